@@ -1,0 +1,16 @@
+import * as z from "zod";
+import { fault } from "./fault.ts";
+import { failure, failureOptions } from "./support/failure.ts";
+import { inPhase, phaseWords } from "./support/phase.ts";
+
+const BODY = "Failed by chaos-proxy";
+
+export const fail = fault({
+  name: "fail",
+  description: "Answers with a failure.",
+  options: z.object(failureOptions(503, BODY)),
+  example: { status: 503, headers: { "retry-after": "2" }, body: { error: "unavailable" } },
+  explain: ({ status, phase }) => `answers ${status}${phaseWords(phase)}`,
+  endsChain: ({ phase }) => phase === "request",
+  create: (options) => inPhase(options.phase, failure(options, BODY)),
+});

@@ -1,0 +1,104 @@
+import type * as z from "zod";
+import type { ProxiedRequest, Reply } from "../http/message.ts";
+import type { Params } from "../routing/pattern.ts";
+import type { Path } from "../schema/issue.ts";
+
+export type MaybePromise<T> = T | Promise<T>;
+
+/** A fault's part in one request. `next` runs the later faults and the upstream; a step calls it at most once. */
+export type Step = (ctx: FaultContext, next: () => Promise<Reply>) => MaybePromise<Reply>;
+
+/**
+ * The moments at which a reply can be acted on besides the return of `next`, in the order they come. They are what
+ * makes faults compose in any written order: a body is edited before it is cut, and cut before it is paced.
+ *
+ * - `answer`: the upstream has answered, and no step has seen that yet. Replacing the reply ends this stage.
+ * - `events`: every step has returned; for changes that need the body's structure whole.
+ * - `content`: for damage to the bytes.
+ * - `framing`: the bytes are final; for ending the body early.
+ * - `pace`: for when the bytes go out.
+ */
+export type Stage = "answer" | "events" | "content" | "framing" | "pace";
+
+export interface Count {
+  /** Starts at 1, and includes this request. */
+  count: number;
+  /** When the window ends, in ms since the epoch. */
+  resetAt: number;
+}
+
+export interface CountOptions {
+  /** Keeps a separate count for each key. */
+  key?: string;
+  /** Starts again this long after the first request. */
+  windowMs?: number;
+  /** Counts above this need not be exact, which spares a shared store. */
+  upTo?: number;
+}
+
+/** All that a fault can see and do. Every wait ends, by throwing, when the client leaves. */
+export interface FaultContext {
+  readonly request: ProxiedRequest;
+  /** The parameters of the route that this rule stands under. */
+  readonly params: Params;
+  /** Shared by the faults of one request. */
+  readonly state: Record<string, unknown>;
+
+  /** Records that this fault delayed, changed or refused the request. A later call replaces the detail. */
+  fire(detail: string): void;
+  /** Names this fault in `x-chaos-faults` ahead of a body that it will act on; `unmet` is noted if it never does. */
+  arm(unmet: string): void;
+  /** Notes in the journal why this fault could not apply. */
+  skip(reason: string): void;
+  /** Tells the verdict that the client cannot use this reply, although it arrives complete. */
+  spoil(): void;
+
+  /** Milliseconds since the epoch. */
+  now(): number;
+  /** `Infinity` waits until the client leaves. */
+  sleep(ms: number): Promise<void>;
+  /** The next draw from 0 up to 1 for this purpose, which the run's seed replays. */
+  random(purpose?: string): number;
+  /** Counts this request, exactly, across all instances. */
+  count(options?: CountOptions): MaybePromise<Count>;
+
+  onReply(stage: Stage, act: (reply: Reply) => MaybePromise<Reply | void>): void;
+  /** Runs a step just around the call to the upstream, where the request is final. */
+  aroundUpstream(step: Step): void;
+  /** Sends this request to another upstream. */
+  retarget(target: string): void;
+  /** Delivers the request once more and discards the answer. It goes on after the client has left. */
+  resend(): Promise<void>;
+}
+
+/** Something that a config may do only if it comes from the file, or the operator allowed it. */
+export interface Power {
+  kind: "script" | "origin" | "setting";
+  value: string;
+  path: Path;
+}
+
+export interface Fault<Options = unknown, Name extends string = string> {
+  /** Its key in a rule. */
+  readonly name: Name;
+  /** One sentence for the reference and the dashboard. */
+  readonly description: string;
+  /** Gives the validation, the types, the JSON Schema, the dashboard's form and the reference. */
+  readonly options: z.ZodType<Options>;
+  /** Options as a user would write them. */
+  readonly example?: unknown;
+  /** What it does with these options, to follow "It": "waits 200 ms". */
+  explain(options: Options): string;
+  /** Called once for each rule and version, so state kept in the closure starts afresh on a reload. */
+  create(options: Options): Step;
+  /** Whether, with these options, no request gets past it. */
+  endsChain?(options: Options): boolean;
+  /** Whether, with these options, it needs a bare socket, so that the `edge` listener can only approximate it. */
+  needsSocket?(options: Options): boolean;
+  powers?(options: Options): Power[];
+}
+
+/** Gives a fault's methods the type of its options. */
+export function fault<Options, const Name extends string>(definition: Fault<Options, Name>): Fault<Options, Name> {
+  return definition;
+}

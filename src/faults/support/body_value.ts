@@ -1,0 +1,76 @@
+import { visit } from "jsonc-parser";
+import type { TextBody } from "./text_body.ts";
+
+/** A body as a script sees it, and the way back. */
+export interface BodyValue {
+  value: unknown;
+  /** The content for what the script made of it, or `undefined` if that is what came. */
+  write(result: unknown): string | Uint8Array | undefined;
+}
+
+export function bodyValue({ kind, text }: TextBody): BodyValue {
+  const value: unknown = kind === "json" ? JSON.parse(text) : kind === "form" ? parseForm(text) : text;
+  const before = JSON.stringify(value);
+  return {
+    value,
+    write(result): string | Uint8Array | undefined {
+      if (result instanceof Uint8Array) return result;
+      const after = JSON.stringify(result);
+      if (after === undefined) throw new Error(`a ${typeof result} cannot be a body`);
+      if (after === before) return undefined;
+      // As in the Node original, text is sent as it is, which lets a script send JSON of its own making, or none.
+      if (typeof result === "string") return kind === "json" && typeof value === "string" ? after : result;
+      if (kind === "form" && typeof result === "object" && result !== null) return writeForm(result);
+      return kind === "json" ? restoreNumbers(text, after) : after;
+    },
+  };
+}
+
+function parseForm(text: string): Record<string, string | string[]> {
+  const fields = new Map<string, string[]>();
+  for (const [name, value] of new URLSearchParams(text)) fields.get(name)?.push(value) ?? fields.set(name, [value]);
+  return Object.fromEntries([...fields].map(([name, values]) => [name, values.length === 1 ? values[0] : values]));
+}
+
+function writeForm(fields: object): string {
+  const pairs = Object.entries(fields).filter(([, value]) => value !== undefined).flatMap(([name, values]) =>
+    [values].flat().map((value) => [name, typeof value === "object" ? JSON.stringify(value) : String(value)])
+  );
+  return new URLSearchParams(pairs).toString();
+}
+
+/**
+ * Gives back their digits to numbers that a double cannot hold, such as 64-bit ids, and their spelling to `1.0`:
+ * wherever the same number still stands in the same place, or a large one has moved and can only be one of the source's.
+ */
+function restoreNumbers(source: string, result: string): string {
+  const byPlace = new Map<string, string>();
+  const byValue = new Map<number, string | undefined>();
+  eachNumber(source, (literal, place) => {
+    const value = Number(literal);
+    if (String(value) !== literal) byPlace.set(place(), literal);
+    if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
+    byValue.set(value, byValue.has(value) && byValue.get(value) !== literal ? undefined : literal);
+  });
+  if (byPlace.size === 0) return result;
+  let restored = "";
+  let copied = 0;
+  eachNumber(result, (literal, place, offset) => {
+    const here = byPlace.get(place());
+    const original = here && JSON.stringify(Number(here)) === literal ? here : byValue.get(Number(literal));
+    if (original === undefined) return;
+    restored += result.slice(copied, offset) + original;
+    copied = offset + literal.length;
+  });
+  return restored + result.slice(copied);
+}
+
+/** Visits `null` too, which is what a number beyond the range of a double is written as. */
+function eachNumber(json: string, found: (literal: string, place: () => string, offset: number) => void): void {
+  visit(json, {
+    onLiteralValue(value, offset, length, _line, _column, path): void {
+      if (typeof value !== "number" && value !== null) return;
+      found(json.slice(offset, offset + length), () => JSON.stringify(path()), offset);
+    },
+  });
+}

@@ -1,0 +1,22 @@
+import * as z from "zod";
+import type { Reply } from "../../http/message.ts";
+import type { FaultContext, MaybePromise, Step } from "../fault.ts";
+
+export const phase = z.enum(["request", "response"]).default("request")
+  .describe("Act before the upstream is called, or after it has handled the request and answered");
+
+export type Phase = z.output<typeof phase>;
+
+/** A step that acts in the given phase. `act` may wait, throw a `Cut`, or give an answer of its own. */
+export function inPhase(when: Phase, act: (ctx: FaultContext) => MaybePromise<Reply | void>): Step {
+  if (when === "request") return async (ctx, next) => await act(ctx) ?? next();
+  return (ctx, next) => {
+    ctx.onReply("answer", () => act(ctx));
+    return next();
+  };
+}
+
+/** Ends a fault's sentence. */
+export function phaseWords(when: Phase): string {
+  return when === "response" ? " after the upstream has answered" : "";
+}

@@ -1,0 +1,19 @@
+// Quantities as they stand in a rule's sentence.
+
+export function formatTime(ms: number): string {
+  return ms >= 1000 && ms % 100 === 0 ? `${ms / 1000} s` : `${ms} ms`;
+}
+
+export function formatShare(probability: number): string {
+  return `${Number((probability * 100).toPrecision(12))}%`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Joins the phrases that apply. */
+export function listed(...phrases: (string | false | undefined)[]): string {
+  const kept = phrases.filter(Boolean);
+  return kept.length > 1 ? `${kept.slice(0, -1).join(", ")} and ${kept.at(-1)}` : kept.join("");
+}

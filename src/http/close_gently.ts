@@ -1,0 +1,18 @@
+import type { Duplex } from "node:stream";
+
+const LINGER_MS = 2000;
+
+/**
+ * Sends what is pending and a FIN, then reads on for a while. Closing outright with input unread would send a reset,
+ * which can make the other side discard bytes that it has not read yet (RFC 9112, 9.6).
+ */
+export function closeGently(socket: Duplex, lastBytes?: Uint8Array): void {
+  if (socket.destroyed || socket.writableEnded) return;
+  if (lastBytes) socket.write(lastBytes);
+  socket.end(() => {
+    if (socket.destroyed) return;
+    const timer = setTimeout(() => socket.destroy(), LINGER_MS);
+    socket.once("close", () => clearTimeout(timer));
+  });
+  socket.resume();
+}

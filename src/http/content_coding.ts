@@ -1,0 +1,74 @@
+import type { Transform } from "node:stream";
+import zlib from "node:zlib";
+import { chunks } from "./body.ts";
+import { Channel } from "./channel.ts";
+import type { HeaderList } from "./header_list.ts";
+import type { Body } from "./message.ts";
+
+type Decoder = (firstByte: number) => Transform;
+
+const DECODERS = new Map<string, Decoder | undefined>([
+  ["gzip", () => zlib.createGunzip()],
+  ["x-gzip", () => zlib.createGunzip()],
+  // Some servers leave out the zlib wrapper (RFC 9110, 8.4.1.2), whose first byte always ends in 8.
+  ["deflate", (firstByte) => (firstByte & 0x0f) === 8 ? zlib.createInflate() : zlib.createInflateRaw()],
+  ["br", () => zlib.createBrotliDecompress()],
+  ["zstd", zlib.createZstdDecompress && (() => zlib.createZstdDecompress())],
+]);
+
+/** Headers that vouch for the exact bytes, and so are wrong for any others. */
+const BOUND_TO_BYTES = [
+  "content-encoding",
+  "content-length",
+  "etag",
+  "last-modified",
+  "accept-ranges",
+  "content-md5",
+  "digest",
+  "content-digest",
+  "repr-digest",
+];
+
+/** The body with its `Content-Encoding` undone as it streams, or the reason why that cannot be done. */
+export function decoded(headers: HeaderList, body: Body): Body | string {
+  const codings = (headers.get("content-encoding") ?? "").toLowerCase().split(",").map((coding) => coding.trim());
+  for (const coding of codings.reverse()) {
+    if (coding === "" || coding === "identity") continue;
+    const decoder = DECODERS.get(coding);
+    if (!decoder) return `the body is encoded as ${coding}, which cannot be decoded`;
+    body = decode(body, decoder);
+  }
+  return body;
+}
+
+/** Makes the headers describe a body that was decoded and changed. */
+export function forgetOldBody(headers: HeaderList): void {
+  for (const name of BOUND_TO_BYTES) headers.delete(name);
+}
+
+async function* decode(body: Body, create: Decoder): AsyncGenerator<Uint8Array> {
+  let decoder: Transform | undefined;
+  const output = new Channel<Uint8Array>({ pause: () => decoder?.pause(), resume: () => decoder?.resume() });
+  const start = (firstByte: number): Transform =>
+    create(firstByte)
+      .on("data", (chunk: Uint8Array) => output.push(chunk, chunk.length))
+      .on("end", () => output.close())
+      .on("error", (error) => output.close(error));
+  const feed = async (): Promise<void> => {
+    for await (const chunk of chunks(body)) {
+      if (chunk.length === 0) continue;
+      const open = decoder ??= start(chunk[0]);
+      if (open.destroyed) return;
+      await new Promise((written) => open.write(chunk, written));
+    }
+    if (decoder) decoder.end();
+    else output.close();
+  };
+  // What was decoded before the source broke still counts, so the failure waits for the decoder to hand it over.
+  feed().catch((error) => setTimeout(() => output.close(error)));
+  try {
+    yield* output;
+  } finally {
+    decoder?.destroy();
+  }
+}

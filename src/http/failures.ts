@@ -1,0 +1,47 @@
+/** Thrown by a fault, from its step or from a body it streams, to break the client's connection there. */
+export class Cut extends Error {
+  readonly mode: "close" | "reset";
+  /** Bytes written to the bare socket before it closes. */
+  readonly lastBytes?: Uint8Array;
+
+  constructor(mode: "close" | "reset" = "close", lastBytes?: Uint8Array) {
+    super("the connection was cut by a fault");
+    this.mode = mode;
+    this.lastBytes = lastBytes;
+  }
+}
+
+/** Ends every wait of an exchange whose client has gone. */
+export class ClientLeft extends Error {
+  constructor() {
+    super("the client left");
+  }
+}
+
+const STATUS = {
+  "bad-target": 400,
+  "unknown-lane": 400,
+  "script-error": 500,
+  "upstream-unreachable": 502,
+  "upstream-timeout": 504,
+} as const;
+
+/** An error of the proxy's own. The client gets its message, with the code in `x-chaos-error`. */
+export class ProxyError extends Error {
+  readonly code: keyof typeof STATUS;
+  readonly status: number;
+
+  constructor(code: keyof typeof STATUS, message: string) {
+    super(message);
+    this.code = code;
+    this.status = STATUS[code];
+  }
+}
+
+/** What went wrong, in words, whatever was thrown. */
+export function reason(thrown: unknown): string {
+  if (thrown instanceof AggregateError && thrown.errors.length > 0) return reason(thrown.errors[0]);
+  if (!(thrown instanceof Error)) return String(thrown);
+  const cause = thrown.cause instanceof Error ? reason(thrown.cause) : "";
+  return thrown.message.includes(cause) ? thrown.message : `${thrown.message}: ${cause}`;
+}

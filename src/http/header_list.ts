@@ -1,0 +1,86 @@
+/** Headers by lower-case name. Only `set-cookie` is a list, because its lines cannot be joined (RFC 9110, 5.3). */
+export type HeaderObject = Record<string, string | string[]>;
+
+export const HEADER_NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
+export const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+
+/**
+ * Headers as they crossed the wire: order, letter case and repeats are kept, which `Headers` cannot do.
+ * An edit replaces `raw` and never mutates it, so the journal can keep a reference in place of a copy.
+ */
+export class HeaderList {
+  /** Names and values, alternating. */
+  raw: readonly string[];
+
+  constructor(raw: readonly string[] = []) {
+    this.raw = raw;
+  }
+
+  static from(entries: Iterable<readonly [string, string | readonly string[]]>): HeaderList {
+    const raw: string[] = [];
+    for (const [name, values] of entries) for (const value of [values].flat()) raw.push(name, value);
+    return new HeaderList(raw);
+  }
+
+  /** All lines of this name, joined. */
+  get(name: string): string | undefined {
+    const { raw } = this;
+    let joined: string | undefined;
+    for (let i = 0; i < raw.length; i += 2) {
+      if (!sameName(raw[i], name)) continue;
+      joined = joined === undefined ? raw[i + 1] : joined + separator(name) + raw[i + 1];
+    }
+    return joined;
+  }
+
+  has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  append(name: string, value: string): void {
+    this.raw = [...this.raw, name, value];
+  }
+
+  set(name: string, value: string | readonly string[]): void {
+    this.delete(name);
+    for (const line of [value].flat()) this.append(name, line);
+  }
+
+  delete(name: string): void {
+    this.edit(name, () => undefined);
+  }
+
+  /** Rewrites each line of this name where it stands; `undefined` removes the line. */
+  edit(name: string, rewrite: (value: string) => string | undefined): void {
+    const raw: string[] = [];
+    for (const [key, old] of this) {
+      const value = sameName(key, name) ? rewrite(old) : old;
+      if (value !== undefined) raw.push(key, value);
+    }
+    this.raw = raw;
+  }
+
+  *[Symbol.iterator](): Generator<[string, string]> {
+    const { raw } = this;
+    for (let i = 0; i < raw.length; i += 2) yield [raw[i], raw[i + 1]];
+  }
+
+  toObject(): HeaderObject {
+    const found = new Map<string, string | string[]>();
+    for (const [key, value] of this) {
+      const name = key.toLowerCase();
+      const before = found.get(name);
+      if (name === "set-cookie") found.set(name, [...(before ?? []), value]);
+      else found.set(name, before === undefined ? value : before + separator(name) + value);
+    }
+    return Object.fromEntries(found);
+  }
+}
+
+function sameName(a: string, b: string): boolean {
+  return a.length === b.length && (a === b || a.toLowerCase() === b.toLowerCase());
+}
+
+function separator(name: string): string {
+  return sameName(name, "cookie") ? "; " : ", ";
+}

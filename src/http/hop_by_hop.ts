@@ -1,0 +1,35 @@
+import type { HeaderList } from "./header_list.ts";
+
+/** RFC 9110, 7.6.1, and the two that address a proxy (11.7). */
+export const HOP_BY_HOP: ReadonlySet<string> = new Set([
+  "connection",
+  "keep-alive",
+  "proxy-authenticate",
+  "proxy-authorization",
+  "proxy-connection",
+  "te",
+  "transfer-encoding",
+  "upgrade",
+]);
+
+/** Spares most names from being lower-cased. */
+const LENGTHS = new Set([...HOP_BY_HOP].map((name) => name.length));
+
+/** Obeying `Connection` for these would change how the next hop frames or routes the message. */
+const NEVER_NOMINATED = ["content-length", "host"];
+
+/** The headers that are meant for the other end, as names and values: all but those of this one connection. */
+export function endToEnd({ raw }: HeaderList): string[] {
+  const kept: string[] = [];
+  let nominated = "";
+  for (let i = 0; i < raw.length; i += 2) {
+    const name = LENGTHS.has(raw[i].length) ? raw[i].toLowerCase() : "";
+    if (name === "" || !HOP_BY_HOP.has(name)) kept.push(raw[i], raw[i + 1]);
+    else if (name === "connection" && raw[i + 1] !== "keep-alive") nominated += `,${raw[i + 1]}`;
+    // Only chunking is undone on the way in, so any other transfer coding is still on the bytes.
+    else if (name === "transfer-encoding" && raw[i + 1].includes(",")) kept.push(raw[i], raw[i + 1]);
+  }
+  if (nominated === "") return kept;
+  const names = nominated.toLowerCase().split(/\s*,\s*/).filter((name) => !NEVER_NOMINATED.includes(name));
+  return kept.filter((_, i) => !names.includes(kept[i - i % 2].toLowerCase()));
+}

@@ -1,0 +1,9 @@
+/** Whether a host name or address (IPv6 with or without brackets) can only mean this machine. */
+export function isLoopback(hostname: string): boolean {
+  return /^((.+\.)?localhost\.?|127(\.\d{1,3}){3}|\[?::1\]?)$/i.test(hostname);
+}
+
+/** Whether an address stands for every interface. */
+export function isWildcard(hostname: string): boolean {
+  return /^(0\.0\.0\.0|\[?::\]?)$/.test(hostname);
+}

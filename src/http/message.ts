@@ -1,0 +1,57 @@
+import type { Tunnel } from "../websocket/peer.ts";
+import { HeaderList } from "./header_list.ts";
+import type { ProxyError } from "./failures.ts";
+
+/** Bytes that arrived whole, a stream that can be read once (a `ReadableStream` is one), or nothing. */
+export type Body = Uint8Array | AsyncIterable<Uint8Array> | null;
+
+/** A request on its way to the upstream. Unlike `Request`, it holds any target, any headers, and a body on GET. */
+export interface ProxiedRequest {
+  readonly method: string;
+  /** Path and query, exactly as the client wrote them. */
+  readonly url: string;
+  readonly headers: HeaderList;
+  body: Body;
+  readonly ip: string;
+  /** Whether this is a WebSocket handshake. */
+  readonly websocket: boolean;
+}
+
+/** A response on its way to the client. Unlike `Response`, it holds any status and keeps its headers as they came. */
+export interface Reply {
+  status: number;
+  statusText?: string;
+  readonly headers: HeaderList;
+  body: Body;
+  /** Who answered: `proxy` marks an error of the proxy's own, whose body no fault may touch. */
+  readonly source: "upstream" | "fault" | "proxy";
+  /** Names and values, known once the body has been read. */
+  trailers?: () => readonly string[];
+  /** The upstream's end of an accepted WebSocket. */
+  tunnel?: Tunnel;
+}
+
+const encoder = new TextEncoder();
+
+export function statusAllowsBody(status: number): boolean {
+  return status >= 200 && status !== 204 && status !== 205 && status !== 304;
+}
+
+/** Builds a fault's answer. Text goes out as `text/plain` and anything else as JSON, unless `headers` name a type. */
+export function answer(status: number, body: unknown = "", headers: Record<string, string | string[]> = {}): Reply {
+  const list = HeaderList.from(Object.entries(headers));
+  if (!statusAllowsBody(status)) return { status, headers: list, body: null, source: "fault" };
+  const [type, bytes] = body instanceof Uint8Array
+    ? ["application/octet-stream", body]
+    : typeof body === "string"
+    ? ["text/plain; charset=utf-8", encoder.encode(body)]
+    : ["application/json; charset=utf-8", encoder.encode(JSON.stringify(body))];
+  if (!list.has("content-type")) list.append("content-type", type);
+  list.set("content-length", String(bytes.length));
+  return { status, headers: list, body: bytes, source: "fault" };
+}
+
+export function errorReply(error: ProxyError): Reply {
+  const headers = { "x-chaos-error": error.code, "x-content-type-options": "nosniff" };
+  return { ...answer(error.status, `chaos-edge: ${error.message}\n`, headers), source: "proxy" };
+}

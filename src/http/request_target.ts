@@ -1,0 +1,32 @@
+/** The part of a request target before its query. */
+export function pathOf(url: string): string {
+  const mark = url.indexOf("?");
+  return mark === -1 ? url : url.slice(0, mark);
+}
+
+/** The query of a request target, without its `?`. */
+export function queryOf(url: string): string {
+  return url.slice(pathOf(url).length + 1);
+}
+
+/** Drops the scheme and host of an absolute target (RFC 9112, 3.2.2), which must never choose the upstream. */
+export function originForm(target: string): string {
+  if (target[0] === "/" || target === "*") return target;
+  const rest = target.replace(/^[a-z][a-z0-9+.-]*:\/\/[^/?]*/i, "");
+  return rest[0] === "/" ? rest : `/${rest}`;
+}
+
+/** Whether a server might read a segment as `.` or `..`, in any of the spellings that servers accept. */
+export function hasDotSegment(url: string): boolean {
+  return /(^|\/|\\|%2f|%5c)(\.|%2e){1,2}($|\/|\\|;|#|%2f|%5c)/i.test(pathOf(url));
+}
+
+/** Undoes percent-encoding, and leaves text that is not validly encoded as it is. */
+export function percentDecoded(text: string, decode: (text: string) => string = decodeURIComponent): string {
+  if (!text.includes("%")) return text;
+  try {
+    return decode(text);
+  } catch {
+    return text;
+  }
+}

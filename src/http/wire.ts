@@ -1,0 +1,13 @@
+import { Buffer } from "node:buffer";
+
+/** The largest request or response head. Node's 16 KiB is less than some real cookies and tokens. */
+export const MAX_HEAD_BYTES = 128 * 1024;
+
+/** Writing this sends a pending head as Latin-1, where `flushHeaders` would turn its non-ASCII bytes into UTF-8. */
+export const NO_BYTES: Uint8Array = new Uint8Array();
+
+/** A head for a bare socket. The headers came through a parser or were validated, so they hold no line ends. */
+export function headBytes(firstLine: string, headers: Iterable<[string, string]>): Uint8Array {
+  const lines = [firstLine, ...[...headers].map(([name, value]) => `${name}: ${value}`), "", ""];
+  return Buffer.from(lines.join("\r\n"), "latin1");
+}

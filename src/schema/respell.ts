@@ -1,0 +1,127 @@
+import * as z from "zod";
+import { MAX_DEPTH, type Path, type Problem, show, unknownName } from "./issue.ts";
+import { fold, plain, readBoolean, READERS, readNumber, readText, Spelled } from "./spellings.ts";
+
+type Reader = (value: unknown, path: Path, problems: Problem[]) => unknown;
+
+const readers = new WeakMap<z.core.$ZodType, Reader>();
+
+/**
+ * Rewrites a value from how people type it to how `schema` wants it: names in their one spelling, units as numbers,
+ * short forms in full. Names that the schema lacks go to `problems`; all other judging is left to the schema.
+ */
+export function respell(schema: z.core.$ZodType, value: unknown, problems: Problem[]): unknown {
+  return readerOf(schema)(value, [], problems);
+}
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Spelled);
+}
+
+function readerOf(schema: z.core.$ZodType): Reader {
+  let reader = readers.get(schema);
+  if (!reader) readers.set(schema, reader = createReader(schema));
+  return reader;
+}
+
+function createReader(schema: z.core.$ZodType): Reader {
+  const meta = z.globalRegistry.get(schema) ?? {};
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  if ("innerType" in def) return readerOf(def.innerType);
+  const byKind = READERS[String(meta["x-kind"])];
+  switch (def.type) {
+    case "object":
+      return objectReader(def, meta);
+    case "record":
+      return recordReader(readerOf(def.valueType));
+    case "array":
+      return listReader(readerOf(def.element));
+    case "pipe":
+      return readerOf(def.in);
+    case "union": {
+      const map = def.options.find((option) => option._zod.def.type === "object");
+      const other: Reader = byKind ?? readData;
+      return (value, path, problems) => {
+        const read = other(value, path, problems);
+        return map && isMap(read) ? readerOf(map)(value, path, problems) : read;
+      };
+    }
+    case "enum": {
+      const names = new Map(Object.values(def.entries).map((name) => [fold(String(name)), name]));
+      return (value) => (typeof value === "string" ? names.get(fold(value.trim())) : undefined) ?? plain(value);
+    }
+    case "number":
+      return byKind ?? ((value) => readNumber(value));
+    case "boolean":
+      return readBoolean;
+    case "string":
+      return byKind ?? readText;
+    default:
+      return byKind ?? readData;
+  }
+}
+
+/** Reads the `x-shorthand` (the key that a bare value stands for), `x-noun` and `x-ignores` annotations. */
+function objectReader({ shape, catchall }: z.core.$ZodObjectDef, meta: z.core.GlobalMeta): Reader {
+  const known = Object.keys(shape);
+  const names = new Map(known.map((name) => [fold(name), name]));
+  const noun = String(meta["x-noun"] ?? "option");
+  const ignored = meta["x-ignores"] ? new RegExp(String(meta["x-ignores"]), "i") : undefined;
+  const open = catchall !== undefined && catchall._zod.def.type !== "never";
+  return (value, path, problems) => {
+    if (meta["x-shorthand"] && value !== null && !isMap(value)) value = { [String(meta["x-shorthand"])]: value };
+    if (noun === "fault" && typeof value === "string") value = { [value]: null };
+    if (!isMap(value)) return value === null ? {} : plain(value);
+    const result: Record<string, unknown> = {};
+    for (const [key, item] of Object.entries(value)) {
+      if (item === undefined || ignored?.test(key)) continue;
+      const name = Object.hasOwn(shape, key) ? key : names.get(fold(key));
+      if (name === undefined && open) result[key] = readData(item, [...path, key], problems);
+      else if (name === undefined) problems.push({ path: [...path, key], message: unknownName(noun, key, known) });
+      else if (Object.hasOwn(result, name)) {
+        problems.push({
+          path: [...path, key],
+          message: `duplicate key: ${show(key)} is another spelling of "${name}"`,
+        });
+      } else result[name] = readerOf(shape[name])(item, [...path, name], problems);
+    }
+    return result;
+  };
+}
+
+function recordReader(readItem: Reader): Reader {
+  return (value, path, problems) => {
+    if (!isMap(value)) return value === null ? {} : plain(value);
+    if (Object.hasOwn(value, "__proto__")) problems.push({ path, message: `the key "__proto__" cannot be used here` });
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, readItem(item, [...path, key], problems)]),
+    );
+  };
+}
+
+function listReader(readItem: Reader): Reader {
+  return (value, path, problems) => {
+    if (isMap(value)) return value;
+    const items = Array.isArray(value) ? value : value === null ? [] : [value];
+    return items.map((item, i) => readItem(item, [...path, i], problems));
+  };
+}
+
+/** The user's own data stays as written, or is refused where JSON could not carry it unchanged. */
+function readData(value: unknown, path: Path, problems: Problem[]): unknown {
+  const read = plain(value);
+  if (path.length > MAX_DEPTH) {
+    problems.push({ path, message: `nested more than ${MAX_DEPTH} levels deep` });
+    return null;
+  }
+  if (typeof read === "number" && (!Number.isFinite(read) || losesDigits(value))) {
+    problems.push({ path, message: `${show(value)} cannot be sent exactly as a JSON number; put it in quotes` });
+  }
+  if (Array.isArray(read)) return read.map((item, i) => readData(item, [...path, i], problems));
+  if (!isMap(read) || Object.getPrototypeOf(read) !== Object.prototype) return read;
+  return Object.fromEntries(Object.entries(read).map(([key, item]) => [key, readData(item, [...path, key], problems)]));
+}
+
+function losesDigits(value: unknown): boolean {
+  return value instanceof Spelled && /^-?\d+$/.test(value.source) && !Number.isSafeInteger(value.value);
+}

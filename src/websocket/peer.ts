@@ -1,0 +1,52 @@
+import type { Duplex } from "node:stream";
+
+/** The largest message that is read whole. A larger one closes the connection with 1009. */
+export const MESSAGE_LIMIT = 64 * 1024 * 1024;
+
+/** How far a peer is read ahead of a fault that holds its messages back. */
+export const READ_AHEAD_BYTES = 1024 * 1024;
+
+export type SocketEvent =
+  & { /** When it arrived, by `performance.now()`. */ at: number }
+  & (
+    | { type: "message"; data: Uint8Array; binary: boolean }
+    | { type: "ping" | "pong"; data: Uint8Array }
+    | { type: "close"; code: number; reason: string }
+  );
+
+/** One end of a WebSocket, seen as whole messages. */
+export interface Peer {
+  readonly events: AsyncIterable<SocketEvent>;
+  /** Resolves when the peer can take more. */
+  send(event: SocketEvent): Promise<void> | void;
+  /** Ends the connection after what was sent, with no close frame of its own. */
+  end(): void;
+}
+
+export type MessageFilter = (events: AsyncIterable<SocketEvent>) => AsyncIterable<SocketEvent>;
+
+/** The upstream's end of an accepted WebSocket, and what faults want done to its messages. */
+export interface Tunnel {
+  readonly upstream: Duplex | Peer;
+  readonly toClient: MessageFilter[];
+  readonly toServer: MessageFilter[];
+}
+
+/** Thrown by a filter to close both ends with a close frame. */
+export class CloseSocket extends Error {
+  readonly code: number;
+
+  constructor(code: number) {
+    super(`the WebSocket was closed with ${code}`);
+    this.code = code;
+  }
+}
+
+export function tunnelTo(upstream: Duplex | Peer): Tunnel {
+  return { upstream, toClient: [], toServer: [] };
+}
+
+/** An event's weight in a queue. The constant keeps a flood of empty messages bounded too. */
+export function weigh(event: SocketEvent): number {
+  return 128 + (event.type === "close" ? 0 : event.data.length);
+}

@@ -1,0 +1,22 @@
+import { CloseSocket, type MessageFilter, type Peer, type Tunnel } from "./peer.ts";
+
+/** Passes messages both ways through the faults' filters, until either end or a fault finishes the connection. */
+export async function relay(client: Peer, server: Peer, { toClient, toServer }: Tunnel): Promise<void> {
+  let over = false;
+  const pass = async (from: Peer, filters: MessageFilter[], to: Peer): Promise<void> => {
+    for await (const event of filters.reduce((events, filter) => filter(events), from.events)) {
+      if (over) return;
+      await to.send(event);
+    }
+    to.end();
+  };
+  try {
+    await Promise.all([pass(server, toClient, client), pass(client, toServer, server)]);
+  } catch (error) {
+    over = true;
+    for (const peer of [client, server]) {
+      if (error instanceof CloseSocket) peer.send({ type: "close", code: error.code, reason: "", at: 0 });
+      peer.end();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { Channel } from "../http/channel.ts";
+import { CloseSocket, MESSAGE_LIMIT, type Peer, type SocketEvent, weigh } from "./peer.ts";
+
+/** What the standard `WebSocket` and Bun's server socket have in common. */
+export interface WebSocketLike {
+  send(data: string | Uint8Array<ArrayBuffer>): unknown;
+  close(code?: number, reason?: string): void;
+}
+
+/** Reported for a close with no code, and for one with no close frame; neither may be sent (RFC 6455, 7.4.1). */
+const UNSENDABLE = [1005, 1006];
+
+/** A peer over a runtime's own WebSocket, which answers pings by itself and cannot be paused. */
+export class WebPeer implements Peer {
+  // With no way to slow the sender, a backlog over the limit ends the connection.
+  readonly events: Channel<SocketEvent> = new Channel(
+    { pause: () => this.events.close(new CloseSocket(1009)), resume() {} },
+    MESSAGE_LIMIT,
+  );
+  readonly #socket: WebSocketLike;
+  #open = true;
+
+  constructor(socket: WebSocketLike) {
+    this.#socket = socket;
+  }
+
+  static of(socket: WebSocket): WebPeer {
+    const peer = new WebPeer(socket);
+    socket.binaryType = "arraybuffer";
+    socket.addEventListener("message", ({ data }) => peer.received(data));
+    socket.addEventListener("close", ({ code, reason }) => peer.closed(code, reason));
+    return peer;
+  }
+
+  received(message: string | ArrayBuffer | Uint8Array): void {
+    const binary = typeof message !== "string";
+    const data = binary ? new Uint8Array(message) : new TextEncoder().encode(message);
+    const event = { type: "message", data, binary, at: performance.now() } as const;
+    this.events.push(event, weigh(event));
+  }
+
+  closed(code: number, reason: string): void {
+    this.#open = false;
+    if (code !== 1006) this.events.push({ type: "close", code: code || 1005, reason, at: performance.now() }, 0);
+    this.events.close();
+  }
+
+  send(event: SocketEvent): void {
+    if (!this.#open) return;
+    if (event.type === "close") this.#close(event.code, event.reason);
+    else if (event.type !== "message") return;
+    else if (event.binary) this.#socket.send(new Uint8Array(event.data));
+    else this.#socket.send(new TextDecoder("utf-8", { ignoreBOM: true }).decode(event.data));
+  }
+
+  /** A close frame cannot be left out here, so one that reports a failure stands in for a broken connection. */
+  end(): void {
+    if (this.#open) this.#close(1011, "connection cut");
+  }
+
+  #close(code: number, reason: string): void {
+    this.#open = false;
+    if (UNSENDABLE.includes(code)) return this.#socket.close();
+    try {
+      this.#socket.close(code, reason);
+    } catch {
+      // A client socket may send only 1000 and 3000 to 4999, so 1011 goes out as 4011.
+      this.#socket.close(code + 3000, reason);
+    }
+  }
+}
