@@ -1,0 +1,52 @@
+import { Buffer } from "node:buffer";
+import { timingSafeEqual } from "node:crypto";
+import type { MiddlewareHandler } from "hono";
+import { isLoopback } from "../src/http/loopback.ts";
+import { Refused } from "../src/refused.ts";
+import { sha256 } from "../src/sha256.ts";
+import type { Env } from "./support.ts";
+
+/** Who may use the control routes. */
+export interface Access {
+  token?: string;
+  /** Whether only this machine can connect. */
+  loopback: boolean;
+  /** Whether the proxy is public by nature, so that with no token nobody may. */
+  needsToken?: boolean;
+}
+
+/** Health and the dashboard's own files, which hold no secret and change nothing. */
+const OPEN = /^\/_chaos\/(health|assets\/.*)?$/;
+
+export function guard({ token, loopback, needsToken }: Access): MiddlewareHandler<Env> {
+  const wanted = token ? Buffer.from(sha256(token)) : undefined;
+  return async (c, next) => {
+    const { headers } = c.env.link;
+    const isOpen = OPEN.test(c.req.path);
+    if (wanted) {
+      const given = /^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
+      if (!isOpen && !timingSafeEqual(Buffer.from(sha256(given)), wanted)) {
+        c.header("www-authenticate", "Bearer");
+        throw new Refused(401, "this route needs the header Authorization: Bearer, with the proxy's token");
+      }
+    } else if (needsToken) {
+      if (!isOpen) {
+        throw new Refused(403, "control routes are off: set the environment variable CHAOS_TOKEN, and redeploy");
+      }
+    } else refuseOtherSites(headers.get("origin"), headers.get("host"), loopback);
+    await next();
+  };
+}
+
+/** A page of another site can send requests to this machine: openly, or under its own name by rebinding DNS. */
+function refuseOtherSites(origin: string | undefined, host: string | undefined, loopback: boolean): void {
+  if (origin !== undefined && origin.toLowerCase().replace(/^https?:\/\//, "//") !== `//${host?.toLowerCase()}`) {
+    throw new Refused(403, "a page of another origin may not use control routes; set CHAOS_TOKEN and send it");
+  }
+  if (loopback && host !== undefined && !isLoopback(host.replace(/:\d*$/, ""))) {
+    throw new Refused(
+      403,
+      "control routes answer only to a loopback Host, such as localhost, unless CHAOS_TOKEN is set",
+    );
+  }
+}

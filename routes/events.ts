@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Hono } from "hono";
+import type { VersionEvent } from "../src/api.ts";
+import { toReadableStream } from "../src/http/web_stream.ts";
+import type { Instance } from "../src/instance.ts";
+import { cursorAt, readPage } from "../src/journal/page.ts";
+import { DEFAULT_LANE, type Snapshot } from "../src/store/snapshot.ts";
+import { journalQuery } from "./journal.ts";
+import { type Env, instant, readQuery, snapshotOf } from "./support.ts";
+
+const BATCH_ENTRIES = 1000;
+const HEARTBEAT_MS = 5000;
+
+export const eventsQuery = journalQuery.pick({ lane: true, after: true });
+
+export function eventRoutes(instance: Instance): Hono<Env> {
+  return new Hono<Env>().get("/events", async (c) => {
+    const { lane, after } = readQuery(c, eventsQuery);
+    const snapshot = snapshotOf(instance, lane);
+    await instance.store.traffic.pull(snapshot).catch(() => {});
+    // A bad cursor is refused here, while a status can still say so.
+    if (after !== undefined) readPage(snapshot, { after, limit: 1 });
+    const left = new AbortController();
+    const stream = encoded(events(instance, snapshot, after ?? cursorAt(snapshot, snapshot.log.last), left.signal));
+    return c.body(toReadableStream(stream, () => left.abort()), 200, { "content-type": "text/event-stream" });
+  });
+}
+
+/**
+ * Reads the journal by cursor, and only when the reader has taken what came before. So traffic does no work for a
+ * reader, and a slow one just learns from `dropped` what it missed.
+ */
+async function* events(instance: Instance, first: Snapshot, cursor: string, left: AbortSignal): AsyncGenerator<string> {
+  const { rules, store, stopping } = instance;
+  const { lane, epoch } = first.head;
+  const pollMs = Math.max(100, store.leaseMs / 2);
+  let announced = "";
+  let quietMs = 0;
+  while (!stopping.signal.aborted) {
+    await rules.fresh();
+    const snapshot = lane === DEFAULT_LANE ? rules.current : rules.lane(lane);
+    if (snapshot?.head.epoch !== epoch) return yield event("end", { lane: lane || null });
+    const { version, at, seed } = snapshot.head;
+    const target = snapshot.config.target ?? rules.current.config.target!;
+    const state = event(
+      "version",
+      { lane: lane || null, version, at: instant(at), seed, target } satisfies VersionEvent,
+    );
+    if (state !== announced) yield announced = state;
+
+    // While the store is down there is nothing new to tell, and health says why.
+    if (rules.trouble === undefined) await store.traffic.pull(snapshot).catch(() => {});
+    const page = readPage(snapshot, { after: cursor, limit: BATCH_ENTRIES });
+    cursor = page.cursor;
+    if (page.entries.length > 0 || page.dropped > 0) yield event("journal", page);
+    if ((quietMs += pollMs) >= HEARTBEAT_MS) {
+      quietMs = 0;
+      yield ": still here\n\n";
+    }
+    await sleep(page.entries.length === BATCH_ENTRIES ? 0 : pollMs, undefined, { signal: left }).catch(() => {});
+    if (left.aborted) return;
+  }
+}
+
+function event(name: string, data: object): string {
+  return `event: ${name}\ndata: ${JSON.stringify(data)}\n\n`;
+}
+
+async function* encoded(texts: AsyncIterable<string>): AsyncGenerator<Uint8Array> {
+  for await (const text of texts) yield new TextEncoder().encode(text);
+}

@@ -1,0 +1,52 @@
+import { Buffer } from "node:buffer";
+import { ConfigError, MAX_CONFIG_BYTES } from "../src/config/error.ts";
+import { type Draft, readConfig } from "../src/config/read.ts";
+import { within } from "../src/deadline.ts";
+import { chunks } from "../src/http/body.ts";
+import { mediaType } from "../src/http/media_type.ts";
+import type { Instance } from "../src/instance.ts";
+import { Refused } from "../src/refused.ts";
+import { show } from "../src/schema/issue.ts";
+import { DEFAULT_LANE } from "../src/store/snapshot.ts";
+import type { Ctx } from "./support.ts";
+
+const UPLOAD_MS = 10_000;
+
+/** An oversized upload is read this far, because a client that is still writing may never see its refusal. */
+const DRAIN_BYTES = 16 * MAX_CONFIG_BYTES;
+
+/** A page of another site can send none of these types without asking first, which is why no other is accepted. */
+const TYPES = /^application\/json$|^(application|text)\/(x-)?yaml$/;
+
+/** Checks the media type at once, and gives a function that reads and validates the config in the request's body. */
+export function uploadedConfig(c: Ctx, { policy }: Instance, lane: string): () => Promise<Draft> {
+  const type = mediaType(c.env.link.headers.get("content-type"));
+  if (!TYPES.test(type)) {
+    throw new Refused(
+      415,
+      `expected Content-Type application/json or application/yaml; received ${show(type || null)}`,
+    );
+  }
+  return async () => {
+    const late = (): Error => new Refused(400, `the upload did not finish within ${UPLOAD_MS / 1000} s`);
+    const bytes = await within(UPLOAD_MS, readBody(c), late).catch((error) => {
+      c.header("connection", "close");
+      throw error instanceof Refused || error instanceof ConfigError ? error : new Refused(400, "the upload broke off");
+    });
+    return readConfig(bytes, {
+      json: type.endsWith("json"),
+      lane: lane !== DEFAULT_LANE,
+      objections: policy.toUntrusted,
+    });
+  };
+}
+
+async function readBody(c: Ctx): Promise<Uint8Array> {
+  const kept: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks(c.env.link.takeBody())) {
+    if (size <= MAX_CONFIG_BYTES) kept.push(chunk);
+    if ((size += chunk.length) > DRAIN_BYTES) throw ConfigError.tooLarge();
+  }
+  return Buffer.concat(kept);
+}

@@ -1,0 +1,146 @@
+// The shapes of the control API. The OpenAPI document, the typed client and the dashboard all take theirs from here.
+import * as z from "zod";
+
+const instant = z.string().meta({ format: "date-time" });
+const lane = z.string().nullable().describe("The lane's id; null for the default rules");
+const seed = z.union([z.string(), z.number()]);
+const headers = z.record(z.string(), z.union([z.string(), z.array(z.string())]));
+const approximated = z.array(z.object({ rule: z.string(), fault: z.string() }))
+  .describe("Faults that the edge listener can only approximate");
+
+export const issue = z.object({
+  path: z.string(),
+  message: z.string(),
+  line: z.int().optional(),
+  column: z.int().optional(),
+});
+
+const timing = { version: z.int(), reloadMs: z.number(), reload_ms: z.number() };
+
+export const refusal = z.object({ ok: z.literal(false), error: z.string(), issues: z.array(issue) })
+  .extend(z.object(timing).partial().shape);
+
+export const reloaded = z.object({
+  ok: z.literal(true),
+  ...timing,
+  warnings: z.array(z.string()),
+  url: z.string().optional().describe("A lane's base URL"),
+});
+
+export const ruleSummary = z.object({
+  id: z.string(),
+  route: z.string().nullable().describe("The route's key; null for a global rule"),
+  index: z.int().describe("Its place in that list"),
+  enabled: z.boolean(),
+  faults: z.array(z.string()),
+  sentence: z.string(),
+});
+
+export const validated = reloaded.extend({ rules: z.array(ruleSummary) });
+
+export const health = z.object({
+  ok: z.boolean().describe("False while this instance may be serving outdated rules"),
+  version: z.int(),
+  instance: z.string(),
+  listener: z.enum(["socket", "edge"]),
+  store: z.enum(["memory", "kv", "down"]),
+  proxyUrl: z.string().describe("Where traffic goes"),
+  approximated,
+  problems: z.array(z.string()),
+});
+
+export const currentConfig = z.object({
+  version: z.int(),
+  seed,
+  config: z.record(z.string(), z.unknown()).describe("The config in its one spelling"),
+  yaml: z.string().describe("The config as it was written"),
+  target: z.string().describe("The upstream in force, which a lane may take from the default rules"),
+  approximated,
+});
+
+export const version = z.object({
+  version: z.int(),
+  at: instant,
+  source: z.enum(["file", "library", "http", "restore"]),
+  yaml: z.string(),
+});
+
+export const versions = z.object({ versions: z.array(version).describe("Oldest first") });
+
+export const laneSummary = z.object({ id: z.string(), version: z.int(), expiresAt: instant, url: z.string() });
+export const lanes = z.object({ lanes: z.array(laneSummary) });
+export const laneDetail = laneSummary.extend(currentConfig.shape);
+
+export const entry = z.object({
+  id: z.int(),
+  at: instant,
+  lane,
+  version: z.int(),
+  method: z.string(),
+  path: z.string(),
+  query: z.string().describe("Without its ?"),
+  bodyHash: z.string().nullable().describe("SHA-256 of the request's body; null if it was not read to its end"),
+  status: z.int().nullable().describe("null when none was sent"),
+  durationMs: z.number(),
+  upstreamMs: z.number().nullable().describe("Until the upstream's response head"),
+  injectedMs: z.number().describe("Spent in the waits of faults"),
+  reachedUpstream: z.boolean(),
+  outcome: z.enum(["forwarded", "injected", "dropped", "upstream-error", "client-left"]),
+  faults: z.array(z.object({
+    rule: z.string(),
+    fault: z.string(),
+    detail: z.string(),
+    skipped: z.literal(true).optional().describe("It did not fire, and detail says why"),
+  })),
+  requestHeaders: headers,
+  responseHeaders: headers,
+});
+
+export const journal = z.object({
+  entries: z.array(entry),
+  cursor: z.string().describe("Pass it as `after` to get what follows"),
+  dropped: z.int().describe("Entries that were evicted before they could be given"),
+});
+
+export const stats = z.object({
+  version: z.int(),
+  requests: z.int(),
+  rules: z.array(ruleSummary.extend({ matched: z.int(), fired: z.int() })),
+});
+
+export const finding = z.object({
+  kind: z.enum(["duplicate-write", "ignored-retry-after", "no-backoff"]),
+  message: z.string(),
+  entries: z.array(z.int()).describe("Ids of journal entries"),
+});
+
+export const verdict = z.object({ ok: z.boolean(), findings: z.array(finding), warnings: z.array(z.string()) });
+
+export const versionEvent = z.object({ lane, version: z.int(), at: instant, seed, target: z.string() });
+
+export const presets = z.object({
+  presets: z.array(z.object({ name: z.string(), description: z.string(), yaml: z.string() })),
+});
+
+const jsonSchema = z.record(z.string(), z.unknown());
+
+export const catalog = z.object({
+  faults: z.array(z.object({ name: z.string(), description: z.string(), example: z.unknown(), schema: jsonSchema })),
+  when: jsonSchema,
+});
+
+export type Refusal = z.output<typeof refusal>;
+export type Reloaded = z.output<typeof reloaded>;
+export type Validated = z.output<typeof validated>;
+export type RuleSummary = z.output<typeof ruleSummary>;
+export type Health = z.output<typeof health>;
+export type CurrentConfig = z.output<typeof currentConfig>;
+export type Version = z.output<typeof version>;
+export type LaneSummary = z.output<typeof laneSummary>;
+export type Entry = z.output<typeof entry>;
+export type JournalPage = z.output<typeof journal>;
+export type Stats = z.output<typeof stats>;
+export type Finding = z.output<typeof finding>;
+export type Verdict = z.output<typeof verdict>;
+export type VersionEvent = z.output<typeof versionEvent>;
+export type Catalog = z.output<typeof catalog>;

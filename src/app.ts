@@ -1,0 +1,40 @@
+import { Hono } from "hono";
+import type { Access } from "../routes/access.ts";
+import { controlRoutes } from "../routes/control.ts";
+import { type Env, refusal } from "../routes/support.ts";
+import { pathOf } from "./http/request_target.ts";
+import type { Instance } from "./instance.ts";
+import type { Handler, Link } from "./listeners/link.ts";
+import { handle } from "./proxy/handle.ts";
+import { VIA_PREFIX } from "./proxy/lane_choice.ts";
+import { Refused } from "./refused.ts";
+
+/** What a port serves. Only `--control-port` parts the two. */
+export type Role = "both" | "traffic" | "control";
+
+/** The one route of all proxied requests, whose real paths the router never sees. */
+const PROXIED = "/proxied";
+
+/** The Hono app: control routes for what the proxy keeps for itself, and the rules for everything else. */
+export function buildApp(instance: Instance, access: Access, role: Role = "both"): Handler {
+  const app = new Hono<Env>({ getPath: (_, options) => routeOf(options!.env!.link) });
+  if (role === "control") app.all(PROXIED, (c) => c.env.link.target === "/" ? c.redirect("/_chaos/") : c.notFound());
+  else app.all(PROXIED, (c) => handle(c.env.link, instance));
+  if (role !== "traffic") app.route("/_chaos", controlRoutes(instance, access, role === "control"));
+  app.notFound((c) => {
+    const advice = role === "traffic"
+      ? "control routes are on the port given by --control-port"
+      : c.req.path === PROXIED
+      ? `this is the control port; traffic goes to port ${instance.port}`
+      : "there is no such control route; /_chaos/openapi.json lists them";
+    return refusal(c, new Refused(404, advice), instance.log);
+  });
+  app.onError((error, c) => refusal(c, error, instance.log));
+  return app.fetch;
+}
+
+/** Decided once, on the raw target, so that no spelling of a path is read one way here and another way upstream. */
+function routeOf({ method, target }: Link): string {
+  if (target.startsWith("/_chaos/")) return target.startsWith(VIA_PREFIX) ? PROXIED : pathOf(target);
+  return method === "POST" && pathOf(target) === "/reload" ? "/_chaos/reload" : PROXIED;
+}

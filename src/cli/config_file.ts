@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { ConfigError, formatIssue } from "../config/error.ts";
+import type { Policy } from "../config/policy.ts";
+import { PRESETS } from "../config/presets.ts";
+import { type Draft, readConfig, readConfigFile } from "../config/read.ts";
+import type { Validation } from "../config/validate.ts";
+import { DEFAULT_HOST, DEFAULT_PORT } from "../server.ts";
+import { type Flags, UsageError } from "./flags.ts";
+
+const DEFAULT_FILE = "chaos.yaml";
+
+/** The file that the flags name or imply, if there is one. */
+export function configPath({ config }: Flags): string | undefined {
+  return config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
+}
+
+export function hostOf({ host, onDeploy }: Flags): string | undefined {
+  return host ?? (onDeploy ? "0.0.0.0" : undefined);
+}
+
+export function portOf({ port, fallbackPort }: Flags, configured: number | undefined): number {
+  return port ?? configured ?? fallbackPort ?? DEFAULT_PORT;
+}
+
+/** Reads the config file, or the demo's if there is none, with the flags' overrides. Throws `UsageError`. */
+export function readWithFlags(flags: Flags, path: string | undefined, objections: Validation["objections"]): Draft {
+  const presets = flags.presets.map((name) => PRESETS.find((preset) => preset.name === name)!);
+  const overrides = { target: flags.target, seed: flags.seed, presets };
+  try {
+    return readConfig(path === undefined ? "target: demo\n" : readConfigFile(path), { overrides, objections });
+  } catch (error) {
+    throw error instanceof ConfigError ? explained(error, flags, path) : error;
+  }
+}
+
+export function readAtStart(flags: Flags, policy: Policy): Draft {
+  const objections = policy.atStart(hostOf(flags) ?? DEFAULT_HOST, (configured) => portOf(flags, configured));
+  return readWithFlags(flags, configPath(flags), objections);
+}
+
+/** Gives each issue a line that editors and terminals can follow. */
+export function explained({ issues }: ConfigError, flags: Flags, path = "the config"): UsageError {
+  const lines = issues.map(({ line, column, ...issue }) => {
+    if (issue.path === "target" && flags.target !== undefined) return `--target: ${issue.message}`;
+    return line === undefined ? formatIssue(issue) : `${path}:${line}:${column}: ${formatIssue(issue)}`;
+  });
+  return new UsageError(
+    lines.length === 1 ? lines[0] : [`${path} has ${lines.length} problems:`, ...lines].join("\n  "),
+  );
+}

@@ -1,0 +1,183 @@
+import { parseArgs } from "node:util";
+import { PRESETS } from "../config/presets.ts";
+import { nearest, show } from "../schema/issue.ts";
+import { readBoolean } from "../schema/spellings.ts";
+
+/** The command line or the environment is wrong. The message has the remedy. */
+export class UsageError extends Error {}
+
+/** Each flag's value, if it takes one, and its line in the help. */
+export const FLAGS = {
+  config: ["FILE", "YAML or JSON. Default: ./chaos.yaml, or else the built-in demo"],
+  target: ["URL", "The upstream. It overrides the file's, and is enough by itself"],
+  port: ["N", "0 picks a free one. Default: the file's port, then PORT, then 5000"],
+  host: ["H", "The address to listen on. Default: loopback only"],
+  preset: ["NAME", "Appends a preset's rules; repeatable"],
+  seed: ["S", "Overrides the top-level seed, to replay a run"],
+  verbose: ["", "Prints one key=value line for each event"],
+  "no-watch": ["", "Does not reload the config file when it is saved"],
+  "allow-scripts": ["", "Accepts scripts in configs sent over HTTP"],
+  "no-auth": ["", "Makes no token beyond loopback; for a private network only"],
+  "control-port": ["N", "Moves the dashboard and the control routes to a port of their own"],
+  listener: ["socket|edge", "Default: socket, and edge on Deno Deploy"],
+  store: ["PATH|URL", "A Deno KV file or KV Connect URL that instances share"],
+  workers: ["N", "Runs N supervised processes on one port (Linux)"],
+  help: ["", "Prints this help"],
+  version: ["", "Prints the version"],
+} as const;
+
+type Name = keyof typeof FLAGS;
+
+export const COMMANDS = {
+  "[flags]": "Serve",
+  "check [FILE]": "Validate a config and print it as JSON",
+  "run [flags] -- CMD": "Serve on a free port, run CMD with CHAOS_URL set, and print the verdict",
+  presets: "List the built-in presets",
+};
+
+export type Environment = Record<string, string | undefined>;
+
+export interface CommandLine {
+  command: "serve" | "check" | "run" | "presets" | "help" | "version";
+  /** What `run` runs. */
+  child: string[];
+  flags: Flags;
+}
+
+export interface Flags {
+  config?: string;
+  target?: string;
+  port?: number;
+  /** From `PORT`, which ranks below the file's port. */
+  fallbackPort?: number;
+  host?: string;
+  presets: string[];
+  seed?: string | number;
+  verbose: boolean;
+  watch: boolean;
+  allowScripts: boolean;
+  noAuth: boolean;
+  controlPort?: number;
+  listener?: "socket" | "edge";
+  store?: string;
+  workers?: number;
+  token?: string;
+  allowedTargets: string[];
+  onDeploy: boolean;
+}
+
+export function twinOf(flag: string): string {
+  return `CHAOS_${flag.toUpperCase().replaceAll("-", "_")}`;
+}
+
+export function parseCommandLine(args: string[], env: Environment): CommandLine {
+  const { given, words, child } = tokenize(args);
+  const isAsked = (name: "help" | "version"): boolean => given.has(name) || words[0] === name;
+  if (isAsked("help") || isAsked("version")) {
+    return { command: isAsked("help") ? "help" : "version", child, flags: readFlags(new Map(), {}) };
+  }
+  const [word = "serve", ...rest] = words;
+  const commands = ["serve", "check", "run", "presets"] as const;
+  const command = commands.find((name) => name === word);
+  if (!command) {
+    const guess = /\.(ya?ml|json)$/.test(word) ? `--config ${word}` : nearest(word, commands);
+    throw new UsageError(`unknown command ${show(word)}. ${guess ? `Did you mean ${guess}?` : "See --help"}`);
+  }
+  if (command === "check" && rest.length > 0) given.set("config", [rest.shift()!]);
+  if (command === "run" && (child.length === 0 || rest.length > 0)) {
+    throw new UsageError("run needs a command after --, as in: run -- npm test");
+  }
+  const [extra] = command === "run" ? [] : [...rest, ...child];
+  if (extra !== undefined) throw new UsageError(`unexpected argument ${show(extra)}. See --help`);
+  return { command, child, flags: readFlags(given, env) };
+}
+
+function tokenize(args: string[]): { given: Map<Name, string[]>; words: string[]; child: string[] } {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const options = Object.fromEntries(
+    Object.entries(FLAGS).map(([name, [value]]) => [name, { type: value ? "string" : "boolean" } as const]),
+  );
+  const { tokens, positionals } = parseArgs({ args: args.slice(0, end), options, strict: false, tokens: true });
+  const given = new Map<Name, string[]>();
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    const name = (token.name === "h" ? "help" : token.name) as Name;
+    if (!Object.hasOwn(FLAGS, name)) {
+      const guess = nearest(name, Object.keys(FLAGS));
+      throw new UsageError(`unknown flag ${token.rawName}. ${guess ? `Did you mean --${guess}?` : "See --help"}`);
+    }
+    const [value] = FLAGS[name];
+    if (value && (!token.value || token.value.startsWith("--"))) {
+      throw new UsageError(`--${name} needs a value: ${value}`);
+    }
+    given.set(name, [...given.get(name) ?? [], token.value ?? "true"]);
+  }
+  return { given, words: positionals, child: args.slice(end + 1) };
+}
+
+function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
+  const text = (name: Name): string | undefined => given.get(name)?.at(-1) ?? (env[twinOf(name)] || undefined);
+  const refuse = (name: Name, expected: string, value = text(name)): never => {
+    throw new UsageError(
+      `${given.has(name) ? `--${name}` : twinOf(name)}: expected ${expected}; received ${show(value)}`,
+    );
+  };
+  const on = (name: Name): boolean => {
+    const value = text(name) ?? "0";
+    const read = value === "0" ? false : value === "1" ? true : readBoolean(value);
+    return typeof read === "boolean" ? read : refuse(name, "true or false");
+  };
+  const whole = (name: Name, min: number, max: number): number | undefined => {
+    const value = text(name);
+    if (value === undefined) return undefined;
+    return isWhole(value, min, max) ? Number(value) : refuse(name, `a whole number from ${min} to ${max}`);
+  };
+  const names = PRESETS.map(({ name }) => name);
+  const presets = [...new Set(commas(given.get("preset")?.join(",") ?? env.CHAOS_PRESET))];
+  for (const name of presets) if (!names.includes(name)) refuse("preset", `one of ${names.join(", ")}`, name);
+  const [listener, seed] = [text("listener"), text("seed")];
+  if (listener !== undefined && listener !== "socket" && listener !== "edge") {
+    return refuse("listener", "socket or edge");
+  }
+  const port = whole("port", 0, 65535);
+  if (port === undefined && env.PORT && !isWhole(env.PORT, 0, 65535)) {
+    throw new UsageError(
+      `PORT: expected a whole number from 0 to 65535; received ${show(env.PORT)}. Fix it, or use --port`,
+    );
+  }
+  const allowedTargets = commas(env.CHAOS_ALLOWED_TARGETS);
+  const bad = allowedTargets.find((entry) =>
+    entry !== "*" && (entry.includes("*") || !URL.canParse(entry.includes("://") ? entry : `http://${entry}`))
+  );
+  if (bad) {
+    throw new UsageError(`CHAOS_ALLOWED_TARGETS: expected origins with commas between, or *; received ${show(bad)}`);
+  }
+  return {
+    config: text("config"),
+    target: text("target"),
+    port,
+    fallbackPort: env.PORT ? Number(env.PORT) : undefined,
+    host: text("host")?.replace(/^\[(.*)\]$/, "$1"),
+    presets,
+    seed: seed !== undefined && /^(0|-?[1-9]\d{0,14})$/.test(seed) ? Number(seed) : seed,
+    verbose: on("verbose"),
+    watch: !on("no-watch"),
+    allowScripts: on("allow-scripts"),
+    noAuth: on("no-auth"),
+    controlPort: whole("control-port", 0, 65535),
+    listener,
+    store: text("store"),
+    workers: whole("workers", 1, 256),
+    token: env.CHAOS_TOKEN?.trim() || undefined,
+    allowedTargets,
+    onDeploy: /^(?!0$|false$)./i.test(env.DENO_DEPLOY ?? ""),
+  };
+}
+
+function isWhole(text: string, min: number, max: number): boolean {
+  return /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max;
+}
+
+function commas(text = ""): string[] {
+  return text.split(",").map((item) => item.trim()).filter(Boolean);
+}

@@ -1,0 +1,142 @@
+/**
+ * A typed client for the control API. It needs only `fetch`, so it loads in Deno, Bun, Node, Playwright and browsers.
+ *
+ * @module
+ */
+import type { CurrentConfig, Entry, Finding, Health, JournalPage, Refusal, Reloaded, Stats, Verdict } from "./api.ts";
+import type { ConfigInput, RuleInput } from "./config/input.ts";
+
+export type { ConfigInput, CurrentConfig, Entry, Finding, Health, JournalPage, Reloaded, RuleInput, Stats, Verdict };
+
+export interface JournalFilter {
+  /** The `cursor` of an earlier page. */
+  after?: string;
+  limit?: number;
+  faulted?: boolean;
+}
+
+/** The default rules or a lane, and their traffic. */
+export interface Scope {
+  config(): Promise<CurrentConfig>;
+  /** Replaces the rules with a config, given as an object or as YAML. */
+  reload(config: ConfigInput | string, options?: { ifVersion?: number }): Promise<Reloaded>;
+  journal(filter?: JournalFilter): Promise<JournalPage>;
+  clearJournal(): Promise<void>;
+  stats(): Promise<Stats>;
+  verdict(): Promise<Verdict>;
+  /** Throws a `VerdictError` if there are findings; with `strict`, also for warnings, such as a rule that never fired. */
+  assertVerdict(options?: { strict?: boolean }): Promise<Verdict>;
+}
+
+export interface Lane extends Scope, AsyncDisposable {
+  readonly id: string;
+  /** The base URL for the client under test. It has no slash at its end. */
+  readonly url: string;
+  /** The other way in, for a client whose base URL cannot hold a path. */
+  readonly headers: Record<string, string>;
+  delete(): Promise<void>;
+}
+
+export interface Client extends Scope {
+  health(): Promise<Health>;
+  /** Makes a lane, with an id of its own unless one is given. */
+  lane(config?: ConfigInput | string, options?: { id?: string }): Promise<Lane>;
+}
+
+/** The proxy refused a control request. */
+export class ControlError extends Error {
+  override readonly name = "ControlError";
+  readonly status: number;
+  readonly issues: Refusal["issues"];
+
+  constructor(status: number, { error, issues }: Omit<Refusal, "ok">) {
+    super(`chaos-edge answered ${status}: ${error}`);
+    this.status = status;
+    this.issues = issues;
+  }
+}
+
+export class VerdictError extends Error {
+  override readonly name = "VerdictError";
+  readonly verdict: Verdict;
+
+  constructor(verdict: Verdict) {
+    const lines = [...verdict.findings.map(({ kind, message }) => `${kind}: ${message}`), ...verdict.warnings];
+    super(["The client failed its chaos verdict:", ...lines].join("\n  "));
+    this.verdict = verdict;
+  }
+}
+
+/** `url` is the proxy's, or its control port's. Nothing is sent until a method is called. */
+export function connect(url: string | URL, { token }: { token?: string } = {}): Client {
+  if (!/^https?:\/\//.test(String(url))) throw new TypeError(`Expected the proxy's URL, but received ${url}`);
+  const base = `${String(url).replace(/\/+$/, "")}/_chaos/`;
+
+  async function call<T>(
+    method: string,
+    path: string,
+    body?: string,
+    headers: Record<string, string> = {},
+  ): Promise<T> {
+    if (token) headers.authorization = `Bearer ${token}`;
+    const response = await fetch(base + path, { method, headers, body });
+    const isJson = response.headers.get("content-type")?.startsWith("application/json");
+    const answer = await (isJson ? response.json() : response.text());
+    if (response.ok && (isJson || response.status === 204)) return isJson ? answer : undefined as T;
+    throw new ControlError(
+      response.status,
+      answer.error ? answer : { error: `${base} is not its control API`, issues: [] },
+    );
+  }
+
+  function scope(lane?: string): Scope {
+    const at = (path: string, filter: object = {}): string => {
+      const given = Object.entries({ ...filter, lane }).filter(([, value]) => value !== undefined);
+      return `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+    };
+    const verdict = (): Promise<Verdict> => call("GET", at("verdict"));
+    return {
+      config: () => call("GET", at("config")),
+      reload(config, { ifVersion } = {}): Promise<Reloaded> {
+        const isYaml = typeof config === "string";
+        const headers: Record<string, string> = { "content-type": isYaml ? "application/yaml" : "application/json" };
+        if (ifVersion !== undefined) headers["if-match"] = `"${ifVersion}"`;
+        // A function goes as its source, for the proxy to accept or refuse; JSON would leave it out in silence.
+        const body = isYaml
+          ? config
+          : JSON.stringify(config, (_, value) => typeof value === "function" ? `${value}` : value);
+        if (lane === undefined) return call("POST", "reload", body, headers);
+        return call("PUT", `lanes/${encodeURIComponent(lane)}`, body, headers);
+      },
+      journal: (filter) => call("GET", at("journal", filter)),
+      clearJournal: () => call("DELETE", at("journal")),
+      stats: () => call("GET", at("stats")),
+      verdict,
+      async assertVerdict({ strict = false } = {}): Promise<Verdict> {
+        const result = await verdict();
+        if (!result.ok || strict && result.warnings.length > 0) throw new VerdictError(result);
+        return result;
+      },
+    };
+  }
+
+  return {
+    ...scope(),
+    health: () => call("GET", "health"),
+    async lane(config = {}, { id = randomId() } = {}): Promise<Lane> {
+      const own = scope(id);
+      const { url } = await own.reload(config);
+      const remove = (): Promise<void> =>
+        call<void>("DELETE", `lanes/${id}`).catch((error) => {
+          if (error.status !== 404) throw error;
+        });
+      const dispose: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose");
+      return { ...own, id, url: url!, headers: { "x-chaos-lane": id }, delete: remove, [dispose]: remove } as Lane;
+    },
+  };
+}
+
+/** `crypto.randomUUID` is missing on pages that are not served securely. */
+function randomId(): string {
+  return `lane-${[...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("")}`;
+}

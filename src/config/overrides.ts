@@ -1,0 +1,48 @@
+import { isMap as isYamlMap, isScalar, isSeq, parse, parseDocument, type YAMLSeq } from "yaml";
+import { isMap } from "../schema/respell.ts";
+import { fold } from "../schema/spellings.ts";
+import type { Preset } from "./presets.ts";
+
+/** What flags change in every load of the config file. */
+export interface Overrides {
+  target?: string;
+  seed?: string | number;
+  presets?: readonly Preset[];
+}
+
+function settings({ target, seed }: Overrides): [string, unknown][] {
+  return Object.entries({ target, seed }).filter(([, value]) => value !== undefined);
+}
+
+/** For validation, so that errors still point into the file as it is on disk. */
+export function overriddenValue(value: unknown, overrides: Overrides): unknown {
+  const config = value ?? {};
+  if (!isMap(config)) return value;
+  const result = { ...config };
+  const spelling = (name: string): string => Object.keys(result).find((key) => fold(key) === name) ?? name;
+  for (const [name, setting] of settings(overrides)) result[spelling(name)] = setting;
+  for (const preset of overrides.presets ?? []) {
+    const key = spelling("global");
+    result[key] = [...[result[key] ?? []].flat(), ...parse(preset.yaml)];
+  }
+  return result;
+}
+
+/** For the history and the dashboard, which must show and edit the rules that really run. */
+export function overriddenText(text: string, overrides: Overrides): string {
+  const { presets = [] } = overrides;
+  if (settings(overrides).length + presets.length === 0) return text;
+  const doc = parseDocument(text, { uniqueKeys: false, merge: true, intAsBigInt: true });
+  if (!isYamlMap(doc.contents)) doc.contents = doc.createNode({}) as never;
+  const keys = isYamlMap(doc.contents)
+    ? doc.contents.items.map(({ key }) => isScalar(key) ? String(key.value) : "")
+    : [];
+  const spelling = (name: string): string => keys.find((key) => fold(key) === name) ?? name;
+  for (const [name, setting] of settings(overrides)) doc.set(spelling(name), setting);
+  for (const preset of presets) {
+    const key = spelling("global");
+    if (!isSeq(doc.get(key))) doc.set(key, doc.createNode([doc.toJS({ maxAliasCount: -1 })[key] ?? []].flat()));
+    (doc.get(key) as YAMLSeq).items.push(...(parseDocument(preset.yaml).contents as YAMLSeq).items);
+  }
+  return doc.toString({ lineWidth: 0 });
+}

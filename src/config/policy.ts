@@ -1,0 +1,113 @@
+import type { Power } from "../faults/fault.ts";
+import { isLoopback, isWildcard } from "../http/loopback.ts";
+import type { Problem } from "../schema/issue.ts";
+import { READERS } from "../schema/spellings.ts";
+import { listRules } from "./rule_list.ts";
+import type { Config } from "./schema.ts";
+
+export interface PolicyOptions {
+  allowScripts?: boolean;
+  /** Origins, or `*`, that a config may name besides the file's. Without this list, any may be named. */
+  allowedTargets?: readonly string[];
+}
+
+/** What a config may do, by where it comes from. The file is trusted, and what it does is allowed to the others. */
+export class Policy {
+  readonly #options: PolicyOptions;
+  readonly #listening: { host: string; port: number }[] = [];
+  #startOrigins?: Set<string>;
+  #inFile = new Set<string>();
+
+  constructor(options: PolicyOptions = {}) {
+    this.#options = options;
+  }
+
+  listensOn(host: string, port: number): void {
+    this.#listening.push({ host, port });
+  }
+
+  /** Objections to the start-up config, which has a say in the port that the proxy is about to listen on. */
+  atStart(host: string, portFor: (configured: number | undefined) => number): (config: Config) => Problem[] {
+    return (config) => {
+      this.listensOn(host, portFor(config.port));
+      return this.toTrusted(config);
+    };
+  }
+
+  trust(config: Config): void {
+    const powers = powersOf(config);
+    this.#inFile = new Set(powers.map(nameOf));
+    this.#startOrigins ??= new Set(powers.filter(({ kind }) => kind === "origin").map(nameOf));
+  }
+
+  /** Objections to a config from the file or the library API. */
+  readonly toTrusted = (config: Config): Problem[] => this.#loops(powersOf(config));
+
+  /** Objections to a config from HTTP or from a store. Nothing of it has been evaluated. */
+  readonly toUntrusted = (config: Config): Problem[] => {
+    const powers = powersOf(config);
+    const refused = powers.filter((power) => !this.#allows(power));
+    return [...refused.map((power) => ({ path: power.path, message: refusal(power) })), ...this.#loops(powers)];
+  };
+
+  #allows(power: Power): boolean {
+    const { allowScripts = false, allowedTargets } = this.#options;
+    if (this.#inFile.has(nameOf(power)) || this.#startOrigins?.has(nameOf(power))) return true;
+    if (power.kind === "script") return allowScripts;
+    if (!allowedTargets) return true;
+    if (power.kind === "setting") return false;
+    return power.value === "demo" || allowedTargets.includes("*") ||
+      allowedTargets.some((allowed) => sameOrigin(allowed, power.value));
+  }
+
+  #loops(powers: Power[]): Problem[] {
+    return powers.filter(({ kind, value }) => kind === "origin" && value !== "demo" && this.#isSelf(new URL(value)))
+      .map(({ path, value }) => ({
+        path,
+        message: `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
+      }));
+  }
+
+  #isSelf({ hostname, port, protocol }: URL): boolean {
+    const isHere = (host: string): boolean =>
+      hostname.replace(/[[\]]/g, "") === host || isWildcard(hostname) ||
+      (isWildcard(host) ? isLoopback(hostname) : isLoopback(host) && isLoopback(hostname) && !/^127\./.test(hostname));
+    const number = Number(port || (protocol === "https:" ? 443 : 80));
+    return this.#listening.some((address) => address.port === number && isHere(address.host));
+  }
+}
+
+function powersOf(config: Config): Power[] {
+  const powers: Power[] = [];
+  if (config.target) powers.push({ kind: "origin", value: config.target, path: ["target"] });
+  if (config.otel) powers.push({ kind: "origin", value: config.otel.endpoint, path: ["otel", "endpoint"] });
+  for (const value of ["preserveHost", "insecure"] as const) {
+    if (config.upstream?.[value]) powers.push({ kind: "setting", value, path: ["upstream", value] });
+  }
+  for (const { path, faults } of listRules(config)) {
+    for (const { fault, options } of faults) {
+      for (const power of fault.powers?.(options) ?? []) {
+        powers.push({ ...power, path: [...path, fault.name, ...power.path] });
+      }
+    }
+  }
+  return powers;
+}
+
+function nameOf({ kind, value }: Power): string {
+  return `${kind} ${kind === "origin" && value !== "demo" ? new URL(value).origin : value}`;
+}
+
+function refusal({ kind, value }: Power): string {
+  if (kind === "script") {
+    return "a script runs with the proxy's rights, so it must be one of the config file's, byte for byte; " +
+      "put it there, or start the proxy with --allow-scripts";
+  }
+  if (kind === "setting") return `with a token, ${value} is allowed only if the config file has it too`;
+  return `${new URL(value).origin} is not an allowed origin; add it to CHAOS_ALLOWED_TARGETS`;
+}
+
+function sameOrigin(allowed: string, url: string): boolean {
+  const origin = String(READERS.url(allowed));
+  return URL.canParse(origin) && new URL(origin).origin === new URL(url).origin;
+}

@@ -1,0 +1,28 @@
+import type { Fault } from "../faults/fault.ts";
+import { allFaults } from "../faults/list.ts";
+import { formatPath, type Path } from "../schema/issue.ts";
+import type { Config, Rule } from "./schema.ts";
+
+/** A rule with its place in the config. */
+export interface PlacedRule {
+  id: string;
+  path: Path;
+  /** The route's key; none for a global rule. */
+  route?: string;
+  rule: Rule;
+  faults: { fault: Fault; options: unknown }[];
+}
+
+/** Every rule of a config: the global ones, then each route's. */
+export function listRules({ global, routes }: Pick<Config, "global" | "routes">): PlacedRule[] {
+  const known = allFaults();
+  const placed: PlacedRule[] = [];
+  const add = (rule: Rule, path: Path, route?: string): void => {
+    const faults = Object.keys(rule).filter((key) => known.has(key))
+      .map((name) => ({ fault: known.get(name)!, options: rule[name] }));
+    placed.push({ id: rule.name ?? formatPath(path), path, route, rule, faults });
+  };
+  global.forEach((rule, i) => add(rule, ["global", i]));
+  for (const route in routes) routes[route].forEach((rule, i) => add(rule, ["routes", route, i], route));
+  return placed;
+}

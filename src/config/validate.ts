@@ -1,0 +1,154 @@
+import type * as z from "zod";
+import { RULE_KEYS } from "../faults/list.ts";
+import { parsePattern, type Pattern } from "../routing/pattern.ts";
+import { acceptsMethod } from "../routing/router.ts";
+import { formatPath, nearest, type Path, type Problem, show } from "../schema/issue.ts";
+import { isMap, respell } from "../schema/respell.ts";
+import { fold } from "../schema/spellings.ts";
+import { ConfigError, type Issue, MAX_ISSUES } from "./error.ts";
+import type { Parsed } from "./parsed.ts";
+import { type Config, type Rule, schemas } from "./schema.ts";
+
+export interface Validation {
+  /** A lane's config needs no target. */
+  lane?: boolean;
+  /** Objections to a config that is valid in itself, such as those of the guard. */
+  objections?(config: Config): Problem[];
+}
+
+/** A problem whose message still lacks the value that was received. */
+type Finding = Problem & { echo?: boolean };
+
+/** Gives the config in its one spelling, or throws a `ConfigError` with every problem and its place. */
+export function validate(parsed: Parsed, { lane, objections }: Validation): Config {
+  const schema = lane ? schemas().lane : schemas().config;
+  const problems: Finding[] = [];
+  const spelled = respell(schema, parsed.value ?? null, problems);
+  checkRules(tidyRouteKeys(spelled), problems);
+  const result = schema.safeParse(spelled, { error: expectation });
+  if (result.success && problems.length === 0) {
+    restoreOrder(result.data, spelled as Config);
+    problems.push(...objections?.(result.data) ?? []);
+    if (problems.length + parsed.issues.length === 0) return result.data;
+  }
+  const found = problems.concat(result.error?.issues.flatMap((issue) => findings(issue, [])) ?? []);
+  const issues = [...parsed.issues, ...found.slice(0, MAX_ISSUES).map((problem) => placed(problem, parsed))];
+  issues.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+  if (found.length > MAX_ISSUES) issues.push({ path: "", message: `and ${found.length - MAX_ISSUES} more problems` });
+  throw new ConfigError(issues);
+}
+
+const NOUNS: Record<string, string> = {
+  object: "a map",
+  record: "a map",
+  array: "a list",
+  string: "text",
+  boolean: "true or false",
+};
+
+/** Words for the checks that have none of their own. */
+function expectation(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_type") return `expected ${NOUNS[issue.expected] ?? `a ${issue.expected}`}`;
+  if (issue.code !== "invalid_value") return undefined;
+  const guess = nearest(String(issue.input), issue.values.map(String));
+  return `expected one of ${issue.values.join(", ")}${guess ? `. Did you mean "${guess}"?` : ""}`;
+}
+
+function findings(issue: z.core.$ZodIssue, parent: Path): Finding[] {
+  const path = [...parent, ...issue.path as Path];
+  if (issue.code === "invalid_key") return [{ path, message: issue.issues[0].message }];
+  // Of the forms that a value may take, the one whose type it has is the one that was meant.
+  const meant = issue.code === "invalid_union" &&
+    issue.errors.find((form) => form.every((inner) => inner.code !== "invalid_type" || inner.path.length > 0));
+  return meant ? meant.flatMap((inner) => findings(inner, path)) : [{ path, message: issue.message, echo: true }];
+}
+
+/** Finds a problem in the config as it was written, whose keys may be spelt otherwise and whose forms may be short. */
+function placed({ path, message, echo }: Finding, parsed: Parsed): Issue {
+  const written: (string | number)[] = [];
+  let value = parsed.value;
+  for (const [depth, key] of path.entries()) {
+    if (typeof key === "number" && !Array.isArray(value)) continue;
+    if (!isMap(value) && !Array.isArray(value)) {
+      // A bare fault name stands where a map would; any other bare value is the short form of the option.
+      if (depth < path.length - 1) value = undefined;
+      break;
+    }
+    const parent = value as Record<string | number, unknown>;
+    const same = (name: string): boolean => fold(tidyRouteKey(name)) === fold(String(key));
+    const name = Object.hasOwn(parent, key) ? key : Object.keys(parent).find(same);
+    value = name === undefined ? undefined : parent[name];
+    if (name === undefined) break;
+    written.push(name);
+  }
+  const [expected, hint = ""] = message.split(/(?=\. Did you mean)/);
+  const received = !echo || isMap(value) && !/^expected an? /.test(message) ? "" : `; received ${show(value)}`;
+  return { path: formatPath(path), message: expected + received + hint, ...parsed.locate(written) };
+}
+
+function tidyRouteKey(key: string): string {
+  return key.trim().replace(/^([A-Za-z-]+)\s+/, (_, method: string) => `${method.toUpperCase()} `);
+}
+
+/** Writes `get  /x` as `GET /x`, unless that key is there too: the Node original runs both. */
+function tidyRouteKeys(config: unknown): unknown {
+  if (!isMap(config) || !isMap(config.routes)) return config;
+  const taken = new Set(Object.keys(config.routes));
+  config.routes = Object.fromEntries(
+    Object.entries(config.routes).map(([key, rules]) => {
+      const tidy = tidyRouteKey(key);
+      if (taken.has(tidy)) return [key, rules];
+      taken.add(tidy);
+      return [tidy, rules];
+    }),
+  );
+  return config;
+}
+
+/** What no single rule's schema can see. It runs on the unvalidated value, so that all problems come at once. */
+function checkRules(config: unknown, problems: Problem[]): void {
+  if (!isMap(config)) return;
+  const misspelt = new Set(problems.map(({ path }) => formatPath(path.slice(0, -1))));
+  const ids = new Set<unknown>();
+  const check = (rules: unknown, parent: Path, pattern?: Pattern): void => {
+    if (!Array.isArray(rules)) return;
+    for (const [i, rule] of rules.entries()) {
+      if (!isMap(rule)) continue;
+      const path = [...parent, i];
+      const place = formatPath(path);
+      if (Object.keys(rule).every((key) => RULE_KEYS.includes(key)) && !misspelt.has(place)) {
+        problems.push({ path, message: "expected at least one fault in this rule, such as latency or fail" });
+      }
+      const id = typeof rule.name === "string" ? rule.name.trim() : place;
+      if (ids.has(id)) problems.push({ path: [...path, "name"], message: `another rule is already named ${show(id)}` });
+      ids.add(id);
+      const methods = isMap(rule.when) && rule.when.method;
+      if (pattern?.method && Array.isArray(methods) && !methods.some((method) => acceptsMethod(pattern, method))) {
+        problems.push({ path: [...path, "when", "method"], message: `this route matches only ${pattern.method}` });
+      }
+    }
+  };
+  check(config.global, ["global"]);
+  for (const [key, rules] of Object.entries(isMap(config.routes) ? config.routes : {})) {
+    let pattern: Pattern | undefined;
+    try {
+      pattern = parsePattern(key);
+    } catch (error) {
+      problems.push({ path: ["routes", key], message: (error as Error).message });
+    }
+    check(rules, ["routes", key], pattern);
+  }
+}
+
+/** zod gives an object's keys in the schema's order, but a rule's faults run in written order. */
+function restoreOrder(config: Config, written: Config): void {
+  const reorder = (rules: Rule[], originals: Rule[]): void =>
+    rules.forEach((rule, i) => {
+      const faults = Object.keys(originals[i]).filter((key) => !RULE_KEYS.includes(key));
+      if (faults.length < 2) return;
+      const keys = [...RULE_KEYS.filter((key) => key in rule), ...faults];
+      rules[i] = Object.fromEntries(keys.map((key) => [key, rule[key]]));
+    });
+  reorder(config.global, written.global);
+  for (const key in config.routes) reorder(config.routes[key], written.routes[key]);
+}

@@ -1,0 +1,29 @@
+import type { PlacedRule } from "./rule_list.ts";
+
+/** Faults that are valid, but that no request can reach. */
+export function unreachableFaults(rules: readonly PlacedRule[]): string[] {
+  const warnings: string[] = [];
+  const enders = new Map<string | undefined, string>();
+  for (const { id, route, rule, faults } of rules) {
+    if (rule.enabled === false) continue;
+    const earlier = enders.get(undefined) ?? enders.get(route);
+    if (earlier) warnings.push(`${id} is never reached: ${earlier} ends every request first`);
+    const last = faults.findIndex(({ fault, options }) => fault.endsChain?.(options));
+    if (last === -1 || earlier) continue;
+    if (!rule.when) enders.set(route, id);
+    for (const { fault } of faults.slice(last + 1)) {
+      warnings.push(`${id}: ${fault.name} is never reached; write it before ${faults[last].fault.name}`);
+    }
+  }
+  return warnings.length > 20 ? [...warnings.slice(0, 20), `and ${warnings.length - 20} more unreachable`] : warnings;
+}
+
+/** Faults that the edge listener can only approximate. */
+export function approximatedFaults(rules: readonly PlacedRule[]): { rule: string; fault: string }[] {
+  return rules.filter(({ rule }) => rule.enabled !== false).flatMap(({ id, faults }) =>
+    faults.filter(({ fault, options }) => fault.needsSocket?.(options)).map(({ fault }) => ({
+      rule: id,
+      fault: fault.name,
+    }))
+  );
+}

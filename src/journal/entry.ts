@@ -1,0 +1,39 @@
+import type { Entry } from "../api.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { pathOf, queryOf } from "../http/request_target.ts";
+import type { Note, TrafficRecord } from "./record.ts";
+import { redactHeaders, redactUrl } from "./redact.ts";
+
+/** A record as it may leave the process: formatted, and with its credentials redacted. */
+export function toEntry(record: TrafficRecord, lane: string): Entry {
+  const url = redactUrl(record.url);
+  return {
+    id: record.id,
+    at: new Date(record.start).toISOString(),
+    lane: lane || null,
+    version: record.version,
+    method: record.method,
+    path: pathOf(url),
+    query: queryOf(url),
+    bodyHash: record.bodyHash,
+    status: record.status,
+    durationMs: rounded(record.durationMs),
+    upstreamMs: record.upstreamMs === null ? null : rounded(record.upstreamMs),
+    injectedMs: rounded(record.injectedMs),
+    reachedUpstream: record.reachedUpstream,
+    outcome: record.outcome,
+    faults: record.notes.flatMap(toFault),
+    requestHeaders: new HeaderList(redactHeaders(record.requestHeaders)).toObject(),
+    responseHeaders: new HeaderList(redactHeaders(record.responseHeaders)).toObject(),
+  };
+}
+
+function toFault({ rule, fault, state, detail, reason }: Note): Entry["faults"] {
+  if (state === "idle") return [];
+  if (state === "fired") return [{ rule, fault, detail: reason ? `${detail}; skipped: ${reason}` : detail }];
+  return [{ rule, fault, detail: state === "armed" ? "nothing is due yet" : `skipped: ${reason}`, skipped: true }];
+}
+
+export function rounded(ms: number): number {
+  return Math.round(ms * 100) / 100;
+}

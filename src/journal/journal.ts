@@ -1,0 +1,103 @@
+import { type TrafficRecord, weigh } from "./record.ts";
+
+export const ENTRIES_PER_LANE = 10_000;
+export const JOURNAL_BYTES = 64 * 1024 * 1024;
+
+/** The records of all lanes, within one byte budget. A busy lane evicts its own before it touches a quiet one's. */
+export class Journal {
+  readonly #logs = new Set<LaneLog>();
+  readonly #budget: number;
+  #bytes = 0;
+
+  constructor(budget = JOURNAL_BYTES) {
+    this.#budget = budget;
+  }
+
+  open(): LaneLog {
+    const log = new LaneLog((bytes) => this.#charge(bytes));
+    this.#logs.add(log);
+    return log;
+  }
+
+  close(log: LaneLog): void {
+    log.close();
+    this.#logs.delete(log);
+  }
+
+  #charge(bytes: number): void {
+    this.#bytes += bytes;
+    if (bytes <= 0) return;
+    while (this.#bytes > this.#budget) {
+      let largest: LaneLog | undefined;
+      for (const log of this.#logs) if (!largest || log.bytes > largest.bytes) largest = log;
+      largest!.evictTo(largest!.first);
+    }
+  }
+}
+
+/** One lane's newest records, in order of completion. Ids count up from 1 and are never reused. */
+export class LaneLog {
+  /** The id of the oldest record held; `last + 1` when there is none. */
+  first = 1;
+  last = 0;
+  /** Records up to this id were cleared on request, and so are not missed. */
+  cleared = 0;
+  bytes = 0;
+  /** Whether its lane has ended. */
+  isClosed = false;
+  readonly #ring: (TrafficRecord | undefined)[] = [];
+  readonly #sizes: number[] = [];
+  readonly #charge: (bytes: number) => void;
+
+  constructor(charge: (bytes: number) => void) {
+    this.#charge = charge;
+  }
+
+  add(record: TrafficRecord, id = this.last + 1): void {
+    if (this.isClosed || id <= this.last) return;
+    this.evictTo(id > this.last + 1 ? id - 1 : id - ENTRIES_PER_LANE);
+    const size = weigh(record);
+    record.id = this.last = id;
+    this.#ring[slot(id)] = record;
+    this.#sizes[slot(id)] = size;
+    this.bytes += size;
+    this.#charge(size);
+  }
+
+  /** The records after an id. */
+  after(id = 0): TrafficRecord[] {
+    const records: TrafficRecord[] = [];
+    for (let next = Math.max(id + 1, this.first); next <= this.last; next++) records.push(this.#ring[slot(next)]!);
+    return records;
+  }
+
+  /** How many records after an id were evicted. */
+  dropped(id = 0): number {
+    return Math.max(0, this.first - 1 - Math.max(id, this.cleared));
+  }
+
+  clear(upTo = this.last): void {
+    this.evictTo(upTo);
+    this.cleared = Math.max(this.cleared, upTo);
+  }
+
+  close(): void {
+    this.clear();
+    this.isClosed = true;
+  }
+
+  /** Lets go of every record up to an id, which may lie beyond the last. */
+  evictTo(id: number): void {
+    for (; this.first <= Math.min(id, this.last); this.first++) {
+      const size = this.#sizes[slot(this.first)];
+      this.#ring[slot(this.first)] = undefined;
+      this.bytes -= size;
+      this.#charge(-size);
+    }
+    if (id > this.last) [this.first, this.last] = [id + 1, id];
+  }
+}
+
+function slot(id: number): number {
+  return (id - 1) % ENTRIES_PER_LANE;
+}

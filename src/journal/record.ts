@@ -1,0 +1,53 @@
+import type { Entry } from "../api.ts";
+
+/** What became of one fault in one request. */
+export interface Note {
+  readonly rule: string;
+  readonly fault: string;
+  /** `waiting` for a reply to act on, or `armed` on a body that is still under way; both may end as `skipped`. */
+  state: "idle" | "waiting" | "armed" | "fired" | "skipped";
+  detail: string;
+  /** Why some or all of it did not apply. */
+  reason?: string;
+}
+
+/** One request, as the hot path leaves it: references and numbers, with nothing formatted or redacted. */
+export interface TrafficRecord {
+  /** Given by the lane's log. */
+  id: number;
+  /** When it arrived, in ms since the epoch, finer than `Date.now()` and never set back. */
+  start: number;
+  durationMs: number;
+  upstreamMs: number | null;
+  injectedMs: number;
+  version: number;
+  method: string;
+  url: string;
+  requestHeaders: readonly string[];
+  responseHeaders: readonly string[];
+  bodyHash: string | null;
+  status: number | null;
+  outcome: Entry["outcome"];
+  reachedUpstream: boolean;
+  /** Whether a fault kept the client from a usable answer. */
+  spoiled: boolean;
+  notes: readonly Note[];
+  /** Tells the client's connections apart. */
+  connection: string;
+  /** When that connection was accepted, if the listener knows. */
+  connectedAt: number | null;
+  /** Stands in for the redacted parts of a record that came from a shared store; see `callOf`. */
+  call?: string;
+}
+
+export function isFaulted({ notes }: TrafficRecord): boolean {
+  return notes.some(({ state }) => state === "fired");
+}
+
+/** Roughly the memory that a record holds on to. */
+export function weigh({ url, requestHeaders, responseHeaders, notes }: TrafficRecord): number {
+  let bytes = 400 + url.length + 128 * notes.length;
+  for (let i = 0; i < requestHeaders.length; i++) bytes += 32 + requestHeaders[i].length;
+  for (let i = 0; i < responseHeaders.length; i++) bytes += 32 + responseHeaders[i].length;
+  return bytes;
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import type { ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import type { Watcher } from "./link.ts";
+
+const PROCESS = randomUUID().slice(0, 8);
+let accepted = 0;
+
+/** A client's connection to the socket listener, and the exchanges under way on it. */
+export class Connection {
+  readonly id: string = `${PROCESS}.${++accepted}`;
+  readonly openedAt: number = performance.now();
+  /** More than one only when the client pipelines. */
+  readonly watchers: Watcher[] = [];
+  latest?: ServerResponse;
+  readonly #socket: Socket;
+  readonly #onClose: () => void;
+  #ip?: string;
+
+  constructor(socket: Socket, onClose: () => void) {
+    this.#socket = socket;
+    this.#onClose = onClose;
+    socket.on("close", () => this.#closed());
+  }
+
+  get ip(): string {
+    return this.#ip ??= (this.#socket.remoteAddress ?? "").replace(/^::ffff:/, "");
+  }
+
+  get isIdle(): boolean {
+    return this.latest === undefined || this.latest.writableFinished || this.#socket.writableFinished;
+  }
+
+  destroy(): void {
+    this.#socket.destroy();
+    this.#closed();
+  }
+
+  #closed(): void {
+    this.#onClose();
+    for (const watcher of this.watchers.splice(0)) watcher.end("left");
+  }
+}

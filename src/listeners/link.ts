@@ -1,0 +1,63 @@
+import type { Cut } from "../http/failures.ts";
+import type { HeaderList } from "../http/header_list.ts";
+import type { Reply } from "../http/message.ts";
+
+/** How an exchange ended: in full, by the client's leaving, by a fault's cut, or by the upstream's breaking off. */
+export type Ending = "complete" | "left" | "cut" | "broken";
+
+export interface Watcher {
+  /** A WebSocket's handshake has been sent. Its exchange ends when the socket does. */
+  upgraded(): void;
+  /** Called no later than the client can see the end. Only the first call counts. */
+  end(ending: Ending): void;
+}
+
+/** One request's tie to its client: what a `Request` cannot tell about it, and a `Response` cannot do to it. */
+export interface Link {
+  readonly method: string;
+  /** The request target, as raw as the listener can give it. */
+  readonly target: string;
+  readonly headers: HeaderList;
+  readonly websocket: boolean;
+  readonly ip: string;
+  readonly scheme: string;
+  /** Tells the client's connections apart, across instances. */
+  readonly connection: string;
+  /** When the connection was accepted, by `performance.now()`, if the listener knows. */
+  readonly connectedAt?: number;
+
+  /** Call it once. */
+  takeBody(): AsyncIterable<Uint8Array> | null;
+  trailers(): readonly string[];
+  watch(watcher: Watcher): void;
+  inform(status: number, headers: readonly string[]): void;
+  send(reply: Reply): Response;
+  /** Ends the connection in place of a reply. */
+  cut(cut: Cut): Response;
+}
+
+/** What a listener hands the app beside the `Request`. */
+export interface Bindings {
+  link: Link;
+}
+
+export type Handler = (request: Request, bindings: Bindings) => Response | Promise<Response>;
+
+export interface ListenOptions {
+  host: string;
+  port: number;
+  reusePort?: boolean;
+}
+
+export interface Listener {
+  readonly port: number;
+  /** Stops accepting, lets requests finish for up to `graceMs`, and closes what is left. */
+  close(graceMs: number): Promise<void>;
+}
+
+export type Listen = (handler: Handler, options: ListenOptions) => Promise<Listener>;
+
+/** The scheme and host by which the client addressed the proxy, also through a TLS terminator. */
+export function frontOrigin({ headers, scheme }: Link): string {
+  return `${headers.get("x-forwarded-proto") === "https" ? "https" : scheme}://${headers.get("host") ?? "localhost"}`;
+}

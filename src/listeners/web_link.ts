@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { knownLength } from "../http/body.ts";
+import { Cut } from "../http/failures.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { type Reply, statusAllowsBody } from "../http/message.ts";
+import { toReadableStream } from "../http/web_stream.ts";
+import type { Peer, Tunnel } from "../websocket/peer.ts";
+import { relay } from "../websocket/relay.ts";
+import type { Link, Watcher } from "./link.ts";
+
+/** A runtime drops what it has not yet written when a body fails, so a failure waits for that to leave. */
+const FLUSH_MS = 30;
+
+/** Accepts a WebSocket in the runtime's own way. The peer is given once it is open. */
+export type Upgrade = (protocol: string | undefined) => { response: Response; peer: Promise<Peer> };
+
+export interface WebClient {
+  ip?: string;
+  port?: number;
+  upgrade?: Upgrade;
+  /** Added to every proxied response. */
+  headers?: Record<string, string>;
+}
+
+/** A link made of a `Request` and a `Response` alone. With no socket to close, a cut is a 502 whose body breaks off. */
+export class WebLink implements Link {
+  readonly method: string;
+  readonly target: string;
+  readonly headers: HeaderList;
+  readonly websocket: boolean;
+  readonly ip: string;
+  readonly scheme: string;
+  readonly connection: string;
+  readonly #request: Request;
+  readonly #client: WebClient;
+  #watcher?: Watcher;
+
+  constructor(request: Request, client: WebClient = {}) {
+    const [, scheme, host, target] = /^(\w+):\/\/([^/?#]*)(.*)$/s.exec(request.url) ?? ["", "http", "", request.url];
+    this.method = request.method;
+    this.target = target || "/";
+    this.scheme = scheme;
+    this.headers = new HeaderList([...request.headers].flat());
+    // HTTP/2 carries the host outside the headers.
+    if (!this.headers.has("host")) this.headers.append("host", host);
+    this.websocket = client.upgrade !== undefined && this.headers.get("upgrade")?.toLowerCase() === "websocket";
+    this.ip = client.ip ?? "";
+    this.connection = client.port === undefined ? crypto.randomUUID() : `${client.ip} ${client.port}`;
+    this.#request = request;
+    this.#client = client;
+  }
+
+  takeBody(): AsyncIterable<Uint8Array> | null {
+    return this.headers.get("content-length") === "0" ? null : this.#request.body;
+  }
+
+  trailers(): readonly string[] {
+    return [];
+  }
+
+  watch(watcher: Watcher): void {
+    const { signal } = this.#request;
+    this.#watcher = watcher;
+    if (signal.aborted) watcher.end("left");
+    else signal.addEventListener("abort", this.#left);
+  }
+
+  inform(): void {}
+
+  send(reply: Reply): Response {
+    const { status, statusText, body, tunnel } = reply;
+    // Deno also aborts the signal once it has the response, so from here on the body's reader tells who left.
+    this.#request.signal.removeEventListener("abort", this.#left);
+    if (tunnel) return this.#upgrade(reply, tunnel);
+    const init = { status, statusText, headers: [...reply.headers, ...Object.entries(this.#client.headers ?? {})] };
+    const hasBody = this.method !== "HEAD" && statusAllowsBody(status);
+    if (hasBody && body !== null && !(body instanceof Uint8Array)) {
+      return new Response(toReadableStream(this.#watched(body, knownLength(reply)), this.#left), init);
+    }
+    const response = new Response(hasBody ? body as Uint8Array<ArrayBuffer> | null : null, init);
+    this.#watcher?.end("complete");
+    return response;
+  }
+
+  cut(): Response {
+    this.#watcher?.end("cut");
+    const text = new TextEncoder().encode("chaos-edge: a fault broke this connection\n");
+    async function* broken(): AsyncGenerator<Uint8Array> {
+      yield text;
+      await sleep(FLUSH_MS);
+      throw new Cut();
+    }
+    const headers = { "content-type": "text/plain", connection: "close", ...this.#client.headers };
+    return new Response(this.method === "HEAD" ? null : toReadableStream(broken()), { status: 502, headers });
+  }
+
+  readonly #left = (): void => this.#watcher?.end("left");
+
+  async *#watched(body: AsyncIterable<Uint8Array>, length = Infinity): AsyncGenerator<Uint8Array> {
+    try {
+      for await (const chunk of body) {
+        // A runtime need not read on once it has the declared length.
+        if ((length -= chunk.length) <= 0) this.#watcher?.end("complete");
+        if (chunk.length > 0) yield chunk;
+      }
+      this.#watcher?.end("complete");
+    } catch (error) {
+      this.#watcher?.end(error instanceof Cut ? "cut" : "broken");
+      await sleep(FLUSH_MS);
+      throw new Cut();
+    }
+  }
+
+  #upgrade({ headers }: Reply, tunnel: Tunnel): Response {
+    const { response, peer } = this.#client.upgrade!(headers.get("sec-websocket-protocol"));
+    this.#watcher?.upgraded();
+    peer.then((client) => relay(client, tunnel.upstream as Peer, tunnel), () => {}).finally(this.#left);
+    return response;
+  }
+}

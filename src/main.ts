@@ -1,0 +1,35 @@
+import process from "node:process";
+import { check } from "./cli/check.ts";
+import { parseCommandLine, UsageError } from "./cli/flags.ts";
+import { helpText, presetsText } from "./cli/help.ts";
+import { serve, WORKER_VARIABLE } from "./cli/serve.ts";
+import { reason } from "./http/failures.ts";
+import { consoleLog } from "./log.ts";
+import { ListenError } from "./server.ts";
+import { StoreDown, Unreadable } from "./store/store.ts";
+import { VERSION } from "./version.ts";
+
+/** Gives text to print, or an exit code. */
+async function main(args: string[]): Promise<string | number> {
+  const { command, child, flags } = parseCommandLine(args, process.env);
+  const log = consoleLog(flags.verbose);
+  if (command === "help") return helpText();
+  if (command === "version") return `chaos-edge ${VERSION}`;
+  if (command === "presets") return presetsText();
+  if (command === "check") return check(flags, log);
+  // A user's script may leave a timer or a promise behind that fails later. That must not take everyone's proxy down.
+  const survive = (error: unknown): void => log.warn(`ignored an uncaught error: ${(error as Error)?.stack ?? error}`);
+  process.on("uncaughtException", survive).on("unhandledRejection", survive);
+  if (command === "run") return (await import("./cli/run.ts")).run(flags, child, log);
+  if (flags.workers === undefined || process.env[WORKER_VARIABLE]) return serve(flags, log);
+  return (await import("./cli/workers.ts")).supervise(flags, args, log);
+}
+
+const outcome = await main(process.argv.slice(2)).catch((error) => {
+  const isExpected = [UsageError, ListenError, StoreDown, Unreadable].some((kind) => error instanceof kind);
+  consoleLog().warn(isExpected ? reason(error) : `failed unexpectedly, which is a bug: ${error?.stack ?? error}`);
+  return 1;
+});
+// Exiting at once could cut long output short on a pipe.
+if (typeof outcome === "string") console.log(outcome);
+else process.exit(outcome);

@@ -1,0 +1,177 @@
+/**
+ * The library: a proxy inside your own process. The typed client, which needs only `fetch`, is in `client.ts`.
+ *
+ * @module
+ */
+import type { Access } from "../routes/access.ts";
+import { buildApp } from "./app.ts";
+import { ConfigError, type Issue } from "./config/error.ts";
+import type { ConfigInput } from "./config/input.ts";
+import { Policy } from "./config/policy.ts";
+import { readConfig, readConfigFile, readConfigValue } from "./config/read.ts";
+import type { Config } from "./config/schema.ts";
+import type { Fault } from "./faults/fault.ts";
+import { registerFault } from "./faults/list.ts";
+import { type Middleware, middlewareFault } from "./faults/middleware.ts";
+import { isLoopback } from "./http/loopback.ts";
+import { Instance } from "./instance.ts";
+import { WebLink } from "./listeners/web_link.ts";
+import { consoleLog } from "./log.ts";
+import { Refused } from "./refused.ts";
+import { DEFAULT_HOST, DEFAULT_PORT, listen } from "./server.ts";
+
+export { ConfigError };
+export { Cut } from "./http/failures.ts";
+export { answer } from "./http/message.ts";
+/** The copy of zod that reads configs, for the options of your own faults. */
+export * as z from "zod";
+export type { Config, ConfigInput, Fault, Issue, Middleware };
+export type { FaultContext, Step } from "./faults/fault.ts";
+export type { MiddlewareContext } from "./faults/middleware.ts";
+export type { ScriptContext } from "./faults/support/script_context.ts";
+export type { Reply } from "./http/message.ts";
+
+export interface AppOptions {
+  /** Control routes then need `Authorization: Bearer`, and configs sent over HTTP may name only allowed origins. */
+  token?: string;
+  /** With a token: origins, or `*`, that such configs may name besides this config's own. */
+  allowedTargets?: readonly string[];
+  /** Accepts any script over HTTP. */
+  allowScripts?: boolean;
+  /** Prints a `key=value` line for each event. */
+  verbose?: boolean;
+  /** The clock of `when` windows, rate limits and lane expiry, for tests that would rather not wait. */
+  now?(): number;
+}
+
+export interface ServerOptions extends AppOptions {
+  /** By default, loopback only. Any other needs `token`, or `noAuth`. */
+  host?: string;
+  noAuth?: boolean;
+  /** Serves the dashboard and the control routes on a port of their own. */
+  controlPort?: number;
+}
+
+export type ReloadResult =
+  & { version: number; reloadMs: number }
+  & ({ ok: true; warnings: string[] } | { ok: false; error: string; issues: Issue[]; statusCode: number });
+
+interface Running {
+  /** Swaps in a whole config, or says why not; it does not reject. */
+  reloadConfig(config: ConfigInput | Config): Promise<ReloadResult>;
+  getRuntimeVersion(): number;
+}
+
+export interface ChaosServer extends Running, AsyncDisposable {
+  readonly url: string;
+  readonly port: number;
+  /** The same as `url`, unless there is a control port. */
+  readonly controlUrl: string;
+  /** Lets requests in flight finish, for up to 5 s. */
+  close(done?: () => void): Promise<void>;
+}
+
+/** A fetch handler. It is its own `fetch` too, so `Deno.serve(app)` and `Bun.serve({ fetch: app.fetch })` both work. */
+export interface ChaosApp extends Running {
+  (request: Request, info?: unknown): Promise<Response>;
+  fetch(request: Request, info?: unknown): Promise<Response>;
+  close(): Promise<void>;
+}
+
+/** Reads and validates a YAML or JSON file. Throws `ConfigError`. */
+export function loadConfig(path = "chaos.yaml"): Config {
+  return readConfig(readConfigFile(path)).config;
+}
+
+/** Starts a proxy on `config.port`: 5000 by default, a free one for 0. Rejects with `ConfigError` for a bad config. */
+export async function startServer(config: ConfigInput | Config, options: ServerOptions = {}): Promise<ChaosServer> {
+  const { host, token, noAuth, controlPort } = options;
+  const loopback = isLoopback(host ?? DEFAULT_HOST);
+  if (!loopback && !token && !noAuth) {
+    throw new Error(`Anyone who can reach ${host} could change the rules; pass a token, or noAuth: true`);
+  }
+  const instance = createInstance("socket", options);
+  const draft = readConfigValue(config, {
+    objections: instance.policy.atStart(host ?? DEFAULT_HOST, (own) => own ?? DEFAULT_PORT),
+  });
+  await instance.reloader.load(draft, "library");
+  instance.configuredPort = draft.config.port;
+  const server = await listen(instance, { token, loopback }, {
+    host,
+    port: draft.config.port ?? DEFAULT_PORT,
+    controlPort,
+  });
+  let closed: Promise<void> | undefined;
+  const close = (done?: () => void): Promise<void> =>
+    (closed ??= server.stop().then(() => instance.close())).then(done);
+  const { url, port, controlUrl } = server;
+  return { url, port, controlUrl, ...running(instance), close, [Symbol.asyncDispose]: () => close() };
+}
+
+/**
+ * Makes a proxy to mount in a server of your own. With no socket to work on, it approximates what the edge listener
+ * does, and passes no WebSockets. Throws `ConfigError` for a bad config.
+ */
+export function createApp(config: ConfigInput | Config, options: AppOptions = {}): ChaosApp {
+  const instance = createInstance("edge", options);
+  const loaded = instance.reloader.load(readConfigValue(config), "library");
+  // Each request reports a failure to build the rules.
+  loaded.catch(() => {});
+  const access: Access = { token: options.token, loopback: true };
+  const app = buildApp(instance, access);
+  const fetch = async (request: Request, info?: unknown): Promise<Response> => {
+    await loaded;
+    const address = (info as { remoteAddr?: { hostname?: string; port?: number } } | undefined)?.remoteAddr;
+    return app(request, { link: new WebLink(request, { ip: address?.hostname, port: address?.port }) });
+  };
+  const { reloadConfig, getRuntimeVersion } = running(instance);
+  return Object.assign(fetch, {
+    fetch,
+    reloadConfig: (next: ConfigInput | Config) => loaded.then(() => reloadConfig(next)),
+    getRuntimeVersion,
+    close: () => instance.close(),
+  });
+}
+
+/** Adds a fault, made as the built-in ones are, for configs that are read from now on. */
+export function defineFault<Options>(definition: Fault<Options>): Fault<Options> {
+  registerFault(definition);
+  return definition;
+}
+
+/** Adds a fault in the Node chaos-proxy's style: a factory that takes the options as written and gives a middleware. */
+export function registerMiddleware<Options = Record<string, unknown>>(
+  name: string,
+  factory: (options: Options) => Middleware,
+): void {
+  registerFault(middlewareFault(name, factory));
+}
+
+function createInstance(listener: Instance["listener"], options: AppOptions): Instance {
+  const { token, allowedTargets = [], allowScripts, verbose, now } = options;
+  const policy = new Policy({ allowScripts, allowedTargets: token ? allowedTargets : undefined });
+  return new Instance({ listener, policy, now, log: consoleLog(verbose) });
+}
+
+function running(instance: Instance): Running {
+  const getRuntimeVersion = (): number => instance.rules.current?.head.version ?? 1;
+  return {
+    getRuntimeVersion,
+    async reloadConfig(config): Promise<ReloadResult> {
+      const start = performance.now();
+      const timed = (): { version: number; reloadMs: number } => ({
+        version: getRuntimeVersion(),
+        reloadMs: performance.now() - start,
+      });
+      try {
+        const draft = readConfigValue(config, { objections: instance.policy.toTrusted });
+        await instance.reloader.load(draft, "library");
+        return { ok: true, warnings: instance.reloadWarnings(draft.config), ...timed() };
+      } catch (error) {
+        if (!(error instanceof ConfigError || error instanceof Refused)) throw error;
+        const [issues, statusCode] = error instanceof ConfigError ? [error.issues, 400] : [[], error.status];
+        return { ok: false, error: error.message, issues, statusCode, ...timed() };
+      }
+    },
+  };
+}

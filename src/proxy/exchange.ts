@@ -1,0 +1,164 @@
+import type { Entry } from "../api.ts";
+import { ClientLeft } from "../http/failures.ts";
+import { HeaderList } from "../http/header_list.ts";
+import type { ProxiedRequest, Reply } from "../http/message.ts";
+import type { Note, TrafficRecord } from "../journal/record.ts";
+import type { Ending, Link, Watcher } from "../listeners/link.ts";
+import type { Snapshot } from "../store/snapshot.ts";
+import type { Caller, Target } from "../upstream/call.ts";
+import type { UpstreamOptions } from "../config/schema.ts";
+import type { LaneChoice } from "./lane_choice.ts";
+import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
+import type { Services } from "./services.ts";
+
+const NONE: readonly never[] = [];
+const { timeOrigin } = performance;
+
+/** One proxied request from arrival to end. Whatever it holds open is released by `end`, however that comes. */
+export class Exchange implements Watcher, Caller {
+  readonly services: Services;
+  readonly link: Link;
+  /** Captured once, so a reload never changes a request in flight. */
+  readonly snapshot: Snapshot;
+  readonly request: ProxiedRequest;
+  readonly basePath: string;
+  readonly body: RequestBody | null;
+  target: Target;
+  readonly upstream: UpstreamOptions | undefined;
+
+  ended = false;
+  /** A note for each fault that ran, in order. */
+  notes: Note[] | undefined;
+  /** The reply whose head was handed to the client. */
+  sent: Reply | undefined;
+  reachedUpstream = false;
+  upstreamMs: number | null = null;
+  /** Whether a fault has made the reply useless, and whether a count had to be made without the shared store. */
+  spoiled = false;
+  countedLocally = false;
+  endSpan: ((record: TrafficRecord) => void) | undefined;
+
+  readonly #arrived: number;
+  readonly #received: readonly string[];
+  #releases: (() => void)[] | undefined;
+  #sleeping: Set<() => void> | undefined;
+  #injectedMs = 0;
+  #recorded = false;
+
+  constructor(services: Services, link: Link, choice: LaneChoice, snapshot: Snapshot, arrived: number) {
+    const { method, headers, ip, websocket } = link;
+    const body = link.takeBody();
+    // A lane with no target of its own follows the default's, and the options for reaching it.
+    const addressed = snapshot.target ? snapshot : services.rules.current;
+    this.services = services;
+    this.link = link;
+    this.snapshot = snapshot;
+    this.body = body && new RequestBody(body);
+    this.request = { method, url: choice.url, headers, body: this.body, ip, websocket };
+    this.basePath = choice.basePath;
+    this.target = addressed.target!;
+    this.upstream = snapshot.config.upstream ?? addressed.config.upstream;
+    this.#arrived = arrived;
+    this.#received = headers.raw;
+  }
+
+  /** Whether a fault has changed this header since the request arrived. */
+  edited(name: string): boolean {
+    const { headers } = this.request;
+    return headers.raw !== this.#received && headers.get(name) !== this.received(name);
+  }
+
+  received(name: string): string | undefined {
+    return new HeaderList(this.#received).get(name);
+  }
+
+  sleep(ms: number): Promise<void> {
+    if (this.ended) return Promise.reject(new ClientLeft());
+    const sleeping = this.#sleeping ??= new Set();
+    const start = performance.now();
+    return new Promise((resolve, reject) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        sleeping.delete(wake);
+        this.#injectedMs += performance.now() - start;
+        if (this.ended) reject(new ClientLeft());
+        else resolve();
+      };
+      const timer = ms === Infinity ? undefined : setTimeout(wake, Math.min(Math.ceil(ms), 2 ** 31 - 1));
+      sleeping.add(wake);
+    });
+  }
+
+  onEnd(release: () => void): void {
+    if (this.ended) release();
+    else if (this.#releases) this.#releases.push(release);
+    else this.#releases = [release];
+  }
+
+  inform(status: number, headers: readonly string[]): void {
+    // An early hint would be a byte of response ahead of a fault that promises none.
+    if (!this.ended && !this.notes?.some(({ state }) => state === "waiting")) this.link.inform(status, headers);
+  }
+
+  trailers(): readonly string[] {
+    return this.link.trailers();
+  }
+
+  upgraded(): void {
+    this.#record("complete");
+  }
+
+  end(ending: Ending): void {
+    if (this.ended) return;
+    this.ended = true;
+    const wasHeld = Boolean(this.#sleeping?.size) || this.#injectedMs > 0 && !this.sent;
+    if (ending === "cut" || ending === "left" && wasHeld) this.spoiled = true;
+    this.#sleeping?.forEach((wake) => wake());
+    if (this.#releases) { for (const release of this.#releases) release(); }
+    if (this.notes) { for (const note of this.notes) settle(note, ending); }
+    this.#record(ending);
+  }
+
+  #record(ending: Ending): void {
+    if (this.#recorded) return;
+    this.#recorded = true;
+    const { link, sent } = this;
+    const record: TrafficRecord = {
+      id: 0,
+      start: timeOrigin + this.#arrived,
+      durationMs: performance.now() - this.#arrived,
+      upstreamMs: this.upstreamMs,
+      injectedMs: this.#injectedMs,
+      version: this.snapshot.head.version,
+      method: this.request.method,
+      url: this.request.url,
+      requestHeaders: this.#received,
+      responseHeaders: sent?.headers.raw ?? NONE,
+      bodyHash: this.body ? this.body.hash : EMPTY_BODY_HASH,
+      status: sent?.status ?? null,
+      outcome: outcomeOf(ending, sent),
+      reachedUpstream: this.reachedUpstream,
+      spoiled: this.spoiled || this.reachedUpstream && sent?.source === "fault" && sent.status >= 400,
+      notes: this.notes ?? NONE,
+      connection: link.connection,
+      connectedAt: link.connectedAt === undefined ? null : timeOrigin + link.connectedAt,
+    };
+    this.services.record(this.snapshot, record);
+    this.endSpan?.(record);
+  }
+}
+
+function outcomeOf(ending: Ending, sent: Reply | undefined): Entry["outcome"] {
+  if (ending === "left") return "client-left";
+  if (ending === "cut") return "dropped";
+  if (ending === "broken" || sent?.source === "proxy") return "upstream-error";
+  return sent?.source === "fault" ? "injected" : "forwarded";
+}
+
+/** A fault that was still to act never will, and says why. */
+function settle(note: Note, ending: Ending): void {
+  if (note.state !== "waiting" && note.state !== "armed") return;
+  if (note.state === "waiting") note.reason = "the request ended before its turn";
+  else note.reason = ending === "complete" || note.reason ? note.reason ?? note.detail : "the connection ended first";
+  note.state = "skipped";
+}

@@ -1,0 +1,99 @@
+import { within } from "../deadline.ts";
+import { chunks } from "../http/body.ts";
+import { ClientLeft, ProxyError, reason } from "../http/failures.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { endToEnd } from "../http/hop_by_hop.ts";
+import { errorReply, type Reply } from "../http/message.ts";
+import { hasDotSegment } from "../http/request_target.ts";
+import { frontOrigin } from "../listeners/link.ts";
+import type { Call, Caller, Transport } from "../upstream/call.ts";
+import { type Front, rewriteReplyUrls, rewriteRequestUrls } from "../upstream/rewrite_urls.ts";
+import type { Exchange } from "./exchange.ts";
+
+/** How long a copy of a request, which no client waits for, may hold a connection. */
+const RESEND_MS = 30_000;
+
+/** Calls the upstream. A failure becomes a reply that names its cause. */
+export async function forward(exchange: Exchange): Promise<Reply> {
+  if (exchange.ended) throw new ClientLeft();
+  const { target, upstream } = exchange;
+  const start = performance.now();
+  try {
+    const answered = transportOf(exchange).send(callOf(exchange), exchange);
+    const timeoutMs = upstream?.timeoutMs;
+    const late = (): Error =>
+      new ProxyError("upstream-timeout", `${target.text} did not answer within ${timeoutMs} ms`);
+    const reply = await (timeoutMs ? within(timeoutMs, answered, late) : answered);
+    exchange.upstreamMs = performance.now() - start;
+    if (upstream?.rewriteUrls) rewriteReplyUrls(reply.headers, frontOf(exchange), target);
+    return reply;
+  } catch (error) {
+    if (exchange.ended) throw new ClientLeft();
+    if (error instanceof ProxyError) return errorReply(error);
+    const hint = /certificate/i.test(reason(error)) ? " (upstream.insecure accepts any certificate)" : "";
+    return errorReply(new ProxyError("upstream-unreachable", `no answer from ${target.text}: ${reason(error)}${hint}`));
+  }
+}
+
+/** Delivers the request once more, apart from its exchange, and discards the answer. */
+export async function resend(exchange: Exchange): Promise<void> {
+  const releases: (() => void)[] = [];
+  const caller: Caller = {
+    reachedUpstream: false,
+    onEnd: (release) => releases.push(release),
+    inform() {},
+    trailers: () => [],
+  };
+  const deliver = async (): Promise<void> => {
+    const { body } = await transportOf(exchange).send(callOf(exchange), caller);
+    for await (const _ of chunks(body)) continue;
+  };
+  try {
+    await within(RESEND_MS, deliver(), () => new Error("the copy got no answer"));
+  } catch (error) {
+    if (!caller.reachedUpstream) throw error;
+  } finally {
+    for (const release of releases) release();
+  }
+}
+
+function transportOf({ target, services }: Exchange): Transport {
+  return target.text === "demo" ? services.demo : services.transport;
+}
+
+function frontOf({ link, basePath }: Exchange): Front {
+  return { origin: frontOrigin(link), basePath };
+}
+
+function callOf(exchange: Exchange): Call {
+  const { target, upstream, request: { method, url, body, websocket, ip } } = exchange;
+  if (target.basePath !== "" && hasDotSegment(url)) {
+    throw new ProxyError("bad-target", `a dot segment could lead out of the target's base path ${target.basePath}`);
+  }
+  let headers = endToEnd(exchange.request.headers);
+  const hostAt = headers.findIndex(isHostName);
+  if (hostAt === -1) headers.unshift("Host", target.host);
+  else if (!upstream?.preserveHost && !exchange.edited("host")) setHost(headers, hostAt, target.host);
+  if (upstream?.forwardedHeaders || upstream?.rewriteUrls) {
+    const list = new HeaderList(headers);
+    if (upstream.rewriteUrls) rewriteRequestUrls(list, frontOf(exchange), target);
+    if (upstream.forwardedHeaders) {
+      list.set("X-Forwarded-For", [list.get("x-forwarded-for"), ip].filter(Boolean).join(", "));
+      if (!list.has("x-forwarded-host")) list.append("X-Forwarded-Host", exchange.received("host") ?? "");
+      if (!list.has("x-forwarded-proto")) list.append("X-Forwarded-Proto", exchange.link.scheme);
+    }
+    headers = [...list.raw];
+  }
+  const insecure = upstream?.insecure ?? false;
+  return { target, method, url: url === "*" ? url : target.basePath + url, headers, body, websocket, insecure };
+}
+
+function isHostName(text: string, index: number): boolean {
+  return index % 2 === 0 && text.length === 4 && text.toLowerCase() === "host";
+}
+
+/** A second `Host` line is removed, or it could choose the site on an upstream that reads the last. */
+function setHost(headers: string[], first: number, host: string): void {
+  headers[first + 1] = host;
+  for (let i = headers.length - 2; i > first; i -= 2) if (isHostName(headers[i], i)) headers.splice(i, 2);
+}

@@ -1,0 +1,64 @@
+import { atMost } from "../deadline.ts";
+import { ClientLeft, Cut, ProxyError } from "../http/failures.ts";
+import { errorReply, type Reply } from "../http/message.ts";
+import type { Link } from "../listeners/link.ts";
+import { show } from "../schema/issue.ts";
+import { Chain } from "./chain.ts";
+import { Exchange } from "./exchange.ts";
+import { forward } from "./forward.ts";
+import { takeLane } from "./lane_choice.ts";
+import type { Services } from "./services.ts";
+
+/** How much of a request that a fault answers is still read for its hash, and how long the answer waits for that. */
+const HASHED_BYTES = 1024 * 1024;
+const HASH_WAIT_MS = 500;
+
+/** The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. */
+export async function handle(link: Link, services: Services): Promise<Response> {
+  const arrived = performance.now();
+  const { rules } = services;
+  const checking = rules.fresh();
+  if (checking) await checking;
+
+  const choice = takeLane(link.target, link.headers);
+  const snapshot = choice.lane === undefined ? rules.current : rules.lane(choice.lane);
+  const exchange = new Exchange(services, link, choice, snapshot ?? rules.current, arrived);
+  exchange.snapshot.tallies.request();
+  exchange.endSpan = (snapshot?.tracer ?? rules.current.tracer)?.start(exchange.request, exchange.snapshot.head.lane);
+  link.watch(exchange);
+
+  let outcome: Reply | Cut;
+  try {
+    const stops = snapshot?.rules.chain(link.method, choice.url);
+    if (!stops) outcome = unknownLane(choice.lane!, rules.isStale(choice.lane!));
+    else outcome = await (stops.length === 0 ? forward(exchange) : new Chain(exchange, stops).run());
+  } catch (error) {
+    if (!(error instanceof Cut || error instanceof ClientLeft)) throw error;
+    outcome = error instanceof Cut ? error : new Cut();
+  }
+
+  const { body } = exchange;
+  if (body?.hash === null && (outcome instanceof Cut || outcome.source !== "upstream")) {
+    await atMost(HASH_WAIT_MS, body.discard(HASHED_BYTES));
+  }
+  if (outcome instanceof Cut || exchange.ended) return link.cut(outcome instanceof Cut ? outcome : new Cut());
+  mark(outcome, exchange);
+  return link.send(exchange.sent = outcome);
+}
+
+function unknownLane(id: string, stale: boolean): Reply {
+  const why = stale ? "this instance cannot load it from the store" : "it was never made, was deleted or has expired";
+  return errorReply(new ProxyError("unknown-lane", `there is no lane ${show(id)}: ${why}`));
+}
+
+/** The only headers that the proxy adds by itself. */
+function mark({ headers }: Reply, { notes, countedLocally, services, snapshot }: Exchange): void {
+  let names = "";
+  if (notes) {
+    for (const { state, fault } of notes) {
+      if (state === "fired" || state === "armed") names += `, ${fault}`;
+    }
+  }
+  if (names !== "") headers.append("x-chaos-faults", names.slice(2));
+  if (countedLocally || services.rules.isStale(snapshot.head.lane)) headers.append("x-chaos-stale", "true");
+}

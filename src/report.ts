@@ -1,0 +1,31 @@
+import type { Stats, Verdict } from "./api.ts";
+import { findings } from "./journal/findings.ts";
+import { describeRule } from "./rules/describe.ts";
+import { ruleCounts } from "./rules/tallies.ts";
+import type { Snapshot } from "./store/snapshot.ts";
+
+/** `counts` are the snapshot's tallies over all instances. */
+export function statsOf({ head, rules }: Snapshot, counts: Float64Array): Stats {
+  const summaries = rules.rules.map((rule, index) => ({ ...describeRule(rule), ...ruleCounts(counts, index) }));
+  return { version: head.version, requests: counts[0], rules: summaries };
+}
+
+/** Grades the client by the snapshot's log, and warns where a pass would prove nothing. */
+export function verdictOf({ config, rules, log }: Snapshot, counts: Float64Array): Verdict {
+  const records = log.after();
+  const warnings: string[] = [];
+  if (records.length === 0) warnings.push("the journal is empty, so there is nothing to judge");
+  if (log.dropped() > 0) {
+    warnings.push(`the journal is too short: ${log.dropped()} older entries were dropped unjudged`);
+  }
+  if (config.enabled === false) warnings.push("every rule is switched off, by enabled: false");
+  else {
+    for (const [index, { id, rule }] of rules.rules.entries()) {
+      const { matched, fired } = ruleCounts(counts, index);
+      if (rule.enabled === false || fired > 0) continue;
+      warnings.push(`${id} never fired: ${matched === 0 ? "no request" : `${matched} of the requests`} reached it`);
+    }
+  }
+  const found = findings(records);
+  return { ok: found.length === 0, findings: found, warnings };
+}

@@ -1,0 +1,72 @@
+import { ConfigError } from "../config/error.ts";
+import { listRules, type PlacedRule } from "../config/rule_list.ts";
+import type { Config } from "../config/schema.ts";
+import type { Step } from "../faults/fault.ts";
+import { reason } from "../http/failures.ts";
+import { pathOf } from "../http/request_target.ts";
+import { type Params, parsePattern } from "../routing/pattern.ts";
+import { Router } from "../routing/router.ts";
+import { formatPath } from "../schema/issue.ts";
+import { compileWhen, type Condition } from "./when.ts";
+
+export interface CompiledRule {
+  readonly id: string;
+  /** Its place among all the rules of the config. */
+  readonly index: number;
+  readonly when?: Condition;
+  readonly steps: readonly { readonly fault: string; readonly step: Step }[];
+}
+
+/** A rule that a request is to pass, with the parameters of the route that brought it in. */
+export interface Stop {
+  readonly rule: CompiledRule;
+  readonly params: Params;
+}
+
+export interface RuleSet {
+  /** Every rule, switched off or not. */
+  readonly rules: readonly PlacedRule[];
+  /** The rules for a request, in the order that they run. */
+  chain(method: string, url: string): readonly Stop[];
+}
+
+const NO_PARAMS: Params = Object.freeze({});
+
+/** Does all the work that requests would otherwise repeat. `since` is when the rules take effect. */
+export function compile(config: Config, since: number): RuleSet {
+  const rules = listRules(config);
+  const global: Stop[] = [];
+  // A route with no enabled rule stays in, since as the most specific one it shields a path from the others.
+  const routes = new Map(Object.keys(config.routes).map((key) => [key, [] as CompiledRule[]]));
+  for (const [index, placed] of rules.entries()) {
+    if (config.enabled === false || placed.rule.enabled === false) continue;
+    const rule = compileRule(placed, index, since);
+    if (placed.route === undefined) global.push({ rule, params: NO_PARAMS });
+    else routes.get(placed.route)!.push(rule);
+  }
+  if (routes.size === 0) return { rules, chain: () => global };
+
+  const router = new Router<CompiledRule[]>();
+  for (const [key, compiled] of routes) router.add(parsePattern(key), compiled);
+  return {
+    rules,
+    chain(method, url): readonly Stop[] {
+      const matches = config.matching === "all" ? router.all(method, pathOf(url)) : router.best(method, pathOf(url));
+      if (matches.length === 0) return global;
+      const stops = global.slice();
+      for (const { value, params } of matches) for (const rule of value) stops.push({ rule, params });
+      return stops;
+    },
+  };
+}
+
+function compileRule({ id, path, rule, faults }: PlacedRule, index: number, since: number): CompiledRule {
+  const steps = faults.map(({ fault, options }) => {
+    try {
+      return { fault: fault.name, step: fault.create(options) };
+    } catch (error) {
+      throw new ConfigError([{ path: formatPath([...path, fault.name]), message: reason(error) }]);
+    }
+  });
+  return { id, index, when: rule.when && compileWhen(rule.when, since), steps };
+}

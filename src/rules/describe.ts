@@ -1,0 +1,18 @@
+import type { RuleSummary } from "../api.ts";
+import type { PlacedRule } from "../config/rule_list.ts";
+import { listed } from "../faults/support/words.ts";
+import { explainWhen } from "./when.ts";
+
+/** A rule as people see it. The one sentence serves the dashboard, the stats and the summary of a run. */
+export function describeRule({ id, path, route, rule, faults }: PlacedRule): RuleSummary {
+  const does = listed(...faults.map(({ fault, options }) => fault.explain(options)));
+  const conditions = rule.when && explainWhen(rule.when);
+  return {
+    id,
+    route: route ?? null,
+    index: Number(path.at(-1)),
+    enabled: rule.enabled !== false,
+    faults: faults.map(({ fault }) => fault.name),
+    sentence: `${does.charAt(0).toUpperCase()}${does.slice(1)}${conditions ? ` (${conditions})` : ""}.`,
+  };
+}

@@ -1,0 +1,92 @@
+import type { Access } from "../routes/access.ts";
+import { buildApp, type Role } from "./app.ts";
+import { reason } from "./http/failures.ts";
+import { isWildcard } from "./http/loopback.ts";
+import type { Instance } from "./instance.ts";
+import type { Handler, Listen, Listener } from "./listeners/link.ts";
+
+export const DEFAULT_PORT = 5000;
+export const DEFAULT_HOST = "127.0.0.1";
+
+const GRACE_MS = 5000;
+
+export interface ServerOptions {
+  /** By default both loopback addresses, since `localhost` may mean either. */
+  host?: string;
+  port: number;
+  controlPort?: number;
+  /** Shares the ports with other processes. */
+  reusePort?: boolean;
+  /** Added to every proxied response by the edge listener. */
+  edgeHeaders?: Record<string, string>;
+}
+
+export interface Server {
+  url: string;
+  port: number;
+  /** The same as `url`, unless there is a control port. */
+  controlUrl: string;
+  /** Stops listening, and lets requests in flight finish. The instance stays open. */
+  stop(graceMs?: number): Promise<void>;
+}
+
+/** A port could not be bound. The message has the remedy. */
+export class ListenError extends Error {
+  constructor(cause: unknown, host: string, port: number, flag: string) {
+    const { code = "" } = cause as { code?: string };
+    super(
+      /EADDRINUSE|in use/i.test(code + reason(cause))
+        ? `port ${port} is already in use; stop what holds it, or choose another with ${flag} (0 picks a free one)`
+        : `cannot listen on ${host} port ${port}: ${reason(cause)}; check --host and ${flag}`,
+    );
+  }
+}
+
+/** Puts an instance on its ports. */
+export async function listen(instance: Instance, access: Access, options: ServerOptions): Promise<Server> {
+  const open: Listen = instance.listener === "socket"
+    ? (await import("./listeners/socket_listener.ts")).listenOnSockets
+    : (await import("./listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
+  const host = options.host ?? DEFAULT_HOST;
+  const listeners: Listener[] = [];
+  const stop = async (graceMs = GRACE_MS): Promise<void> => {
+    instance.stopping.abort();
+    await Promise.all(listeners.splice(0).map((listener) => listener.close(graceMs)));
+  };
+  const bind = async (role: Role, wanted: number, flag: string): Promise<number> => {
+    const bound = await openBoth(open, buildApp(instance, access, role), { ...options, port: wanted }).catch(
+      async (error) => {
+        await stop(0);
+        throw new ListenError(error, host, wanted, flag);
+      },
+    );
+    listeners.push(...bound);
+    instance.policy.listensOn(host, bound[0].port);
+    return bound[0].port;
+  };
+
+  const { controlPort } = options;
+  const port = instance.port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
+  const control = controlPort === undefined ? port : await bind("control", controlPort, "--control-port");
+  return { url: urlOf(host, port), port, controlUrl: urlOf(host, control), stop };
+}
+
+function urlOf(host: string, port: number): string {
+  return `http://${isWildcard(host) ? DEFAULT_HOST : host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+async function openBoth(open: Listen, handler: Handler, options: ServerOptions, tries = 5): Promise<Listener[]> {
+  const { host, port, reusePort } = options;
+  const isLocal = host === undefined || host === "localhost";
+  const first = await open(handler, { host: isLocal ? DEFAULT_HOST : host, port, reusePort });
+  if (!isLocal) return [first];
+  try {
+    return [first, await open(handler, { host: "::1", port: first.port, reusePort })];
+  } catch (error) {
+    // A machine without IPv6 is fine. Another server on ::1 is not: it would get the requests for localhost.
+    if ((error as { code?: string }).code !== "EADDRINUSE") return [first];
+    await first.close(0);
+    if (port !== 0 || tries === 0) throw error;
+    return await openBoth(open, handler, options, tries - 1);
+  }
+}

@@ -1,0 +1,134 @@
+/// <reference lib="deno.unstable" />
+import { setTimeout as sleep } from "node:timers/promises";
+import { within } from "../../deadline.ts";
+import { reason } from "../../http/failures.ts";
+import { StoreDown } from "../store.ts";
+import { encode, keys } from "./format.ts";
+
+const TIMEOUT_MS = 2000;
+const PROBE_MS = 500;
+
+/** Deno KV's limits on one read and one write, with room to spare. */
+const KEYS_A_READ = 10;
+const KEYS_A_DELETE = 100;
+
+export type Key = readonly (string | number)[];
+
+export interface Row {
+  key: Key;
+  value: unknown;
+  versionstamp: string | null;
+}
+
+export interface Write {
+  /** The write happens only if these rows are still as they were read. */
+  unchanged?: readonly Row[];
+  set?: readonly { key: Key; value: Uint8Array; expireIn?: number }[];
+  delete?: readonly Key[];
+}
+
+/** A file that another process is writing refuses at once, so this tries again for a while. */
+export async function retryingLocks<T>(operation: () => Promise<T>): Promise<T> {
+  for (const deadline = performance.now() + TIMEOUT_MS * 0.75;; await sleep(1 + Math.random() * 10)) {
+    try {
+      return await operation();
+    } catch (error) {
+      if (!/locked|busy/i.test(reason(error)) || performance.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Deno KV with a time limit on every call, since its client would retry an absent server for ever. */
+export class Database {
+  /** Why the last write failed. It is probed until one succeeds. */
+  trouble?: string;
+  readonly #kv: Deno.Kv;
+  readonly #warn: (message: string) => void;
+  #probe?: ReturnType<typeof setTimeout>;
+  #closed = false;
+
+  constructor(kv: Deno.Kv, warn: (message: string) => void) {
+    this.#kv = kv;
+    this.#warn = warn;
+  }
+
+  async get(...wanted: Key[]): Promise<Row[]> {
+    const reads = batches(wanted, KEYS_A_READ).map((some) => this.#call(() => this.#kv.getMany(some)));
+    return (await Promise.all(reads)).flat() as Row[];
+  }
+
+  /** The rows under a prefix, in key order; `from` and `before` bound the next part of the key. */
+  async list(prefix: Key, { from, before }: { from?: number; before?: number } = {}): Promise<Row[]> {
+    const selector = from !== undefined
+      ? { prefix, start: [...prefix, from] }
+      : before !== undefined
+      ? { prefix, end: [...prefix, before] }
+      : { prefix };
+    const rows: Row[] = [];
+    const iterator = this.#kv.list(selector, { batchSize: 500 });
+    for (let next; !(next = await this.#call(() => iterator.next())).done;) rows.push(next.value as Row);
+    return rows;
+  }
+
+  /** All or nothing. Gives `false` if a row had changed. */
+  async write(write: Write): Promise<boolean> {
+    try {
+      const { ok } = await this.#call(() => {
+        const atomic = this.#kv.atomic();
+        for (const { key, versionstamp } of write.unchanged ?? []) atomic.check({ key, versionstamp });
+        for (const { key, value, expireIn } of write.set ?? []) atomic.set(key, value, expireIn ? { expireIn } : {});
+        for (const key of write.delete ?? []) atomic.delete(key);
+        return atomic.commit();
+      });
+      if (this.trouble !== undefined) this.#warn("the store takes writes again");
+      this.trouble = undefined;
+      return ok;
+    } catch (error) {
+      if (!this.#closed) this.#failed(reason(error));
+      throw error;
+    }
+  }
+
+  /** Reads and writes until no other instance got in between. */
+  async update<T>(attempt: () => Promise<T | undefined>): Promise<T> {
+    for (let tries = 0; tries < 200; tries++) {
+      const result = await attempt();
+      if (result !== undefined) return result;
+      await sleep(Math.random() * Math.min(2 ** tries, 20));
+    }
+    throw new StoreDown("the store is too busy: other instances kept writing first");
+  }
+
+  async purge(prefix: Key, before?: number): Promise<void> {
+    const rows = await this.list(prefix, { before });
+    for (const some of batches(rows, KEYS_A_DELETE)) await this.write({ delete: some.map(({ key }) => key) });
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#probe);
+    this.#kv.close();
+  }
+
+  #failed(trouble: string): void {
+    if (this.trouble === undefined) this.#warn(`${trouble}; counts are local and changes are refused until it is back`);
+    this.trouble = trouble;
+    clearTimeout(this.#probe);
+    this.#probe = setTimeout(
+      () => this.write({ set: [{ key: keys.probe, value: encode({}) }] }).catch(() => {}),
+      PROBE_MS,
+    );
+  }
+
+  async #call<T>(operation: () => Promise<T>): Promise<T> {
+    try {
+      return await within(TIMEOUT_MS, retryingLocks(operation), () => new Error(`no answer within ${TIMEOUT_MS} ms`));
+    } catch (error) {
+      throw new StoreDown(`the store is down: ${reason(error)}`);
+    }
+  }
+}
+
+export function batches<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
+}

@@ -1,0 +1,95 @@
+// Store format 1. Every later release must open it, so a change here needs a new number and a migration.
+// A record is UTF-8 JSON with a `format` member. A longer value is bytes, in parts, under keys that end in 0, 1, 2…
+import * as z from "zod";
+import { version } from "../../api.ts";
+import { Unreadable } from "../store.ts";
+
+export const FORMAT = 1;
+
+/** Deno KV holds 64 KiB in a value. */
+const PART_BYTES = 60 * 1024;
+
+const ROOT = "chaos-edge";
+
+/** All that belongs to one life of a lane is under its epoch, so that one purge removes it. */
+const of = (epoch: string, ...rest: (string | number)[]): (string | number)[] => [ROOT, "data", epoch, ...rest];
+
+export const keys = {
+  index: [ROOT, "index"],
+  probe: [ROOT, "probe"],
+  heads: [ROOT, "heads"],
+  head: (lane: string) => [ROOT, "heads", lane],
+  epoch: (epoch: string) => of(epoch),
+  /** Then the version. */
+  versions: (epoch: string) => of(epoch, "versions"),
+  /** Then the version, the text's hash and the part. */
+  texts: (epoch: string) => of(epoch, "texts"),
+  /** Then the version, the counter's name and its key's hash. */
+  counts: (epoch: string) => of(epoch, "counts"),
+  /** Then the version, the instance and the page. */
+  tallies: (epoch: string) => of(epoch, "tallies"),
+  log: (epoch: string) => of(epoch, "log"),
+  /** Then the batch's last id and the part. A batch is deflated JSON; see `batch.ts`. */
+  batches: (epoch: string) => of(epoch, "batches"),
+};
+
+export const records = {
+  /** Changes with every commit, so that one read tells whether any lane has. */
+  index: z.object({ changes: z.int(), lanes: z.int(), recent: z.array(z.string()) }),
+  head: z.object({
+    id: z.string(),
+    lane: z.string(),
+    epoch: z.string(),
+    version: z.int(),
+    at: z.number(),
+    seed: z.union([z.string(), z.number()]),
+    source: version.shape.source,
+    expiresAt: z.number().optional(),
+    fileHash: z.string().optional(),
+    textHash: z.string(),
+  }),
+  count: z.object({ count: z.int(), resetAt: z.number() }),
+  tallies: z.object({ counts: z.array(z.number()) }),
+  log: z.object({ last: z.int(), cleared: z.int() }),
+};
+
+export function encode(record: object): Uint8Array {
+  return new TextEncoder().encode(JSON.stringify({ format: FORMAT, ...record }));
+}
+
+/** Gives `undefined` for a row that does not exist. */
+export function decode<T>(schema: z.ZodType<T>, row: { key: readonly unknown[]; value: unknown }): T | undefined {
+  if (row.value === null) return undefined;
+  const record = parse(row.value);
+  const name = `the store's record ${row.key.slice(1).join("/")}`;
+  if (typeof record?.format === "number" && record.format > FORMAT) {
+    throw new Unreadable(
+      `${name} has format ${record.format}, and this release reads up to ${FORMAT}; upgrade chaos-edge`,
+    );
+  }
+  const result = schema.safeParse(record);
+  if (result.success && record?.format === FORMAT) return result.data;
+  throw corrupt(name);
+}
+
+export function corrupt(what: string): Unreadable {
+  return new Unreadable(`${what} is corrupt, and was left as it is; restore the store from a backup, or use a new one`);
+}
+
+function parse(value: unknown): { format?: unknown } | undefined {
+  try {
+    return JSON.parse(new TextDecoder().decode(value as Uint8Array));
+  } catch {
+    return undefined;
+  }
+}
+
+export function inParts(
+  prefix: readonly (string | number)[],
+  bytes: Uint8Array,
+): { key: typeof prefix; value: Uint8Array }[] {
+  return Array.from({ length: Math.ceil(bytes.length / PART_BYTES) }, (_, part) => ({
+    key: [...prefix, part],
+    value: new Uint8Array(bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES)),
+  }));
+}

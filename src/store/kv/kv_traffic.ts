@@ -1,0 +1,181 @@
+import { randomUUID } from "node:crypto";
+import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
+import { type TrafficRecord, weigh } from "../../journal/record.ts";
+import { Turns } from "../../turns.ts";
+import type { Snapshot } from "../snapshot.ts";
+import type { Traffic } from "../store.ts";
+import { pack, unpack } from "./batch.ts";
+import { batches, type Database } from "./database.ts";
+import { decode, encode, inParts, keys, records } from "./format.ts";
+
+const FLUSH_MS = 500;
+
+/** One lane's batch, within an atomic write's 800 KiB. What does not fit is counted as dropped, oldest first. */
+const BATCH_BYTES = 700 * 1024;
+const OUTBOX_BYTES = 32 * 1024 * 1024;
+
+/** Old batches are looked for each time that a lane has gained this many entries. */
+const TRIM_EVERY = 5000;
+const JOURNAL_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+const TALLIES_A_PAGE = 4000;
+
+/** How long a quiet lane's tallies are still watched, for faults that fire late on an open WebSocket. */
+const WATCHED_MS = 60 * 60 * 1000;
+
+interface Outbox {
+  snapshot: Snapshot;
+  records: TrafficRecord[];
+  bytes: number;
+  dropped: number;
+  lastUsed: number;
+}
+
+/**
+ * Each lane's journal is a numbered log in the store. An instance appends what it served in batches, and reads the log
+ * back into its own memory only when someone asks, so ids and cursors are the same on every instance.
+ */
+export class KvTraffic implements Traffic {
+  readonly #db: Database;
+  readonly #instance = randomUUID();
+  /** By epoch. */
+  readonly #outboxes = new Map<string, Outbox>();
+  readonly #flushes = new Turns();
+  #timer?: ReturnType<typeof setTimeout>;
+  #closed = false;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  record(snapshot: Snapshot, record: TrafficRecord): void {
+    const { epoch, version } = snapshot.head;
+    let outbox = this.#outboxes.get(epoch);
+    if (!outbox) this.#outboxes.set(epoch, outbox = { snapshot, records: [], bytes: 0, dropped: 0, lastUsed: 0 });
+    if (version > outbox.snapshot.head.version) outbox.snapshot = snapshot;
+    outbox.lastUsed = record.start;
+    outbox.records.push(record);
+    outbox.bytes += weigh(record);
+    if (outbox.records.length > 2 * ENTRIES_PER_LANE || outbox.bytes > OUTBOX_BYTES) halve(outbox);
+    this.#schedule();
+  }
+
+  async pull({ head: { epoch }, log }: Snapshot): Promise<void> {
+    await this.#flush(epoch);
+    const { last, cleared } = decode(records.log, (await this.#db.get(keys.log(epoch)))[0]) ?? { last: 0, cleared: 0 };
+    log.clear(cleared);
+    if (last <= log.last) return;
+    const rows = await this.#db.list(keys.batches(epoch), { from: Math.max(log.last, last - ENTRIES_PER_LANE) + 1 });
+    const parts = new Map<number, Uint8Array[]>();
+    for (const { key, value } of rows) {
+      parts.set(Number(key.at(-2)), [...parts.get(Number(key.at(-2))) ?? [], value as Uint8Array]);
+    }
+    for (const [lastId, bytes] of parts) {
+      const batch = unpack(bytes);
+      batch.forEach((record, i) => log.add(record, lastId - batch.length + i + 1));
+    }
+    if (last > log.last) log.evictTo(last);
+  }
+
+  async clear({ head: { epoch }, log }: Snapshot): Promise<void> {
+    await this.#flush(epoch);
+    const last = await this.#db.update(async () => {
+      const [row] = await this.#db.get(keys.log(epoch));
+      const { last = 0 } = decode(records.log, row) ?? {};
+      const set = [{ key: row.key, value: encode({ last, cleared: last }) }];
+      return await this.#db.write({ unchanged: [row], set }) ? last : undefined;
+    });
+    log.clear(last);
+    await this.#db.purge(keys.batches(epoch), last + 1);
+  }
+
+  async counts({ head: { epoch, version }, tallies }: Snapshot): Promise<Float64Array> {
+    const total = tallies.counts.slice();
+    for (const row of await this.#db.list([...keys.tallies(epoch), version])) {
+      if (row.key.at(-2) === this.#instance) continue;
+      const offset = Number(row.key.at(-1)) * TALLIES_A_PAGE;
+      decode(records.tallies, row)!.counts.forEach((count, i) => total[offset + i] += count);
+    }
+    return total;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await this.#flushAll();
+  }
+
+  #schedule(): void {
+    if (this.#timer !== undefined || this.#closed) return;
+    this.#timer = setTimeout(async () => {
+      await this.#flushAll();
+      this.#timer = undefined;
+      if (this.#outboxes.size > 0) this.#schedule();
+    }, FLUSH_MS);
+  }
+
+  async #flushAll(): Promise<void> {
+    // What could not be written stays in its outbox, and the database has reported why.
+    for (const epoch of [...this.#outboxes.keys()]) if (!this.#db.trouble) await this.#flush(epoch).catch(() => {});
+  }
+
+  #flush(epoch: string): Promise<void> {
+    return this.#flushes.take(async () => {
+      const outbox = this.#outboxes.get(epoch);
+      if (!outbox) return;
+      const { log, tallies } = outbox.snapshot;
+      if (!log.isClosed && outbox.records.length > 0) await this.#append(outbox);
+      if (!log.isClosed && tallies.changed) await this.#publish(outbox.snapshot);
+      if (log.isClosed || outbox.records.length === 0 && Date.now() - outbox.lastUsed > WATCHED_MS) {
+        this.#outboxes.delete(epoch);
+      }
+    });
+  }
+
+  async #append(outbox: Outbox): Promise<void> {
+    const { epoch } = outbox.snapshot.head;
+    const taken = { ...outbox };
+    Object.assign(outbox, { records: [], bytes: 0, dropped: 0 });
+    let bytes = pack(taken.records);
+    while (bytes.length > BATCH_BYTES && taken.records.length > 1) bytes = pack(halve(taken));
+    const added = taken.dropped + taken.records.length;
+    const last = await this.#db.update(async () => {
+      const [row] = await this.#db.get(keys.log(epoch));
+      const before = decode(records.log, row) ?? { last: 0, cleared: 0 };
+      const last = before.last + added;
+      const parts = inParts([...keys.batches(epoch), last], bytes).map((part) => ({
+        ...part,
+        expireIn: JOURNAL_KEPT_MS,
+      }));
+      const set = [{ key: row.key, value: encode({ ...before, last }) }, ...parts];
+      return await this.#db.write({ unchanged: [row], set }) ? last : undefined;
+    }).catch((error) => {
+      outbox.records = [...taken.records, ...outbox.records];
+      outbox.bytes += taken.bytes;
+      outbox.dropped += taken.dropped;
+      throw error;
+    });
+    const isDue = last > ENTRIES_PER_LANE && last % TRIM_EVERY < added;
+    if (isDue) await this.#db.purge(keys.batches(epoch), last - ENTRIES_PER_LANE + 1);
+  }
+
+  async #publish({ head: { epoch, version }, tallies }: Snapshot): Promise<void> {
+    tallies.changed = false;
+    const pages = batches([...tallies.counts], TALLIES_A_PAGE)
+      .map((counts, page) => ({ key: [...keys.tallies(epoch), version, this.#instance, page], counts }))
+      .filter(({ counts }) => counts.some(Boolean));
+    await this.#db.write({ set: pages.map(({ key, counts }) => ({ key, value: encode({ counts }) })) }).catch(
+      (error) => {
+        tallies.changed = true;
+        throw error;
+      },
+    );
+  }
+}
+
+/** Drops the older half of an outbox, and gives what is left. */
+function halve(outbox: Outbox): TrafficRecord[] {
+  const dropped = outbox.records.splice(0, outbox.records.length >> 1);
+  outbox.dropped += dropped.length;
+  for (const record of dropped) outbox.bytes -= weigh(record);
+  return outbox.records;
+}

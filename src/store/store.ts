@@ -1,0 +1,48 @@
+import type { TrafficRecord } from "../journal/record.ts";
+import type { Counters } from "../rules/counters.ts";
+import type { Head, Snapshot } from "./snapshot.ts";
+
+export const MAX_LANES = 1000;
+export const HISTORY_LENGTH = 50;
+
+export interface Stored {
+  head: Head;
+  text: string;
+}
+
+/** The store could not be reached, or is locked. */
+export class StoreDown extends Error {}
+
+/** A record is corrupt or of a newer format. It is left as it is. */
+export class Unreadable extends Error {}
+
+/** The state that instances share. Any promise may reject with `StoreDown` or `Unreadable`. */
+export interface Store {
+  readonly kind: "memory" | "kv";
+  /** How long an instance may serve rules that it has not checked, and so how long a change waits; 0 if unshared. */
+  readonly leaseMs: number;
+  /** Why writes are failing, while they are. */
+  readonly trouble?: string;
+  readonly traffic: Traffic;
+
+  /** The current version of every lane. The same map comes back until one changes. */
+  heads(): Promise<ReadonlyMap<string, Head | Unreadable>>;
+  text(head: Head): Promise<string>;
+  /** Replaces or removes a lane, all or nothing, if `previous` is still its current version. */
+  commit(lane: string, previous: Head | undefined, next: Stored | undefined): Promise<"done" | "conflict" | "full">;
+  /** Oldest first. */
+  history(head: Head): Promise<Stored[]>;
+  counters(head: Head): Counters;
+  close(): Promise<void>;
+}
+
+/** The journal and the tallies, over all instances. */
+export interface Traffic {
+  /** On the hot path: it never waits. */
+  record(snapshot: Snapshot, record: TrafficRecord): void;
+  /** Brings the snapshot's log up to date. */
+  pull(snapshot: Snapshot): Promise<void>;
+  clear(snapshot: Snapshot): Promise<void>;
+  /** As `Tallies.counts`. */
+  counts(snapshot: Snapshot): Promise<Float64Array>;
+}

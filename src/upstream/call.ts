@@ -1,0 +1,59 @@
+import type { Body, Reply } from "../http/message.ts";
+
+export interface Target {
+  /** As configured. */
+  readonly text: string;
+  readonly origin: string;
+  /** The value of a `Host` header. */
+  readonly host: string;
+  /** With no brackets around an IPv6 address. */
+  readonly hostname: string;
+  readonly port: number;
+  readonly secure: boolean;
+  /** Empty, or a path with no slash at its end. */
+  readonly basePath: string;
+}
+
+export function parseTarget(text: string): Target {
+  const { origin, host, hostname, port, protocol, pathname } = new URL(text === "demo" ? "http://demo" : text);
+  const secure = protocol === "https:";
+  return {
+    text,
+    origin,
+    host,
+    hostname: hostname.replace(/[[\]]/g, ""),
+    port: Number(port || (secure ? 443 : 80)),
+    secure,
+    basePath: pathname.replace(/\/+$/, ""),
+  };
+}
+
+/** The request exactly as the upstream is to get it. */
+export interface Call {
+  readonly target: Target;
+  readonly method: string;
+  readonly url: string;
+  /** Names and values, with `Host` and with nothing hop-by-hop. */
+  readonly headers: string[];
+  readonly body: Body;
+  readonly websocket: boolean;
+  readonly insecure: boolean;
+}
+
+/** The exchange that a call belongs to. */
+export interface Caller {
+  /** A transport sets this once the upstream may have seen the request. */
+  reachedUpstream: boolean;
+  /** Runs when nobody needs the call any more, however far it got; at once, if that is already so. */
+  onEnd(release: () => void): void;
+  /** Passes on an interim response, such as 103. */
+  inform(status: number, headers: readonly string[]): void;
+  /** The request's trailers, once its body has been read. */
+  trailers(): readonly string[];
+}
+
+/** Carries calls to upstreams. A failure before the response head rejects; a later one is thrown by the body. */
+export interface Transport {
+  send(call: Call, caller: Caller): Promise<Reply>;
+  close(): void;
+}

@@ -1,0 +1,92 @@
+import process from "node:process";
+import { chunks } from "../http/body.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { endToEnd } from "../http/hop_by_hop.ts";
+import type { Reply } from "../http/message.ts";
+import { toReadableStream } from "../http/web_stream.ts";
+import { tunnelTo } from "../websocket/peer.ts";
+import { WebPeer } from "../websocket/web_peer.ts";
+import type { Call, Caller, Transport } from "./call.ts";
+
+/** Calls upstreams with the standard `fetch` and `WebSocket`, for hosts that give no sockets. */
+export class FetchTransport implements Transport {
+  send(call: Call, caller: Caller): Promise<Reply> {
+    return call.websocket ? openWebSocket(call, caller) : request(call, caller);
+  }
+
+  close(): void {}
+}
+
+async function request({ target, method, url, headers, body, insecure }: Call, caller: Caller): Promise<Reply> {
+  const sent = new HeaderList(headers);
+  if ((method === "GET" || method === "HEAD") && Number(sent.get("content-length") ?? 0) > 0) {
+    throw new Error(`fetch cannot send a ${method} with a body; use the socket listener`);
+  }
+  sent.delete("expect");
+  // Left to itself, fetch would ask for compression that the client never did.
+  if (!sent.has("accept-encoding")) sent.append("accept-encoding", "identity");
+  const cancel = new AbortController();
+  let finished = false;
+  caller.onEnd(() => finished || cancel.abort());
+  caller.reachedUpstream = true;
+  const response = await fetch(target.origin + url.replace(/^\*$/, "/"), {
+    method,
+    headers: [...sent],
+    body: body === null || body instanceof Uint8Array ? body : toReadableStream(body),
+    redirect: "manual",
+    signal: cancel.signal,
+    duplex: "half",
+    // Bun's options.
+    decompress: false,
+    timeout: false,
+    tls: insecure ? { rejectUnauthorized: false } : undefined,
+  } as RequestInit).catch((error) => {
+    if (/refused|dns|ENOTFOUND|certificate|unable to connect/i.test(`${error} ${error.cause}`)) {
+      caller.reachedUpstream = false;
+    }
+    throw error;
+  });
+
+  const received = new HeaderList(endToEnd(HeaderList.from(response.headers)));
+  const stream = method === "HEAD" ? null : response.body;
+  if (stream && wasDecoded(received.get("content-encoding") ?? "", sent)) {
+    received.delete("content-encoding");
+    received.delete("content-length");
+    received.edit("etag", (tag) => tag.startsWith("W/") ? tag : `W/${tag}`);
+  }
+  async function* read(): AsyncGenerator<Uint8Array> {
+    yield* chunks(stream);
+    finished = true;
+  }
+  finished = stream === null;
+  const { status, statusText } = response;
+  return { status, statusText, headers: received, body: stream && read(), source: "upstream" };
+}
+
+/** Whether `fetch` has undone this coding while it left the headers that announce it. Bun is told not to. */
+function wasDecoded(coding: string, sent: HeaderList): boolean {
+  if ("Bun" in globalThis) return false;
+  if ("Deno" in globalThis) {
+    return /^(gzip|br)$/i.test(coding) && !sent.has("range") && sent.get("accept-encoding") !== "identity";
+  }
+  const isNewNode = Number.parseInt(process.versions.undici ?? "") >= 7;
+  return /^((x-)?gzip|deflate|br)(,|$)/i.test(coding) || isNewNode && coding === "zstd";
+}
+
+function openWebSocket({ target, url, headers }: Call, caller: Caller): Promise<Reply> {
+  const sent = new HeaderList(headers);
+  const protocols = sent.get("sec-websocket-protocol")?.split(",").map((name) => name.trim());
+  const own = [...sent].filter(([name]) => !/^(host|sec-websocket-.*)$/i.test(name));
+  const options = { protocols, headers: Object.fromEntries(own) };
+  const socket = new WebSocket(target.origin.replace("http", "ws") + url, options as never);
+  const peer = WebPeer.of(socket);
+  caller.onEnd(() => peer.end());
+  return new Promise((resolve, reject) => {
+    socket.onerror = (event) => reject(new Error((event as ErrorEvent).message || "it refused the WebSocket"));
+    socket.onopen = () => {
+      caller.reachedUpstream = true;
+      const accepted = new HeaderList(socket.protocol ? ["Sec-WebSocket-Protocol", socket.protocol] : []);
+      resolve({ status: 101, headers: accepted, body: null, source: "upstream", tunnel: tunnelTo(peer) });
+    };
+  });
+}

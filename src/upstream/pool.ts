@@ -1,0 +1,89 @@
+import net, { type Socket } from "node:net";
+import tls from "node:tls";
+import type { Target } from "./call.ts";
+
+/** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
+const IDLE_MS = 4000;
+
+export interface Pooled {
+  readonly socket: Socket;
+  /** Whether it has carried a request before, so that the upstream may have closed it since. */
+  reused: boolean;
+  /** When it became idle; 0 while it is in use. */
+  idleSince: number;
+  /** Takes the socket out of the pool's care, for a WebSocket. */
+  detach(): void;
+}
+
+/**
+ * The keep-alive connections to one upstream. `http.Agent` would do, but it rebuilds its options and searches its lists
+ * for every request, which costs about a tenth of the proxy's throughput.
+ */
+export class Pool {
+  readonly #target: Target;
+  readonly #insecure: boolean;
+  readonly #open = new Set<Socket>();
+  /** The most recently used is last. */
+  #idle: Pooled[] = [];
+  #sweeper?: ReturnType<typeof setTimeout>;
+
+  constructor(target: Target, insecure: boolean) {
+    this.#target = target;
+    this.#insecure = insecure;
+  }
+
+  get isEmpty(): boolean {
+    return this.#open.size === 0;
+  }
+
+  take(): Pooled {
+    for (let pooled; (pooled = this.#idle.pop());) {
+      const usable = pooled.socket.writable && performance.now() - pooled.idleSince < IDLE_MS;
+      pooled.idleSince = 0;
+      if (usable) return pooled;
+      pooled.socket.destroy();
+    }
+    return this.connect();
+  }
+
+  connect(): Pooled {
+    const { hostname: host, port, secure } = this.#target;
+    const options = { host, port, autoSelectFamily: true };
+    const servername = net.isIP(host) ? undefined : host;
+    const socket = secure
+      ? tls.connect({ ...options, servername, ALPNProtocols: ["http/1.1"], rejectUnauthorized: !this.#insecure })
+      : net.connect(options);
+    // Anything that an idle connection receives is an end, or a stray answer that the next request must not take.
+    const retireIfIdle = (): void => void (pooled.idleSince > 0 && socket.destroy());
+    const detach = (): void => {
+      this.#open.delete(socket);
+      socket.off("data", retireIfIdle).off("end", retireIfIdle);
+    };
+    const pooled: Pooled = { socket, reused: false, idleSince: 0, detach };
+    this.#open.add(socket);
+    socket.setNoDelay(true);
+    socket.on("data", retireIfIdle).on("end", retireIfIdle).on("close", detach).on("free", () => this.#keep(pooled));
+    // The request that is using the socket reports its errors.
+    socket.on("error", () => {});
+    return pooled;
+  }
+
+  close(): void {
+    clearTimeout(this.#sweeper);
+    for (const socket of this.#open) socket.destroy();
+  }
+
+  #keep(pooled: Pooled): void {
+    pooled.reused = true;
+    pooled.idleSince = performance.now();
+    this.#idle.push(pooled);
+    this.#sweeper ??= setTimeout(() => this.#sweep(), IDLE_MS);
+  }
+
+  #sweep(): void {
+    const limit = performance.now() - IDLE_MS;
+    for (const { socket, idleSince } of this.#idle) if (idleSince <= limit) socket.destroy();
+    this.#idle = this.#idle.filter(({ socket }) => !socket.destroyed);
+    this.#sweeper = this.#idle.length > 0 ? setTimeout(() => this.#sweep(), IDLE_MS) : undefined;
+  }
+}

@@ -1,0 +1,45 @@
+import type { HeaderList } from "../http/header_list.ts";
+import type { Target } from "./call.ts";
+
+/** How the client addresses the proxy. */
+export interface Front {
+  readonly origin: string;
+  /** The lane's prefix, where the client came in by a lane's base URL. */
+  readonly basePath: string;
+}
+
+/** Makes a request look as if the page that sent it had come from the target. */
+export function rewriteRequestUrls(headers: HeaderList, front: Front, target: Target): void {
+  headers.edit("origin", (origin) => origin === front.origin ? target.origin : origin);
+  headers.edit("referer", (url) => moved(url, front, target) ?? moved(url, { ...front, basePath: "" }, target) ?? url);
+}
+
+/** Keeps a browser on the proxy, with its cookies. */
+export function rewriteReplyUrls(headers: HeaderList, front: Front, target: Target): void {
+  headers.edit("location", (url) => moved(url, target, front) ?? url);
+  headers.edit(
+    "set-cookie",
+    (cookie) =>
+      cookie.replace(/;\s*domain\s*=[^;]*/gi, "").replace(/(;\s*path\s*=\s*)(\/[^;]*)/i, (whole, name, path) => {
+        const inside = pathMoved(path, target.basePath, front.basePath);
+        return inside === undefined || path === "/" ? whole : name + inside;
+      }),
+  );
+}
+
+/** The same resource under another base, or `undefined` for a URL that is not under `from`. */
+function moved(url: string, from: Front, to: Front): string | undefined {
+  if (/^\/(?!\/)/.test(url)) return pathMoved(url, from.basePath, to.basePath);
+  const [, authority, rest] = /^((?:https?:)?\/\/[^/?#]+)(.*)$/i.exec(url) ?? [];
+  if (!authority || !URL.canParse(authority, from.origin) || new URL(authority, from.origin).origin !== from.origin) {
+    return;
+  }
+  const path = pathMoved(rest, from.basePath, to.basePath);
+  return path === undefined ? undefined : to.origin + path;
+}
+
+function pathMoved(path: string, from: string, to: string): string | undefined {
+  const rest = path.slice(from.length);
+  if (!path.startsWith(from) || !/^([/?#]|$)/.test(rest)) return undefined;
+  return to === "" && rest[0] !== "/" ? `/${rest}` : to + rest;
+}
