@@ -11,3 +11,13 @@ export function headBytes(firstLine: string, headers: Iterable<[string, string]>
   const lines = [firstLine, ...[...headers].map(([name, value]) => `${name}: ${value}`), "", ""];
   return Buffer.from(lines.join("\r\n"), "latin1");
 }
+
+/** Node re-encodes a non-ASCII `Content-Disposition` that comes after the length, so such a line is moved first. */
+export function writableHeaders(raw: readonly string[]): string[] {
+  for (let i = 2; i < raw.length; i += 2) {
+    if (raw[i].length === 19 && /^content-disposition$/i.test(raw[i]) && /[\x80-\xff]/.test(raw[i + 1])) {
+      raw = [raw[i], raw[i + 1], ...raw.slice(0, i), ...raw.slice(i + 2)];
+    }
+  }
+  return raw as string[];
+}

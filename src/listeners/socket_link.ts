@@ -8,7 +8,7 @@ import { closeGently } from "../http/close_gently.ts";
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { Reply } from "../http/message.ts";
-import { headBytes, NO_BYTES } from "../http/wire.ts";
+import { headBytes, NO_BYTES, writableHeaders } from "../http/wire.ts";
 import type { Tunnel } from "../websocket/peer.ts";
 import { splice } from "../websocket/splice.ts";
 import type { Connection } from "./connection.ts";
@@ -93,11 +93,11 @@ export class SocketLink implements Link {
 
   #writeHead({ status, statusText, headers }: Reply): void {
     try {
-      this.#outgoing.writeHead(status, statusText, headers.raw as string[]);
+      this.#outgoing.writeHead(status, statusText, writableHeaders(headers.raw));
     } catch {
       // node:http parses more than it will write: control characters in a reason, Trailer on a body that is not chunked.
       headers.delete("trailer");
-      this.#outgoing.writeHead(status, STATUS_CODES[status], headers.raw as string[]);
+      this.#outgoing.writeHead(status, STATUS_CODES[status], writableHeaders(headers.raw));
     }
   }
 

@@ -9,6 +9,8 @@ export interface Pooled {
   readonly socket: Socket;
   /** Whether it has carried a request before, so that the upstream may have closed it since. */
   reused: boolean;
+  /** Whether any byte has come since it was taken. */
+  answered: boolean;
   /** When it became idle; 0 while it is in use. */
   idleSince: number;
   /** Takes the socket out of the pool's care, for a WebSocket. */
@@ -40,6 +42,7 @@ export class Pool {
     for (let pooled; (pooled = this.#idle.pop());) {
       const usable = pooled.socket.writable && performance.now() - pooled.idleSince < IDLE_MS;
       pooled.idleSince = 0;
+      pooled.answered = false;
       if (usable) return pooled;
       pooled.socket.destroy();
     }
@@ -55,14 +58,19 @@ export class Pool {
       : net.connect(options);
     // Anything that an idle connection receives is an end, or a stray answer that the next request must not take.
     const retireIfIdle = (): void => void (pooled.idleSince > 0 && socket.destroy());
+    const received = (): void => {
+      pooled.answered = true;
+      retireIfIdle();
+    };
     const detach = (): void => {
       this.#open.delete(socket);
-      socket.off("data", retireIfIdle).off("end", retireIfIdle);
+      socket.off("data", received).off("end", retireIfIdle);
     };
-    const pooled: Pooled = { socket, reused: false, idleSince: 0, detach };
+    const pooled: Pooled = { socket, reused: false, answered: false, idleSince: 0, detach };
     this.#open.add(socket);
-    socket.setNoDelay(true);
-    socket.on("data", retireIfIdle).on("end", retireIfIdle).on("close", detach).on("free", () => this.#keep(pooled));
+    // A head that node:http sends early, for Expect, is written in the default encoding.
+    socket.setNoDelay(true).setDefaultEncoding("latin1");
+    socket.on("data", received).on("end", retireIfIdle).on("close", detach).on("free", () => this.#keep(pooled));
     // The request that is using the socket reports its errors.
     socket.on("error", () => {});
     return pooled;

@@ -6,7 +6,7 @@ import { Channel } from "../http/channel.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
-import { MAX_HEAD_BYTES, NO_BYTES } from "../http/wire.ts";
+import { MAX_HEAD_BYTES, NO_BYTES, writableHeaders } from "../http/wire.ts";
 import { tunnelTo } from "../websocket/peer.ts";
 import type { Call, Caller, Transport } from "./call.ts";
 import { Pool, type Pooled } from "./pool.ts";
@@ -21,7 +21,9 @@ export class SocketTransport implements Transport {
       const pooled = pool.take();
       const mayResend = pooled.reused && call.body === null && (call.method === "GET" || call.method === "HEAD");
       start(call, caller, pooled, resolve, (error) => {
-        if (!mayResend || error.code !== "ECONNRESET" && error.code !== "EPIPE") return reject(error);
+        if (!mayResend || pooled.answered || error.code !== "ECONNRESET" && error.code !== "EPIPE") {
+          return reject(error);
+        }
         caller.reachedUpstream = false;
         start(call, caller, pool.connect(), resolve, reject);
       });
@@ -109,7 +111,7 @@ function createRequest({ method, url, headers, body, websocket }: Call, socket: 
     agent: agent as unknown as Agent,
     method,
     path: url,
-    headers: bare ? undefined : list.raw,
+    headers: bare ? undefined : writableHeaders(list.raw),
     setHost: false,
     maxHeaderSize: MAX_HEAD_BYTES,
   });

@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import { until } from "./clients.ts";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+
+/** Set to `bun` to run the proxy on Bun, as a process, wherever a test does not need it in this one. */
+export const RUNTIME = process.env.CHAOS_TEST_RUNTIME;
+
+export const MAIN = RUNTIME === "bun"
+  ? ["bun", `${ROOT}src/main.ts`]
+  : [Deno.execPath(), "run", "-A", `${ROOT}src/main.ts`];
+
+const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(CHAOS_|PORT$)/.test(name)));
+
+/** Starts a program in a process group of its own, which is killed when the test ends. */
+export function launch(t, [program, ...args], { env, cwd = t.dir } = {}) {
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...inherited, NO_COLOR: "1", ...env },
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const run = { child, stdout: "", output: "", code: undefined };
+  child.stdout.on("data", (data) => (run.stdout += data, run.output += data));
+  child.stderr.on("data", (data) => run.output += data);
+  run.exited = new Promise((resolve) => {
+    child.on("close", (code, signal) => resolve(code ?? signal));
+    child.on("error", (error) => (run.output += error, resolve(127)));
+  }).then((code) => (run.code = code, run));
+  run.kill = () => {
+    try {
+      if (run.code === undefined) process.kill(-child.pid, "SIGKILL");
+    } catch { /* already gone */ }
+    return run.exited;
+  };
+  t.defer(run.kill);
+  return run;
+}
+
+/** Waits for a launched proxy's banner, and gives its port. */
+export async function portOf(run) {
+  await until(() => run.code !== undefined || /^seed: /m.test(run.stdout), "the proxy to listen", 60_000);
+  const port = /listening on http:\/\/\S+:(\d+)/.exec(run.stdout)?.[1];
+  if (!port) throw new Error(`the proxy exited with ${run.code}: ${run.output}`);
+  return Number(port);
+}
+
+export function isInstalled(program) {
+  return process.env.PATH.split(":").concat("/usr/sbin").some((folder) => {
+    try {
+      return Deno.statSync(`${folder}/${program}`).isFile;
+    } catch {
+      return false;
+    }
+  });
+}
