@@ -1,0 +1,79 @@
+import { allTables, type Results } from "../results.ts";
+import { SUBJECT } from "../servers/contenders.ts";
+import { figure, ratio, type Table } from "../table.ts";
+import { format, formatRatio } from "./format.ts";
+
+export interface Verdict {
+  what: string;
+  target: string;
+  measured: string;
+  verdict: "met" | "missed" | "not measured";
+}
+
+/** Two timings this close are level: the load generator cannot tell them apart. */
+const LEVEL_MS = 0.2;
+
+/** Judges the subject against fixed limits, and against every rival of the run. */
+export function targets(results: Results): Verdict[] {
+  const tables: Record<string, Table | undefined> = Object.fromEntries(allTables(results).map((t) => [t.id, t]));
+  const own = (id: string, key: string): number => figure(tables[id], SUBJECT, key);
+  const judge = (id: string, what: string, target: string, value: number, text: string, isMet: boolean): Verdict => {
+    if (tables[id]?.rows[SUBJECT]?.failure) return { what, target, measured: "failed", verdict: "missed" };
+    if (Number.isNaN(value)) return { what, target, measured: "–", verdict: "not measured" };
+    return { what, target, measured: text, verdict: isMet ? "met" : "missed" };
+  };
+  const limit = (
+    id: string,
+    key: string,
+    what: string,
+    test: "under" | "at least",
+    bound: number,
+    unit: string,
+  ): Verdict => {
+    const value = own(id, key);
+    const isMet = test === "under" ? value < bound : value >= bound;
+    return judge(id, what, `${test} ${bound}${unit}`, value, format(value) + unit, isMet);
+  };
+  const times = (id: string, key: string, what: string, other: string, bound: number): Verdict => {
+    const value = ratio(tables[id], SUBJECT, other, key);
+    const target = bound === 1 ? `ahead of ${other}` : `at least ${bound}× ${other}`;
+    return judge(id, what, target, value, formatRatio(value), value >= bound);
+  };
+  const sooner = (id: string, key: string, what: string, other: string, slackMs = 0): Verdict => {
+    const [ours, theirs] = [own(id, key), figure(tables[id], other, key)];
+    const target = slackMs ? `level with ${other} (${slackMs} ms) or better` : `ahead of ${other}`;
+    const text = `${format(ours)} against ${format(theirs)} ms`;
+    return judge(id, what, target, ours - theirs, text, ours < theirs + slackMs);
+  };
+  const none = (id: string, key: string, what: string): Verdict =>
+    judge(id, what, "none", own(id, key), format(own(id, key)), own(id, key) === 0);
+  const { rivals } = results;
+  const growth = own("reload-time", "ms10000") / own("reload-time", "ms1000");
+
+  return [
+    times("pass-through", "rps", "One core, req/s", "caddy", 1.2),
+    ...rivals.map((name) => times("pass-through", "rps", "One core, req/s", name, 2)),
+    ...rivals.map((name) => times("original-warm", "rps", "The originals' method, warm, req/s", name, 1)),
+    ...rivals.map((name) => sooner("original-warm", "mean", "The originals' method, warm, mean", name)),
+    ...rivals.map((name) => times("connection-close", "rps", "`Connection: close`, req/s", name, 1)),
+    limit("routes-1000", "kept", "Throughput with 1,000 routes", "at least", 95, "%"),
+    limit("journal", "kept", "Throughput with the journal", "at least", 90, "%"),
+    limit("store", "kept", "Throughput with a store", "at least", 80, "%"),
+    ...rivals.map((name) => sooner("reload-time", "ms1000", "Reload of 1,000 routes", name)),
+    judge(
+      "reload-time",
+      "Reload of 10,000 routes against 1,000",
+      "linear: at most 12×",
+      growth,
+      formatRatio(growth),
+      growth <= 12,
+    ),
+    none("reload-under-load", "lost", "Requests lost during reloads"),
+    ...rivals.map((name) => sooner("latency-error", "p50", "Error on a 100 ms latency, median", name, LEVEL_MS)),
+    ...rivals.map((name) => sooner("held", "p50", "Held requests, median lateness", name)),
+    none("held", "errors", "Held requests, errors"),
+    limit("download", "growth", "RSS growth, large body to a slow client", "under", 50, " MiB"),
+    limit("websockets", "kib", "Memory a WebSocket", "under", 44, " KiB"),
+    limit("memory", "drift", "RSS drift after warm-up", "under", 5, "%"),
+  ];
+}

@@ -1,0 +1,28 @@
+import type { Scenario } from "../lab.ts";
+import { accuracy } from "./accuracy.ts";
+import { connections } from "./connections.ts";
+import { memory } from "./memory.ts";
+import { originalMethod } from "./original_method.ts";
+import { overhead } from "./overhead.ts";
+import { passThrough } from "./pass_through.ts";
+import { reload } from "./reload.ts";
+import { responseTime } from "./response_time.ts";
+import { rules } from "./rules.ts";
+import { startup } from "./startup.ts";
+import { transfer } from "./transfer.ts";
+import { websockets } from "./websockets.ts";
+
+export const SCENARIOS: readonly Scenario[] = [
+  passThrough,
+  originalMethod,
+  rules,
+  overhead,
+  responseTime,
+  connections,
+  memory,
+  websockets,
+  reload,
+  accuracy,
+  transfer,
+  startup,
+];

@@ -1,0 +1,32 @@
+import { fileURLToPath } from "node:url";
+import { fileLimit } from "../machine.ts";
+import { scratchFile, scratchFolder } from "./scratch.ts";
+
+export function projectFile(path: string): string {
+  return fileURLToPath(new URL(`../../${path}`, import.meta.url));
+}
+
+export function denoCommand(path: string): string[] {
+  return [Deno.execPath(), "run", "-A", projectFile(path)];
+}
+
+/** nginx as a single process that writes nothing outside the temporary folder. */
+export function nginxCommand(port: number, server: string, http = ""): string[] {
+  const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+    .map((kind) => `${kind}_temp_path ${scratchFile(kind)};`);
+  const config = `
+    daemon off; master_process off; pid ${scratchFile("nginx.pid")}; error_log stderr;
+    events { worker_connections ${Math.min(fileLimit(), 30_000)}; }
+    http {
+      access_log off; keepalive_requests 100000000; ${folders.join(" ")}
+      ${http}
+      server { listen 127.0.0.1:${port} backlog=8192; ${server} }
+    }`;
+  return ["nginx", "-p", scratchFolder(), "-c", scratchFile("nginx.conf", config)];
+}
+
+export function caddyCommand(port: number, handler: object): string[] {
+  const server = { listen: [`127.0.0.1:${port}`], automatic_https: { disable: true }, routes: [{ handle: [handler] }] };
+  const config = { admin: { disabled: true }, apps: { http: { servers: { server } } } };
+  return ["caddy", "run", "--config", scratchFile("caddy.json", JSON.stringify(config))];
+}
