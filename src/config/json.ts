@@ -1,5 +1,5 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
-import { formatPath, MAX_DEPTH, show } from "../schema/issue.ts";
+import { formatPath, MAX_DEPTH, show, TOO_DEEP } from "../schema/issue.ts";
 import { Spelled } from "../schema/spellings.ts";
 import { ConfigError, type Issue, MAX_ISSUES, type Place } from "./error.ts";
 import { type Parsed, setOwn } from "./parsed.ts";
@@ -17,7 +17,7 @@ export function parseJson(text: string): Parsed {
     else setOwn(parent, key, value);
   };
   const enter = (value: unknown[] | Record<string, unknown>, line: number, column: number): void => {
-    if (open.length > MAX_DEPTH) throw ConfigError.of(`nested more than ${MAX_DEPTH} levels deep`, at(line, column));
+    if (open.length > MAX_DEPTH) throw ConfigError.of(TOO_DEEP, at(line, column));
     add(value);
     open.push(value);
   };

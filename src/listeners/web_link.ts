@@ -98,12 +98,15 @@ export class WebLink implements Link {
 
   async *#watched(body: AsyncIterable<Uint8Array>, length = Infinity): AsyncGenerator<Uint8Array> {
     try {
+      let last: Uint8Array | undefined;
       for await (const chunk of body) {
-        // A runtime need not read on once it has the declared length.
-        if ((length -= chunk.length) <= 0) this.#watcher?.end("complete");
-        if (chunk.length > 0) yield chunk;
+        if (chunk.length === 0) continue;
+        // A runtime need not read on once it has the declared length, so the exchange ends before that is given.
+        if ((length -= chunk.length) === 0) last = chunk;
+        else yield chunk;
       }
       this.#watcher?.end("complete");
+      if (last) yield last;
     } catch (error) {
       this.#watcher?.end(error instanceof Cut ? "cut" : "broken");
       await sleep(FLUSH_MS);

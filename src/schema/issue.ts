@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { fold, Spelled } from "./spellings.ts";
 
 export const MAX_DEPTH = 64;
+export const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
 
 export type Path = readonly (string | number)[];
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { MAX_DEPTH, type Path, type Problem, show, unknownName } from "./issue.ts";
+import { MAX_DEPTH, type Path, type Problem, show, TOO_DEEP, unknownName } from "./issue.ts";
 import { fold, plain, readBoolean, READERS, readNumber, readText, Spelled } from "./spellings.ts";
 
 type Reader = (value: unknown, path: Path, problems: Problem[]) => unknown;
@@ -110,8 +110,10 @@ function listReader(readItem: Reader): Reader {
 /** The user's own data stays as written, or is refused where JSON could not carry it unchanged. */
 function readData(value: unknown, path: Path, problems: Problem[]): unknown {
   const read = plain(value);
+  // Once is enough, and going on through an object with cycles would take for ever.
+  if (problems.at(-1)?.message === TOO_DEEP) return null;
   if (path.length > MAX_DEPTH) {
-    problems.push({ path, message: `nested more than ${MAX_DEPTH} levels deep` });
+    problems.push({ path, message: TOO_DEEP });
     return null;
   }
   if (typeof read === "number" && (!Number.isFinite(read) || losesDigits(value))) {

@@ -50,7 +50,8 @@ export const records = {
   }),
   count: z.object({ count: z.int(), resetAt: z.number() }),
   tallies: z.object({ counts: z.array(z.number()) }),
-  log: z.object({ last: z.int(), cleared: z.int() }),
+  /** `recent` names the last batches, so that one whose write timed out, but landed, is not added twice. */
+  log: z.object({ last: z.int(), cleared: z.int(), recent: z.array(z.string()) }),
 };
 
 export function encode(record: object): Uint8Array {

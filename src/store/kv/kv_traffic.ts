@@ -17,6 +17,7 @@ const OUTBOX_BYTES = 32 * 1024 * 1024;
 /** Old batches are looked for each time that a lane has gained this many entries. */
 const TRIM_EVERY = 5000;
 const JOURNAL_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+const RECENT_BATCHES = 32;
 const TALLIES_A_PAGE = 4000;
 
 /** How long a quiet lane's tallies are still watched, for faults that fire late on an open WebSocket. */
@@ -28,7 +29,11 @@ interface Outbox {
   bytes: number;
   dropped: number;
   lastUsed: number;
+  /** Packed, and not yet known to be stored. `ids` is how many it takes, the dropped included. */
+  batch?: { name: string; bytes: Uint8Array; ids: number };
 }
+
+const NO_LOG = { last: 0, cleared: 0, recent: [] as string[] };
 
 /**
  * Each lane's journal is a numbered log in the store. An instance appends what it served in batches, and reads the log
@@ -61,7 +66,7 @@ export class KvTraffic implements Traffic {
 
   async pull({ head: { epoch }, log }: Snapshot): Promise<void> {
     await this.#flush(epoch);
-    const { last, cleared } = decode(records.log, (await this.#db.get(keys.log(epoch)))[0]) ?? { last: 0, cleared: 0 };
+    const { last, cleared } = decode(records.log, (await this.#db.get(keys.log(epoch)))[0]) ?? NO_LOG;
     log.clear(cleared);
     if (last <= log.last) return;
     const rows = await this.#db.list(keys.batches(epoch), { from: Math.max(log.last, last - ENTRIES_PER_LANE) + 1 });
@@ -80,8 +85,8 @@ export class KvTraffic implements Traffic {
     await this.#flush(epoch);
     const last = await this.#db.update(async () => {
       const [row] = await this.#db.get(keys.log(epoch));
-      const { last = 0 } = decode(records.log, row) ?? {};
-      const set = [{ key: row.key, value: encode({ last, cleared: last }) }];
+      const { last, recent } = decode(records.log, row) ?? NO_LOG;
+      const set = [{ key: row.key, value: encode({ last, cleared: last, recent }) }];
       return await this.#db.write({ unchanged: [row], set }) ? last : undefined;
     });
     log.clear(last);
@@ -123,6 +128,7 @@ export class KvTraffic implements Traffic {
       const outbox = this.#outboxes.get(epoch);
       if (!outbox) return;
       const { log, tallies } = outbox.snapshot;
+      if (!log.isClosed && outbox.batch) await this.#append(outbox);
       if (!log.isClosed && outbox.records.length > 0) await this.#append(outbox);
       if (!log.isClosed && tallies.changed) await this.#publish(outbox.snapshot);
       if (log.isClosed || outbox.records.length === 0 && Date.now() - outbox.lastUsed > WATCHED_MS) {
@@ -133,28 +139,21 @@ export class KvTraffic implements Traffic {
 
   async #append(outbox: Outbox): Promise<void> {
     const { epoch } = outbox.snapshot.head;
-    const taken = { ...outbox };
-    Object.assign(outbox, { records: [], bytes: 0, dropped: 0 });
-    let bytes = pack(taken.records);
-    while (bytes.length > BATCH_BYTES && taken.records.length > 1) bytes = pack(halve(taken));
-    const added = taken.dropped + taken.records.length;
+    const { name, bytes, ids } = outbox.batch ??= takeBatch(outbox);
     const last = await this.#db.update(async () => {
       const [row] = await this.#db.get(keys.log(epoch));
-      const before = decode(records.log, row) ?? { last: 0, cleared: 0 };
-      const last = before.last + added;
-      const parts = inParts([...keys.batches(epoch), last], bytes).map((part) => ({
-        ...part,
-        expireIn: JOURNAL_KEPT_MS,
-      }));
-      const set = [{ key: row.key, value: encode({ ...before, last }) }, ...parts];
-      return await this.#db.write({ unchanged: [row], set }) ? last : undefined;
-    }).catch((error) => {
-      outbox.records = [...taken.records, ...outbox.records];
-      outbox.bytes += taken.bytes;
-      outbox.dropped += taken.dropped;
-      throw error;
+      const before = decode(records.log, row) ?? NO_LOG;
+      if (before.recent.includes(name)) return before.last;
+      const after = { ...before, last: before.last + ids, recent: [name, ...before.recent].slice(0, RECENT_BATCHES) };
+      const parts = inParts([...keys.batches(epoch), after.last], bytes);
+      const set = [
+        { key: row.key, value: encode(after) },
+        ...parts.map((part) => ({ ...part, expireIn: JOURNAL_KEPT_MS })),
+      ];
+      return await this.#db.write({ unchanged: [row], set }) ? after.last : undefined;
     });
-    const isDue = last > ENTRIES_PER_LANE && last % TRIM_EVERY < added;
+    outbox.batch = undefined;
+    const isDue = last > ENTRIES_PER_LANE && last % TRIM_EVERY < ids;
     if (isDue) await this.#db.purge(keys.batches(epoch), last - ENTRIES_PER_LANE + 1);
   }
 
@@ -170,6 +169,14 @@ export class KvTraffic implements Traffic {
       },
     );
   }
+}
+
+function takeBatch(outbox: Outbox): NonNullable<Outbox["batch"]> {
+  let bytes = pack(outbox.records);
+  while (bytes.length > BATCH_BYTES && outbox.records.length > 1) bytes = pack(halve(outbox));
+  const ids = outbox.dropped + outbox.records.length;
+  Object.assign(outbox, { records: [], bytes: 0, dropped: 0 });
+  return { name: randomUUID().slice(0, 8), bytes, ids };
 }
 
 /** Drops the older half of an outbox, and gives what is left. */
