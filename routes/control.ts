@@ -3,6 +3,7 @@ import type { Instance } from "../src/instance.ts";
 import { frontOrigin } from "../src/listeners/link.ts";
 import { type Access, guard } from "./access.ts";
 import { configRoutes } from "./config.ts";
+import { dashboardRoutes } from "./dashboard.ts";
 import { eventRoutes } from "./events.ts";
 import { journalRoutes } from "./journal.ts";
 import { laneRoutes } from "./lanes.ts";
@@ -21,6 +22,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
     await next();
   });
   app.use(guard(access));
+  app.route("/", dashboardRoutes());
   app.use(async (c, next) => {
     // A change asks the store for itself, and must take its lock without delay.
     if (c.req.method !== "POST" && c.req.method !== "PUT") await instance.rules.fresh();

@@ -1,0 +1,159 @@
+// What the page can do to a config. Each edit takes its text and gives the new text.
+import { type Document, isMap, isNode, isScalar, isSeq, type Node, type Pair, type YAMLMap, type YAMLSeq } from "yaml";
+import {
+  compact,
+  flatten,
+  inPlaceOf,
+  keyOf,
+  owned,
+  pairNamed,
+  parseConfig,
+  removePair,
+  rewrite,
+  standalone,
+  unshare,
+  update,
+  valueOf,
+} from "./document.ts";
+import { type RulePlace, sameRoute, type WrittenRule } from "./outline.ts";
+import { sameName, valueNamed, type Values } from "./values.ts";
+
+/** Sets a top-level key, or removes it if `value` is undefined. */
+export function withSetting(text: string, name: string, value: unknown): string {
+  return rewrite(text, (doc, root) => {
+    const pair = topLevel(doc, root, name);
+    if (value === undefined) removePair(doc, root, pair);
+    else if (pair) pair.value = update(doc, pair.value, valueOf(doc, pair.value), value);
+    else {
+      const firstList = root.items.findIndex((item) => ["global", "routes"].some((key) => sameName(keyOf(item), key)));
+      root.items.splice(firstList > 0 ? firstList : root.items.length, 0, doc.createPair(name, value));
+    }
+  });
+}
+
+/** Adds a rule, or changes `old` and moves it if its route is another now. */
+export function withRule(text: string, old: WrittenRule | undefined, route: string | null, value: Values): string {
+  return rewrite(text, (doc, root) => {
+    if (!old) {
+      const rule = doc.createNode({}) as YAMLMap;
+      rule.items = Object.entries(value).map(([key, item]) => doc.createPair(key, compact(doc, item)));
+      return void rulesOf(doc, root, route).items.push(rule);
+    }
+    const { items } = rulesOf(doc, root, old.route);
+    let rule = owned(doc, items[old.index]);
+    if (isScalar(rule)) rule = inPlaceOf(rule, doc.createNode({ [String(rule.value)]: {} }));
+    items[old.index] = rule = update(doc, rule, old.value, value);
+    if (sameRoute(old.route, route)) return;
+    if (route !== null && old.route !== null && items.length === 1 && !routePair(routesOf(doc, root), route)) {
+      const pair = routePair(routesOf(doc, root), old.route)!;
+      pair.key = inPlaceOf(pair.key, doc.createNode(route));
+    } else {
+      const moved = standalone(doc, rule);
+      takeOut(doc, root, old);
+      rulesOf(doc, root, route).items.push(moved);
+    }
+  });
+}
+
+export function withoutRule(text: string, place: RulePlace): string {
+  return rewrite(text, (doc, root) => takeOut(doc, root, place));
+}
+
+export function withRuleMoved(text: string, { route, index }: RulePlace, by: number): string {
+  return rewrite(text, (doc, root) => swap(doc, rulesOf(doc, root, route).items, index, index + by, (rule) => [rule]));
+}
+
+export function withRouteMoved(text: string, route: string, by: number): string {
+  return rewrite(text, (doc, root) => {
+    const routes = routesOf(doc, root);
+    const index = routes.items.indexOf(routePair(routes, route)!);
+    swap(doc, routes.items, index, index + by, ({ key, value }) => [key, value]);
+  });
+}
+
+export function presetRuleNames(preset: string): unknown[] {
+  return (parseConfig(preset).toJS() as Values[]).map(({ name }) => name);
+}
+
+/** Adds the preset's rules that the global list lacks, or with `on` false removes them all. */
+export function withPreset(text: string, preset: string, on: boolean): string {
+  return rewrite(text, (doc, root) => {
+    const list = rulesOf(doc, root, null);
+    const names = presetRuleNames(preset);
+    const present = list.items.map((rule) => valueNamed(valueOf(doc, rule), "name"));
+    if (on) {
+      const rules = (parseConfig(preset).contents as YAMLSeq).items;
+      return void list.items.push(...rules.filter((_, i) => !present.includes(names[i])));
+    }
+    for (let index = present.length - 1; index >= 0; index--) {
+      if (names.includes(present[index])) takeOut(doc, root, { route: null, index });
+    }
+  });
+}
+
+function takeOut(doc: Document, root: YAMLMap, { route, index }: RulePlace): void {
+  const list = rulesOf(doc, root, route);
+  unshare(doc, list.items[index], { deep: true });
+  list.items.splice(index, 1);
+  if (list.items.length > 0) return;
+  list.flow = true;
+  if (route === null) return;
+  const routes = routesOf(doc, root);
+  routes.items.splice(routes.items.indexOf(routePair(routes, route)!), 1);
+  routes.flow ||= routes.items.length === 0;
+}
+
+/** Comments move with their items, and blank lines stay where they were. */
+function swap<Item>(doc: Document, items: Item[], a: number, b: number, nodesOf: (item: Item) => unknown[]): void {
+  if (!(a in items && b in items)) return;
+  // An alias may not come before its anchor.
+  for (const node of nodesOf(items[Math.min(a, b)])) unshare(doc, node, { deep: true });
+  const [first, second] = [a, b].map((index) => nodesOf(items[index])[0] as Node);
+  [first.spaceBefore, second.spaceBefore] = [second.spaceBefore, first.spaceBefore];
+  [items[a], items[b]] = [items[b], items[a]];
+}
+
+function topLevel(doc: Document, root: YAMLMap, name: string): Pair | undefined {
+  if (pairNamed(root, "<<") && valueNamed(valueOf(doc, root), name) !== undefined) flatten(doc, root);
+  return pairNamed(root, name);
+}
+
+function added(doc: Document, map: YAMLMap, key: string): Pair {
+  const pair = doc.createPair(key, null);
+  map.items.push(pair);
+  return pair;
+}
+
+function routePair(routes: YAMLMap, route: string): Pair | undefined {
+  return routes.items.find((pair) => keyOf(pair) === route) ??
+    routes.items.find((pair) => sameRoute(keyOf(pair), route));
+}
+
+function routesOf(doc: Document, root: YAMLMap): YAMLMap {
+  const pair = topLevel(doc, root, "routes") ?? added(doc, root, "routes");
+  const node = owned(doc, pair.value);
+  const routes = pair.value = isMap(node) ? node : inPlaceOf(node, doc.createNode({}) as YAMLMap);
+  flatten(doc, routes);
+  return opened(routes, routes.items[0]?.key);
+}
+
+function rulesOf(doc: Document, root: YAMLMap, route: string | null): YAMLSeq {
+  const parent = route === null ? root : routesOf(doc, root);
+  const found = route === null ? topLevel(doc, root, "global") : routePair(parent, route);
+  const pair = found ?? added(doc, parent, route ?? "global");
+  let list = owned(doc, pair.value);
+  if (valueOf(doc, list) === null) list = inPlaceOf(list, doc.createNode([]));
+  else if (!isSeq(list)) list = doc.createNode([list]);
+  return opened(pair.value = list as YAMLSeq, (list as YAMLSeq).items[0]);
+}
+
+/** Readies a collection for edits. The parser gives it the comment above its first item, which belongs to that item. */
+function opened<List extends YAMLMap | YAMLSeq>(list: List, first: unknown): List {
+  if (list.items.length === 0) {
+    list.flow = false;
+    [list.commentBefore, list.comment] = [list.commentBefore ?? list.comment, undefined];
+  } else if (isNode(first) && list.commentBefore && !first.commentBefore) {
+    [first.commentBefore, list.commentBefore] = [list.commentBefore, undefined];
+  }
+  return list;
+}

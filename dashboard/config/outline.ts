@@ -1,0 +1,56 @@
+// The rules of a config's text, as far as they can be read without the proxy. Judging them is left to the proxy.
+import type { Catalog } from "../../src/api.ts";
+import { parseConfig } from "./document.ts";
+import { type Schema, underOwnNames } from "./schema.ts";
+import { asList, isValues, valueNamed, type Values } from "./values.ts";
+
+export interface RulePlace {
+  /** The route's key as written; null for a global rule. */
+  route: string | null;
+  index: number;
+}
+
+export interface WrittenRule extends RulePlace {
+  value: Values;
+}
+
+export interface RuleGroup {
+  route: string | null;
+  rules: WrittenRule[];
+}
+
+export const RULE_KEYS = ["name", "when", "enabled"];
+
+/** Throws if the text is not YAML. */
+export function outline(text: string, { faults, when }: Catalog): RuleGroup[] {
+  const properties: Record<string, Schema> = { name: {}, enabled: {}, when };
+  for (const { name, schema } of faults) properties[name] = schema;
+  const group = (route: string | null, list: unknown): RuleGroup => ({
+    route,
+    rules: asList(list).map((written, index) => {
+      const value = underOwnNames({ properties }, typeof written === "string" ? { [written]: null } : written);
+      return { route, index, value: isValues(value) ? value : {} };
+    }),
+  });
+  const config = parseConfig(text).toJS({ maxAliasCount: 10_000 });
+  const routes = valueNamed(config, "routes");
+  return [
+    group(null, valueNamed(config, "global")),
+    ...Object.entries(isValues(routes) ? routes : {}).map(([route, list]) => group(route, list)),
+  ];
+}
+
+export function faultsOf(rule: Values): string[] {
+  return Object.keys(rule).filter((key) => !RULE_KEYS.includes(key));
+}
+
+export function isEnabled(rule: Values): boolean {
+  return !/^(false|no|off)$/i.test(String(rule.enabled).trim());
+}
+
+/** The proxy reports `get  /x` as `GET /x`. */
+export function sameRoute(a: string | null, b: string | null): boolean {
+  const tidy = (route: string): string =>
+    route.trim().replace(/^[a-z-]+\s+/i, (word) => `${word.trim().toUpperCase()} `);
+  return a === null || b === null ? a === b : tidy(a) === tidy(b);
+}

@@ -1,0 +1,192 @@
+import type { VNode } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { withRule } from "../config/edits.ts";
+import { outside, sortIssues, under } from "../config/issues.ts";
+import { faultsOf, sameRoute } from "../config/outline.ts";
+import { underOwnNames } from "../config/schema.ts";
+import { type Values, withMember } from "../config/values.ts";
+import { Button } from "../parts/button.tsx";
+import { Dialog } from "../parts/dialog.tsx";
+import { inWords } from "../parts/format.ts";
+import { IssueList } from "../parts/issue_list.tsx";
+import { ruleForm, type RuleFormStart } from "../rules/open.ts";
+import { messageOf } from "../state/api.ts";
+import { applyEdit } from "../state/changes.ts";
+import { check, useCheck } from "../state/check.ts";
+import { setDraft } from "../state/draft.ts";
+import { entries } from "../state/journal.ts";
+import { lane } from "../state/place.ts";
+import { catalog } from "../state/proxy.ts";
+import { routeFor } from "../traffic/route_for.ts";
+import { FaultPicker } from "./fault_picker.tsx";
+import { Field, Hint, Problems } from "./field.tsx";
+import { Options } from "./options.tsx";
+
+/** How much recent traffic is searched for routes to suggest. */
+const SUGGESTING_ENTRIES = 200;
+
+export function RuleForm({ start }: { start: RuleFormStart }): VNode {
+  const { rule: old, from, groups } = start;
+  const { faults: known, when } = catalog.value!;
+  const [routeText, setRouteText] = useState(start.route ?? "");
+  const [value, setValue] = useState<Values>(old?.value ?? {});
+  const [wantsAnother, setWantsAnother] = useState(false);
+  const [isSaving, setSaving] = useState(false);
+  const body = useRef<HTMLDivElement>(null);
+  const faults = faultsOf(value);
+  const isPicking = wantsAnother || faults.length === 0;
+  const joinsDraft = from.text !== from.base;
+
+  const route = routeText.trim() || null;
+  const index = old && sameRoute(old.route, route)
+    ? old.index
+    : groups.find((group) => sameRoute(group.route, route))?.rules.length ?? 0;
+  const { text, failure } = useMemo(() => {
+    try {
+      const { name, when, ...rest } = value;
+      const ordered = old ? value : withMember({ name, when, ...rest }, "name", name);
+      return faults.length > 0 ? { text: withRule(from.text, old, route, ordered) } : {};
+    } catch (error) {
+      return { failure: messageOf(error) };
+    }
+  }, [route, value]);
+  const checked = useCheck(text);
+  const problems = sortIssues(checked?.issues ?? [], { route, index });
+  const sentence = checked?.rules.find((rule) => sameRoute(rule.route, route) && rule.index === index)?.sentence;
+  const suggestions = useMemo(() => {
+    const seen = entries.peek().slice(-SUGGESTING_ENTRIES).map(routeFor);
+    return [...new Set([...groups.flatMap((group) => group.route ?? []), ...seen])];
+  }, []);
+
+  const focus = (selector: string): void => body.current?.querySelector<HTMLElement>(selector)?.focus();
+  useEffect(() => {
+    if (!isPicking) focus(".fault:last-of-type :is(input, select, textarea)");
+  }, [isPicking]);
+
+  const set = (key: string, item: unknown): void => setValue((now) => withMember(now, key, item));
+  const close = (): void => void (ruleForm.value = undefined);
+  const save = async (asDraft: boolean): Promise<void> => {
+    if (text === undefined || isSaving) return;
+    setSaving(true);
+    // With the proxy out of reach there is no telling; applying then fails, and keeps the edit as a draft.
+    const found = sortIssues((await check(text).catch(() => undefined))?.issues ?? [], { route, index });
+    if (found.rule.length + found.route.length > 0) {
+      setSaving(false);
+      return focus("[aria-invalid=true]");
+    }
+    const edit = { text, base: from.base };
+    if (asDraft || start.lane !== lane.value) setDraft(edit, start.lane);
+    else if (text !== from.text) await applyEdit(old ? "Rule changed" : "Rule added", edit);
+    close();
+  };
+
+  const off = text === undefined || isSaving;
+  const footer = (
+    <>
+      <p class="preview" role="status">
+        {sentence ?? (checked?.issues.length ? "This needs fixing before it can run." : "")}
+      </p>
+      <Button onClick={close}>Cancel</Button>
+      {!joinsDraft && <Button off={off} onClick={() => save(true)}>Save to draft</Button>}
+      <Button submit look="primary" off={off}>{joinsDraft ? "Save to draft" : "Apply"}</Button>
+    </>
+  );
+  return (
+    <Dialog
+      title={old ? "Edit the rule" : "Add a rule"}
+      onClose={close}
+      onSubmit={() => save(joinsDraft)}
+      footer={footer}
+    >
+      <div class="rule-form" ref={body}>
+        <div class="fields halves">
+          <Field
+            label="Route"
+            hint="Such as `GET /users/:id` or `/api/*`. Empty means every request"
+            problems={problems.route}
+            control={(wiring) => (
+              <input
+                {...wiring}
+                class="mono"
+                list="known-routes"
+                placeholder="every request"
+                spellcheck={false}
+                autocapitalize="off"
+                value={routeText}
+                onInput={(event) => setRouteText(event.currentTarget.value)}
+              />
+            )}
+          />
+          <Field
+            label="Name"
+            hint="Optional. It is shown wherever the rule fires"
+            problems={under(problems.rule, "name")}
+            control={(wiring) => (
+              <input
+                {...wiring}
+                value={String(value.name ?? "")}
+                onInput={(event) => set("name", event.currentTarget.value || undefined)}
+              />
+            )}
+          />
+        </div>
+        <datalist id="known-routes">{suggestions.map((item) => <option key={item} value={item} />)}</datalist>
+        {faults.map((name) => {
+          const fault = known.find((candidate) => candidate.name === name);
+          return (
+            <section key={name} class="card fault" aria-label={inWords(name)}>
+              <div class="fault-head">
+                <div>
+                  <h3>{inWords(name)}</h3>
+                  <Hint text={fault?.description} />
+                </div>
+                <Button
+                  icon="trash"
+                  look="quiet"
+                  label={`Remove ${inWords(name)}`}
+                  onClick={() => set(name, undefined)}
+                />
+              </div>
+              <Options
+                schema={fault?.schema ?? {}}
+                value={value[name]}
+                problems={under(problems.rule, name)}
+                onChange={(options) => set(name, options ?? {})}
+              />
+            </section>
+          );
+        })}
+        {isPicking
+          ? (
+            <FaultPicker
+              faults={known.filter(({ name }) => !faults.includes(name))}
+              onPick={({ name, schema, example }) => {
+                set(name, underOwnNames(schema, example ?? {}));
+                setWantsAnother(false);
+              }}
+            />
+          )
+          : <Button icon="plus" onClick={() => setWantsAnother(true)}>Add another fault</Button>}
+        {faults.length > 0 && (
+          <details class="card" open={old?.value.when !== undefined}>
+            <summary>
+              Only sometimes <span class="muted">by chance, count, time, method or header</span>
+              {under(problems.rule, "when").length > 0 && <span class="problem">needs fixing</span>}
+            </summary>
+            <Options
+              schema={when}
+              value={value.when}
+              problems={under(problems.rule, "when")}
+              onChange={(next) => set("when", next)}
+            />
+          </details>
+        )}
+        <Problems
+          problems={failure ? [{ path: [], message: failure }] : outside(problems.rule, ["name", "when", ...faults])}
+          named
+        />
+        {problems.other.length > 0 && <IssueList issues={problems.other} />}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,33 @@
+const numbers = new Intl.NumberFormat("en");
+const clock = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
+const calendar = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
+
+export function count(n: number): string {
+  return numbers.format(n);
+}
+
+export function counted(n: number, noun: string): string {
+  return `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 999.5) return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
+  if (ms < 60_000) return `${Number((ms / 1000).toPrecision(3))} s`;
+  return ms < 3_600_000 ? `${Math.round(ms / 60_000)} min` : `${Number((ms / 3_600_000).toFixed(1))} h`;
+}
+
+export function timeOfDay(at: string | number): string {
+  return clock.format(new Date(at));
+}
+
+export function dateAndTime(at: string): string {
+  return calendar.format(new Date(at));
+}
+
+/** `p99Ms` as "P99", `failFirstN` as "Fail first N". A field shows its unit apart from its name. */
+export function inWords(name: string): string {
+  if (name === "ms") return "Time";
+  const words = name.replace(/(?<=.)Ms$/, "").replace(/(?<=[a-z\d])[A-Z]+/g, " $&")
+    .replace(/ [A-Z](?=[a-z])/g, (start) => start.toLowerCase());
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}

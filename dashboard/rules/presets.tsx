@@ -1,0 +1,36 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { presetRuleNames, withPreset } from "../config/edits.ts";
+import type { WrittenRule } from "../config/outline.ts";
+import { Icon } from "../parts/icon.tsx";
+import { quickEdit } from "../state/changes.ts";
+import { type Preset, presets } from "../state/proxy.ts";
+
+export function Presets({ globalRules }: { globalRules: WrittenRule[] }): VNode {
+  const present = globalRules.map(({ value }) => value.name);
+  return (
+    <section class="presets" aria-label="Presets">
+      <h2>Presets</h2>
+      <p class="muted">One click adds a preset's rules to every request. Another takes them out.</p>
+      <div class="preset-list">
+        {presets.value?.presets.map((preset) => <PresetButton key={preset.name} preset={preset} present={present} />)}
+      </div>
+    </section>
+  );
+}
+
+function PresetButton({ preset: { name, description, yaml }, present }: { preset: Preset; present: unknown[] }): VNode {
+  const isOn = useMemo(() => presetRuleNames(yaml), [yaml]).every((rule) => present.includes(rule));
+  return (
+    <button
+      type="button"
+      class="card preset"
+      aria-pressed={isOn}
+      onClick={() => quickEdit(`${name} ${isOn ? "removed" : "added"}`, (text) => withPreset(text, yaml, !isOn))}
+    >
+      <b>{name}</b>
+      <Icon name={isOn ? "check" : "plus"} />
+      <span>{description}</span>
+    </button>
+  );
+}

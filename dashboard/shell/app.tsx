@@ -1,0 +1,68 @@
+import type { FunctionComponent, VNode } from "preact";
+import { RuleForm } from "../form/rule_form.tsx";
+import { Button } from "../parts/button.tsx";
+import { Empty } from "../parts/empty.tsx";
+import { ruleForm } from "../rules/open.ts";
+import { RulesView } from "../rules/view.tsx";
+import { changesUnderWay } from "../state/changes.ts";
+import { connection, refusal } from "../state/connection.ts";
+import { draft, isReviewing } from "../state/draft.ts";
+import { go, lane, type Tab, tab } from "../state/place.ts";
+import { catalog, running } from "../state/proxy.ts";
+import { TrafficView } from "../traffic/view.tsx";
+import { HistoryView } from "../views/history.tsx";
+import { LanesView } from "../views/lanes.tsx";
+import { VerdictView } from "../views/verdict.tsx";
+import { YamlView } from "../yaml/view.tsx";
+import { Banners } from "./banners.tsx";
+import { DraftBar } from "./draft_bar.tsx";
+import { Header } from "./header.tsx";
+import { Review } from "./review.tsx";
+import { Toast } from "./toast.tsx";
+import { TokenPrompt } from "./token_prompt.tsx";
+
+const VIEWS: Record<Tab, FunctionComponent> = {
+  traffic: TrafficView,
+  rules: RulesView,
+  yaml: YamlView,
+  history: HistoryView,
+  lanes: LanesView,
+  verdict: VerdictView,
+};
+
+export function App(): VNode {
+  return (
+    <>
+      <Header />
+      <Banners />
+      <main tabIndex={-1} aria-busy={changesUnderWay.value > 0}>
+        <Content />
+        <Toast />
+      </main>
+      {draft.value && <DraftBar draft={draft.value} />}
+      {ruleForm.value && <RuleForm start={ruleForm.value} />}
+      {isReviewing.value && draft.value && running.value && <Review draft={draft.value} current={running.value} />}
+    </>
+  );
+}
+
+function Content(): VNode {
+  const state = connection.value;
+  if (state === "locked") return <TokenPrompt />;
+  if (state === "gone" && tab.value === "lanes") return <LanesView />;
+  if (state === "gone" || state === "refused") {
+    return (
+      <Empty icon="alert" title={state === "gone" ? "This lane is gone" : "The proxy refused the dashboard"}>
+        <p>{refusal.value}.</p>
+        {lane.value && <Button onClick={() => go(tab.value, "")}>Go to the default rules</Button>}
+      </Empty>
+    );
+  }
+  if (!running.value || !catalog.value || state === "connecting") {
+    return (
+      <p class="empty muted">{state === "reconnecting" ? "The proxy is not answering. Still trying…" : "Loading…"}</p>
+    );
+  }
+  const View = VIEWS[tab.value];
+  return <View key={lane.value} />;
+}

@@ -1,0 +1,121 @@
+// Keeps the page in step with the proxy: one event stream, and polling for what the stream does not tell.
+import { batch, effect, signal, untracked } from "@preact/signals";
+import type { JournalPage } from "../../src/api.ts";
+import { json, messageOf, statusOf } from "./api.ts";
+import { readEvents } from "./events.ts";
+import { addTraffic, CAPACITY, received, resetTraffic } from "./journal.ts";
+import { lane, tab } from "./place.ts";
+import { catalog, health, history, lanes, presets, type Remote, running, stats, verdict } from "./proxy.ts";
+
+export type Connection = "connecting" | "live" | "reconnecting" | "locked" | "refused" | "gone";
+
+export const connection = signal<Connection>("connecting");
+/** The proxy's own words, while it is `refused`. */
+export const refusal = signal("");
+
+const RETRY_MS = 700;
+const POLL_MS = 1000;
+/** A verdict costs the proxy a pass over its journal, so one that is only a badge is asked for less often. */
+const VERDICT_EVERY = 5;
+const STATES: Record<number, Connection> = { 400: "refused", 401: "locked", 403: "refused", 404: "gone" };
+
+let following: AbortController | undefined;
+
+/** Starts afresh from the proxy's journal. */
+export function connect(): void {
+  following?.abort();
+  following = new AbortController();
+  void follow(lane.peek(), following.signal);
+}
+
+export function keepInStep(): void {
+  effect(() => {
+    lane.value;
+    untracked(() =>
+      batch(() => {
+        for (const part of [running, stats, verdict, history]) part.forget();
+        resetTraffic([]);
+        connection.value = "connecting";
+        connect();
+      })
+    );
+  });
+  effect(() => {
+    if (connection.value === "live") void refresh(...shownParts());
+  });
+  void poll();
+}
+
+async function follow(id: string, stop: AbortSignal): Promise<void> {
+  let cursor: string | undefined;
+  while (!stop.aborted) {
+    try {
+      await Promise.all([health, lanes, catalog, presets, running].map((part) => part.refresh()));
+      cursor ??= await loadJournal(id, stop);
+      void refresh(history, verdict);
+      for await (const event of readEvents(id, cursor, stop)) {
+        if (stop.aborted) return;
+        if (event.name === "journal") {
+          cursor = event.data.cursor;
+          addTraffic(event.data);
+        } else if (event.name === "version") {
+          await running.refresh();
+          if (stop.aborted) return;
+          connection.value = "live";
+          void refresh(stats, history);
+        }
+      }
+      if (!stop.aborted) connection.value = "reconnecting";
+    } catch (error) {
+      if (stop.aborted) return;
+      const status = statusOf(error);
+      // The cursor is from before a restart.
+      if (status === 400 && cursor !== undefined) {
+        cursor = undefined;
+        continue;
+      }
+      refusal.value = messageOf(error);
+      connection.value = STATES[status] ?? "reconnecting";
+      if (status === 401) return;
+    }
+    await sleep(RETRY_MS);
+  }
+}
+
+async function loadJournal(id: string, signal: AbortSignal): Promise<string | undefined> {
+  try {
+    const page = await json<JournalPage>("journal", { query: { lane: id, last: String(CAPACITY) }, signal });
+    if (!signal.aborted) resetTraffic(page.entries);
+    return page.cursor;
+  } catch (error) {
+    // With the store down there is no journal to read, but the rest of the page still works.
+    if (statusOf(error) !== 503) throw error;
+  }
+}
+
+async function poll(): Promise<void> {
+  let judged = 0;
+  for (let round = 1;; round++) {
+    await sleep(POLL_MS);
+    if (document.hidden || connection.value !== "live" && connection.value !== "gone") continue;
+    const parts = new Set([health, lanes, ...connection.value === "live" ? shownParts() : []]);
+    if (round % VERDICT_EVERY === 0 && judged !== received.value) {
+      judged = received.value;
+      parts.add(verdict);
+    }
+    await refresh(...parts);
+  }
+}
+
+function shownParts(): Remote<unknown>[] {
+  return tab.value === "verdict" ? [verdict] : tab.value === "rules" ? [stats] : [];
+}
+
+/** A failure needs no report of its own: the stream and `health` say what is wrong. */
+export async function refresh(...parts: Remote<unknown>[]): Promise<void> {
+  await Promise.allSettled(parts.map((part) => part.refresh()));
+}
+
+function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

@@ -1,0 +1,156 @@
+import { signal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { Charts } from "../charts/charts.tsx";
+import { Button } from "../parts/button.tsx";
+import { Empty } from "../parts/empty.tsx";
+import { copy, download } from "../parts/export.ts";
+import { count, counted } from "../parts/format.ts";
+import { Icon } from "../parts/icon.tsx";
+import { call } from "../state/api.ts";
+import { connect } from "../state/connection.ts";
+import {
+  filter,
+  listed,
+  missed,
+  paused,
+  received,
+  rows,
+  scope,
+  selected,
+  showOnly,
+  togglePause,
+} from "../state/journal.ts";
+import { attempt } from "../state/notice.ts";
+import { lane } from "../state/place.ts";
+import { baseUrl, running } from "../state/proxy.ts";
+import { shellWord } from "./curl.ts";
+import { Details } from "./details.tsx";
+import { type Scope, SCOPES } from "./filter.ts";
+import { Table } from "./table.tsx";
+import { testPath, TestRequest } from "./test_request.tsx";
+
+const showsCharts = signal(matchMedia("(min-width: 700px) and (min-height: 600px)").matches);
+const showsSender = signal(false);
+
+export function TrafficView(): VNode {
+  const view = useRef<HTMLDivElement>(null);
+  const close = (): void => {
+    selected.value = undefined;
+    // On a narrow screen the table is hidden until the details are gone.
+    requestAnimationFrame(() => view.current?.querySelector<HTMLElement>(".table")?.focus());
+  };
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      if ((event.target as Element).closest("input, select, dialog") || event.ctrlKey || event.metaKey) return;
+      if (event.key === "Escape" && selected.value) close();
+      if (event.key !== "/") return;
+      event.preventDefault();
+      view.current?.querySelector<HTMLElement>("[type=search]")?.focus();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+  return (
+    <div class="traffic" ref={view}>
+      <Toolbar />
+      <Requests />
+      {selected.value && <Details entry={selected.value} onClose={close} />}
+    </div>
+  );
+}
+
+function Toolbar(): VNode {
+  const query = { lane: lane.value };
+  const clear = (): Promise<void> => attempt(() => call("journal", { method: "DELETE", query }).then(connect));
+  const exportHar = (): Promise<void> =>
+    attempt(async () => download("chaos-edge.har", await (await call("journal.har", { query })).blob()));
+  return (
+    <div class="toolbar">
+      <label class="search">
+        <Icon name="search" />
+        <input
+          type="search"
+          aria-label="Filter"
+          placeholder="Filter: /users status:5xx -method:GET"
+          spellcheck={false}
+          autocapitalize="off"
+          value={filter.value}
+          onInput={(event) => filter.value = event.currentTarget.value}
+        />
+      </label>
+      <select aria-label="Show" value={scope.value} onChange={(e) => scope.value = e.currentTarget.value as Scope}>
+        {Object.entries(SCOPES).map(([key, name]) => <option key={key} value={key}>{name}</option>)}
+      </select>
+      <div class="actions tools">
+        <Button icon={paused.value ? "play" : "pause"} onClick={togglePause}>
+          {paused.value ? "Resume" : "Pause"}
+        </Button>
+        <Button icon="trash" onClick={clear}>Clear</Button>
+        <Button icon="download" onClick={exportHar}>Export HAR</Button>
+        <Button icon="send" pressed={showsSender.value} onClick={() => showsSender.value = !showsSender.value}>
+          Test
+        </Button>
+        <Button icon="chart" pressed={showsCharts.value} onClick={() => showsCharts.value = !showsCharts.value}>
+          Charts
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+function Requests(): VNode {
+  const [total, shown] = [listed.value.length, rows.value.length];
+  const held = paused.value && received.value - paused.value.received;
+  return (
+    <div class="requests">
+      {showsSender.value && total > 0 && <TestRequest />}
+      {showsCharts.value && total > 0 && <Charts />}
+      {shown > 0 ? <Table /> : total > 0 ? <NoMatch /> : paused.value ? <Paused /> : <NoTraffic />}
+      <p class="tally">
+        <span>{shown < total && `${count(shown)} of `}{counted(total, "request")}</span>
+        {received.value > total && !paused.value && <span>the newest of {count(received.value)}</span>}
+        {missed.value > 0 && <span>{count(missed.value)} went by too fast to list or chart</span>}
+        {held !== undefined && <strong>Paused, with {count(held)} new</strong>}
+      </p>
+    </div>
+  );
+}
+
+function NoMatch(): VNode {
+  return (
+    <Empty icon="search" title="No request matches">
+      <p>
+        Filter by any text, or by <code>status:5xx</code>, <code>method:POST</code> or{" "}
+        <code>fault:latency</code>. A minus in front leaves those out.
+      </p>
+      <Button onClick={() => showOnly("")}>Show all requests</Button>
+    </Empty>
+  );
+}
+
+function Paused(): VNode {
+  return (
+    <Empty icon="pause" title="The table is paused">
+      <p>Traffic still flows, and appears when you resume.</p>
+    </Empty>
+  );
+}
+
+function NoTraffic(): VNode {
+  const command = `curl -i ${shellWord(baseUrl.value + testPath().replace(/^\/?/, "/"))}`;
+  const target = running.value?.target;
+  return (
+    <Empty icon="bolt" title="No traffic yet">
+      <p>
+        Point your app at <code>{baseUrl.value}</code>. Its requests go on to{" "}
+        {target === "demo" ? "the built-in demo API" : <code>{target}</code>}, and appear here as they finish.
+      </p>
+      <div class="command">
+        <code>{command}</code>
+        <Button icon="copy" label="Copy the command" look="quiet" onClick={() => copy(command, "the command")} />
+      </div>
+      <TestRequest />
+    </Empty>
+  );
+}

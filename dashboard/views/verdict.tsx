@@ -1,0 +1,76 @@
+import type { VNode } from "preact";
+import type { Finding } from "../../src/api.ts";
+import { Button } from "../parts/button.tsx";
+import { download } from "../parts/export.ts";
+import { counted } from "../parts/format.ts";
+import { Icon } from "../parts/icon.tsx";
+import { call, messageOf } from "../state/api.ts";
+import { entries, showOnly } from "../state/journal.ts";
+import { attempt } from "../state/notice.ts";
+import { go, lane } from "../state/place.ts";
+import { verdict } from "../state/proxy.ts";
+
+const TITLES: Record<Finding["kind"], string> = {
+  "duplicate-write": "A write was carried out twice",
+  "ignored-retry-after": "Retry-After was ignored",
+  "no-backoff": "Retries did not back off",
+};
+
+const LISTED_FINDINGS = 200;
+
+function saveJunit(): Promise<void> {
+  const query = { lane: lane.value, format: "junit" };
+  return attempt(async () => download("verdict.xml", await (await call("verdict", { query })).blob()));
+}
+
+function showRequests(ids: number[]): void {
+  showOnly(`id:${ids.join(",")}`, ids[0]);
+  go("traffic");
+}
+
+export function VerdictView(): VNode {
+  if (!verdict.value) return <p class="empty muted">The verdict has not arrived yet.</p>;
+  const { ok, findings, warnings } = verdict.value;
+  const look = !ok ? "bad" : entries.value.length > 0 ? "good" : "";
+  return (
+    <div class="page narrow">
+      <div class="page-head">
+        <div>
+          <h2>Verdict</h2>
+          <p class="muted">
+            How the client coped: did it write twice, ignore Retry-After, or retry without backing off?
+          </p>
+        </div>
+        <Button icon="download" onClick={saveJunit}>JUnit XML</Button>
+      </div>
+      <p class={`note outcome ${look}`} role="status">
+        <Icon name={ok ? "check" : "alert"} />
+        {!ok ? counted(findings.length, "finding") : look ? "No findings" : "No traffic to judge yet"}
+      </p>
+      <ul class="stack" aria-label="Findings">
+        {findings.slice(0, LISTED_FINDINGS).map(({ kind, message, entries: ids }, i) => (
+          <li key={i} class="card finding">
+            <div class="rule-title">
+              <h3>{TITLES[kind] ?? kind}</h3>
+              <span class="badge plain">{kind}</span>
+            </div>
+            <p>{message}</p>
+            <Button
+              onClick={() =>
+                showRequests(ids)}
+            >
+              Show the {counted(ids.length, "request")}
+            </Button>
+          </li>
+        ))}
+      </ul>
+      {findings.length > LISTED_FINDINGS && <p class="muted">The JUnit file has the rest.</p>}
+      {warnings.length > 0 && (
+        <section class="stack" aria-label="Warnings">
+          <h3>What this run did not test</h3>
+          {warnings.map((warning) => <p key={warning} class="note warn">{messageOf(warning)}</p>)}
+        </section>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button } from "../parts/button.tsx";
+import { Empty } from "../parts/empty.tsx";
+import { download } from "../parts/export.ts";
+import { counted } from "../parts/format.ts";
+import { IssueList } from "../parts/issue_list.tsx";
+import { useCheck } from "../state/check.ts";
+import { draft, isReviewing, setDraft, shownText, startingPoint } from "../state/draft.ts";
+import { lane } from "../state/place.ts";
+import type { Editor } from "./editor.ts";
+import { wantedIssue } from "./jump.ts";
+
+export function YamlView(): VNode {
+  const host = useRef<HTMLDivElement>(null);
+  const [editor, setEditor] = useState<Editor>();
+  const [hasFailed, setFailed] = useState(false);
+  const text = shownText.value;
+  const checked = useCheck(draft.value?.text);
+
+  useEffect(() => {
+    const made = import("./editor.ts").then(({ createEditor }) => {
+      if (!host.current) return;
+      const created = createEditor(host.current, shownText.value, {
+        onChange: (next) => setDraft({ text: next, base: startingPoint().base }),
+        onSave: () => isReviewing.value = !!draft.value,
+      });
+      setEditor(created);
+      return created;
+    }, () => setFailed(true));
+    return () => void made.then((created) => created?.destroy());
+  }, []);
+  useLayoutEffect(() => editor?.setText(shownText.value), [editor, text]);
+  useEffect(() => {
+    if (!checked || checked.text === shownText.value) editor?.showIssues(checked?.issues ?? []);
+  }, [editor, checked]);
+  useEffect(() => {
+    if (!editor || !wantedIssue.value) return;
+    editor.goTo(wantedIssue.value);
+    wantedIssue.value = undefined;
+  }, [editor, wantedIssue.value]);
+
+  const save = (): void => download(`${lane.value || "chaos"}.yaml`, new Blob([text], { type: "application/yaml" }));
+  const state = !draft.value
+    ? "This is the running config. Typing starts a draft, and nothing changes until you apply it."
+    : checked?.text !== text
+    ? "Checking…"
+    : checked.issues.length > 0
+    ? `The draft has ${counted(checked.issues.length, "problem")}.`
+    : [`The draft is valid, with ${counted(checked.rules.length, "rule")}.`, ...checked.warnings].join(" ");
+  return (
+    <div class="yaml">
+      <div class="toolbar">
+        <p class="muted grow" role="status">{state}</p>
+        <Button icon="download" onClick={save}>Download</Button>
+      </div>
+      {hasFailed
+        ? (
+          <Empty icon="alert" title="The editor could not be loaded">
+            <p>The proxy is out of reach, or has been upgraded since this page opened.</p>
+            <Button onClick={() => location.reload()}>Reload the page</Button>
+          </Empty>
+        )
+        : <div class="editor" ref={host} />}
+      {!!checked?.issues.length && <IssueList issues={checked.issues} onPick={(issue) => editor?.goTo(issue)} />}
+    </div>
+  );
+}
