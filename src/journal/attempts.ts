@@ -5,8 +5,8 @@ import type { TrafficRecord } from "./record.ts";
 
 const RETRY_WINDOW_MS = 60_000;
 
-/** Calls that were sent together, over connections already open, can reach the proxy this far apart. */
-const SPREAD_MS = 20;
+/** How long after one of a group of parallel calls has failed the rest may still arrive: as a rule, and at worst. */
+const SPREAD_MS = { short: 30, long: 250 };
 
 export interface Attempt {
   readonly record: TrafficRecord;
@@ -60,11 +60,13 @@ function retryAfter(value: string | undefined, sentAt: number): number | undefin
  * Whether the client can have known how `earlier` ended when it made `later`. An injected failure is sent so fast that
  * the next of several parallel calls may arrive after it, and only their connections tell that from a quick retry.
  */
-export function follows(later: Attempt, earlier: Attempt): boolean {
+function follows(later: Attempt, earlier: Attempt, mayBeStraggler: boolean): boolean {
   if (later.start < earlier.end) return false;
   const { connection, connectedAt } = later.record;
-  return connection === earlier.record.connection || later.start - earlier.end >= SPREAD_MS ||
-    connectedAt !== null && connectedAt >= earlier.end;
+  const gap = later.start - earlier.end;
+  if (connection === earlier.record.connection) return true;
+  if (mayBeStraggler) return gap >= SPREAD_MS.long;
+  return connectedAt === null ? gap >= SPREAD_MS.short : connectedAt >= earlier.end || gap >= SPREAD_MS.long;
 }
 
 /**
@@ -73,13 +75,17 @@ export function follows(later: Attempt, earlier: Attempt): boolean {
  */
 export function callers(attempts: Attempt[], blame: (next: Attempt, last: Attempt) => number): Attempt[][] {
   const all: Attempt[][] = [];
+  const used = new Set<string>();
   for (const attempt of attempts) {
+    // Where calls are known to run in parallel, one on yet another connection is most likely one more of them.
+    const mayBeStraggler = all.length > 1 && !used.has(attempt.record.connection);
+    used.add(attempt.record.connection);
     let [chosen, least]: [Attempt[] | undefined, number] = [undefined, Infinity];
     for (const caller of all) {
       const last = caller[caller.length - 1];
       // Some clients take turns on two connections.
       const takesTurns = attempt.start >= last.end && caller.at(-2)?.record.connection === attempt.record.connection;
-      if (!takesTurns && !follows(attempt, last)) continue;
+      if (!takesTurns && !follows(attempt, last, mayBeStraggler)) continue;
       const cost = blame(attempt, last);
       if (cost < least || cost === least && last.end < chosen!.at(-1)!.end) [chosen, least] = [caller, cost];
     }

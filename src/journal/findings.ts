@@ -1,6 +1,6 @@
 import type { Finding } from "../api.ts";
 import { HeaderList } from "../http/header_list.ts";
-import { type Attempt, attemptsByCall, callers, follows } from "./attempts.ts";
+import { type Attempt, attemptsByCall, callers } from "./attempts.ts";
 import type { TrafficRecord } from "./record.ts";
 import { redactUrl } from "./redact.ts";
 
@@ -43,7 +43,7 @@ function duplicateWrites(attempts: Attempt[]): Finding[] {
     for (let j = i + 1; j < attempts.length && attempts[j].start <= deadline; j++) {
       const again = attempts[j];
       const ofAnotherCall = keys[j] !== undefined && keys.indexOf(keys[j]) < i;
-      if (claimed.has(again) || ofAnotherCall || !follows(again, lost)) continue;
+      if (claimed.has(again) || ofAnotherCall || again.start < lost.end) continue;
       if (again.record.reachedUpstream) {
         claimed.add(again);
         const how = keys[j] === undefined ? "with no Idempotency-Key" : "under another Idempotency-Key";

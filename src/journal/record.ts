@@ -34,7 +34,7 @@ export interface TrafficRecord {
   notes: readonly Note[];
   /** Tells the client's connections apart. */
   connection: string;
-  /** When that connection was accepted, if the listener knows. */
+  /** When that connection was accepted, if this was its first request and the listener knows. */
   connectedAt: number | null;
   /** Stands in for the redacted parts of a record that came from a shared store; see `callOf`. */
   call?: string;

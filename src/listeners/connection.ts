@@ -4,11 +4,11 @@ import type { Socket } from "node:net";
 import type { Watcher } from "./link.ts";
 
 const PROCESS = randomUUID().slice(0, 8);
-let accepted = 0;
 
 /** A client's connection to the socket listener, and the exchanges under way on it. */
 export class Connection {
-  readonly id: string = `${PROCESS}.${++accepted}`;
+  static accepted = 0;
+  readonly id: string = `${PROCESS}.${++Connection.accepted}`;
   readonly openedAt: number = performance.now();
   /** More than one only when the client pipelines. */
   readonly watchers: Watcher[] = [];

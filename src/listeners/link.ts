@@ -23,9 +23,11 @@ export interface Link {
   readonly scheme: string;
   /** Tells the client's connections apart, across instances. */
   readonly connection: string;
-  /** When the connection was accepted, by `performance.now()`, if the listener knows. */
+  /** For a connection's first request: when it was accepted, by `performance.now()`, if the listener knows. */
   readonly connectedAt?: number;
 
+  /** How many connections this process has accepted, if the listener knows. */
+  connectionsSoFar(): number | undefined;
   /** Call it once. */
   takeBody(): AsyncIterable<Uint8Array> | null;
   trailers(): readonly string[];

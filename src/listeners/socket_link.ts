@@ -11,7 +11,7 @@ import type { Reply } from "../http/message.ts";
 import { headBytes, NO_BYTES, writableHeaders } from "../http/wire.ts";
 import type { Tunnel } from "../websocket/peer.ts";
 import { splice } from "../websocket/splice.ts";
-import type { Connection } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import type { Ending, Link, Watcher } from "./link.ts";
 
 /** Writes replies itself, because the adapter would add a content type and lose the last chunk before a cut. */
@@ -21,6 +21,7 @@ export class SocketLink implements Link {
   readonly headers: HeaderList;
   readonly websocket: boolean;
   readonly scheme = "http";
+  readonly connectedAt?: number;
   readonly #incoming: IncomingMessage;
   readonly #outgoing: ServerResponse;
   readonly #connection: Connection;
@@ -32,6 +33,7 @@ export class SocketLink implements Link {
     this.target = incoming.url!;
     this.headers = new HeaderList(incoming.rawHeaders);
     this.websocket = websocket;
+    this.connectedAt = connection.latest ? undefined : connection.openedAt;
     this.#incoming = incoming;
     this.#outgoing = connection.latest = outgoing;
     this.#connection = connection;
@@ -45,8 +47,8 @@ export class SocketLink implements Link {
     return this.#connection.id;
   }
 
-  get connectedAt(): number {
-    return this.#connection.openedAt;
+  connectionsSoFar(): number {
+    return Connection.accepted;
   }
 
   takeBody(): AsyncIterable<Uint8Array> | null {

@@ -50,6 +50,8 @@ export class WebLink implements Link {
     this.#client = client;
   }
 
+  connectionsSoFar(): undefined {}
+
   takeBody(): AsyncIterable<Uint8Array> | null {
     return this.headers.get("content-length") === "0" ? null : this.#request.body;
   }
@@ -87,8 +89,7 @@ export class WebLink implements Link {
     const text = new TextEncoder().encode("chaos-edge: a fault broke this connection\n");
     async function* broken(): AsyncGenerator<Uint8Array> {
       yield text;
-      await sleep(FLUSH_MS);
-      throw new Cut();
+      await breakOff();
     }
     const headers = { "content-type": "text/plain", connection: "close", ...this.#client.headers };
     return new Response(this.method === "HEAD" ? null : toReadableStream(broken()), { status: 502, headers });
@@ -109,8 +110,7 @@ export class WebLink implements Link {
       if (last) yield last;
     } catch (error) {
       this.#watcher?.end(error instanceof Cut ? "cut" : "broken");
-      await sleep(FLUSH_MS);
-      throw new Cut();
+      await breakOff();
     }
   }
 
@@ -120,4 +120,10 @@ export class WebLink implements Link {
     peer.then((client) => relay(client, tunnel.upstream as Peer, tunnel), () => {}).finally(this.#left);
     return response;
   }
+}
+
+async function breakOff(): Promise<never> {
+  await sleep(FLUSH_MS);
+  // Bun prints a stack trace for any other reason.
+  throw "Bun" in globalThis ? undefined : new Cut();
 }

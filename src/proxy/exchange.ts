@@ -21,6 +21,8 @@ export class Exchange implements Watcher, Caller {
   /** Captured once, so a reload never changes a request in flight. */
   readonly snapshot: Snapshot;
   readonly request: ProxiedRequest;
+  /** By `performance.now()`. */
+  readonly arrived: number;
   readonly basePath: string;
   readonly body: RequestBody | null;
   target: Target;
@@ -38,7 +40,6 @@ export class Exchange implements Watcher, Caller {
   countedLocally = false;
   endSpan: ((record: TrafficRecord) => void) | undefined;
 
-  readonly #arrived: number;
   readonly #received: readonly string[];
   #releases: (() => void)[] | undefined;
   #sleeping: Set<() => void> | undefined;
@@ -58,7 +59,7 @@ export class Exchange implements Watcher, Caller {
     this.basePath = choice.basePath;
     this.target = addressed.target!;
     this.upstream = snapshot.config.upstream ?? addressed.config.upstream;
-    this.#arrived = arrived;
+    this.arrived = arrived;
     this.#received = headers.raw;
   }
 
@@ -125,8 +126,8 @@ export class Exchange implements Watcher, Caller {
     const { link, sent } = this;
     const record: TrafficRecord = {
       id: 0,
-      start: timeOrigin + this.#arrived,
-      durationMs: performance.now() - this.#arrived,
+      start: timeOrigin + this.arrived,
+      durationMs: performance.now() - this.arrived,
       upstreamMs: this.upstreamMs,
       injectedMs: this.#injectedMs,
       version: this.snapshot.head.version,

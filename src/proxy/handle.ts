@@ -6,6 +6,7 @@ import { show } from "../schema/issue.ts";
 import { Chain } from "./chain.ts";
 import { Exchange } from "./exchange.ts";
 import { forward } from "./forward.ts";
+import { gather } from "./gather.ts";
 import { takeLane } from "./lane_choice.ts";
 import type { Services } from "./services.ts";
 
@@ -27,23 +28,26 @@ export async function handle(link: Link, services: Services): Promise<Response> 
   exchange.endSpan = (snapshot?.tracer ?? rules.current.tracer)?.start(exchange.request, exchange.snapshot.head.lane);
   link.watch(exchange);
 
-  let outcome: Reply | Cut;
-  try {
-    const stops = snapshot?.rules.chain(link.method, choice.url);
-    if (!stops) outcome = unknownLane(choice.lane!, rules.isStale(choice.lane!));
-    else outcome = await (stops.length === 0 ? forward(exchange) : new Chain(exchange, stops).run());
-  } catch (error) {
-    if (!(error instanceof Cut || error instanceof ClientLeft)) throw error;
-    outcome = error instanceof Cut ? error : new Cut();
+  const outcome = snapshot ? await run(exchange) : unknownLane(choice.lane!, rules.isStale(choice.lane!));
+  if (outcome instanceof Cut || outcome.source !== "upstream") {
+    if (exchange.body?.hash === null) await atMost(HASH_WAIT_MS, exchange.body.discard(HASHED_BYTES));
+    await gather(exchange, outcome).catch(asCut);
   }
-
-  const { body } = exchange;
-  if (body?.hash === null && (outcome instanceof Cut || outcome.source !== "upstream")) {
-    await atMost(HASH_WAIT_MS, body.discard(HASHED_BYTES));
-  }
-  if (outcome instanceof Cut || exchange.ended) return link.cut(outcome instanceof Cut ? outcome : new Cut());
+  if (outcome instanceof Cut) return link.cut(outcome);
+  if (exchange.ended) return link.cut(new Cut());
   mark(outcome, exchange);
   return link.send(exchange.sent = outcome);
+}
+
+function run(exchange: Exchange): Promise<Reply | Cut> {
+  const stops = exchange.snapshot.rules.chain(exchange.request.method, exchange.request.url);
+  return (stops.length === 0 ? forward(exchange) : new Chain(exchange, stops).run()).catch(asCut);
+}
+
+function asCut(error: unknown): Cut {
+  if (error instanceof Cut) return error;
+  if (error instanceof ClientLeft) return new Cut();
+  throw error;
 }
 
 function unknownLane(id: string, stale: boolean): Reply {

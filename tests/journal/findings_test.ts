@@ -11,7 +11,7 @@ const base = {
   bodyHash: "h",
   durationMs: 1,
   connection: "c",
-  connectedAt: 0,
+  connectedAt: null,
   requestHeaders: [],
   responseHeaders: [],
 };
@@ -36,6 +36,7 @@ const kinds = (records) =>
 const TIMELINES = {
   "duplicate-write": {
     "a lost POST sent again": [lost(0), paid(100)],
+    "at once, on a connection that was already open": [lost(0), paid(2, { connection: "d" })],
     "under a new key": [lost(0, key("a")), paid(100, key("b"))],
     "with the key only the second time": [lost(0), paid(100, key("a"))],
     "after attempts that did not get through": [lost(0), failed(50_000, { method: "POST" }), paid(100_000)],
@@ -51,7 +52,7 @@ const TIMELINES = {
     "five hasty failures": range(5).map((i) => failed(i * 50)),
     "of the upstream's own": range(5).map((i) => ok(i * 2, { status: 500 })),
     "taking turns on two connections": range(5).map((i) =>
-      failed(i * 3, { connection: `${i % 2}`, connectedAt: (i % 2) * 2 })
+      failed(i * 3, { connection: `${i % 2}`, connectedAt: i === 1 ? 2 : null })
     ),
   },
   "": {
@@ -84,6 +85,9 @@ const TIMELINES = {
       ok(i * 2, { status: null, outcome: "client-left" })
     ),
     "parallel calls that were refused one by one": range(9).map((i) => limited(10 + i * 2, 1, { connection: `${i}` })),
+    "or written slowly to connections opened together": range(9).map((i) =>
+      limited(10 + i * 20, 1, { connection: `${i}`, connectedAt: 5 })
+    ),
   },
 };
 

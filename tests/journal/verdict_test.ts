@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import http from "node:http";
-import { range, until } from "../support/clients.ts";
+import { connect, range, until } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 
 const kinds = async (p) => (await p.api("verdict")).findings.map(({ kind }) => kind);
@@ -35,14 +34,22 @@ test("two equal orders are no finding where the first was answered, only late or
   assert.deepEqual(await p.api("verdict"), { ok: true, findings: [], warnings: [] });
 });
 
-test("parallel identical calls are not retries, on new connections or on warm ones", async (t) => {
-  const p = await t.proxy({ routes: { "/x": [{ fail: { status: 429, headers: { "retry-after": 60 } } }] } });
-  const agent = new http.Agent({ keepAlive: true });
-  t.defer(() => agent.destroy());
+// The proxy has a process of its own here, so that it can answer one call before the client has written the next.
+test("parallel identical calls are not retries", async (t) => {
+  const routes = {
+    "/x": [{ fail: { status: 429, headers: { "retry-after": 60 } } }],
+    "/orders": [{ when: { first: 1, per: "url" }, dropConnection: { phase: "response" } }],
+  };
+  const p = await t.serve(["--config", t.file("c.json", JSON.stringify({ target: "demo", routes }))]);
+  const head = (line) => `${line} HTTP/1.1\r\nHost: h\r\n\r\n`;
   for (const round of range(10)) {
-    await Promise.all(range(30).map(() => p.send(`/x?cold=${round}`)));
-    await Promise.all(range(30).map(() => p.send(`/x?warm=${round}`, { agent })));
+    const wires = await Promise.all(range(20).map(() => connect(t, p.port)));
+    await p.api("health");
+    for (const wire of wires) wire.write(head(`GET /x?${round}`));
+    await until(() => wires.every(({ text }) => text));
+    for (const wire of wires.slice(0, 2)) wire.write(head(`POST /orders?${round}`));
   }
+  await until(async () => (await p.entries()).length === 220);
   assert.deepEqual((await p.api("verdict")).findings, []);
 });
 
