@@ -57,6 +57,11 @@ export class Lab {
     if (!this.quick) await sideBySide(base, other, pairWarmUpSeconds(base.contender));
   }
 
+  /** Two processes of one program can differ by a tenth for life, which cancels if each has both roles. */
+  bothWays(first: Proxy, second: Proxy): Proxy[][] {
+    return this.size([[first, second], [second, first]], [[first, second]]);
+  }
+
   /** Measures in the order A B C, A B C, so that a slow spell of the machine falls on all alike. */
   async interleave(
     table: Table,

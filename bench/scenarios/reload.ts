@@ -9,7 +9,7 @@ import { addRound, type Figures, newTable } from "../table.ts";
 
 const ROUTE_COUNTS = [100, 1000, 10_000];
 const PERIOD_MS = 100;
-const ROUNDS = 5;
+const ROUNDS = 6;
 
 export const reload: Scenario = {
   name: "reload",
@@ -34,16 +34,17 @@ export const reload: Scenario = {
 
     const upstream = await nginxUpstream("load");
     await lab.each(underLoad, async (contender) => {
-      await using base = await startProxy(contender, upstream, { rules: realisticRules, pin: "proxy" });
-      await using other = await startProxy(contender, upstream, { rules: realisticRules, pin: "proxy" });
+      await using first = await startProxy(contender, upstream, { rules: realisticRules, pin: "proxy" });
+      await using second = await startProxy(contender, upstream, { rules: realisticRules, pin: "proxy" });
       let lost = 0;
-      const measure = async (seconds = 1): Promise<Figures> => {
+      const measure = async ([base, other]: Proxy[], seconds = 1): Promise<Figures> => {
         const { errors, ...figures } = await whileReloading(base, other, seconds);
         lost += errors;
         return figures;
       };
-      if (!lab.quick) await measure(pairWarmUpSeconds(contender));
-      await lab.repeat(underLoad, contender.name, ROUNDS, measure);
+      const pairs = lab.bothWays(first, second);
+      for (const pair of lab.size(pairs, [])) await measure(pair, Math.ceil(pairWarmUpSeconds(contender) / 2));
+      for (const pair of pairs) await lab.repeat(underLoad, contender.name, ROUNDS / 2, () => measure(pair));
       addRound(underLoad, contender.name, { lost });
       if (lost > 0) throw new Error(`${lost} requests were lost`);
     });
@@ -56,7 +57,8 @@ export const reload: Scenario = {
       await lab.interleave(time, fleet, count > 1000 ? 5 : 11, measure);
     }
     const method = `${SIDE_BY_SIDE} Both run the realistic rule set, and one is sent it again every ${PERIOD_MS} ms; ` +
-      `medians of ${ROUNDS} rounds, and the sum of lost requests. Reload time is the client's, for a JSON ` +
+      `medians of ${ROUNDS} rounds, with the roles swapped halfway, and the sum of lost requests. ` +
+      "Reload time is the client's, for a JSON " +
       "`POST /reload` to an idle, unpinned proxy, in interleaved rounds.";
     return { method, tables: [underLoad, time] };
   },

@@ -25,19 +25,22 @@ export const rules: Scenario = {
 
     const upstream = await nginxUpstream("load");
     await lab.each(tables, async (contender) => {
-      await using base = await startProxy(contender, upstream, { pin: "proxy" });
-      await using other = await startProxy(contender, upstream, { pin: "proxy" });
-      await lab.warmPair(base, other);
+      await using first = await startProxy(contender, upstream, { pin: "proxy" });
+      await using second = await startProxy(contender, upstream, { pin: "proxy" });
+      await lab.warmPair(first, second);
       for (const { rules, table } of variants) {
         await attempt(table, contender.name, async () => {
-          await Promise.all([base.reload(noRules), other.reload(rules)]);
-          // A round that is not counted collects the reload's garbage, and compiles the rules' code.
-          if (!lab.quick) await sideBySide(base, other, rules === realisticRules ? 2 : 1);
-          await lab.repeat(table, contender.name, ROUNDS, () => sideBySide(base, other));
+          for (const [base, other] of lab.bothWays(first, second)) {
+            await Promise.all([base.reload(noRules), other.reload(rules)]);
+            // A round that is not counted collects the reload's garbage, and compiles the rules' code.
+            if (!lab.quick && rules !== noRules) await sideBySide(base, other, rules === realisticRules ? 2 : 1);
+            await lab.repeat(table, contender.name, ROUNDS / 2, () => sideBySide(base, other));
+          }
         });
       }
     });
-    const method = `${SIDE_BY_SIDE} The baseline is the same proxy with no rules; medians of ${ROUNDS} rounds. ` +
+    const method = `${SIDE_BY_SIDE} The baseline is the same proxy with no rules; medians of ${ROUNDS} rounds, ` +
+      "with the roles swapped halfway. " +
       "The request shares a prefix with the many routes and matches none. The realistic set has 20 routes and runs " +
       "`cors`, `failRandomly` and `failNth` on each request, set never to refuse it.";
     return { method, tables };

@@ -1,3 +1,7 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Scenario } from "../lab.ts";
 import { blocks, expectSame, fingerprint } from "../servers/payloads.ts";
@@ -33,7 +37,7 @@ export const transfer: Scenario = {
       });
     }
     const method = "Each body passes through a new process and is checked by length and CRC. The slow client reads " +
-      `at most ${SLOW_MB_A_SECOND} MB/s; the upload is chunked and as fast as it can be. RSS is read every 25 ms.`;
+      `at most ${SLOW_MB_A_SECOND} MB/s; the upload declares its length and is not paced. RSS is read every 25 ms.`;
     return { method, tables: [down, up] };
   },
 };
@@ -47,12 +51,10 @@ async function download({ url }: Server, bytes: number): Promise<string> {
   });
 }
 
+/** Uses node:http, because fetch cannot declare the length of a streamed body. */
 async function upload({ url }: Server, bytes: number): Promise<string> {
-  const response = await fetch(`${url}/upload`, {
-    method: "POST",
-    headers: { "content-type": "application/octet-stream" },
-    body: ReadableStream.from(blocks(bytes)),
-    signal: AbortSignal.timeout(LIMIT_MS),
-  });
-  return `${response.ok ? "" : `status ${response.status}: `}${await response.text()}`;
+  const headers = { "content-type": "application/octet-stream", "content-length": bytes };
+  const sending = request(`${url}/upload`, { method: "POST", headers, signal: AbortSignal.timeout(LIMIT_MS) });
+  const [[response]] = await Promise.all([once(sending, "response"), pipeline(blocks(bytes), sending)]);
+  return `${response.statusCode === 200 ? "" : `status ${response.statusCode}: `}${await text(response)}`;
 }
