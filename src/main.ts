@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import process from "node:process";
 import { check } from "./cli/check.ts";
 import { parseCommandLine, UsageError } from "./cli/flags.ts";

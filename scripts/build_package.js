@@ -1,0 +1,35 @@
+// Builds dist/, which is what npm installs: no runtime strips types under node_modules. npm runs this on Node 20, which
+// is why it is the one source file in plain JavaScript.
+import { rmSync } from "node:fs";
+import { build } from "esbuild";
+import ts from "typescript";
+
+const LIBRARIES = ["src/mod.ts", "src/client.ts"];
+
+rmSync("dist", { recursive: true, force: true });
+
+await build({
+  entryPoints: ["src/main.ts", ...LIBRARIES],
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+});
+
+const { emitSkipped, diagnostics } = ts.createProgram(LIBRARIES, {
+  outDir: "dist/types",
+  rootDir: ".",
+  declaration: true,
+  emitDeclarationOnly: true,
+  // `deno check` does the checking, with Deno's own types.
+  noCheck: true,
+  strict: true,
+  allowImportingTsExtensions: true,
+  resolveJsonModule: true,
+  module: ts.ModuleKind.NodeNext,
+  target: ts.ScriptTarget.ESNext,
+}).emit();
+if (emitSkipped) throw new Error(diagnostics.map(({ messageText }) => JSON.stringify(messageText)).join("\n"));
