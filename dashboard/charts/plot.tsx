@@ -41,6 +41,14 @@ export function Plot({ label, span: { start, binSeconds }, peak, format, pointed
   const marks = (history.value?.versions ?? [])
     .map(({ version, at }) => ({ version, bin: (Date.parse(at) / 1000 - start) / binSeconds }))
     .filter(({ bin }) => bin >= 0 && bin <= BINS);
+  // Of marks that crowd together, the newest has the label.
+  const labelled = new Set<number>();
+  let free = Infinity;
+  for (const { version, bin } of marks.toReversed()) {
+    if (x(bin) > free) continue;
+    labelled.add(version);
+    free = x(bin) - LABEL_WIDTH;
+  }
   const point = (event: PointerEvent): void => {
     const bin = Math.floor((event.clientX - frame.current!.getBoundingClientRect().left - MARGIN.left) / binWidth);
     onPoint(bin >= 0 && bin < BINS ? bin : undefined);
@@ -64,13 +72,10 @@ export function Plot({ label, span: { start, binSeconds }, peak, format, pointed
             <rect class="pointed" x={x(pointed)} y={y(top)} width={binWidth} height={y(0) - y(top)} />
           )}
           {draw({ x, y })}
-          {marks.map(({ version, bin }, i) => (
+          {marks.map(({ version, bin }) => (
             <g key={version} class="version-mark">
               <path d={`M${x(bin)} 4V${y(0)}`} />
-              {(i === 0 || (bin - marks[i - 1].bin) * binWidth > LABEL_WIDTH || i === marks.length - 1) &&
-                (i === marks.length - 1 || (marks.at(-1)!.bin - bin) * binWidth > LABEL_WIDTH) && (
-                <text x={x(bin) - 3} y={11} text-anchor="end">v{version}</text>
-              )}
+              {labelled.has(version) && <text x={x(bin) - 3} y={11} text-anchor="end">v{version}</text>}
             </g>
           ))}
         </svg>

@@ -38,7 +38,7 @@ export function rewrite(text: string, change: (doc: Document, root: YAMLMap) => 
   change(doc, root);
   const after = doc.toString(layout);
   // Printing evens out spacing everywhere. The merge puts the author's back on the lines that were not edited.
-  const faithful = merge(before, after, text);
+  const faithful = merge(before, after, text, { mineWins: true });
   return faithful !== undefined && meansTheSame(faithful, after) ? faithful : after;
 }
 

@@ -8,14 +8,15 @@ interface Hunk {
 
 const TIMEOUT_MS = 1000;
 
-/** Makes both sides' changes to `base`, line by line. Gives nothing if they touch the same lines. */
-export function merge(base: string, mine: string, theirs: string): string | undefined {
+/** Makes both sides' changes to `base`, line by line. If they touch the same lines it gives nothing, unless `mineWins`. */
+export function merge(base: string, mine: string, theirs: string, { mineWins = false } = {}): string | undefined {
   const lines = base.split(/\r?\n/);
   const [left, right] = [mine, theirs].map((side) => hunks(lines, side.split(/\r?\n/)));
   if (!left || !right) return undefined;
+  const kept = mineWins ? right.filter((a) => !left.some((b) => a.start < b.end && b.start < a.end)) : right;
   const merged: string[][] = [];
   let previous: Hunk | undefined;
-  for (const hunk of [...right, ...left].sort((a, b) => a.start - b.start || a.end - b.end)) {
+  for (const hunk of [...kept, ...left].sort((a, b) => a.start - b.start || a.end - b.end)) {
     if (JSON.stringify(hunk) === JSON.stringify(previous)) continue;
     const done = previous?.end ?? 0;
     if (hunk.start < done) return undefined;
@@ -38,5 +39,11 @@ function hunks(from: string[], to: string[]): Hunk[] | undefined {
     }
     if (!added) line += value.length;
   }
-  return found;
+  return found.flatMap(byLine);
+}
+
+/** Edits to neighbouring lines need not collide. */
+function byLine(hunk: Hunk): Hunk[] {
+  if (hunk.lines.length !== hunk.end - hunk.start) return [hunk];
+  return hunk.lines.map((text, i) => ({ start: hunk.start + i, end: hunk.start + i + 1, lines: [text] }));
 }

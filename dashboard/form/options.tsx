@@ -25,6 +25,7 @@ const EXAMPLES: Record<string, string> = {
   url: "such as http://localhost:4000",
   method: "such as POST, PUT",
   data: "text or JSON",
+  lines: "value",
 };
 
 /** A field for each option. It gives `undefined` when all are empty. */
@@ -33,6 +34,9 @@ export function Options({ schema, value, problems, onChange }: Props): VNode {
   if (!form) return <Single label="Options, as JSON" {...{ schema, value, problems, onChange }} />;
   const values = isValues(value) ? value : {};
   const strays = Object.keys(values).filter((key) => !Object.hasOwn(form.properties!, key));
+  // Small fields come first, so that they share rows.
+  const fields = [...Object.entries(form.properties!), ...strays.map((key): [string, Schema] => [key, {}])]
+    .sort(([, a], [, b]) => Number(isMultiline(a)) - Number(isMultiline(b)));
   const set = (key: string, item: unknown): void => {
     const next = withMember(values, key, item);
     onChange(Object.keys(next).length > 0 ? next : undefined);
@@ -41,9 +45,7 @@ export function Options({ schema, value, problems, onChange }: Props): VNode {
     <>
       <Problems problems={outside(problems, [...Object.keys(form.properties!), ...strays])} named />
       <div class="fields">
-        {[...Object.entries(form.properties!), ...strays.map((key): [string, Schema] => [key, {}])].map((
-          [key, inner],
-        ) => (
+        {fields.map(([key, inner]) => (
           <Option
             key={key}
             label={inWords(key)}

@@ -83,7 +83,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const off = text === undefined || isSaving;
   const footer = (
     <>
-      <p class="preview" role="status">
+      <p class={`preview ${sentence ? "" : "problem"}`} role="status">
         {sentence ?? (checked?.issues.length ? "This needs fixing before it can run." : "")}
       </p>
       <Button onClick={close}>Cancel</Button>

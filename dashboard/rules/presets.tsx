@@ -3,6 +3,7 @@ import { useMemo } from "preact/hooks";
 import { presetRuleNames, withPreset } from "../config/edits.ts";
 import type { WrittenRule } from "../config/outline.ts";
 import { Icon } from "../parts/icon.tsx";
+import { PageHead } from "../parts/page_head.tsx";
 import { quickEdit } from "../state/changes.ts";
 import { type Preset, presets } from "../state/proxy.ts";
 
@@ -10,8 +11,7 @@ export function Presets({ globalRules }: { globalRules: WrittenRule[] }): VNode 
   const present = globalRules.map(({ value }) => value.name);
   return (
     <section class="presets" aria-label="Presets">
-      <h2>Presets</h2>
-      <p class="muted">One click adds a preset's rules to every request. Another takes them out.</p>
+      <PageHead title="Presets" about="One click adds a preset's rules to every request. Another takes them out." />
       <div class="preset-list">
         {presets.value?.presets.map((preset) => <PresetButton key={preset.name} preset={preset} present={present} />)}
       </div>

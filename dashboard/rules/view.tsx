@@ -8,6 +8,7 @@ import { Problems } from "../form/field.tsx";
 import { Button } from "../parts/button.tsx";
 import { Empty } from "../parts/empty.tsx";
 import { counted } from "../parts/format.ts";
+import { PageHead } from "../parts/page_head.tsx";
 import { messageOf } from "../state/api.ts";
 import { quickEdit } from "../state/changes.ts";
 import { type Check, useCheck } from "../state/check.ts";
@@ -46,16 +47,14 @@ export function RulesView(): VNode {
   return (
     <div class="page rules">
       <div>
-        <div class="page-head">
-          <div>
-            <h2>Rules</h2>
-            <p class="muted">
-              They run from top to bottom.{" "}
-              {draft.value ? "Changes here join your draft." : "A change here takes effect at once."}
-            </p>
-          </div>
+        <PageHead
+          title="Rules"
+          about={`They run from top to bottom. A change here ${
+            draft.value ? "joins your draft" : "takes effect at once"
+          }.`}
+        >
           <Button icon="plus" look="primary" onClick={() => openRuleForm({ route: null })}>Add a rule</Button>
-        </div>
+        </PageHead>
         {filled.length === 0 && (
           <Empty icon="bolt" title="No rules yet">
             <p>Every request passes through untouched. Add a rule, or start from a preset.</p>

@@ -6,6 +6,7 @@ import { type Draft, isBehind, isReviewing, setDraft } from "../state/draft.ts";
 import { notice } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
 import { running } from "../state/proxy.ts";
+import { downloadConfig } from "../yaml/download.ts";
 
 export function DraftBar({ draft }: { draft: Draft }): VNode {
   const problems = useCheck(draft.text)?.issues.length;
@@ -22,7 +23,9 @@ export function DraftBar({ draft }: { draft: Draft }): VNode {
       </p>
       <div class="actions">
         <Button onClick={discard}>Discard</Button>
-        <Button look="primary" off={!running.value} onClick={() => isReviewing.value = true}>Review and apply</Button>
+        {running.value
+          ? <Button look="primary" onClick={() => isReviewing.value = true}>Review and apply</Button>
+          : <Button icon="download" onClick={downloadConfig}>Download the draft</Button>}
       </div>
     </section>
   );

@@ -76,6 +76,7 @@ async function follow(id: string, stop: AbortSignal): Promise<void> {
       }
       refusal.value = messageOf(error);
       connection.value = STATES[status] ?? "reconnecting";
+      if (status === 404) running.forget();
       if (status === 401) return;
     }
     await sleep(RETRY_MS);

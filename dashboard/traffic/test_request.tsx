@@ -7,6 +7,8 @@ import { baseUrl, proxyUrl, running } from "../state/proxy.ts";
 /** An endless stream would hold one of the browser's few connections for good. */
 const PATIENCE_MS = 30_000;
 
+export const showsSender = signal(false);
+
 const method = signal("GET");
 const typed = signal<string>();
 
@@ -15,6 +17,8 @@ export function testPath(): string {
 }
 
 async function send(): Promise<void> {
+  // The empty state that held the form is about to go, and one request is seldom enough.
+  showsSender.value = true;
   const path = testPath().trim().replace(/^\/?/, "/");
   const isOwnOrigin = proxyUrl.value === location.origin;
   try {

@@ -28,17 +28,15 @@ import { shellWord } from "./curl.ts";
 import { Details } from "./details.tsx";
 import { type Scope, SCOPES } from "./filter.ts";
 import { Table } from "./table.tsx";
-import { testPath, TestRequest } from "./test_request.tsx";
+import { showsSender, testPath, TestRequest } from "./test_request.tsx";
 
 const showsCharts = signal(matchMedia("(min-width: 700px) and (min-height: 600px)").matches);
-const showsSender = signal(false);
 
 export function TrafficView(): VNode {
   const view = useRef<HTMLDivElement>(null);
   const close = (): void => {
     selected.value = undefined;
-    // On a narrow screen the table is hidden until the details are gone.
-    requestAnimationFrame(() => view.current?.querySelector<HTMLElement>(".table")?.focus());
+    view.current?.querySelector<HTMLElement>(".table")?.focus();
   };
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {

@@ -4,6 +4,7 @@ import type { Version } from "../../src/api.ts";
 import { Button } from "../parts/button.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { dateAndTime } from "../parts/format.ts";
+import { PageHead } from "../parts/page_head.tsx";
 import { restore } from "../state/changes.ts";
 import { history, running } from "../state/proxy.ts";
 
@@ -37,15 +38,12 @@ export function HistoryView(): VNode {
         ))}
       </ul>
       <section aria-label="Changes">
-        <div class="page-head">
-          <div>
-            <h2>Version {shown.version}</h2>
-            <p class="muted">
-              {isRunning ? "These rules are running." : "Restoring makes a new version with these rules."}
-            </p>
-          </div>
+        <PageHead
+          title={`Version ${shown.version}`}
+          about={isRunning ? "These rules are running." : "Restoring makes a new version with these rules."}
+        >
           {!isRunning && <Button look="primary" onClick={() => restore(shown.version)}>Restore this version</Button>}
-        </div>
+        </PageHead>
         {!isRunning && (
           <div class="actions">
             <Button pressed={!showsRestore} onClick={() => setShowsRestore(false)}>What it changed</Button>

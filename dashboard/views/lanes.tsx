@@ -5,6 +5,7 @@ import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { copy } from "../parts/export.ts";
 import { duration } from "../parts/format.ts";
+import { PageHead } from "../parts/page_head.tsx";
 import { call } from "../state/api.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
@@ -84,15 +85,12 @@ export function LanesView(): VNode {
 
   return (
     <div class="page narrow">
-      <div class="page-head">
-        <div>
-          <h2>Lanes</h2>
-          <p class="muted">
-            A lane has its own rules and traffic, so you can break things without touching anyone else.
-          </p>
-        </div>
+      <PageHead
+        title="Lanes"
+        about="A lane has its own rules and traffic, so you can break things without touching anyone else."
+      >
         <Button icon="plus" look="primary" onClick={() => setCreating(true)}>New lane</Button>
-      </div>
+      </PageHead>
       {browsed && (
         <div class="note actions" role="status">
           <p class="grow">

@@ -4,7 +4,8 @@ import { Button } from "../parts/button.tsx";
 import { download } from "../parts/export.ts";
 import { counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
-import { call, messageOf } from "../state/api.ts";
+import { PageHead } from "../parts/page_head.tsx";
+import { call } from "../state/api.ts";
 import { entries, showOnly } from "../state/journal.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
@@ -34,15 +35,12 @@ export function VerdictView(): VNode {
   const look = !ok ? "bad" : entries.value.length > 0 ? "good" : "";
   return (
     <div class="page narrow">
-      <div class="page-head">
-        <div>
-          <h2>Verdict</h2>
-          <p class="muted">
-            How the client coped: did it write twice, ignore Retry-After, or retry without backing off?
-          </p>
-        </div>
+      <PageHead
+        title="Verdict"
+        about="How the client coped: did it write twice, ignore Retry-After, or retry without backing off?"
+      >
         <Button icon="download" onClick={saveJunit}>JUnit XML</Button>
-      </div>
+      </PageHead>
       <p class={`note outcome ${look}`} role="status">
         <Icon name={ok ? "check" : "alert"} />
         {!ok ? counted(findings.length, "finding") : look ? "No findings" : "No traffic to judge yet"}
@@ -67,8 +65,8 @@ export function VerdictView(): VNode {
       {findings.length > LISTED_FINDINGS && <p class="muted">The JUnit file has the rest.</p>}
       {warnings.length > 0 && (
         <section class="stack" aria-label="Warnings">
-          <h3>What this run did not test</h3>
-          {warnings.map((warning) => <p key={warning} class="note warn">{messageOf(warning)}</p>)}
+          <h3>Not put to the test in this version</h3>
+          {warnings.map((warning) => <p key={warning} class="note warn">{warning}</p>)}
         </section>
       )}
     </div>

@@ -67,6 +67,7 @@ export function createEditor(host: HTMLElement, text: string, { onChange, onSave
         EditorView.lineWrapping,
         // Tab is left alone, so that the keyboard can leave the editor.
         keymap.of([{ key: "Mod-s", run: save }, { key: "Mod-Enter", run: save }, ...defaultKeymap, ...historyKeymap]),
+        EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
         EditorView.contentAttributes.of({ "aria-label": "Config as YAML", tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((change) => change.annotation(fromOutside))) {
@@ -97,6 +98,13 @@ export function createEditor(host: HTMLElement, text: string, { onChange, onSave
     },
     destroy: () => view.destroy(),
   };
+}
+
+/** Left to itself, Chrome copies the selection's look into an inline style, which the page's policy refuses. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 /** An issue has a start only, so its mark runs to the end of that key and value. */

@@ -2,12 +2,11 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../parts/button.tsx";
 import { Empty } from "../parts/empty.tsx";
-import { download } from "../parts/export.ts";
 import { counted } from "../parts/format.ts";
 import { IssueList } from "../parts/issue_list.tsx";
 import { useCheck } from "../state/check.ts";
 import { draft, isReviewing, setDraft, shownText, startingPoint } from "../state/draft.ts";
-import { lane } from "../state/place.ts";
+import { downloadConfig } from "./download.ts";
 import type { Editor } from "./editor.ts";
 import { wantedIssue } from "./jump.ts";
 
@@ -22,7 +21,10 @@ export function YamlView(): VNode {
     const made = import("./editor.ts").then(({ createEditor }) => {
       if (!host.current) return;
       const created = createEditor(host.current, shownText.value, {
-        onChange: (next) => setDraft({ text: next, base: startingPoint().base }),
+        onChange(next) {
+          const { base } = startingPoint();
+          setDraft({ text: base.includes("\r\n") ? next.replaceAll("\n", "\r\n") : next, base });
+        },
         onSave: () => isReviewing.value = !!draft.value,
       });
       setEditor(created);
@@ -40,7 +42,6 @@ export function YamlView(): VNode {
     wantedIssue.value = undefined;
   }, [editor, wantedIssue.value]);
 
-  const save = (): void => download(`${lane.value || "chaos"}.yaml`, new Blob([text], { type: "application/yaml" }));
   const state = !draft.value
     ? "This is the running config. Typing starts a draft, and nothing changes until you apply it."
     : checked?.text !== text
@@ -52,7 +53,7 @@ export function YamlView(): VNode {
     <div class="yaml">
       <div class="toolbar">
         <p class="muted grow" role="status">{state}</p>
-        <Button icon="download" onClick={save}>Download</Button>
+        <Button icon="download" onClick={downloadConfig}>Download</Button>
       </div>
       {hasFailed
         ? (

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { Series } from "../../dashboard/charts/series.ts";
+import { asCurl } from "../../dashboard/traffic/curl.ts";
+import { compileFilter, ruleFilter } from "../../dashboard/traffic/filter.ts";
+import { routeFor } from "../../dashboard/traffic/route_for.ts";
+import { parsePattern } from "../../src/routing/pattern.ts";
+
+const entry = (more) => ({
+  method: "GET",
+  path: "/",
+  status: 200,
+  outcome: "forwarded",
+  faults: [],
+  requestHeaders: {},
+  ...more,
+});
+
+Deno.test("a shell reads the copied command as text", { ignore: Deno.build.os === "windows" }, () => {
+  const odd = `'; echo $(echo a) \`echo b\` "$HOME" \\ !`;
+  const requestHeaders = { "x-odd": odd, "x-empty": "", host: "h", cookie: "[redacted]" };
+  const command = asCurl(entry({ method: "A|B", path: `/../${odd}`, query: "a[]=1", requestHeaders }), "http://h");
+  const words = execFileSync("sh", ["-c", `curl() { printf '%s\\n' "$@"; }; ${command}`], { encoding: "utf8" });
+  const flags = ["-i", "-X", "A|B", "--globoff", "--path-as-is"];
+  assert.deepEqual(words.split("\n"), [
+    ...flags,
+    `http://h/../${odd}?a[]=1`,
+    "-H",
+    `x-odd: ${odd}`,
+    "-H",
+    "x-empty;",
+    "",
+  ]);
+});
+
+Deno.test("filters", () => {
+  const rule = 'routes["GET /a"][0]';
+  const all = [
+    entry({ id: 1, path: "/users", faults: [{ rule, fault: "sse", skipped: true }] }),
+    entry({ id: 2, method: "POST", status: 503, outcome: "injected", faults: [{ rule, fault: "fail" }] }),
+    entry({ id: 3, path: "/a:b", status: 500 }),
+    entry({ id: 4, status: null, outcome: "dropped" }),
+  ];
+  const found = (text, scope = "all") => all.filter(compileFilter(text, scope) ?? Boolean).map(({ id }) => id).join("");
+  const cases = { "USERS": "1", "status:5xx -method:post": "3", "status:none": "4", "id:1,3": "13", "a:b": "3" };
+  for (const [text, ids] of Object.entries({ ...cases, "status:": "1234", "fault:sse": "", [ruleFilter(rule)]: "2" })) {
+    assert.equal(found(text), ids, text);
+  }
+  assert.deepEqual(["faulted", "injected", "real"].map((scope) => found("", scope)), ["2", "24", "3"]);
+});
+
+Deno.test("a request's route has parameters for ids and for pattern syntax", () => {
+  assert.equal(routeFor(entry({ path: "/users/12/orders/7" })), "GET /users/:id/orders/:id2");
+  for (const path of ["/v1/jobs:run", "/a(b)/*", "/{x}"]) parsePattern(routeFor(entry({ path })));
+});
+
+Deno.test("percentiles are within 1% of the exact ones", () => {
+  const series = new Series();
+  series.add(Array.from({ length: 1000 }, (_, i) => entry({ at: new Date(0).toISOString(), durationMs: i + 1 })));
+  const [bin] = series.bins(0, 5, 1);
+  assert.equal(bin.counts.passed, 1000);
+  for (const share of [0.5, 0.95, 0.99]) assert.ok(Math.abs(bin.percentile(share) / (share * 1000) - 1) < 0.01);
+});
