@@ -1,19 +1,11 @@
 import { Buffer } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
+import type { Access } from "../src/access.ts";
 import { isLoopback } from "../src/http/loopback.ts";
 import { Refused } from "../src/refused.ts";
 import { sha256 } from "../src/sha256.ts";
 import type { Env } from "./support.ts";
-
-/** Who may use the control routes. */
-export interface Access {
-  token?: string;
-  /** Whether only this machine can connect. */
-  loopback: boolean;
-  /** Whether the proxy is public by nature, so that with no token nobody may. */
-  needsToken?: boolean;
-}
 
 /** Health and the dashboard's own files, which hold no secret and change nothing. */
 const OPEN = /^\/_chaos\/(health|assets\/.*)?$/;

@@ -1,7 +1,8 @@
 import { Hono } from "hono";
+import type { Access } from "../src/access.ts";
 import type { Instance } from "../src/instance.ts";
 import { frontOrigin } from "../src/listeners/link.ts";
-import { type Access, guard } from "./access.ts";
+import { guard } from "./access.ts";
 import { configRoutes } from "./config.ts";
 import { dashboardRoutes } from "./dashboard.ts";
 import { eventRoutes } from "./events.ts";

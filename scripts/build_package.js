@@ -19,7 +19,7 @@ await build({
   packages: "external",
 });
 
-const { emitSkipped, diagnostics } = ts.createProgram(LIBRARIES, {
+const { diagnostics } = ts.createProgram(LIBRARIES, {
   outDir: "dist/types",
   rootDir: ".",
   declaration: true,
@@ -32,4 +32,6 @@ const { emitSkipped, diagnostics } = ts.createProgram(LIBRARIES, {
   module: ts.ModuleKind.NodeNext,
   target: ts.ScriptTarget.ESNext,
 }).emit();
-if (emitSkipped) throw new Error(diagnostics.map(({ messageText }) => JSON.stringify(messageText)).join("\n"));
+if (diagnostics.length > 0) {
+  throw new Error(diagnostics.map(({ messageText }) => JSON.stringify(messageText)).join("\n"));
+}

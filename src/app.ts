@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import type { Access } from "../routes/access.ts";
+import type { Access } from "./access.ts";
 import { controlRoutes } from "../routes/control.ts";
 import { type Env, refusal } from "../routes/support.ts";
 import { pathOf } from "./http/request_target.ts";

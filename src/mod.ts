@@ -3,7 +3,7 @@
  *
  * @module
  */
-import type { Access } from "../routes/access.ts";
+import type { Access } from "./access.ts";
 import { buildApp } from "./app.ts";
 import { ConfigError, type Issue } from "./config/error.ts";
 import type { ConfigInput } from "./config/input.ts";

@@ -1,4 +1,4 @@
-import type { Access } from "../routes/access.ts";
+import type { Access } from "./access.ts";
 import { buildApp, type Role } from "./app.ts";
 import { reason } from "./http/failures.ts";
 import { isWildcard } from "./http/loopback.ts";

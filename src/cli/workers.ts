@@ -32,6 +32,9 @@ export async function supervise(flags: Flags, args: string[], log: Log): Promise
   if (process.platform !== "linux" || flags.onDeploy) {
     throw new UsageError("--workers needs a Linux machine of your own");
   }
+  if (!("Deno" in globalThis || "Bun" in globalThis) && Number.parseFloat(process.versions.node) < 23) {
+    throw new UsageError("--workers needs Deno, Bun, or Node 23 or newer, which can share a port");
+  }
   const signalled = stopSignal();
   const { config } = readAtStart(flags, new Policy());
   const { access, notice } = decideAccess(flags);

@@ -5,12 +5,14 @@ import { until } from "./clients.ts";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 
-/** Set to `bun` to run the proxy on Bun, as a process, wherever a test does not need it in this one. */
+/**
+ * Set to `bun`, or to `node` once `dist/` is built, to run the proxy as a process on that runtime wherever a test does not
+ * need it in this one.
+ */
 export const RUNTIME = process.env.CHAOS_TEST_RUNTIME;
 
-export const MAIN = RUNTIME === "bun"
-  ? ["bun", `${ROOT}src/main.ts`]
-  : [Deno.execPath(), "run", "-A", `${ROOT}src/main.ts`];
+export const MAIN = { bun: ["bun", `${ROOT}src/main.ts`], node: ["node", `${ROOT}dist/main.js`] }[RUNTIME] ??
+  [Deno.execPath(), "run", "-A", `${ROOT}src/main.ts`];
 
 const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(CHAOS_|PORT$)/.test(name)));
 

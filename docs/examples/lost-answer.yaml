@@ -1,0 +1,6 @@
+target: demo
+routes:
+  "POST /orders":
+    - name: lose the first answer
+      when: { first: 1 }
+      dropConnection: { phase: response }

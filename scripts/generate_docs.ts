@@ -1,0 +1,92 @@
+// Rewrites the parts of the docs that the schemas and the code already hold. A test fails when they are out of date.
+import { stringify } from "yaml";
+import { OPERATIONS } from "../routes/openapi.ts";
+import { FLAGS } from "../src/cli/flags.ts";
+import { type JsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
+import { PRESETS } from "../src/config/presets.ts";
+import { schemas } from "../src/config/schema.ts";
+import { whenSchema } from "../src/config/when_schema.ts";
+import type { Fault } from "../src/faults/fault.ts";
+import { allFaults } from "../src/faults/list.ts";
+
+export const GENERATED_PAGES = ["config.md", "faults.md", "control-api.md", "command-line.md"]
+  .map((name) => new URL(`../docs/${name}`, import.meta.url));
+
+/** A request to the demo on which a fault's example shows, where `/users/1` will not do. */
+const DEMO_PATHS: Record<string, string> = { sse: "/events", websocket: "/ws" };
+
+function table(head: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return [line(head), line(head.map(() => "---")), ...rows.map(line)].join("\n");
+}
+
+function valueWords(schema: JsonSchema): string {
+  if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(", ");
+  const kind = String(schema["x-kind"] ?? schema.type);
+  if (kind === "script" && schema.anyOf) return "map or script";
+  const words = {
+    integer: "whole number",
+    string: "text",
+    object: "map",
+    array: "list",
+    data: "any",
+    commas: "text",
+    url: "URL",
+  };
+  return words[kind as keyof typeof words] ?? kind;
+}
+
+/** A row for each option, with those of a nested map under dotted names. */
+function optionRows({ properties = {}, required = [] }: JsonSchema, prefix = ""): string[][] {
+  return Object.entries(properties as Record<string, JsonSchema>).flatMap(([name, schema]) => {
+    const isPlain = schema.default !== undefined && typeof schema.default !== "object";
+    const fallback = required.includes(name) ? "required" : isPlain ? `\`${schema.default}\`` : "";
+    const row = [`\`${prefix}${name}\``, valueWords(schema), fallback, schema.description ?? ""];
+    return [row, ...optionRows(schema.anyOf?.[0] ?? schema, `${prefix}${name}.`)];
+  });
+}
+
+function options(schema: JsonSchema): string {
+  return table(["Key", "Value", "Default", "Meaning"], optionRows(schema));
+}
+
+function faultSection({ name, description, options: schema, example }: Fault): string {
+  const config = { target: "demo", routes: { [`GET ${DEMO_PATHS[name] ?? "/users/1"}`]: [{ [name]: example }] } };
+  return `### ${name}\n\n${description}\n\n${options(plainJsonSchema(schema))}\n\n\`\`\`yaml\n${
+    stringify(config)
+  }\`\`\``;
+}
+
+const SECTIONS: Record<string, () => string> = {
+  keys: () => options(plainJsonSchema(schemas().config)),
+  when: () => options(plainJsonSchema(whenSchema)),
+  presets: () => table(["Preset", "What it is"], PRESETS.map(({ name, description }) => [`\`${name}\``, description])),
+  index: () => [...allFaults().keys()].map((name) => `[${name}](#${name.toLowerCase()})`).join(" · "),
+  faults: () => [...allFaults().values()].map(faultSection).join("\n\n"),
+  flags: () =>
+    table(
+      ["Flag", "Meaning"],
+      Object.entries(FLAGS).map(([name, [value, what]]) => [`\`${`--${name} ${value}`.trim()}\``, what]),
+    ),
+  routes: () =>
+    table(
+      ["Route", "Query", "What it does or gives"],
+      Object.entries(OPERATIONS).map(([route, { summary, query }]) => [
+        `\`${route}\``,
+        Object.keys(query?.shape ?? {}).map((name) => `\`${name}\``).join(", "),
+        summary,
+      ]),
+    ),
+};
+
+/** A page with each of its marked sections written anew. */
+export function regenerated(page: string): string {
+  return page.replace(
+    /<!-- generated: (\w+) -->[^]*?<!-- end -->/g,
+    (_, name) => `<!-- generated: ${name} -->\n\n${SECTIONS[name]()}\n\n<!-- end -->`,
+  );
+}
+
+if (import.meta.main) {
+  for (const page of GENERATED_PAGES) Deno.writeTextFileSync(page, regenerated(Deno.readTextFileSync(page)));
+}

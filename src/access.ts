@@ -1,0 +1,8 @@
+/** Who may use the control routes. */
+export interface Access {
+  token?: string;
+  /** Whether only this machine can connect. */
+  loopback: boolean;
+  /** Whether the proxy is public by nature, so that with no token nobody may. */
+  needsToken?: boolean;
+}

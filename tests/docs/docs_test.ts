@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { GENERATED_PAGES, regenerated } from "../../scripts/generate_docs.ts";
+import { parseCommandLine } from "../../src/cli/flags.ts";
+import { readConfig } from "../../src/config/read.ts";
+import { allFaults } from "../../src/faults/list.ts";
+import { openSocket, until } from "../support/clients.ts";
+import { blocks, commands, PAGES, read } from "../support/markdown.ts";
+import { launch, ROOT } from "../support/processes.ts";
+import { test } from "../support/world.ts";
+
+test("the generated parts are up to date (deno task docs)", () => {
+  for (const page of GENERATED_PAGES) assert.equal(readFileSync(page, "utf8"), regenerated(readFileSync(page, "utf8")));
+});
+
+test("every config is valid, every example is shown as it is kept, and every link leads somewhere", () => {
+  for (const page of PAGES) {
+    for (const text of blocks(page, "yaml")) readConfig(text);
+    for (const [, path, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
+      const target = path ? join(dirname(page), path) : page;
+      assert.ok(existsSync(ROOT + target), `${page} links to ${target}`);
+      if (!anchor) continue;
+      const anchors = [...read(target).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+        title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+      );
+      assert.ok(anchors.includes(anchor), `${page} links to ${target}#${anchor}`);
+    }
+  }
+  for (const name of ["deno_test.ts", "node.test.mjs", "playwright.spec.mjs"]) {
+    assert.ok(read("docs/testing.md").includes(read(`docs/examples/${name}`)), name);
+  }
+  assert.equal(blocks("docs/double-charge.md", "yaml")[0], read("docs/examples/lost-answer.yaml"));
+});
+
+test("each fault's example in the reference fires", async (t) => {
+  const examples = blocks("docs/faults.md", "yaml").slice(-allFaults().size);
+  const other = await t.upstream();
+  await Promise.all([...allFaults().keys()].map(async (name, i) => {
+    const { config } = readConfig(examples[i].replace("http://localhost:4001", other.url));
+    const p = await t.library({ ...config, seed: 1 }, { up: other });
+    const path = Object.keys(config.routes)[0].split(" ")[1];
+    await until(async () => {
+      if (name === "websocket") {
+        for (const socket of Array(3).fill(await openSocket(t, p.url + path))) socket.send("hi");
+      } else await p.send(path, { headers: { "x-envoy-fault-abort-request": 503 } });
+      const [{ faults, fired }] = (await p.api("stats")).rules;
+      return faults[0] === name && fired > 0;
+    }, `${name} to fire`);
+  }));
+});
+
+/** Commands that the tests in tests/install run, or stand in for. */
+const INSTALLING = /^(npm (install|pack)|deno install -g|deno test -A deno_test|docker )/;
+
+test("every command is one that the product or its tasks accept", () => {
+  const { tasks } = JSON.parse(read("deno.json"));
+  for (const command of PAGES.flatMap(commands)) {
+    const [, args] = /^(?:(?:npx )?chaos-edge|(?:deno run -A|bun) src\/main.ts)(.*)/.exec(command) ?? [];
+    if (args !== undefined) parseCommandLine(args.split(" ").filter(Boolean), {});
+    else if (command.startsWith("deno task ")) assert.ok(command.split(" ")[2] in tasks, command);
+    else assert.ok(command.startsWith("curl ") || INSTALLING.test(command), `no test checks: ${command}`);
+  }
+});
+
+test("every curl command does what its page says, against the shipped config", async (t) => {
+  t.file("chaos.yaml", read("chaos.yaml"));
+  for (const page of PAGES) {
+    const curls = commands(page).filter((command) => command.startsWith("curl "));
+    if (curls.length === 0) continue;
+    const p = await t.serve();
+    for (const command of curls) {
+      const line = command.replace("localhost:5000", `localhost:${p.port}`).replace("curl", "curl --noproxy '*'");
+      const { code, stdout } = await launch(t, ["sh", "-c", line]).exited;
+      assert.equal(code, command.includes("/orders") ? 52 : 0, command);
+      assert.doesNotMatch(stdout, /"ok":false|x-chaos-error/, command);
+    }
+  }
+}, { needs: ["curl"] });
+
+test("the walk-through fails, then passes, with the output that it shows", async (t) => {
+  const page = "docs/double-charge.md";
+  for (const [i, expected] of [3, 0].entries()) {
+    const args = commands(page)[i].split(" ").map((word) => word === "deno" ? Deno.execPath() : word);
+    const { code, stdout } = await launch(t, args, { cwd: ROOT }).exited;
+    assert.equal(code, expected, stdout);
+    for (const line of blocks(page, "text")[i].trim().split("\n")) {
+      assert.ok(stdout.includes(line), `${line}\nis not in\n${stdout}`);
+    }
+  }
+});

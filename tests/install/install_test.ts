@@ -1,0 +1,121 @@
+// These use the package registry, as the installs that they check do.
+import assert from "node:assert/strict";
+import { cpSync, mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import process from "node:process";
+import { blocks, commands, read } from "../support/markdown.ts";
+import { launch, portOf, ROOT } from "../support/processes.ts";
+import { driver, test } from "../support/world.ts";
+
+function folder(t, name) {
+  mkdirSync(join(t.dir, name));
+  return join(t.dir, name);
+}
+
+function clone(t) {
+  const path = join(t.dir, "clone");
+  cpSync(ROOT, path, { recursive: true, filter: (name) => !["node_modules", ".git", "dist"].includes(basename(name)) });
+  return path;
+}
+
+async function sh(t, cwd, command, env) {
+  const { code, output } = await launch(t, ["sh", "-c", command], { cwd, env }).exited;
+  assert.equal(code, 0, `${command}\n${output}`);
+  return output;
+}
+
+async function assertServes(t, command, options) {
+  const run = launch(t, command, options);
+  const p = driver(await portOf(run));
+  assert.equal((await p.send("/users/1")).json.id, 1);
+  assert.match((await p.send("/_chaos/")).headers["content-type"], /text\/html/);
+  assert.equal((await p.reload({ otel: { serviceName: "s", endpoint: (await t.upstream()).url } })).status, 200);
+  return { run, p };
+}
+
+const documented = (page, start) => commands(page).find((command) => command.startsWith(start));
+
+test("npm installs it from a tarball or a git URL, and the docs' examples run on that", async (t) => {
+  const source = clone(t);
+  await sh(
+    t,
+    source,
+    "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm test",
+  );
+  const install = async (name, start) => {
+    const project = folder(t, name);
+    const command = documented("docs/command-line.md", start).replace("/path/to/clone", source);
+    await sh(t, project, `echo '{"type":"module"}' > package.json && ${command}`);
+    await assertServes(t, [`${project}/node_modules/.bin/chaos-edge`, "--port", "0", "--store", "kv.db"], {
+      cwd: project,
+    });
+    return project;
+  };
+  await install("from-git", "npm install --save-dev git+");
+  await sh(t, source, documented("docs/command-line.md", "npm install &&"));
+  const project = await install("from-tarball", "npm install --save-dev /");
+
+  const { devDependencies: versions } = JSON.parse(read("package.json"));
+  await sh(
+    t,
+    project,
+    `npm install @playwright/test@${versions["playwright-core"]} typescript@${versions.typescript} @types/node@${
+      versions["@types/node"]
+    }`,
+  );
+  cpSync(`${ROOT}docs/examples`, project, { recursive: true });
+  const CHROMIUM = (await sh(t, project, "command -v chromium")).trim();
+  for (const command of commands("docs/testing.md").filter((line) => !line.startsWith("curl"))) {
+    assert.match(await sh(t, project, command, { CHROMIUM }), /1 passed|pass 1/, command);
+  }
+  t.file("from-tarball/chaos.yaml", read("chaos.yaml"));
+  for (const example of blocks("docs/library.md", "js")) {
+    await sh(t, project, `node ${t.file("from-tarball/example.js", example)}`);
+  }
+
+  t.file(
+    "from-tarball/typed.ts",
+    `import { startServer } from "chaos-edge";
+    import { connect } from "chaos-edge/client";
+    const lane = await connect((await startServer({ target: "demo" })).url).lane({ global: [{ latency: "1s" }] });
+    // @ts-expect-error: there is no such mode
+    await lane.reload({ global: [{ dropConnection: { mode: "sever" } }] });
+    export const kinds: string[] = (await lane.verdict()).findings.map(({ kind }) => kind);`,
+  );
+  await sh(t, project, "npx tsc --strict --noEmit --skipLibCheck --module nodenext --target esnext typed.ts");
+}, { needs: ["npm", "git", "chromium"] });
+
+test("deno install -g gives a command that works from any folder, store and workers included", async (t) => {
+  const root = folder(t, "deno-root");
+  await sh(t, clone(t), documented("docs/command-line.md", "deno install -g"), { DENO_INSTALL_ROOT: root });
+  const shared = process.platform === "linux" ? ["--workers", "1"] : [];
+  await assertServes(t, [`${root}/bin/chaos-edge`, "--port", "0", "--store", "kv.db", ...shared], {
+    cwd: folder(t, "elsewhere"),
+  });
+});
+
+test("the Dockerfile's steps, in a clean folder, give a proxy that needs no network, is healthy and stops cleanly", async (t) => {
+  const app = folder(t, "app");
+  const env = { DENO_DIR: folder(t, "cache"), CHAOS_TOKEN: "" };
+  const steps = {};
+  for (const [, instruction, rest] of read("Dockerfile").matchAll(/^([A-Z]+) (?:--\S+ )*(.*)$/gm)) {
+    const words = rest.split(" ");
+    steps[instruction] = rest;
+    if (instruction === "RUN" && words[0] === "deno") await sh(t, app, rest, env);
+    if (instruction !== "COPY") continue;
+    const to = words.pop();
+    for (const from of words) {
+      cpSync(ROOT + from, join(app, to, to.endsWith("/") ? basename(from) : ""), { recursive: true });
+    }
+  }
+  assert.deepEqual([steps.USER, /:\S*\d+\.\d+\.\d+$/.test(steps.FROM)], ["deno", true]);
+  const { run, p } = await assertServes(t, JSON.parse(steps.ENTRYPOINT), {
+    cwd: app,
+    env: { ...env, CHAOS_PORT: "0" },
+  });
+  const health = () =>
+    launch(t, JSON.parse(steps.HEALTHCHECK.slice(4)), { cwd: app, env: { ...env, CHAOS_PORT: `${p.port}` } }).exited;
+  assert.equal((await health()).code, 0);
+  process.kill(run.child.pid, "SIGTERM");
+  assert.deepEqual([(await run.exited).code, (await health()).code], [0, 1]);
+});
