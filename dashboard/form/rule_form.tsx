@@ -2,13 +2,14 @@ import type { VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { withRule } from "../config/edits.ts";
 import { outside, sortIssues, under } from "../config/issues.ts";
-import { faultsOf, sameRoute } from "../config/outline.ts";
+import { faultsOf, type RulePlace, sameRoute, type WrittenRule } from "../config/outline.ts";
 import { underOwnNames } from "../config/schema.ts";
 import { type Values, withMember } from "../config/values.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { inWords } from "../parts/format.ts";
 import { IssueList } from "../parts/issue_list.tsx";
+import { useSettled } from "../parts/use_settled.ts";
 import { ruleForm, type RuleFormStart } from "../rules/open.ts";
 import { messageOf } from "../state/api.ts";
 import { applyEdit } from "../state/changes.ts";
@@ -25,6 +26,27 @@ import { Options } from "./options.tsx";
 /** How much recent traffic is searched for routes to suggest. */
 const SUGGESTING_ENTRIES = 200;
 
+/** Rewriting a config above this size on every key would make typing lag. */
+const LARGE_CONFIG_CHARS = 4000;
+const SETTLE_MS = 300;
+
+/** The config with the form's rule in it, and the rule's place there. It has no text until a fault is chosen. */
+function written(
+  { rule: old, from, groups }: RuleFormStart,
+  { route, value }: Pick<WrittenRule, "route" | "value">,
+): RulePlace & { text?: string; failure?: string } {
+  const index = old && sameRoute(old.route, route)
+    ? old.index
+    : groups.find((group) => sameRoute(group.route, route))?.rules.length ?? 0;
+  if (faultsOf(value).length === 0) return { route, index };
+  try {
+    const ordered = old ? value : withMember({ name: value.name, when: value.when, ...value }, "name", value.name);
+    return { route, index, text: withRule(from.text, old, route, ordered) };
+  } catch (error) {
+    return { route, index, failure: messageOf(error) };
+  }
+}
+
 export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const { rule: old, from, groups } = start;
   const { faults: known, when } = catalog.value!;
@@ -38,27 +60,25 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const joinsDraft = from.text !== from.base;
 
   const route = routeText.trim() || null;
-  const index = old && sameRoute(old.route, route)
-    ? old.index
-    : groups.find((group) => sameRoute(group.route, route))?.rules.length ?? 0;
-  const { text, failure } = useMemo(() => {
-    try {
-      const { name, when, ...rest } = value;
-      const ordered = old ? value : withMember({ name, when, ...rest }, "name", name);
-      return faults.length > 0 ? { text: withRule(from.text, old, route, ordered) } : {};
-    } catch (error) {
-      return { failure: messageOf(error) };
-    }
-  }, [route, value]);
-  const checked = useCheck(text);
-  const problems = sortIssues(checked?.issues ?? [], { route, index });
-  const sentence = checked?.rules.find((rule) => sameRoute(rule.route, route) && rule.index === index)?.sentence;
+  const typed = useMemo(() => ({ route, value }), [route, value]);
+  const settled = useSettled(typed, from.text.length > LARGE_CONFIG_CHARS ? SETTLE_MS : 0);
+  const preview = useMemo(() => written(start, settled), [settled]);
+  const checked = useCheck(preview.text);
+  const problems = sortIssues(checked?.issues ?? [], preview);
+  const sentence = checked?.rules.find((rule) => sameRoute(rule.route, preview.route) && rule.index === preview.index)
+    ?.sentence;
+  const { failure } = preview;
   const suggestions = useMemo(() => {
     const seen = entries.peek().slice(-SUGGESTING_ENTRIES).map(routeFor);
     return [...new Set([...groups.flatMap((group) => group.route ?? []), ...seen])];
   }, []);
 
-  const focus = (selector: string): void => body.current?.querySelector<HTMLElement>(selector)?.focus();
+  const focus = (selector: string): void => {
+    const control = body.current?.querySelector<HTMLElement>(selector);
+    control?.closest("details")?.setAttribute("open", "");
+    control?.focus();
+    if (control instanceof HTMLInputElement) control.select();
+  };
   useEffect(() => {
     if (!isPicking) focus(".fault:last-of-type :is(input, select, textarea)");
   }, [isPicking]);
@@ -66,6 +86,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const set = (key: string, item: unknown): void => setValue((now) => withMember(now, key, item));
   const close = (): void => void (ruleForm.value = undefined);
   const save = async (asDraft: boolean): Promise<void> => {
+    const { text, index } = settled === typed ? preview : written(start, typed);
     if (text === undefined || isSaving) return;
     setSaving(true);
     // With the proxy out of reach there is no telling; applying then fails, and keeps the edit as a draft.
@@ -80,7 +101,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
     close();
   };
 
-  const off = text === undefined || isSaving;
+  const off = faults.length === 0 || isSaving;
   const footer = (
     <>
       <p class={`preview ${sentence ? "" : "problem"}`} role="status">

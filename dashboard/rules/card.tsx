@@ -48,6 +48,11 @@ export function Card({ rule, isLast, summary, counts, isDrafted, problems }: Pro
   const enabled = isEnabled(rule.value);
   const approximated = running.value?.approximated.filter((item) => item.rule === summary?.id) ?? [];
 
+  // The proxy's next summary is a moment behind each edit, and the card should not jump meanwhile.
+  const meaning = JSON.stringify(withMember(rule.value, "enabled", undefined));
+  const known = useRef({ meaning, sentence: "" });
+  if (summary || known.current.meaning !== meaning) known.current = { meaning, sentence: summary?.sentence ?? "" };
+
   useEffect(() => {
     if (!summary || spotlit.value !== summary.id) return;
     spotlit.value = undefined;
@@ -83,7 +88,7 @@ export function Card({ rule, isLast, summary, counts, isDrafted, problems }: Pro
           {isDrafted && <span class="badge warn">draft</span>}
           {approximated.map(({ fault }) => <span key={fault} class="badge warn">{fault} is approximated</span>)}
         </div>
-        {summary && <p>{summary.sentence}</p>}
+        {known.current.sentence && <p>{known.current.sentence}</p>}
         <Problems problems={problems} named />
       </div>
       <p class="counts">

@@ -20,7 +20,8 @@ export const ruleForm = signal<RuleFormStart>();
 export const spotlit = signal<string>();
 
 export function openRuleForm(start: Pick<RuleFormStart, "route" | "rule">): Promise<void> {
-  return attempt(() => {
+  return attempt(async () => {
+    if (!catalog.value) await catalog.refresh();
     const from = startingPoint();
     ruleForm.value = { ...start, from, groups: outline(from.text, catalog.value!), lane: lane.value };
   });

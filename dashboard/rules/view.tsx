@@ -14,7 +14,7 @@ import { quickEdit } from "../state/changes.ts";
 import { type Check, useCheck } from "../state/check.ts";
 import { draft, shownText } from "../state/draft.ts";
 import { go } from "../state/place.ts";
-import { catalog, running, stats } from "../state/proxy.ts";
+import { catalog, health, running, stats } from "../state/proxy.ts";
 import { Card, identityOf, keepingFocus } from "./card.tsx";
 import { openRuleForm } from "./open.ts";
 import { Presets } from "./presets.tsx";
@@ -33,7 +33,8 @@ const outlined = computed((): RuleGroup[] | string => {
 
 export function RulesView(): VNode {
   const groups = outlined.value;
-  const checked = useCheck(draft.value?.text);
+  // With the store down there are no stats to take the sentences from.
+  const checked = useCheck(draft.value || health.value?.store === "down" ? shownText.value : undefined);
   const [limit, setLimit] = useState(GROUPS_A_PAGE);
   if (typeof groups === "string") {
     return (
@@ -94,7 +95,7 @@ function Group({ group: { route, rules }, checked, isFirst, isLast }: GroupProps
     return exact.length > 0 ? exact : all.filter((item) => sameRoute(item.route, route));
   };
   const live = here(stats.value?.version === running.value?.version ? stats.value?.rules : []);
-  const summaries = draft.value ? here(checked?.rules) : live;
+  const summaries = draft.value || checked ? here(checked?.rules) : live;
   const issues = checked?.issues ?? [];
   const move = (by: number) => (): unknown =>
     keepingFocus(quickEdit(`${name} moved`, (text) => withRouteMoved(text, route!, by)));

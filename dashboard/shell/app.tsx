@@ -58,7 +58,7 @@ function Content(): VNode {
       </Empty>
     );
   }
-  if (!running.value || !catalog.value || state === "connecting") {
+  if (!running.value || tab.value === "rules" && !catalog.value || state === "connecting") {
     return (
       <p class="empty muted">{state === "reconnecting" ? "The proxy is not answering. Still trying…" : "Loading…"}</p>
     );

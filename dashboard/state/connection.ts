@@ -20,6 +20,7 @@ const VERDICT_EVERY = 5;
 const STATES: Record<number, Connection> = { 400: "refused", 401: "locked", 403: "refused", 404: "gone" };
 
 let following: AbortController | undefined;
+let lacksJournal = false;
 
 /** Starts afresh from the proxy's journal. */
 export function connect(): void {
@@ -41,7 +42,9 @@ export function keepInStep(): void {
     );
   });
   effect(() => {
-    if (connection.value === "live") void refresh(...shownParts());
+    if (connection.value !== "live") return;
+    // The schemas of all faults are a quarter of the page's weight, and only the rules need them.
+    void refresh(...shownParts(), ...tab.value === "rules" ? [catalog, presets] : []);
   });
   void poll();
 }
@@ -50,7 +53,7 @@ async function follow(id: string, stop: AbortSignal): Promise<void> {
   let cursor: string | undefined;
   while (!stop.aborted) {
     try {
-      await Promise.all([health, lanes, catalog, presets, running].map((part) => part.refresh()));
+      await Promise.all([health, lanes, running].map((part) => part.refresh()));
       cursor ??= await loadJournal(id, stop);
       void refresh(history, verdict);
       for await (const event of readEvents(id, cursor, stop)) {
@@ -87,10 +90,12 @@ async function loadJournal(id: string, signal: AbortSignal): Promise<string | un
   try {
     const page = await json<JournalPage>("journal", { query: { lane: id, last: String(CAPACITY) }, signal });
     if (!signal.aborted) resetTraffic(page.entries);
+    lacksJournal = false;
     return page.cursor;
   } catch (error) {
     // With the store down there is no journal to read, but the rest of the page still works.
     if (statusOf(error) !== 503) throw error;
+    lacksJournal = true;
   }
 }
 
@@ -105,6 +110,10 @@ async function poll(): Promise<void> {
       parts.add(verdict);
     }
     await refresh(...parts);
+    if (lacksJournal && health.value?.store !== "down") {
+      lacksJournal = false;
+      connect();
+    }
   }
 }
 

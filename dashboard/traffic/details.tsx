@@ -15,7 +15,7 @@ export function Details({ entry, onClose }: { entry: Entry; onClose(): void }): 
     <section class="details" aria-label="Request details">
       <div class="details-head">
         <Status entry={entry} />
-        <h2>{entry.method} {targetOf(entry)}</h2>
+        <h2 title={targetOf(entry)}>{entry.method} {targetOf(entry)}</h2>
         <Button icon="close" label="Close the details" look="quiet" onClick={onClose} />
       </div>
       <div class="details-body" tabIndex={0} role="group" aria-label="Timing, rules and headers">
@@ -45,8 +45,9 @@ export function Details({ entry, onClose }: { entry: Entry; onClose(): void }): 
             ))}
           </ul>
         )}
-        <Headers title="Request headers" headers={entry.requestHeaders} />
-        <Headers title="Response headers" headers={entry.responseHeaders} />
+        {entry.query && <Listing title="Query" lines={[...new URLSearchParams(entry.query)]} />}
+        <Listing title="Request headers" lines={headerLines(entry.requestHeaders)} />
+        <Listing title="Response headers" lines={headerLines(entry.responseHeaders)} />
       </div>
     </section>
   );
@@ -93,8 +94,7 @@ function Timing({ entry: { durationMs, injectedMs, upstreamMs } }: { entry: Entr
   );
 }
 
-function Headers({ title, headers }: { title: string; headers: Entry["requestHeaders"] }): VNode {
-  const lines = headerLines(headers);
+function Listing({ title, lines }: { title: string; lines: [name: string, value: string][] }): VNode {
   return (
     <>
       <h3>{title}</h3>

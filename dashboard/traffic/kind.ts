@@ -4,7 +4,7 @@ import type { Entry } from "../../src/api.ts";
 export const KINDS = {
   passed: "Passed",
   disturbed: "Disturbed",
-  injected: "Injected failure",
+  injected: "Injected",
   real: "Real error",
   left: "Client left",
 };

@@ -18,12 +18,12 @@ export const trafficFlows = {
     for (const path of ["/users/1", "/users/2", "/missing"]) await proxy.hit(path);
     const page = await open(proxy.dashboard);
     await hasRows(page, 3);
-    assert.match(await rows(page).nth(1).textContent(), /503, Injected failure/);
+    assert.match(await rows(page).nth(1).textContent(), /503, Injected/);
     assert.match(await rows(page).nth(2).textContent(), /404, Real error/);
 
     const charts = field(page, "Charts");
     await field(page, "Time span").selectOption("5");
-    for (const text of ["Disturbed 1", "Injected failure 1", "Real error 1", /p99 [\d.]+ m?s/]) await see(charts, text);
+    for (const text of ["Disturbed 1", "Injected 1", "Real error 1", /p99 [\d.]+ m?s/]) await see(charts, text);
     await proxy.reload(SHOP.replace("seed: 7", "seed: 99"));
     await see(charts, "v3");
     await atVersion(page, 3);
@@ -93,6 +93,16 @@ export const trafficFlows = {
     assert.equal(await top(), held);
     await button(page, "Follow the newest").click();
     await see(page, "/unfollowed");
+  },
+
+  async "the other theme can be chosen, and is remembered"({ serve, open }) {
+    const page = await open((await serve()).dashboard, { colorScheme: "light" });
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const light = await background();
+    await button(page, "Switch between light and dark").click();
+    await page.reload();
+    await see(page, "No traffic yet");
+    assert.notEqual(await background(), light);
   },
 
   async "the verdict links to its requests"({ serve, open }) {
