@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { countStreamed } from "./reclaim.ts";
 
 const HIGH_WATER_BYTES = 64 * 1024;
 
@@ -26,7 +27,10 @@ export class Channel<T> implements AsyncIterableIterator<T> {
 
   static of(stream: Readable): Channel<Uint8Array> {
     const channel = new Channel<Uint8Array>(stream);
-    stream.on("data", (chunk: Uint8Array) => channel.push(chunk, chunk.length));
+    stream.on("data", (chunk: Uint8Array) => {
+      countStreamed(chunk.length);
+      channel.push(chunk, chunk.length);
+    });
     stream.on("end", () => channel.close());
     stream.on("error", (error) => channel.close(error));
     stream.on("close", () => channel.#end ?? channel.close(new Error("the connection closed in mid-body")));

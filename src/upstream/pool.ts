@@ -82,6 +82,8 @@ export class Pool {
   }
 
   #keep(pooled: Pooled): void {
+    // As http.Agent does, or an idle socket would keep all of its last request in memory.
+    (pooled.socket as { _httpMessage?: unknown })._httpMessage = null;
     pooled.reused = true;
     pooled.idleSince = performance.now();
     this.#idle.push(pooled);
