@@ -8,7 +8,7 @@ import { approximatedFaults, unreachableFaults } from "./config/warnings.ts";
 import { atMost } from "./deadline.ts";
 import { toEntry } from "./journal/entry.ts";
 import { Metrics } from "./journal/metrics.ts";
-import type { TrafficRecord } from "./journal/record.ts";
+import { shareHeaders, type TrafficRecord } from "./journal/record.ts";
 import { Tracers } from "./journal/tracers.ts";
 import type { Log } from "./log.ts";
 import type { Services } from "./proxy/services.ts";
@@ -54,6 +54,7 @@ export class Instance implements Services {
   /** What is wrong with how it was set up, for `health` to tell. */
   readonly problems: string[] = [];
   readonly #tracers: Tracers;
+  #lastRecord?: TrafficRecord;
 
   constructor(
     { listener, log, active = {}, store = new MemoryStore(), policy = new Policy(), now = Date.now }: InstanceOptions,
@@ -71,7 +72,8 @@ export class Instance implements Services {
   }
 
   record(snapshot: Snapshot, record: TrafficRecord): void {
-    this.store.traffic.record(snapshot, record);
+    if (this.#lastRecord) shareHeaders(record, this.#lastRecord);
+    this.store.traffic.record(snapshot, this.#lastRecord = record);
     this.metrics.request(record);
     if (!this.log.event) return;
     const { lane, version, method, path, query, status, outcome, durationMs, faults } = toEntry(

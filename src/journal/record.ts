@@ -51,3 +51,19 @@ export function weigh({ url, requestHeaders, responseHeaders, notes }: TrafficRe
   for (let i = 0; i < responseHeaders.length; i++) bytes += 32 + responseHeaders[i].length;
   return bytes;
 }
+
+/**
+ * Lets a record share the header lines that the one before it has too, as most are. The copies can then be collected
+ * young, which is most of what keeping a record would cost.
+ */
+export function shareHeaders(record: TrafficRecord, previous: TrafficRecord): void {
+  record.requestHeaders = shared(record.requestHeaders, previous.requestHeaders);
+  record.responseHeaders = shared(record.responseHeaders, previous.responseHeaders);
+}
+
+function shared(raw: readonly string[], previous: readonly string[]): readonly string[] {
+  let same = 0;
+  while (same < raw.length && raw[same] === previous[same]) same++;
+  if (same === raw.length && same === previous.length) return previous;
+  return raw.map((text, i) => text === previous[i] ? previous[i] : text);
+}
