@@ -17,7 +17,7 @@ export async function answerAsReload<Result extends Outcome>(
 ): Promise<Response> {
   const start = performance.now();
   const timing = (): Pick<Reloaded, "version" | "reloadMs" | "reload_ms"> => {
-    const snapshot = lane === DEFAULT_LANE ? instance.rules.current : instance.rules.lane(lane);
+    const snapshot = instance.rules.find(lane);
     const reloadMs = rounded(performance.now() - start);
     // The Go original's field is a whole number, and its users' decoders expect one.
     return { version: snapshot?.head.version ?? 0, reloadMs, reload_ms: Math.round(reloadMs) };

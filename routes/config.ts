@@ -64,13 +64,14 @@ export function configRoutes(instance: Instance): Hono<Env> {
   return app;
 }
 
-export function currentConfig(instance: Instance, { head, config, text, rules }: Snapshot): CurrentConfig {
+export function currentConfig(instance: Instance, snapshot: Snapshot): CurrentConfig {
+  const { head, config, text, rules } = snapshot;
   return {
     version: head.version,
     seed: head.seed,
     config: JSON.parse(configAsJson(config)),
     yaml: asYaml(text),
-    target: config.target ?? instance.rules.current.config.target!,
+    target: instance.rules.targetOf(snapshot),
     approximated: instance.approximated(rules.rules),
   };
 }

@@ -4,7 +4,7 @@ import type { VersionEvent } from "../src/api.ts";
 import { toReadableStream } from "../src/http/web_stream.ts";
 import type { Instance } from "../src/instance.ts";
 import { cursorAt, readPage } from "../src/journal/page.ts";
-import { DEFAULT_LANE, type Snapshot } from "../src/store/snapshot.ts";
+import type { Snapshot } from "../src/store/snapshot.ts";
 import { journalQuery } from "./journal.ts";
 import { type Env, instant, readQuery, snapshotOf } from "./support.ts";
 
@@ -38,10 +38,10 @@ async function* events(instance: Instance, first: Snapshot, cursor: string, left
   let quietMs = 0;
   while (!stopping.signal.aborted) {
     await rules.fresh();
-    const snapshot = lane === DEFAULT_LANE ? rules.current : rules.lane(lane);
+    const snapshot = rules.find(lane);
     if (snapshot?.head.epoch !== epoch) return yield event("end", { lane: lane || null });
     const { version, at, seed } = snapshot.head;
-    const target = snapshot.config.target ?? rules.current.config.target!;
+    const target = rules.targetOf(snapshot);
     const state = event(
       "version",
       { lane: lane || null, version, at: instant(at), seed, target } satisfies VersionEvent,

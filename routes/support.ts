@@ -66,7 +66,7 @@ export function noSuchLane(lane: string): Refused {
 }
 
 export function snapshotOf({ rules }: Instance, lane = DEFAULT_LANE): Snapshot {
-  const snapshot = lane === DEFAULT_LANE ? rules.current : rules.lane(lane);
+  const snapshot = rules.find(lane);
   if (!snapshot) throw noSuchLane(lane);
   return snapshot;
 }

@@ -5,6 +5,7 @@ import { within } from "../src/deadline.ts";
 import { chunks } from "../src/http/body.ts";
 import { mediaType } from "../src/http/media_type.ts";
 import type { Instance } from "../src/instance.ts";
+import { inviteBody } from "../src/listeners/link.ts";
 import { Refused } from "../src/refused.ts";
 import { show } from "../src/schema/issue.ts";
 import { DEFAULT_LANE } from "../src/store/snapshot.ts";
@@ -44,6 +45,7 @@ export function uploadedConfig(c: Ctx, { policy }: Instance, lane: string): () =
 async function readBody(c: Ctx): Promise<Uint8Array> {
   const kept: Uint8Array[] = [];
   let size = 0;
+  inviteBody(c.env.link);
   for await (const chunk of chunks(c.env.link.takeBody())) {
     if (size <= MAX_CONFIG_BYTES) kept.push(chunk);
     if ((size += chunk.length) > DRAIN_BYTES) throw ConfigError.tooLarge();

@@ -11,6 +11,7 @@ import { Metrics } from "./journal/metrics.ts";
 import { shareHeaders, type TrafficRecord } from "./journal/record.ts";
 import { Tracers } from "./journal/tracers.ts";
 import type { Log } from "./log.ts";
+import { Gathering } from "./proxy/gather.ts";
 import type { Services } from "./proxy/services.ts";
 import { Reloader } from "./reloader.ts";
 import { Replica } from "./replica.ts";
@@ -45,6 +46,8 @@ export class Instance implements Services {
   readonly transport: Transport;
   readonly demo: Transport = new Demo();
   readonly metrics: Metrics = new Metrics();
+  readonly gathering: Gathering = new Gathering();
+  readonly detached: Set<Promise<unknown>> = new Set();
   /** Aborted when shutdown begins, to end the event streams that would otherwise hold it up. */
   readonly stopping: AbortController = new AbortController();
   /** The port that traffic comes in on, once it is bound. */
@@ -69,6 +72,11 @@ export class Instance implements Services {
     this.rules = new Replica(parts);
     this.reloader = new Reloader(this.rules, parts);
     this.transport = listener === "socket" ? new SocketTransport() : new FetchTransport();
+  }
+
+  begin(snapshot: Snapshot): void {
+    snapshot.tallies.request();
+    this.store.traffic.watch?.(snapshot);
   }
 
   record(snapshot: Snapshot, record: TrafficRecord): void {
@@ -115,6 +123,10 @@ export class Instance implements Services {
   async close(): Promise<void> {
     this.stopping.abort();
     this.rules.close();
+    const settled = async (): Promise<void> => {
+      while (this.detached.size > 0) await Promise.allSettled(this.detached);
+    };
+    await atMost(1000, settled());
     this.transport.close();
     await Promise.all([this.store.close(), atMost(2000, this.#tracers.flush())]);
   }

@@ -110,7 +110,8 @@ export async function startServer(config: ConfigInput | Config, options: ServerO
 
 /**
  * Makes a proxy to mount in a server of your own. With no socket to work on, it approximates what the edge listener
- * does, and passes no WebSockets. Throws `ConfigError` for a bad config.
+ * does, and passes no WebSockets. Throws `ConfigError` for an invalid config; if a script or a fault of your own throws
+ * while it is being built, each request rejects with that.
  */
 export function createApp(config: ConfigInput | Config, options: AppOptions = {}): ChaosApp {
   const instance = createInstance("edge", options);
@@ -121,8 +122,8 @@ export function createApp(config: ConfigInput | Config, options: AppOptions = {}
   const app = buildApp(instance, access);
   const fetch = async (request: Request, info?: unknown): Promise<Response> => {
     await loaded;
-    const address = (info as { remoteAddr?: { hostname?: string; port?: number } } | undefined)?.remoteAddr;
-    return app(request, { link: new WebLink(request, { ip: address?.hostname, port: address?.port }) });
+    const address = (info as { remoteAddr?: { hostname?: string } } | undefined)?.remoteAddr;
+    return app(request, { link: new WebLink(request, { ip: address?.hostname }) });
   };
   const { reloadConfig, getRuntimeVersion } = running(instance);
   return Object.assign(fetch, {

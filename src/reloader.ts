@@ -37,7 +37,13 @@ export class Reloader {
       }
       const draft = await read(current);
       if (!stored) await this.#removeExpired();
-      return { draft, head: await this.#commit(this.#nextHead(lane, current, draft, source), draft, stored) };
+      const head = this.#nextHead(lane, current, draft, source);
+      await this.#commit(head, draft, stored).catch(async (error) => {
+        // Another instance may have swept the expired lane away meanwhile, which is no conflict.
+        if (!(error instanceof Refused) || !stored || current || await this.#stored(lane)) throw error;
+        await this.#commit(head, draft, undefined);
+      });
+      return { draft, head };
     });
     await this.#outlastLeases();
     return changed;

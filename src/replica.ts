@@ -62,6 +62,16 @@ export class Replica {
     return snapshot && snapshot.head.expiresAt! > this.#parts.now() ? snapshot : undefined;
   }
 
+  /** A lane, or the default rules. */
+  find(lane: string): Snapshot | undefined {
+    return lane === DEFAULT_LANE ? this.current : this.lane(lane);
+  }
+
+  /** The upstream in force, which a lane may take from the default rules. */
+  targetOf({ config }: Snapshot): string {
+    return config.target ?? this.current.config.target!;
+  }
+
   lanes({ expiredToo = false } = {}): Snapshot[] {
     return [...this.#lanes.values()].filter(({ head }) => expiredToo || this.lane(head.lane));
   }

@@ -11,8 +11,12 @@ export function statsOf({ head, rules }: Snapshot, counts: Float64Array): Stats 
 }
 
 /** Grades the client by the snapshot's log, and warns where a pass would prove nothing. */
-export function verdictOf({ config, rules, log }: Snapshot, counts: Float64Array): Verdict {
+export function verdictOf({ head, config, rules, log }: Snapshot, counts: Float64Array): Verdict {
   const records = log.after();
+  const skipped = records.filter(({ version }) => version === head.version).flatMap(({ notes }) => notes).filter((
+    { reason },
+  ) => reason);
+  const reasons = new Map(skipped.map(({ rule, reason }) => [rule, reason]));
   const warnings: string[] = [];
   if (records.length === 0) warnings.push("the journal is empty, so there is nothing to judge");
   if (log.dropped() > 0) {
@@ -23,7 +27,10 @@ export function verdictOf({ config, rules, log }: Snapshot, counts: Float64Array
     for (const [index, { id, rule }] of rules.rules.entries()) {
       const { matched, fired } = ruleCounts(counts, index);
       if (rule.enabled === false || fired > 0) continue;
-      warnings.push(`${id} never fired: ${matched === 0 ? "no request" : `${matched} of the requests`} reached it`);
+      const why = reasons.has(id) ? `, but ${reasons.get(id)}` : "";
+      warnings.push(
+        `${id} never fired: ${matched === 0 ? "no request" : `${matched} of the requests`} reached it${why}`,
+      );
     }
   }
   const found = findings(records);

@@ -66,7 +66,7 @@ export interface Flags {
   onDeploy: boolean;
 }
 
-export function twinOf(flag: string): string {
+function twinOf(flag: string): string {
   return `CHAOS_${flag.toUpperCase().replaceAll("-", "_")}`;
 }
 

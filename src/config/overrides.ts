@@ -1,4 +1,14 @@
-import { isMap as isYamlMap, isScalar, isSeq, parse, parseDocument, type YAMLSeq } from "yaml";
+import {
+  type Document,
+  isMap as isYamlMap,
+  isNode,
+  isScalar,
+  isSeq,
+  parse,
+  parseDocument,
+  visit,
+  type YAMLSeq,
+} from "yaml";
 import { isMap } from "../schema/respell.ts";
 import { fold } from "../schema/spellings.ts";
 import type { Preset } from "./presets.ts";
@@ -38,6 +48,9 @@ export function overriddenText(text: string, overrides: Overrides): string {
     ? doc.contents.items.map(({ key }) => isScalar(key) ? String(key.value) : "")
     : [];
   const spelling = (name: string): string => keys.find((key) => fold(key) === name) ?? name;
+  for (const [name] of [...settings(overrides), ...presets.length > 0 ? [["global"]] : []]) {
+    unshare(doc, spelling(name));
+  }
   for (const [name, setting] of settings(overrides)) doc.set(spelling(name), setting);
   for (const preset of presets) {
     const key = spelling("global");
@@ -45,4 +58,12 @@ export function overriddenText(text: string, overrides: Overrides): string {
     (doc.get(key) as YAMLSeq).items.push(...(parseDocument(preset.yaml).contents as YAMLSeq).items);
   }
   return doc.toString({ lineWidth: 0 });
+}
+
+/** Writes out the aliases of a key's value, which is about to change while they must not. */
+function unshare(doc: Document, key: string): void {
+  const node = doc.get(key, true);
+  if (!isNode(node) || !node.anchor) return;
+  const value = node.toJS(doc, { maxAliasCount: -1 });
+  visit(doc, { Alias: (_, alias) => alias.resolve(doc) === node ? doc.createNode(value) : undefined });
 }

@@ -23,7 +23,7 @@ export class Policy {
   }
 
   listensOn(host: string, port: number): void {
-    this.#listening.push({ host, port });
+    this.#listening.push({ host: host === "localhost" ? "127.0.0.1" : host, port });
   }
 
   /** Objections to the start-up config, which has a say in the port that the proxy is about to listen on. */

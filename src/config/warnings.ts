@@ -6,6 +6,9 @@ export function unreachableFaults(rules: readonly PlacedRule[]): string[] {
   const enders = new Map<string | undefined, string>();
   for (const { id, route, rule, faults } of rules) {
     if (rule.enabled === false) continue;
+    if (route && /^POST \/reload$|^(\S+ )?\/_chaos\//.test(route)) {
+      warnings.push(`${id} is never reached: no rule touches a control route`);
+    }
     const earlier = enders.get(undefined) ?? enders.get(route);
     if (earlier) warnings.push(`${id} is never reached: ${earlier} ends every request first`);
     const last = faults.findIndex(({ fault, options }) => fault.endsChain?.(options));

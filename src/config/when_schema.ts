@@ -7,7 +7,10 @@ const method = z.string().refine((name) => METHODS.includes(name), "expected an 
 
 export const whenSchema = z.object({
   method: z.array(method).min(1, "expected at least one method").optional().describe("One method, or a list"),
-  header: z.record(headerName(), z.string('expected text; "*" matches any value')).optional()
+  header: z.record(
+    headerName().refine((name) => !/^x-chaos-lane$/i.test(name), "the proxy takes this header out before rules run"),
+    z.string('expected text; "*" matches any value'),
+  ).optional()
     .describe("Each named header equals its value, in which `*` is a wildcard"),
   query: z.record(z.string(), z.string('expected text; "*" matches any value')).optional()
     .describe("Each named query parameter equals its value, in which `*` is a wildcard"),

@@ -53,7 +53,7 @@ async function flipBytes(ctx: FaultContext, reply: Reply, count: number): Promis
     const place = Math.floor(ctx.random() * (top + 1));
     places.add(places.has(place) ? top : place);
   }
-  ctx.arm("the body ended before the bytes that were to be flipped");
+  ctx.arm("the body ended before the bytes that were to be flipped", { spoils: true });
   reply.body = flipped(ctx, reply.body, [...places].sort((a, b) => a - b));
 }
 
@@ -84,6 +84,7 @@ async function cutJson(ctx: FaultContext, reply: Reply): Promise<void> {
 
 function breakFraming(ctx: FaultContext, reply: Reply): void {
   ctx.fire("sent a bad chunk size");
+  ctx.spoil();
   reply.headers.delete("content-length");
   reply.body = { [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(new Cut("close", BAD_CHUNK)) }) };
 }

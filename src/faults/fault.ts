@@ -46,12 +46,17 @@ export interface FaultContext {
 
   /** Records that this fault delayed, changed or refused the request. A later call replaces the detail. */
   fire(detail: string): void;
-  /** Names this fault in `x-chaos-faults` ahead of a body that it will act on; `unmet` is noted if it never does. */
-  arm(unmet: string): void;
+  /**
+   * Names this fault in `x-chaos-faults` ahead of a body that it will act on; `unmet` is noted if it never does.
+   * `spoils` says that it will then break or damage that body.
+   */
+  arm(unmet: string, options?: { spoils?: boolean }): void;
   /** Notes in the journal why this fault could not apply. */
   skip(reason: string): void;
   /** Tells the verdict that the client cannot use this reply, although it arrives complete. */
   spoil(): void;
+  /** Tells the verdict that requests with another key come from another client, and so are no retries of this one. */
+  identify(key: string): void;
 
   /** Milliseconds since the epoch. */
   now(): number;

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { chunks } from "../http/body.ts";
+import { discard } from "../http/body.ts";
 import { Cut } from "../http/failures.ts";
-import type { Body } from "../http/message.ts";
 import { time } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
@@ -23,12 +22,8 @@ export const hang = fault({
     inPhase(phase, async (ctx) => {
       ctx.fire(ms === Infinity ? "sent nothing" : `sent nothing for ${formatTime(ms)}`);
       // A client's leaving shows only after all that it sent has been read.
-      if (phase === "request") discard(ctx.request.body).catch(() => {});
+      if (phase === "request" && !ctx.request.headers.has("expect")) discard(ctx.request.body).catch(() => {});
       await ctx.sleep(ms);
       throw new Cut();
     }),
 });
-
-async function discard(body: Body): Promise<void> {
-  for await (const _ of chunks(body)) continue;
-}

@@ -60,7 +60,10 @@ function editor(edits: Edits | undefined): Editor | undefined {
   const set = Object.entries(edits.set ?? {});
   return (headers) => {
     const { raw } = headers;
-    for (const [name, value] of set) if (headers.get(name) !== value) headers.set(name, value);
+    for (const [name, value] of set) {
+      // The client's Host would be replaced by the target's, so setting it to the same is a change too.
+      if (headers.get(name) !== value || name.toLowerCase() === "host") headers.set(name, value);
+    }
     for (const name of edits.delete ?? []) if (headers.has(name)) headers.delete(name);
     return headers.raw !== raw;
   };

@@ -44,6 +44,9 @@ export function middlewareFault<Options>(name: string, factory: (options: Option
           done.catch(() => {});
           return done;
         });
+        if (Symbol.asyncIterator in Object(context.body)) {
+          throw new Error("ctx.body cannot be a stream; use defineFault");
+        }
         if (!rest) return scope.finish(answer(context.body === undefined ? 404 : 200, context.body ?? ""));
         const { reply, body } = await rest;
         if (context.body !== undefined && reply.source !== "proxy") {

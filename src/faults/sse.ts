@@ -39,7 +39,7 @@ export const sse = fault({
   description: "Acts on whole events of a live text/event-stream, or on lines of NDJSON. " +
     "Counts are of the upstream's events; comments pass uncounted.",
   options,
-  example: { injectAfter: 2, inject: { event: "error", data: "overloaded" }, cutAfter: 3 },
+  example: { injectAfter: 2, inject: { event: "error", data: { error: { message: "Overloaded" } } }, cutAfter: 3 },
   explain: (given) =>
     listed(
       ...mishapWords(given, "events"),
@@ -55,7 +55,7 @@ export const sse = fault({
       if (kind !== "sse" && kind !== "ndjson") return ctx.skip("the response is not an event stream or NDJSON");
       const body = decoded(reply.headers, reply.body);
       if (typeof body === "string") return ctx.skip(body);
-      ctx.arm("the stream ended before anything was due");
+      ctx.arm("the stream ended before anything was due", { spoils: (given.cutAfter ?? given.endAfter) !== undefined });
       forgetOldBody(reply.headers);
       reply.body = disturbed(ctx, body, kind, given);
     }),
@@ -84,8 +84,10 @@ async function* disturbed(
       tally.add(`cut after ${count}`);
       throw new Cut();
     }
-    if (count === given.endAfter) tally.add(`ended after ${count}`);
-    return count === given.endAfter;
+    if (count !== given.endAfter) return false;
+    tally.add(`ended after ${count}`);
+    ctx.spoil();
+    return true;
   }
 
   let [count, copies] = [0, 1];

@@ -27,7 +27,7 @@ export const truncate = fault({
       const limit = bytes ?? Math.floor(length * fraction!);
       const tooShort = `the body is no longer than ${plural(limit, "byte")}`;
       if (length <= limit) return ctx.skip(tooShort);
-      ctx.arm(tooShort);
+      ctx.arm(tooShort, { spoils: true });
       reply.body = cutAfter(ctx, reply.body, limit);
     }),
 });

@@ -16,6 +16,10 @@ export function chunks(body: Body): AsyncIterable<Uint8Array> | Iterable<Uint8Ar
   return body === null ? [] : body instanceof Uint8Array ? [body] : body;
 }
 
+export async function discard(body: Body): Promise<void> {
+  for await (const _ of chunks(body)) continue;
+}
+
 /** The body's length, where it is known without reading. */
 export function knownLength({ headers, body }: Message): number | undefined {
   if (body === null) return 0;

@@ -25,8 +25,8 @@ export class Channel<T> implements AsyncIterableIterator<T> {
     this.#highWater = highWater;
   }
 
-  static of(stream: Readable): Channel<Uint8Array> {
-    const channel = new Channel<Uint8Array>(stream);
+  static of(stream: Readable, highWater?: number): Channel<Uint8Array> {
+    const channel = new Channel<Uint8Array>(stream, highWater);
     stream.on("data", (chunk: Uint8Array) => {
       countStreamed(chunk.length);
       channel.push(chunk, chunk.length);

@@ -11,6 +11,7 @@ export const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 export class HeaderList {
   /** Names and values, alternating. */
   raw: readonly string[];
+  #setNames?: string[];
 
   constructor(raw: readonly string[] = []) {
     this.raw = raw;
@@ -38,12 +39,19 @@ export class HeaderList {
   }
 
   append(name: string, value: string): void {
-    this.raw = [...this.raw, name, value];
+    this.raw = this.raw.concat(name, value);
   }
 
   set(name: string, value: string | readonly string[]): void {
-    this.delete(name);
-    for (const line of [value].flat()) this.append(name, line);
+    if (this.has(name)) this.delete(name);
+    if (typeof value === "string") this.append(name, value);
+    else for (const line of value) this.append(name, line);
+    (this.#setNames ??= []).push(name);
+  }
+
+  /** Whether `set` has been called for this name, even with the value that it had. */
+  wasSet(name: string): boolean {
+    return this.#setNames?.some((other) => sameName(other, name)) ?? false;
   }
 
   delete(name: string): void {
@@ -53,7 +61,8 @@ export class HeaderList {
   /** Rewrites each line of this name where it stands; `undefined` removes the line. */
   edit(name: string, rewrite: (value: string) => string | undefined): void {
     const raw: string[] = [];
-    for (const [key, old] of this) {
+    for (let i = 0; i < this.raw.length; i += 2) {
+      const [key, old] = [this.raw[i], this.raw[i + 1]];
       const value = sameName(key, name) ? rewrite(old) : old;
       if (value !== undefined) raw.push(key, value);
     }

@@ -21,8 +21,6 @@ export function collectYoungGarbage(): void {
 }
 
 function collector(): () => void {
-  const { Bun } = globalThis as { Bun?: { gc(full: boolean): void } };
-  if (Bun) return () => Bun.gc(false);
   try {
     v8.setFlagsFromString("--expose-gc");
     const gc = vm.runInNewContext("gc");

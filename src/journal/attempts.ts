@@ -5,8 +5,17 @@ import type { TrafficRecord } from "./record.ts";
 
 const RETRY_WINDOW_MS = 60_000;
 
-/** How long after one of a group of parallel calls has failed the rest may still arrive: as a rule, and at worst. */
-const SPREAD_MS = { short: 30, long: 250 };
+/** A client's leaving can be noticed this long after its next request has arrived. */
+const LEAVING_MS = 50;
+
+/** Among parallel calls, one that starts this soon after another has ended may just have been queued behind it. */
+const QUEUED_MS = 100;
+
+/** Calls that overlap show that their neighbours within this time may be parallel too. */
+const NEIGHBOUR_MS = 1000;
+
+/** Two users who make the same call are told apart by these. */
+const USER_HEADERS = ["authorization", "cookie", "x-api-key", "api-key"];
 
 export interface Attempt {
   readonly record: TrafficRecord;
@@ -19,18 +28,21 @@ export interface Attempt {
   readonly deadline: number;
 }
 
-/** Equal for the attempts of one call. Two users who make the same call are told apart by their credentials. */
+/** Equal for the attempts of one call, but for their bodies. */
 export function callOf(record: TrafficRecord): string {
   if (record.call !== undefined) return record.call;
-  const user = new HeaderList(record.requestHeaders).get("authorization") ?? "";
-  return hash(user, hash(record.url, hash(record.method))).toString(36);
+  const headers = new HeaderList(record.requestHeaders);
+  let call = hash(record.url, hash(record.method, record.client));
+  for (const name of USER_HEADERS) call = hash(headers.get(name) ?? "", call);
+  return call.toString(36);
 }
 
 /** The attempts of each call in order of arrival. A request whose body was not read whole belongs to none. */
 export function attemptsByCall(records: TrafficRecord[]): Attempt[][] {
   const calls = new Map<string, Attempt[]>();
   for (const record of records) {
-    if (record.bodyHash === null) continue;
+    // Requests for lanes that do not exist are kept with the default's, but are not its traffic.
+    if (record.bodyHash === null || record.responseHeaders.includes("unknown-lane")) continue;
     const key = `${callOf(record)} ${record.bodyHash}`;
     if (!calls.has(key)) calls.set(key, []);
     calls.get(key)!.push(toAttempt(record));
@@ -40,33 +52,21 @@ export function attemptsByCall(records: TrafficRecord[]): Attempt[][] {
 }
 
 function toAttempt(record: TrafficRecord): Attempt {
-  const { start, status, outcome, spoiled } = record;
-  const end = start + record.durationMs;
+  const { start, durationMs, status, outcome, spoiled } = record;
+  const end = start + durationMs - (outcome === "client-left" ? Math.min(LEAVING_MS, durationMs / 2) : 0);
   // A client that leaves of its own accord has not failed, and nor has one that polls for a 404 to go away.
   const refused = status !== null && (status >= 500 || status === 429 || status === 408);
   const failed = spoiled || refused || outcome === "upstream-error" || outcome === "injected" && status! >= 400;
-  const retryAfterMs = failed ? retryAfter(new HeaderList(record.responseHeaders).get("retry-after"), end) : undefined;
+  const retryAfterMs = failed ? retryAfter(new HeaderList(record.responseHeaders), end) : undefined;
   return { record, start, end, failed, retryAfterMs, deadline: end + RETRY_WINDOW_MS + (retryAfterMs ?? 0) };
 }
 
-/** RFC 9110, 10.2.3: seconds, or a date. */
-function retryAfter(value: string | undefined, sentAt: number): number | undefined {
-  if (value === undefined) return undefined;
-  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : value.endsWith("GMT") ? Date.parse(value) - sentAt : NaN;
+/** RFC 9110, 10.2.3: seconds, or a date. Some APIs add `Retry-After-Ms`, which their SDKs obey in its place. */
+function retryAfter(headers: HeaderList, sentAt: number): number | undefined {
+  const value = headers.get("retry-after") ?? "";
+  const asked = /^\d+$/.test(value) ? Number(value) * 1000 : value.endsWith("GMT") ? Date.parse(value) - sentAt : NaN;
+  const ms = Math.min(asked, Number(headers.get("retry-after-ms") ?? Infinity));
   return ms > 0 ? ms : undefined;
-}
-
-/**
- * Whether the client can have known how `earlier` ended when it made `later`. An injected failure is sent so fast that
- * the next of several parallel calls may arrive after it, and only their connections tell that from a quick retry.
- */
-function follows(later: Attempt, earlier: Attempt, mayBeStraggler: boolean): boolean {
-  if (later.start < earlier.end) return false;
-  const { connection, connectedAt } = later.record;
-  const gap = later.start - earlier.end;
-  if (connection === earlier.record.connection) return true;
-  if (mayBeStraggler) return gap >= SPREAD_MS.long;
-  return connectedAt === null ? gap >= SPREAD_MS.short : connectedAt >= earlier.end || gap >= SPREAD_MS.long;
 }
 
 /**
@@ -75,22 +75,28 @@ function follows(later: Attempt, earlier: Attempt, mayBeStraggler: boolean): boo
  */
 export function callers(attempts: Attempt[], blame: (next: Attempt, last: Attempt) => number): Attempt[][] {
   const all: Attempt[][] = [];
-  const used = new Set<string>();
+  let [busyUntil, parallelUntil] = [-Infinity, -Infinity];
   for (const attempt of attempts) {
-    // Where calls are known to run in parallel, one on yet another connection is most likely one more of them.
-    const mayBeStraggler = all.length > 1 && !used.has(attempt.record.connection);
-    used.add(attempt.record.connection);
+    if (attempt.start < busyUntil) parallelUntil = Math.max(busyUntil, attempt.end) + NEIGHBOUR_MS;
+    busyUntil = Math.max(busyUntil, attempt.end);
+    const pauseMs = attempt.start < parallelUntil || isQueuedByBrowser(attempt.record) ? QUEUED_MS : 0;
     let [chosen, least]: [Attempt[] | undefined, number] = [undefined, Infinity];
+    let mayHaveQueued = false;
     for (const caller of all) {
       const last = caller[caller.length - 1];
-      // Some clients take turns on two connections.
-      const takesTurns = attempt.start >= last.end && caller.at(-2)?.record.connection === attempt.record.connection;
-      if (!takesTurns && !follows(attempt, last, mayBeStraggler)) continue;
+      if (attempt.start < last.end) continue;
+      mayHaveQueued ||= attempt.start < last.end + pauseMs;
       const cost = blame(attempt, last);
       if (cost < least || cost === least && last.end < chosen!.at(-1)!.end) [chosen, least] = [caller, cost];
     }
-    if (chosen) chosen.push(attempt);
+    if (chosen && (least === 0 || !mayHaveQueued)) chosen.push(attempt);
     else all.push([attempt]);
   }
   return all;
+}
+
+/** A browser sends parallel GETs of one URL one after another, in the hope that its cache can answer the later ones. */
+function isQueuedByBrowser({ method, requestHeaders }: TrafficRecord): boolean {
+  const headers = new HeaderList(requestHeaders);
+  return method === "GET" && headers.has("sec-fetch-site") && headers.get("pragma") !== "no-cache";
 }

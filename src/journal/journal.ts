@@ -1,7 +1,7 @@
 import { type TrafficRecord, weigh } from "./record.ts";
 
 export const ENTRIES_PER_LANE = 10_000;
-export const JOURNAL_BYTES = 64 * 1024 * 1024;
+const JOURNAL_BYTES = 64 * 1024 * 1024;
 
 /** The records of all lanes, within one byte budget. A busy lane evicts its own before it touches a quiet one's. */
 export class Journal {

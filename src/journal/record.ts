@@ -32,10 +32,8 @@ export interface TrafficRecord {
   /** Whether a fault kept the client from a usable answer. */
   spoiled: boolean;
   notes: readonly Note[];
-  /** Tells the client's connections apart. */
-  connection: string;
-  /** When that connection was accepted, if this was its first request and the listener knows. */
-  connectedAt: number | null;
+  /** The hash of the key by which a fault told this client from others; 0 if none did. */
+  client: number;
   /** Stands in for the redacted parts of a record that came from a shared store; see `callOf`. */
   call?: string;
 }

@@ -1,6 +1,6 @@
 import { percentDecoded } from "../http/request_target.ts";
 
-export const REDACTED = "[redacted]";
+const REDACTED = "[redacted]";
 
 const SECRET = /authorization|cookie|token|secret|password|signature|apikey/;
 

@@ -1,15 +1,9 @@
-import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { Watcher } from "./link.ts";
 
-const PROCESS = randomUUID().slice(0, 8);
-
 /** A client's connection to the socket listener, and the exchanges under way on it. */
 export class Connection {
-  static accepted = 0;
-  readonly id: string = `${PROCESS}.${++Connection.accepted}`;
-  readonly openedAt: number = performance.now();
   /** More than one only when the client pipelines. */
   readonly watchers: Watcher[] = [];
   latest?: ServerResponse;

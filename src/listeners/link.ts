@@ -21,13 +21,7 @@ export interface Link {
   readonly websocket: boolean;
   readonly ip: string;
   readonly scheme: string;
-  /** Tells the client's connections apart, across instances. */
-  readonly connection: string;
-  /** For a connection's first request: when it was accepted, by `performance.now()`, if the listener knows. */
-  readonly connectedAt?: number;
 
-  /** How many connections this process has accepted, if the listener knows. */
-  connectionsSoFar(): number | undefined;
   /** Call it once. */
   takeBody(): AsyncIterable<Uint8Array> | null;
   trailers(): readonly string[];
@@ -62,4 +56,9 @@ export type Listen = (handler: Handler, options: ListenOptions) => Promise<Liste
 /** The scheme and host by which the client addressed the proxy, also through a TLS terminator. */
 export function frontOrigin({ headers, scheme }: Link): string {
   return `${headers.get("x-forwarded-proto") === "https" ? "https" : scheme}://${headers.get("host") ?? "localhost"}`;
+}
+
+/** Tells a client that is waiting for leave to send its body to go ahead (RFC 9110, 10.1.1). */
+export function inviteBody(link: Link): void {
+  if (link.headers.get("expect")?.toLowerCase() === "100-continue") link.inform(100, []);
 }

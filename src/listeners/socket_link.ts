@@ -11,8 +11,11 @@ import type { Reply } from "../http/message.ts";
 import { headBytes, NO_BYTES, writableHeaders } from "../http/wire.ts";
 import type { Tunnel } from "../websocket/peer.ts";
 import { splice } from "../websocket/splice.ts";
-import { Connection } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 import type { Ending, Link, Watcher } from "./link.ts";
+
+/** A client's leaving shows only once all that it sent has been read, so during a wait this much is. */
+const READ_AHEAD_BYTES = 1024 * 1024;
 
 /** Writes replies itself, because the adapter would add a content type and lose the last chunk before a cut. */
 export class SocketLink implements Link {
@@ -21,7 +24,6 @@ export class SocketLink implements Link {
   readonly headers: HeaderList;
   readonly websocket: boolean;
   readonly scheme = "http";
-  readonly connectedAt?: number;
   readonly #incoming: IncomingMessage;
   readonly #outgoing: ServerResponse;
   readonly #connection: Connection;
@@ -33,7 +35,6 @@ export class SocketLink implements Link {
     this.target = incoming.url!;
     this.headers = new HeaderList(incoming.rawHeaders);
     this.websocket = websocket;
-    this.connectedAt = connection.latest ? undefined : connection.openedAt;
     this.#incoming = incoming;
     this.#outgoing = connection.latest = outgoing;
     this.#connection = connection;
@@ -43,18 +44,12 @@ export class SocketLink implements Link {
     return this.#connection.ip;
   }
 
-  get connection(): string {
-    return this.#connection.id;
-  }
-
-  connectionsSoFar(): number {
-    return Connection.accepted;
-  }
-
   takeBody(): AsyncIterable<Uint8Array> | null {
     const { headers } = this.#incoming;
     const framed = headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
-    return framed && !this.websocket ? this.#body = Channel.of(this.#incoming) : null;
+    if (!framed || this.websocket) return null;
+    this.#incoming.on("error", () => this.#end("left"));
+    return this.#body = Channel.of(this.#incoming, READ_AHEAD_BYTES);
   }
 
   trailers(): readonly string[] {
@@ -70,8 +65,8 @@ export class SocketLink implements Link {
   }
 
   inform(status: number, headers: readonly string[]): void {
-    // node:http has answered Expect already, and HTTP/1.0 has no interim responses.
-    if (status === 100 || this.#incoming.httpVersion === "1.0") return;
+    if (this.#incoming.httpVersion === "1.0") return;
+    if (status === 100) return this.#outgoing.writeContinue();
     this.#outgoing.socket?.write(
       headBytes(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`, new HeaderList(headers)),
     );
@@ -123,7 +118,7 @@ export class SocketLink implements Link {
   #finish(reply: Reply, last?: Uint8Array): void {
     const trailers = reply.trailers?.();
     if (trailers?.length) this.#outgoing.addTrailers([...new HeaderList(trailers)]);
-    this.#end("complete");
+    this.#end("complete", reply.source === "upstream");
     this.#outgoing.end(last);
   }
 
@@ -155,7 +150,7 @@ export class SocketLink implements Link {
     await relay(framedPeer(socket, "client"), server, tunnel);
   }
 
-  #end(ending: Ending): void {
+  #end(ending: Ending, upstreamReadsOn = false): void {
     const { watchers } = this.#connection;
     const at = watchers.indexOf(this.#watcher!);
     if (at === -1) return;
@@ -163,8 +158,17 @@ export class SocketLink implements Link {
     else watchers.splice(at, 1);
     this.#watcher!.end(ending);
     if (!this.#body || this.#incoming.readableEnded) return;
-    // What is left of the upload is read and discarded, so that the connection can carry the next request.
-    this.#body.close(new Error("the exchange is over"));
-    this.#incoming.resume();
+    const body = this.#body;
+    const abandon = (): void => body.close(new Error("the exchange is over"));
+    if (upstreamReadsOn) {
+      // An upstream may answer first and read later. node:http has forgotten the request by then.
+      const { socket } = this.#incoming;
+      socket.once("close", abandon);
+      this.#incoming.once("end", () => socket.off("close", abandon));
+    } else {
+      // What is left of the upload is read and discarded, so that the connection can carry the next request.
+      abandon();
+      this.#incoming.resume();
+    }
   }
 }

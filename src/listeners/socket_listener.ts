@@ -50,7 +50,8 @@ export const listenOnSockets: Listen = async (handler, { host, port, reusePort }
   server.on("connection", (socket) => {
     if (!connections.has(socket)) connections.set(socket, new Connection(socket, () => connections.delete(socket)));
   });
-  server.on("checkExpectation", serve);
+  // The 100 is sent only when the body is wanted, so that a drop sends no byte.
+  server.on("checkContinue", serve).on("checkExpectation", serve);
   server.on("connect", (_, socket) => {
     const headers = new HeaderList(["x-chaos-error", "bad-target", "content-length", "0", "connection", "close"]);
     closeGently(socket.on("error", () => {}), headBytes("HTTP/1.1 400 Not a forward proxy", headers));

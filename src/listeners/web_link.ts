@@ -16,7 +16,6 @@ export type Upgrade = (protocol: string | undefined) => { response: Response; pe
 
 export interface WebClient {
   ip?: string;
-  port?: number;
   upgrade?: Upgrade;
   /** Added to every proxied response. */
   headers?: Record<string, string>;
@@ -30,7 +29,6 @@ export class WebLink implements Link {
   readonly websocket: boolean;
   readonly ip: string;
   readonly scheme: string;
-  readonly connection: string;
   readonly #request: Request;
   readonly #client: WebClient;
   #watcher?: Watcher;
@@ -45,12 +43,9 @@ export class WebLink implements Link {
     if (!this.headers.has("host")) this.headers.append("host", host);
     this.websocket = client.upgrade !== undefined && this.headers.get("upgrade")?.toLowerCase() === "websocket";
     this.ip = client.ip ?? "";
-    this.connection = client.port === undefined ? crypto.randomUUID() : `${client.ip} ${client.port}`;
     this.#request = request;
     this.#client = client;
   }
-
-  connectionsSoFar(): undefined {}
 
   takeBody(): AsyncIterable<Uint8Array> | null {
     return this.headers.get("content-length") === "0" ? null : this.#request.body;

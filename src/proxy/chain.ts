@@ -4,7 +4,7 @@ import { errorReply, type ProxiedRequest, type Reply } from "../http/message.ts"
 import type { Note } from "../journal/record.ts";
 import type { Params } from "../routing/pattern.ts";
 import type { Stop } from "../rules/compile.ts";
-import { draw } from "../rules/random.ts";
+import { draw, hash } from "../rules/random.ts";
 import { parseTarget } from "../upstream/call.ts";
 import type { Exchange } from "./exchange.ts";
 import { forward, resend } from "./forward.ts";
@@ -116,7 +116,8 @@ class Context implements FaultContext {
     exchange.snapshot.tallies.fired(index);
   }
 
-  arm(unmet: string): void {
+  arm(unmet: string, { spoils = false } = {}): void {
+    this.#chain.exchange.mayBeSpoiled ||= spoils;
     if (this.note.state !== "fired") Object.assign(this.note, { state: "armed", detail: unmet });
   }
 
@@ -127,7 +128,11 @@ class Context implements FaultContext {
   }
 
   spoil(): void {
-    this.#chain.exchange.spoiled = true;
+    this.#chain.exchange.spoiled = this.#chain.exchange.mayBeSpoiled = true;
+  }
+
+  identify(key: string): void {
+    this.#chain.exchange.client = hash(key);
   }
 
   now(): number {
@@ -174,7 +179,10 @@ class Context implements FaultContext {
   }
 
   resend(): Promise<void> {
-    return resend(this.#chain.exchange);
+    const { detached } = this.#chain.exchange.services;
+    const sending: Promise<void> = resend(this.#chain.exchange).finally(() => detached.delete(sending));
+    detached.add(sending);
+    return sending;
   }
 
   /** Runs something that this fault left for later. */

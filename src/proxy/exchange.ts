@@ -1,15 +1,20 @@
 import type { Entry } from "../api.ts";
 import { ClientLeft } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
+import { isLive } from "../http/media_type.ts";
 import type { ProxiedRequest, Reply } from "../http/message.ts";
 import type { Note, TrafficRecord } from "../journal/record.ts";
-import type { Ending, Link, Watcher } from "../listeners/link.ts";
+import { type Ending, inviteBody, type Link, type Watcher } from "../listeners/link.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { Caller, Target } from "../upstream/call.ts";
 import type { UpstreamOptions } from "../config/schema.ts";
 import type { LaneChoice } from "./lane_choice.ts";
 import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
 import type { Services } from "./services.ts";
+import { after } from "./timer.ts";
+
+/** A pause in a live stream that is longer than this is a stall. */
+const STALL_MS = 500;
 
 const NONE: readonly never[] = [];
 const { timeOrigin } = performance;
@@ -34,15 +39,21 @@ export class Exchange implements Watcher, Caller {
   /** The reply whose head was handed to the client. */
   sent: Reply | undefined;
   reachedUpstream = false;
+  readsOn = false;
   upstreamMs: number | null = null;
-  /** Whether a fault has made the reply useless, and whether a count had to be made without the shared store. */
+  /** Whether a fault has made the reply useless, and whether one is set to. */
   spoiled = false;
+  mayBeSpoiled = false;
+  /** The hash of the key by which a fault told this client from others; 0 if none did. */
+  client = 0;
+  /** Whether a count had to be made without the shared store. */
   countedLocally = false;
   endSpan: ((record: TrafficRecord) => void) | undefined;
 
   readonly #received: readonly string[];
   #releases: (() => void)[] | undefined;
-  #sleeping: Set<() => void> | undefined;
+  /** The waits under way, and how long each is. */
+  #sleeping: Map<() => void, number> | undefined;
   #injectedMs = 0;
   #recorded = false;
 
@@ -54,7 +65,7 @@ export class Exchange implements Watcher, Caller {
     this.services = services;
     this.link = link;
     this.snapshot = snapshot;
-    this.body = body && new RequestBody(body);
+    this.body = body && new RequestBody(body, () => inviteBody(link));
     this.request = { method, url: choice.url, headers, body: this.body, ip, websocket };
     this.basePath = choice.basePath;
     this.target = addressed.target!;
@@ -63,30 +74,25 @@ export class Exchange implements Watcher, Caller {
     this.#received = headers.raw;
   }
 
-  /** Whether a fault has changed this header since the request arrived. */
-  edited(name: string): boolean {
-    const { headers } = this.request;
-    return headers.raw !== this.#received && headers.get(name) !== this.received(name);
-  }
-
+  /** A header as the client sent it. */
   received(name: string): string | undefined {
     return new HeaderList(this.#received).get(name);
   }
 
   sleep(ms: number): Promise<void> {
     if (this.ended) return Promise.reject(new ClientLeft());
-    const sleeping = this.#sleeping ??= new Set();
+    const sleeping = this.#sleeping ??= new Map();
     const start = performance.now();
     return new Promise((resolve, reject) => {
       const wake = (): void => {
-        clearTimeout(timer);
+        cancel?.();
         sleeping.delete(wake);
         this.#injectedMs += performance.now() - start;
         if (this.ended) reject(new ClientLeft());
         else resolve();
       };
-      const timer = ms === Infinity ? undefined : setTimeout(wake, Math.min(Math.ceil(ms), 2 ** 31 - 1));
-      sleeping.add(wake);
+      const cancel = ms === Infinity ? undefined : after(ms, wake);
+      sleeping.set(wake, ms);
     });
   }
 
@@ -97,12 +103,18 @@ export class Exchange implements Watcher, Caller {
   }
 
   inform(status: number, headers: readonly string[]): void {
-    // An early hint would be a byte of response ahead of a fault that promises none.
-    if (!this.ended && !this.notes?.some(({ state }) => state === "waiting")) this.link.inform(status, headers);
+    // The client has had its 100, and an early hint would be a byte of response ahead of a fault that promises none.
+    if (status !== 100 && !this.ended && !this.notes?.some(({ state }) => state === "waiting")) {
+      this.link.inform(status, headers);
+    }
   }
 
   trailers(): readonly string[] {
     return this.link.trailers();
+  }
+
+  discardBody(): void {
+    this.body?.discard(Infinity).catch(() => {});
   }
 
   upgraded(): void {
@@ -112,18 +124,25 @@ export class Exchange implements Watcher, Caller {
   end(ending: Ending): void {
     if (this.ended) return;
     this.ended = true;
-    const wasHeld = Boolean(this.#sleeping?.size) || this.#injectedMs > 0 && !this.sent;
-    if (ending === "cut" || ending === "left" && wasHeld) this.spoiled = true;
-    this.#sleeping?.forEach((wake) => wake());
+    this.readsOn = ending === "complete" && this.sent?.source === "upstream";
+    if (ending === "cut" || ending === "left" && this.#wasHeld()) this.spoiled = true;
+    this.#sleeping?.forEach((_, wake) => wake());
     if (this.#releases) { for (const release of this.#releases) release(); }
     if (this.notes) { for (const note of this.notes) settle(note, ending); }
     this.#record(ending);
   }
 
+  /** Whether a client that has left was kept waiting by a fault, and not by the upstream or by a stream's own pace. */
+  #wasHeld(): boolean {
+    const waitMs = Math.max(0, ...this.#sleeping?.values() ?? []);
+    if (this.sent) return waitMs > (isLive(this.sent.headers) ? STALL_MS : 0);
+    return waitMs > 0 || this.#injectedMs > (performance.now() - this.arrived) / 2;
+  }
+
   #record(ending: Ending): void {
     if (this.#recorded) return;
     this.#recorded = true;
-    const { link, sent } = this;
+    const { sent } = this;
     const record: TrafficRecord = {
       id: 0,
       start: timeOrigin + this.arrived,
@@ -141,8 +160,7 @@ export class Exchange implements Watcher, Caller {
       reachedUpstream: this.reachedUpstream,
       spoiled: this.spoiled || this.reachedUpstream && sent?.source === "fault" && sent.status >= 400,
       notes: this.notes ?? NONE,
-      connection: link.connection,
-      connectedAt: link.connectedAt === undefined ? null : timeOrigin + link.connectedAt,
+      client: this.client,
     };
     this.services.record(this.snapshot, record);
     this.endSpan?.(record);

@@ -1,5 +1,5 @@
 import { within } from "../deadline.ts";
-import { chunks } from "../http/body.ts";
+import { discard } from "../http/body.ts";
 import { ClientLeft, ProxyError, reason } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
@@ -30,7 +30,9 @@ export async function forward(exchange: Exchange): Promise<Reply> {
   } catch (error) {
     if (exchange.ended) throw new ClientLeft();
     if (error instanceof ProxyError) return errorReply(error);
-    const hint = /certificate/i.test(reason(error)) ? " (upstream.insecure accepts any certificate)" : "";
+    const hint = /certificate/i.test(reason(error))
+      ? " (trust it with NODE_EXTRA_CA_CERTS, or set upstream.insecure)"
+      : "";
     return errorReply(new ProxyError("upstream-unreachable", `no answer from ${target.text}: ${reason(error)}${hint}`));
   }
 }
@@ -42,11 +44,12 @@ export async function resend(exchange: Exchange): Promise<void> {
     reachedUpstream: false,
     onEnd: (release) => releases.push(release),
     inform() {},
+    discardBody() {},
     trailers: () => [],
   };
   const deliver = async (): Promise<void> => {
     const { body } = await transportOf(exchange).send(callOf(exchange), caller);
-    for await (const _ of chunks(body)) continue;
+    await discard(body);
   };
   try {
     await within(RESEND_MS, deliver(), () => new Error("the copy got no answer"));
@@ -73,7 +76,7 @@ function callOf(exchange: Exchange): Call {
   let headers = endToEnd(exchange.request.headers);
   const hostAt = headers.findIndex(isHostName);
   if (hostAt === -1) headers.unshift("Host", target.host);
-  else if (!upstream?.preserveHost && !exchange.edited("host")) setHost(headers, hostAt, target.host);
+  else if (!upstream?.preserveHost && !exchange.request.headers.wasSet("host")) setHost(headers, hostAt, target.host);
   if (upstream?.forwardedHeaders || upstream?.rewriteUrls) {
     const list = new HeaderList(headers);
     if (upstream.rewriteUrls) rewriteRequestUrls(list, frontOf(exchange), target);

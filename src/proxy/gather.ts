@@ -1,28 +1,27 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { Cut } from "../http/failures.ts";
-import type { Reply } from "../http/message.ts";
-import type { Exchange } from "./exchange.ts";
+import { LRUCache } from "lru-cache";
+import { hash } from "../rules/random.ts";
 
-/** The latest, after a request's arrival, that its injected failure is sent for this reason. */
-const GATHER_MS = 30;
+/** How long after its arrival a call's first injected failure is sent, at the earliest. */
+const GATHER_MS = 25;
 
-/** With no new connection for this long, a burst of them is over. */
-const QUIET_MS = 4;
+/** A failure this soon after another of the same call is part of the same burst, or of the same hasty run. */
+const BURST_MS = 50;
 
 /**
  * Lets calls that were sent together all arrive before a fault fails the first. A failure can be injected faster than a
  * client writes its next request, which would then look like a retry, and the verdict would blame a client that did
- * nothing wrong. A lost write is held for the whole time; any other failure only on a new connection, while more
- * of those keep coming.
+ * nothing wrong. Held for a moment, the first overlaps the others, which shows them to be parallel.
  */
-export async function gather(exchange: Exchange, outcome: Reply | Cut): Promise<void> {
-  const { link, request: { method }, reachedUpstream } = exchange;
-  const left = (): number => exchange.arrived + GATHER_MS - performance.now();
-  const isLost = reachedUpstream && (outcome instanceof Cut || outcome.source === "fault");
-  if (isLost && (method === "POST" || method === "PATCH") && left() > 0) return await exchange.sleep(left());
-  if (link.connectedAt === undefined) return;
-  for (let seen; seen !== link.connectionsSoFar() && left() > 0;) {
-    seen = link.connectionsSoFar();
-    await sleep(QUIET_MS);
+export class Gathering {
+  readonly #lastFailure = new LRUCache<number, number>({ max: 1000 });
+
+  /** How much longer to hold a failure of this request, which `arrived` by `performance.now()`. */
+  holdMs(lane: string, method: string, url: string, arrived: number): number {
+    const call = hash(`${lane} ${method} ${url}`);
+    const now = performance.now();
+    const isFirst = now - (this.#lastFailure.get(call) ?? -Infinity) > BURST_MS;
+    const ms = isFirst ? Math.max(0, arrived + GATHER_MS - now) : 0;
+    this.#lastFailure.set(call, now + ms);
+    return ms;
   }
 }

@@ -6,7 +6,6 @@ import { show } from "../schema/issue.ts";
 import { Chain } from "./chain.ts";
 import { Exchange } from "./exchange.ts";
 import { forward } from "./forward.ts";
-import { gather } from "./gather.ts";
 import { takeLane } from "./lane_choice.ts";
 import type { Services } from "./services.ts";
 
@@ -24,15 +23,13 @@ export async function handle(link: Link, services: Services): Promise<Response> 
   const choice = takeLane(link.target, link.headers);
   const snapshot = choice.lane === undefined ? rules.current : rules.lane(choice.lane);
   const exchange = new Exchange(services, link, choice, snapshot ?? rules.current, arrived);
-  exchange.snapshot.tallies.request();
+  services.begin(exchange.snapshot);
   exchange.endSpan = (snapshot?.tracer ?? rules.current.tracer)?.start(exchange.request, exchange.snapshot.head.lane);
   link.watch(exchange);
 
   const outcome = snapshot ? await run(exchange) : unknownLane(choice.lane!, rules.isStale(choice.lane!));
-  if (outcome instanceof Cut || outcome.source !== "upstream") {
-    if (exchange.body?.hash === null) await atMost(HASH_WAIT_MS, exchange.body.discard(HASHED_BYTES));
-    await gather(exchange, outcome).catch(asCut);
-  }
+  const isOwn = outcome instanceof Cut || outcome.source !== "upstream";
+  if (isOwn || exchange.mayBeSpoiled) await beforeFailing(exchange, outcome, isOwn).catch(asCut);
   if (outcome instanceof Cut) return link.cut(outcome);
   if (exchange.ended) return link.cut(new Cut());
   mark(outcome, exchange);
@@ -42,6 +39,17 @@ export async function handle(link: Link, services: Services): Promise<Response> 
 function run(exchange: Exchange): Promise<Reply | Cut> {
   const stops = exchange.snapshot.rules.chain(exchange.request.method, exchange.request.url);
   return (stops.length === 0 ? forward(exchange) : new Chain(exchange, stops).run()).catch(asCut);
+}
+
+/** What the verdict needs of a request that is about to fail: its body's hash, and its parallel calls to have arrived. */
+async function beforeFailing(exchange: Exchange, outcome: Reply | Cut, isOwn: boolean): Promise<void> {
+  const { body, request: { method, url, headers }, services, snapshot, arrived } = exchange;
+  // Asking for the body would send a 100, where a drop promises no byte.
+  const mayRead = isOwn && !(outcome instanceof Cut && headers.has("expect"));
+  if (body?.hash === null && mayRead) await atMost(HASH_WAIT_MS, body.discard(HASHED_BYTES));
+  if (!(outcome instanceof Cut) && outcome.status < 400 && !exchange.mayBeSpoiled) return;
+  const ms = services.gathering.holdMs(snapshot.head.lane, method, url, arrived);
+  if (ms > 0) await exchange.sleep(ms);
 }
 
 function asCut(error: unknown): Cut {

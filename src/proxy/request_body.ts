@@ -9,10 +9,13 @@ export class RequestBody implements AsyncIterableIterator<Uint8Array> {
   hash: string | null = null;
   readonly #source: AsyncIterator<Uint8Array>;
   readonly #hasher = createHash("sha256");
+  #invite?: () => void;
   #bytes = 0;
   #abandoned = false;
 
-  constructor(source: AsyncIterable<Uint8Array>) {
+  /** `invite` is called before the first read. */
+  constructor(source: AsyncIterable<Uint8Array>, invite: () => void) {
+    this.#invite = invite;
     this.#source = source[Symbol.asyncIterator]();
   }
 
@@ -32,6 +35,8 @@ export class RequestBody implements AsyncIterableIterator<Uint8Array> {
   }
 
   async #read(): Promise<IteratorResult<Uint8Array>> {
+    this.#invite?.();
+    this.#invite = undefined;
     const result = await this.#source.next();
     if (result.done) this.hash ??= this.#hasher.digest("hex");
     else {

@@ -2,6 +2,7 @@ import type { Metrics } from "../journal/metrics.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { Transport } from "../upstream/call.ts";
+import type { Gathering } from "./gather.ts";
 
 /** What the path of a proxied request needs from its instance. */
 export interface Services {
@@ -16,6 +17,10 @@ export interface Services {
   readonly transport: Transport;
   readonly demo: Transport;
   readonly metrics: Metrics;
+  readonly gathering: Gathering;
+  /** Work that outlives its request, which shutdown gives a moment to finish. */
+  readonly detached: Set<Promise<unknown>>;
   now(): number;
+  begin(snapshot: Snapshot): void;
   record(snapshot: Snapshot, record: TrafficRecord): void;
 }

@@ -21,7 +21,7 @@ export interface Pattern {
 
 /** The form of a path that patterns are matched against. An encoded slash stays encoded, as servers treat it. */
 export function matchablePath(path: string): string {
-  return percentDecoded(path, (text) => decodeURI(text.replaceAll("%25", "%2525")));
+  return percentDecoded(path, (text) => decodeURIComponent(text.replace(/%(?=25|2f)/gi, "%25")));
 }
 
 /** Throws an error that says what is wrong with the key. */
@@ -66,7 +66,8 @@ function isVariable(token: Token | undefined): boolean {
 function fromChi(path: string, constraints: Map<string, RegExp>): string {
   return path
     .replace(/\{([A-Za-z_][\w-]*)(?::((?:\\.|\{[^{}]*\}|[^\\{}])+))?\}/g, (_, name: string, source?: string) => {
-      if (source) constraints.set(name, new RegExp(`^(?:${source})$`, "i"));
+      if (source?.includes("[:")) throw new Error("a class such as [[:digit:]] is Go's own; write [0-9]");
+      if (source) constraints.set(name, new RegExp(`^(?:${source})$`, /\\p\{/i.test(source) ? "iu" : "i"));
       return `:"${name}"`;
     })
     .replace(/(?<=.)\/$/, "")

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 
 /** How many different requests are remembered, for draws and for counts by URL or client. */
-export const REMEMBERED = 100_000;
+const REMEMBERED = 100_000;
 
 /** A 53-bit hash of text: two multiplicative lanes, each finished with MurmurHash3's mixer. Not cryptographic. */
 export function hash(text: string, seed = 0): number {

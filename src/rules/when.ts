@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import type { When } from "../config/when_schema.ts";
 import type { FaultContext, MaybePromise } from "../faults/fault.ts";
 import { formatShare, formatTime, plural } from "../faults/support/words.ts";
@@ -25,8 +26,9 @@ function plainTests(when: When, since: number): ((ctx: FaultContext) => boolean)
   const tests: ((ctx: FaultContext) => boolean)[] = [];
   if (method) tests.push(({ request }) => method.includes(request.method));
   for (const [name, wanted] of Object.entries(header)) {
-    const matches = wildcard(wanted);
-    tests.push(({ request }) => matches(request.headers.get(name)));
+    // A header's bytes arrive as Latin-1, and clients write other letters in that or in UTF-8.
+    const forms = [...new Set([wanted, Buffer.from(wanted).toString("latin1")])].map(wildcard);
+    tests.push(({ request }) => forms.some((matches) => matches(request.headers.get(name))));
   }
   for (const [name, wanted] of Object.entries(query)) {
     const matches = wildcard(wanted);

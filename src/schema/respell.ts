@@ -57,7 +57,8 @@ function createReader(schema: z.core.$ZodType): Reader {
     case "string":
       return byKind ?? readText;
     default:
-      return byKind ?? readData;
+      if (!meta["x-bare-text"]) return byKind ?? readData;
+      return (value, path, problems) => value instanceof Spelled ? value.source : readData(value, path, problems);
   }
 }
 

@@ -82,5 +82,6 @@ export const READERS: Record<string, (value: unknown) => unknown> = {
   lines: (value) => Array.isArray(value) ? value.map(readText) : readText(value),
   commas: (value) => Array.isArray(value) ? value.map(readText).join(",") : readText(value),
   // The Node original also takes a function as `{ transform }`.
-  script: (value) => value && typeof value === "object" && "transform" in value ? value.transform : value,
+  script: (value) =>
+    typeof value === "object" && Object.keys(Object(value)).join() === "transform" ? Object(value).transform : value,
 };

@@ -38,7 +38,8 @@ export interface Store {
 
 /** The journal and the tallies, over all instances. */
 export interface Traffic {
-  /** On the hot path: it never waits. */
+  /** Says that a snapshot's tallies are changing. Like `record`, it is on the hot path and never waits. */
+  watch?(snapshot: Snapshot): void;
   record(snapshot: Snapshot, record: TrafficRecord): void;
   /** Brings the snapshot's log up to date. */
   pull(snapshot: Snapshot): Promise<void>;

@@ -44,10 +44,14 @@ export interface Call {
 export interface Caller {
   /** A transport sets this once the upstream may have seen the request. */
   reachedUpstream: boolean;
+  /** Whether the client got the upstream's whole answer, so that an upload which is still under way goes on. */
+  readonly readsOn?: boolean;
   /** Runs when nobody needs the call any more, however far it got; at once, if that is already so. */
   onEnd(release: () => void): void;
   /** Passes on an interim response, such as 103. */
   inform(status: number, headers: readonly string[]): void;
+  /** Says that the upstream will take no more of the request's body. */
+  discardBody(): void;
   /** The request's trailers, once its body has been read. */
   trailers(): readonly string[];
 }

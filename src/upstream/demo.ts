@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { chunks } from "../http/body.ts";
+import { discard } from "../http/body.ts";
 import { Channel } from "../http/channel.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { answer, type Reply } from "../http/message.ts";
@@ -47,7 +47,7 @@ export class Demo implements Transport {
 
   async send(call: Call, caller: Caller): Promise<Reply> {
     caller.reachedUpstream = true;
-    for await (const _ of chunks(call.body)) continue;
+    await discard(call.body);
     const [match] = this.#router.all(call.method, pathOf(call.url));
     const reply = match?.value(call, match.params, caller) ?? answer(404, { error: "no such route; GET / lists them" });
     return { ...reply, body: call.method === "HEAD" ? null : reply.body, source: "upstream" };

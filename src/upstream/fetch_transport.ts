@@ -1,24 +1,38 @@
 import process from "node:process";
-import { chunks } from "../http/body.ts";
+import { buffer, chunks, type Message } from "../http/body.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
-import type { Reply } from "../http/message.ts";
+import type { Body, Reply } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
 import { tunnelTo } from "../websocket/peer.ts";
 import { WebPeer } from "../websocket/web_peer.ts";
 import type { Call, Caller, Transport } from "./call.ts";
 
+const SIZED_BYTES = 1024 * 1024;
+
 /** Calls upstreams with the standard `fetch` and `WebSocket`, for hosts that give no sockets. */
 export class FetchTransport implements Transport {
+  /** A Deno client that keeps no connection. */
+  #unpooled?: Deno.HttpClient;
+
   send(call: Call, caller: Caller): Promise<Reply> {
-    return call.websocket ? openWebSocket(call, caller) : request(call, caller);
+    if (call.websocket) return openWebSocket(call, caller);
+    if (call.method === "GET" || call.method === "HEAD") return request(call, caller, {});
+    // On a pooled connection that breaks, fetch would send a write again by itself.
+    if ("Deno" in globalThis) this.#unpooled ??= Deno.createHttpClient({ poolMaxIdlePerHost: 0 });
+    return request(call, caller, { client: this.#unpooled, keepalive: false });
   }
 
-  close(): void {}
+  close(): void {
+    this.#unpooled?.close();
+    this.#unpooled = undefined;
+  }
 }
 
-async function request({ target, method, url, headers, body, insecure }: Call, caller: Caller): Promise<Reply> {
-  const sent = new HeaderList(headers);
+async function request(call: Call, caller: Caller, more: object): Promise<Reply> {
+  const { target, method, url, insecure } = call;
+  const sent = new HeaderList(call.headers);
+  const body = await framed({ headers: sent, body: call.body });
   if ((method === "GET" || method === "HEAD") && Number(sent.get("content-length") ?? 0) > 0) {
     throw new Error(`fetch cannot send a ${method} with a body; use the socket listener`);
   }
@@ -36,6 +50,7 @@ async function request({ target, method, url, headers, body, insecure }: Call, c
     redirect: "manual",
     signal: cancel.signal,
     duplex: "half",
+    ...more,
     // Bun's options.
     decompress: false,
     timeout: false,
@@ -61,6 +76,12 @@ async function request({ target, method, url, headers, body, insecure }: Call, c
   finished = stream === null;
   const { status, statusText } = response;
   return { status, statusText, headers: received, body: stream && read(), source: "upstream" };
+}
+
+/** `fetch` may chunk any stream, so a small body goes as bytes, with its length, and an empty one as none. */
+async function framed(message: Message): Promise<Body> {
+  const bytes = await buffer(message, message.headers.has("content-length") ? SIZED_BYTES : 0);
+  return typeof bytes !== "string" && bytes.length === 0 ? null : message.body;
 }
 
 /** Whether `fetch` has undone this coding while it left the headers that announce it. Bun is told not to. */

@@ -1,9 +1,15 @@
 import net, { type Socket } from "node:net";
+import process from "node:process";
 import tls from "node:tls";
 import type { Target } from "./call.ts";
 
 /** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
 const IDLE_MS = 4000;
+
+/** Deno trusts a self-signed certificate from NODE_EXTRA_CA_CERTS only when it is named outright. */
+const TRUSTED = "Deno" in globalThis && process.env.NODE_EXTRA_CA_CERTS
+  ? tls.getCACertificates?.("default")
+  : undefined;
 
 export interface Pooled {
   readonly socket: Socket;
@@ -15,6 +21,8 @@ export interface Pooled {
   idleSince: number;
   /** Takes the socket out of the pool's care, for a WebSocket. */
   detach(): void;
+  /** For an upload: an upstream may answer and close without reading it, and a failed write would lose that answer. */
+  readDespiteWriteErrors(): void;
 }
 
 /**
@@ -54,7 +62,13 @@ export class Pool {
     const options = { host, port, autoSelectFamily: true };
     const servername = net.isIP(host) ? undefined : host;
     const socket = secure
-      ? tls.connect({ ...options, servername, ALPNProtocols: ["http/1.1"], rejectUnauthorized: !this.#insecure })
+      ? tls.connect({
+        ...options,
+        servername,
+        ca: TRUSTED,
+        ALPNProtocols: ["http/1.1"],
+        rejectUnauthorized: !this.#insecure,
+      })
       : net.connect(options);
     // Anything that an idle connection receives is an end, or a stray answer that the next request must not take.
     const retireIfIdle = (): void => void (pooled.idleSince > 0 && socket.destroy());
@@ -66,7 +80,14 @@ export class Pool {
       this.#open.delete(socket);
       socket.off("data", received).off("end", retireIfIdle);
     };
-    const pooled: Pooled = { socket, reused: false, answered: false, idleSince: 0, detach };
+    const readDespiteWriteErrors = (): void => {
+      if (Object.hasOwn(socket, "_write")) return;
+      const { _write, _writev } = socket;
+      // The reading side still reports the end, after whatever came before it.
+      socket._write = (chunk, encoding, done) => _write.call(socket, chunk, encoding, () => done());
+      socket._writev = _writev && ((chunks, done) => _writev.call(socket, chunks, () => done()));
+    };
+    const pooled: Pooled = { socket, reused: false, answered: false, idleSince: 0, detach, readDespiteWriteErrors };
     this.#open.add(socket);
     // A head that node:http sends early, for Expect, is written in the default encoding.
     socket.setNoDelay(true).setDefaultEncoding("latin1");

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { once } from "node:events";
 import http, { type Agent, type ClientRequest, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { drained } from "../http/body.ts";
@@ -45,6 +46,8 @@ export class SocketTransport implements Transport {
   }
 }
 
+const UNFRAMED_BY_DEFAULT = /^(HEAD|DELETE|OPTIONS|TRACE)$/;
+
 type Failure = Error & { code?: string };
 
 function start(
@@ -90,13 +93,19 @@ function start(
     });
   } else request.on("close", () => settled || fail(new Error("it closed the connection")));
   caller.onEnd(() => {
-    if (response?.complete && request.writableEnded) return void response.resume();
+    if (response?.complete && (request.writableEnded || caller.readsOn)) return void response.resume();
     fail(new Error("the call was cancelled"));
     if (!(call.websocket && socket.writableEnded)) socket.destroy();
   });
 
   if (call.body === null || call.body instanceof Uint8Array) request.end(call.body ?? undefined);
-  else upload(call.body, request, caller).catch((error) => request.destroy(error));
+  else {
+    upload(call.body, request, pooled, caller).catch((error) => {
+      request.destroy(error);
+      socket.destroy();
+      caller.discardBody();
+    });
+  }
 }
 
 function createRequest({ method, url, headers, body, websocket }: Call, socket: Socket): ClientRequest {
@@ -105,7 +114,8 @@ function createRequest({ method, url, headers, body, websocket }: Call, socket: 
   if (unframed && body !== null) list.append("Transfer-Encoding", "chunked");
   if (websocket) list.raw = [...list.raw, "Connection", "Upgrade", "Upgrade", "websocket"];
   // Node frames a list of headers at once, and would give a POST with no body an empty chunked one.
-  const bare = unframed && body === null;
+  const bare = unframed && body === null && !UNFRAMED_BY_DEFAULT.test(method);
+  if (list.has("trailer") && !list.has("transfer-encoding")) list.delete("trailer");
   const agent = { keepAlive: true, protocol: "http:", addRequest: (sent: ClientRequest) => sent.onSocket(socket) };
   const request = http.request({
     agent: agent as unknown as Agent,
@@ -123,12 +133,22 @@ function createRequest({ method, url, headers, body, websocket }: Call, socket: 
   return request;
 }
 
-async function upload(body: AsyncIterable<Uint8Array>, request: ClientRequest, caller: Caller): Promise<void> {
+async function upload(
+  body: AsyncIterable<Uint8Array>,
+  request: ClientRequest,
+  pooled: Pooled,
+  caller: Caller,
+): Promise<void> {
+  const { socket } = pooled;
+  pooled.readDespiteWriteErrors();
   // An upstream may answer on the head alone, so that does not wait for the body.
   request.write(NO_BYTES);
+  await once(request, "socket");
   for await (const chunk of body) {
-    if (request.destroyed) return;
-    if (!request.write(chunk)) await drained(request);
+    if (!socket.writable) return caller.discardBody();
+    request.write(chunk);
+    // The socket is asked, since the request tells of no more drains once its response is complete.
+    if (socket.writableNeedDrain) await drained(socket);
   }
   request.addTrailers([...new HeaderList(caller.trailers())]);
   request.end();

@@ -31,3 +31,10 @@ test("a command that is missing, or killed, gives a shell's exit code", async (t
   assert.deepEqual([missing.code, /cannot run no-such-program/.test(missing.output)], [127, true]);
   assert.equal((await t.cli(["run", "--", "sh", "-c", "kill -TERM $$"])).code, 143);
 });
+
+test("a duplicate's copies are all delivered, though the command has already exited", async (t) => {
+  const up = await t.upstream((res) => setTimeout(() => res.end(), 20));
+  t.file("chaos.yaml", `target: ${up.url}\nglobal: [duplicate: { times: 5 }]`);
+  await t.cli(["run", ...script("await (await fetch(url)).text()")]);
+  assert.equal(up.seen.length, 5);
+});

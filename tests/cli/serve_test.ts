@@ -44,6 +44,7 @@ test("a bad start exits with 1 and a remedy, never a stack trace", async (t) => 
     [["--preset", "3g"], /mobile-3g/],
     [["--target", "ftp://x"], /--target: expected an http/],
     [["--target", "localhost:5000"], /proxy itself/],
+    [["--host", "localhost", "--target", "127.0.0.1:5000"], /proxy itself/],
     [["--config", "missing.yaml"], /no file missing.yaml/],
     [["--config", t.file("bad.yaml", "target: demo\nglobal: [latncy]")], /bad.yaml:2:10: .*latency/],
     [["mine.yaml"], /--config mine.yaml/],

@@ -49,6 +49,7 @@ test("the user's own data is left as it was written", () => {
     }`,
   );
   assert.equal(config.seed, "42");
+  assert.equal(read(rule("fail: { body: 1.10 }")).global[0].fail.body, "1.10");
   assert.deepEqual(config.global[0].fail.body, { Min_MS: "10%", n: 1.5 });
   assert.deepEqual(config.global[0].fail.headers, { X_Version: "1.10", "X-Id": "007", "X-On": "True" });
   assert.ok(
@@ -105,6 +106,7 @@ const REFUSED = {
   "{ fail: , when: { per: url } }": /needs a count/,
   "{ fail: , when: { method: GTE } }": /HTTP method/,
   'cors\nroutes: { "GET /a": [{ fail: , when: { method: POST } }] }': /matches only GET/,
+  "{ fail: , when: { header: { X-Chaos-Lane: a } } }": /before rules run/,
   "cors\n---\ntarget: demo": /one YAML document/,
   "fail: { body: &self [*self] }": /complete anchor/,
 };
@@ -186,6 +188,7 @@ test("overrides give text that reads as the overridden config, with the comments
     "Target: demo # mine\nGlobal:\n",
     `# mine\n${CLEAN}`,
     "x-r: &r [cors] # mine\nglobal: *r",
+    "target: &t http://a.test # mine\nglobal: &g [forward: *t]\nroutes: { /x: *g }",
     "{ global: [cors] } # mine",
   ];
   for (const source of texts) {

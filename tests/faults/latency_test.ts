@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { latencyRange } from "../../src/faults/latency_range.ts";
 import { latencyTail } from "../../src/faults/latency_tail.ts";
 import { Dice, draw } from "../../src/rules/random.ts";
-import { range, sleep, until } from "../support/clients.ts";
+import { pattern, range, sleep, until } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 
 test("latency waits before the upstream is called, or after it has answered", async (t) => {
@@ -57,4 +57,10 @@ test("latencyRange is uniform", async () => {
     Object.groupBy(await waitsOf(latencyRange, { minMs: 1, maxMs: 10 }, 20_000), (ms) => ms),
   );
   assert.ok(counts.length === 10 && counts.every(({ length }) => Math.abs(length - 2000) < 150));
+});
+
+test("a client's leaving is seen behind an upload that nothing has read yet", async (t) => {
+  const p = await t.rules({ latency: "1h" });
+  await p.send("/x", { body: pattern(500_000), leaveAfter: 300 });
+  assert.equal((await until(() => p.lastEntry())).outcome, "client-left");
 });

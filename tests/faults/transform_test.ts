@@ -34,7 +34,7 @@ test("cors answers preflights, marks injected answers and errors, and yields to 
 test("headerTransform sets and deletes, Host included, and the journal keeps what the client sent", async (t) => {
   const request = { set: { Host: "other.test", "X-N": 1 }, delete: "X-Gone" };
   const p = await t.rules({ headerTransform: { request, response: { delete: ["Content-Type"] } } });
-  const reply = await p.send("/x", { headers: { "x-gone": "1" } });
+  const reply = await p.send("/x", { headers: { "x-gone": "1", host: "other.test" } });
   const { headers } = p.up.seen[0];
   assert.deepEqual([headers.host, headers["x-n"], headers["x-gone"], reply.headers["content-type"]], [
     "other.test",
@@ -55,7 +55,12 @@ test("a header script changes only what it changes", async (t) => {
 test("scripts come in every form that people write", async (t) => {
   const scripts = [
     "(body) => ({ ...body, b: 2 });",
-    "body => ({ ...body, b: 2 })",
+    "body => ({ ...body, b: 2 }); // with a remark",
+    "const b = 2;\n(body) => ({ ...body, b })",
+    "(() => { let n = 1; return (body) => ({ ...body, b: ++n }); })()",
+    "function named(body) { body.b = 2; }",
+    "([2] || []).forEach((b) => body.b = b);",
+    "/* a */\n".repeat(100) + "body.b = 2",
     "// a comment\nasync function (body) { return { ...body, b: await 2 }; }",
     "const two = (x) => x + 1; return { ...body, b: two(body.a) };",
     "(body.b = 2); return body",
@@ -154,6 +159,7 @@ test("what a transform cannot or does not change passes byte for byte, and the j
   const cases = [
     [typed("image/png"), pattern(50), /binary/],
     [typed("multipart/form-data; boundary=x"), "--x--", /multipart/],
+    [JSON_TYPE, "[".repeat(20_000) + "]".repeat(20_000), /levels deep/],
     [JSON_TYPE, "{broken", /not valid JSON/],
     [typed("text/plain"), Buffer.from([0xff, 0xfe, 0x01]), /not text/],
     [typed("text/plain", { "content-range": "bytes 0-1/9" }), "ab", /range/],

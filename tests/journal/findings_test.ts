@@ -10,8 +10,7 @@ const base = {
   url: "/x",
   bodyHash: "h",
   durationMs: 1,
-  connection: "c",
-  connectedAt: null,
+  client: 0,
   requestHeaders: [],
   responseHeaders: [],
 };
@@ -36,24 +35,23 @@ const kinds = (records) =>
 const TIMELINES = {
   "duplicate-write": {
     "a lost POST sent again": [lost(0), paid(100)],
-    "at once, on a connection that was already open": [lost(0), paid(2, { connection: "d" })],
+    "at once": [lost(0), paid(1.1)],
+    "before its leaving was noticed": [lost(0, { outcome: "client-left", durationMs: 500 }), paid(498)],
     "under a new key": [lost(0, key("a")), paid(100, key("b"))],
     "with the key only the second time": [lost(0), paid(100, key("a"))],
     "after attempts that did not get through": [lost(0), failed(50_000, { method: "POST" }), paid(100_000)],
     "just inside the window": [lost(0), paid(60_001)],
-    "one of two parallel calls": [lost(0), paid(0.5, { connection: "d" }), paid(100)],
+    "one of two parallel calls": [lost(0), paid(0.5), paid(100)],
   },
   "ignored-retry-after": {
     "51 ms early": [limited(0, 1), ok(950)],
+    "by one of two parallel callers": [limited(0, 1), limited(0.5, 1), ok(300)],
     "a date": [limited(0, new Date(5000).toUTCString()), ok(2000)],
     "beyond the usual window": [limited(0, 300), ok(120_000)],
   },
   "no-backoff": {
     "five hasty failures": range(5).map((i) => failed(i * 50)),
     "of the upstream's own": range(5).map((i) => ok(i * 2, { status: 500 })),
-    "taking turns on two connections": range(5).map((i) =>
-      failed(i * 3, { connection: `${i % 2}`, connectedAt: i === 1 ? 2 : null })
-    ),
   },
   "": {
     "the same key": [lost(0, key("a")), paid(100, key("a"))],
@@ -70,13 +68,13 @@ const TIMELINES = {
     ],
     "bodies that were not read": [lost(0, { bodyHash: null }), paid(100, { bodyHash: null })],
     "the same order a minute later": [lost(0), paid(60_002)],
-    "two orders at once": [lost(0, { durationMs: 10 }), paid(5, { connection: "d" })],
+    "two orders at once": [lost(0, { durationMs: 10 }), paid(5)],
     "50 ms early": [limited(0, 1), ok(951)],
     "Retry-After on a success": [ok(0, { status: 202, responseHeaders: ["Retry-After", "5"] }), ok(100)],
     "a second poller that was not told to wait": [
       limited(0, 5),
-      ok(0.5, { connection: "d" }),
-      ok(100, { connection: "d" }),
+      ok(0.5),
+      ok(100),
     ],
     "four hasty failures, then a success": [...range(4).map((i) => failed(i * 2)), ok(8)],
     "50 ms between failures": range(9).map((i) => failed(i * 51)),
@@ -84,9 +82,25 @@ const TIMELINES = {
     "requests that the client itself cancelled": range(9).map((i) =>
       ok(i * 2, { status: null, outcome: "client-left" })
     ),
-    "parallel calls that were refused one by one": range(9).map((i) => limited(10 + i * 2, 1, { connection: `${i}` })),
-    "or written slowly to connections opened together": range(9).map((i) =>
-      limited(10 + i * 20, 1, { connection: `${i}`, connectedAt: 5 })
+    "parallel calls, of which the first was held": [
+      limited(0, 1, { durationMs: 25 }),
+      ...range(40).map((i) => limited(1 + i * 2, 1)),
+    ],
+    "a browser's parallel GETs, which it sends in turn": range(6).map((i) =>
+      limited(i * 2, 1, { requestHeaders: ["Sec-Fetch-Site", "none"] })
+    ),
+    "an SDK that obeys the finer header": [
+      limited(0, 1, { responseHeaders: ["Retry-After", "1", "retry-after-ms", "200"] }),
+      ok(210),
+    ],
+    "other users": [
+      limited(0, 9),
+      ok(200, { client: 7 }),
+      ok(400, { requestHeaders: ["Cookie", "a"] }),
+      ok(600, { requestHeaders: ["X-Api-Key", "a"] }),
+    ],
+    "lanes that do not exist": range(9).map((i) =>
+      failed(i * 2, { responseHeaders: ["x-chaos-error", "unknown-lane"] })
     ),
   },
 };
@@ -104,9 +118,9 @@ test("any number of parallel callers that each back off and obey Retry-After get
       fc.array(fc.array(attempt, { minLength: 1, maxLength: 7 }), { minLength: 1, maxLength: 8 }),
       (callers) => {
         const records = callers.flatMap((attempts, i) => {
-          let start = 10 + i;
+          let start = i / 10;
           return attempts.map(({ durationMs, seconds, extra }) => {
-            const record = limited(start, seconds, { durationMs, connection: `${i}` });
+            const record = limited(start, seconds, { durationMs });
             start += durationMs + Math.max(50, seconds * 1000) + extra;
             return record;
           });

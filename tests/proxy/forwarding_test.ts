@@ -285,8 +285,6 @@ test("an https upstream is verified, unless the config says otherwise", async (t
     "/CN=localhost",
     "-addext",
     "subjectAltName=DNS:localhost",
-    "-addext",
-    "basicConstraints=CA:FALSE",
   ];
   const make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 1".split(" ");
   assert.equal((await launch(t, [...make, ...subject]).exited).code, 0);
@@ -396,4 +394,42 @@ test("the demo serves JSON, counts orders, streams and echoes", async (t) => {
   await until(() => socket.messages[0] === "é");
   socket.close(4000);
   await until(() => socket.closeCode === 4000);
+});
+
+test("an upstream that refuses an upload and closes is heard, however much was still being sent", async (t) => {
+  const refusal = "HTTP/1.1 413 Too Large\r\nConnection: close\r\nContent-Length: 2\r\n\r\nno";
+  const up = await startRawUpstream(
+    t,
+    (socket, text) => text.startsWith("POST") && socket.write(refusal, () => socket.destroy()),
+  );
+  const p = await t.serve(["--target", up.url]);
+  const options = { body: pattern(4e6), headers: { connection: "keep-alive" } };
+  assert.deepEqual(await p.statuses(8, "/x", options), Array(8).fill(413));
+});
+
+test("an upstream that answers first still gets the whole upload, unless the client leaves", async (t) => {
+  const up = await startRawUpstream(t, (socket, text) => text.startsWith("PUT") && socket.write(OK));
+  const p = await t.proxy({}, { up });
+  const wire = await connect(t, p.port);
+  wire.write(`PUT /x HTTP/1.1\r\nHost: h\r\nContent-Length: ${3e6 + 5}\r\n\r\nfirst`);
+  await until(() => wire.text.endsWith("ok"));
+  wire.write(`${pattern(3e6)}`);
+  await until(() => up.received.join("").endsWith(`first${pattern(3e6)}`));
+  wire.write("PUT /y HTTP/1.1\r\nHost: h\r\nContent-Length: 9\r\n\r\nhalf");
+  await until(() => wire.text.split("ok").length === 3);
+  const open = up.sockets.size;
+  wire.socket.destroy();
+  await until(() => up.sockets.size < open);
+});
+
+test("Expect gets one 100, but none ahead of a drop; a stray Trailer header does no harm", async (t) => {
+  const p = await t.proxy({ routes: { "/drop": ["dropConnection"] } });
+  const expecting = (path) => head(`PUT ${path}`, "Expect: 100-continue", "Content-Length: 2", "Trailer: X");
+  assert.equal((await exchange(t, p.port, expecting("/drop"))).text, "");
+  const wire = await connect(t, p.port);
+  wire.write(expecting("/x"));
+  await until(() => wire.text);
+  wire.write("hi");
+  await until(() => wire.ending);
+  assert.match(wire.text, /^HTTP\/1.1 100 Continue\r\n\r\nHTTP\/1.1 200/);
 });

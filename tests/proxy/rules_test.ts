@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Dice, draw } from "../../src/rules/random.ts";
-import { range } from "../support/clients.ts";
+import { exchange, range } from "../support/clients.ts";
 import { fakeClock, test } from "../support/world.ts";
 
 const hits = async (p, n, path, options) =>
@@ -123,4 +123,11 @@ test("each request is a span, with its faults as events and no credentials", asy
   );
   assert.deepEqual(continued.events.map(({ name }) => name), ["latency"]);
   assert.doesNotMatch(`${body}`, /hunter2/);
+});
+
+test("when: a header with other letters matches in UTF-8 and in Latin-1", async (t) => {
+  const p = await t.rules({ when: { header: { "x-user": "José" } }, fail: {} });
+  for (const bytes of ["Jos\xc3\xa9", "Jos\xe9"]) {
+    assert.match((await exchange(t, p.port, `GET / HTTP/1.0\r\nx-user: ${bytes}\r\n\r\n`)).text, /^HTTP\/1.1 503/);
+  }
 });

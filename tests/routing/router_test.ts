@@ -23,6 +23,8 @@ const CASES = {
   "/api{/*rest}": [["/api", "/api/a/b"], ["/apix"]],
   "/files/:name.json": [["/files/a.json"], ["/files/a.xml"]],
   "/café": [["/caf%C3%A9", "/CAF%C3%89"], ["/cafe"]],
+  "/a/@me": [["/a/%40me"], ["/a%2F@me"]],
+  "/w/{word:\\p{L}+}": [["/w/%C3%A9"], ["/w/1"]],
   "/a%20b": [["/a%20b"], ["/a%2520b"]],
   "/v1/things\\:batch": [["/v1/things:batch"], ["/v1/thingsX"]],
   "*": [["/", "/a/b"], []],
@@ -56,6 +58,7 @@ test("a pattern that could not work is refused with a way out", () => {
     "/x?a=1": /when.query/,
     "/x/(\\d+)": /literal/,
     "/x/{id:[}": /regular/i,
+    "/x/{id:[[:digit:]]}": /0-9/,
     "/:a:b": /Write :id/,
   };
   for (const [key, message] of Object.entries(refused)) assert.throws(() => parsePattern(key), message, key);

@@ -158,3 +158,21 @@ if (process.platform === "linux") {
     await until(() => !isAlive(/workers: (\d+)/.exec(p.run.stdout)[1]));
   });
 }
+
+test("stats count a request that is still open, and clearing the journal clears what others have yet to share", async (t) => {
+  const [a, b] = await cluster(t, 2, { routes: { "/ever": ["hang"] } });
+  const held = a.send("/ever");
+  await until(async () => (await b.api("stats")).rules[0].fired === 1);
+  await a.send("/");
+  await b.send("/_chaos/journal", { method: "DELETE" });
+  assert.deepEqual(await a.entries(), []);
+  await Promise.all([a.run.kill(), held]);
+});
+
+test("making expired lanes again does not conflict with another instance's sweeping them away", async (t) => {
+  const [a, b] = await cluster(t, 2);
+  await Promise.all(range(4).map((i) => b.lane(`old${i}`, { ttlMs: 1000 })));
+  await until(async () => (await a.api("lanes")).lanes.length === 0);
+  const replies = await Promise.all([a.lane("new"), ...range(4).map((i) => b.lane(`old${i}`))]);
+  assert.deepEqual(replies.map(({ status }) => status), Array(5).fill(200));
+});

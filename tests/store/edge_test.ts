@@ -131,3 +131,18 @@ if (!RUNTIME) {
     assert.match((await p.api("health")).problems[0], /no Deno KV database/);
   });
 }
+
+test("edge: a write keeps its framing, and is never sent twice", async (t) => {
+  const p = await edge(t, {}, (res, req) => req.url === "/cut" ? res.destroy() : standardReply(res, req));
+  await p.send("/sized", { body: "hello" });
+  await p.send("/bare", { method: "DELETE" });
+  assert.deepEqual(
+    p.up.seen.map(({ headers }) => [Number(headers["content-length"] ?? 0), headers["transfer-encoding"]]),
+    [[5, undefined], [0, undefined]],
+  );
+  for (const method of ["POST", "PUT", "DELETE"]) {
+    await p.send("/warm");
+    assert.equal((await p.send("/cut", { method })).status, 502);
+  }
+  assert.equal(p.up.seen.filter(({ url }) => url === "/cut").length, 3);
+});

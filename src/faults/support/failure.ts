@@ -16,7 +16,7 @@ export function failureOptions(status: number, defaultBody: string): {
 } {
   return {
     status: whole(200, 599).default(status).describe("The status code"),
-    body: data().optional().describe(
+    body: data().meta({ "x-bare-text": true }).optional().describe(
       `Text is sent as text/plain, a map or list as JSON. By default \`${defaultBody}\``,
     ),
     headers: headerMap(FRAMING_HEADERS).optional().describe("Headers of the answer"),

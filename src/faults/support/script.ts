@@ -2,6 +2,7 @@ import * as z from "zod";
 import { reason } from "../../http/failures.ts";
 import type { Power } from "../fault.ts";
 import type { ScriptContext } from "./script_context.ts";
+import { asFunctionFactory } from "./script_source.ts";
 
 // deno-lint-ignore no-explicit-any -- a script declares for itself what it expects to be given
 export type ScriptFunction = (value: any, ctx: ScriptContext) => unknown;
@@ -10,8 +11,6 @@ export type ScriptFunction = (value: any, ctx: ScriptContext) => unknown;
 export type Script = string | ScriptFunction;
 
 const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
-
-const STARTS_AS_FUNCTION = /^(\s|\/\/.*\n|\/\*[^]*?\*\/)*(async\b\s*)?(\(|function\b|[\w$]+\s*=>)/;
 
 /** `parameter` is the name by which a bare function body knows its first argument. */
 export function script(parameter: string): z.ZodType<Script> {
@@ -44,13 +43,8 @@ export function evaluate(source: Script, parameter: string): ScriptFunction {
 
 /** Compiles without running anything; calling the result evaluates. */
 function parse(source: string, parameter: string): () => unknown {
-  if (STARTS_AS_FUNCTION.test(source)) {
-    try {
-      return new Function(`return (\n${source.replace(/;\s*$/, "")}\n)`) as () => unknown;
-    } catch {
-      // A body may start with a bracket or a function too.
-    }
-  }
+  const factory = asFunctionFactory(source);
+  if (factory) return new Function(factory) as () => unknown;
   const body = new AsyncFunction(parameter, "ctx", source);
   return () => body;
 }

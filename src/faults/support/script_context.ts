@@ -17,8 +17,8 @@ export interface ScriptContext {
   readonly headers: HeaderObject;
   /** A request header, or "". */
   get(name: string): string;
-  /** Sets a response header. */
-  set(name: string, value: unknown): void;
+  /** Sets a response header, or each of an object's. */
+  set(name: string | Record<string, unknown>, value?: unknown): void;
   /** The response's status, once there is a response. */
   status: number | undefined;
   /** Shared by the scripts of one request. */
@@ -47,7 +47,8 @@ export class ScriptScope {
       ip,
       headers: headers.toObject(),
       get: (name) => headers.get(name) ?? "",
-      set: (name, value) => void this.#headers.push([name, value]),
+      set: (name, value) =>
+        void this.#headers.push(...Object.entries(typeof name === "string" ? { [name]: value } : name)),
       status: undefined,
       state: ctx.state,
     };
@@ -70,6 +71,7 @@ export class ScriptScope {
     if (status !== reply.status) {
       if (!Number.isInteger(status) || status < 200 || status > 599) throw new Error(`${status} is not a status`);
       Object.assign(reply, { status, statusText: undefined, tunnel: undefined });
+      if (status >= 400 && reply.source === "upstream") this.#ctx.spoil();
     }
     for (const [name, value] of this.#headers) setChecked(reply.headers, name, value);
     this.#ctx.fire("edited the response's head");

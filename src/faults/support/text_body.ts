@@ -11,6 +11,9 @@ export interface TextBody {
   text: string;
 }
 
+/** The editors recurse, and deeper JSON could overflow the stack. */
+const MAX_JSON_DEPTH = 1000;
+
 const UNTOUCHED: Partial<Record<BodyKind, string>> = {
   binary: "the body is binary",
   multipart: "the body is multipart",
@@ -44,6 +47,7 @@ export async function readText(message: Message, wanted?: TextKind): Promise<Tex
   if (declared === "untyped" && text.includes("\0")) return UNTOUCHED.binary!;
   const kind = declared !== "untyped" ? declared as TextKind : /^\s*[[{]/.test(text) && isJson(text) ? "json" : "text";
   if (wanted && kind !== wanted) return unwanted;
+  if (kind === "json" && isTooDeep(text)) return `the JSON is nested more than ${MAX_JSON_DEPTH} levels deep`;
   return kind === "json" && !isJson(text) ? "the body is not valid JSON" : { kind, text };
 }
 
@@ -62,6 +66,16 @@ export function isJson(text: string): boolean {
   } catch {
     return false;
   }
+}
+
+function isTooDeep(json: string): boolean {
+  let [depth, inString] = [0, false];
+  for (let i = 0; i < json.length && depth <= MAX_JSON_DEPTH; i++) {
+    if (json[i] === "\\") i++;
+    else if (json[i] === '"') inString = !inString;
+    else if (!inString) depth += json[i] === "{" || json[i] === "[" ? 1 : json[i] === "}" || json[i] === "]" ? -1 : 0;
+  }
+  return depth > MAX_JSON_DEPTH;
 }
 
 function decode(bytes: Uint8Array, label: string): string | undefined {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import { type TrafficRecord, weigh } from "../../journal/record.ts";
 import { Turns } from "../../turns.ts";
@@ -28,7 +29,7 @@ interface Outbox {
   records: TrafficRecord[];
   bytes: number;
   dropped: number;
-  lastUsed: number;
+  quietFlushes: number;
   /** Packed, and not yet known to be stored. `ids` is how many it takes, the dropped included. */
   batch?: { name: string; bytes: Uint8Array; ids: number };
 }
@@ -52,16 +53,21 @@ export class KvTraffic implements Traffic {
     this.#db = db;
   }
 
-  record(snapshot: Snapshot, record: TrafficRecord): void {
+  watch(snapshot: Snapshot): Outbox {
     const { epoch, version } = snapshot.head;
     let outbox = this.#outboxes.get(epoch);
-    if (!outbox) this.#outboxes.set(epoch, outbox = { snapshot, records: [], bytes: 0, dropped: 0, lastUsed: 0 });
+    if (!outbox) this.#outboxes.set(epoch, outbox = { snapshot, records: [], bytes: 0, dropped: 0, quietFlushes: 0 });
     if (version > outbox.snapshot.head.version) outbox.snapshot = snapshot;
-    outbox.lastUsed = record.start;
+    outbox.quietFlushes = 0;
+    this.#schedule();
+    return outbox;
+  }
+
+  record(snapshot: Snapshot, record: TrafficRecord): void {
+    const outbox = this.watch(snapshot);
     outbox.records.push(record);
     outbox.bytes += weigh(record);
     if (outbox.records.length > 2 * ENTRIES_PER_LANE || outbox.bytes > OUTBOX_BYTES) halve(outbox);
-    this.#schedule();
   }
 
   async pull({ head: { epoch }, log }: Snapshot): Promise<void> {
@@ -82,6 +88,8 @@ export class KvTraffic implements Traffic {
   }
 
   async clear({ head: { epoch }, log }: Snapshot): Promise<void> {
+    // What other instances served before this was asked must be in the log first, or it would turn up afterwards.
+    await sleep(FLUSH_MS * 1.5);
     await this.#flush(epoch);
     const last = await this.#db.update(async () => {
       const [row] = await this.#db.get(keys.log(epoch));
@@ -131,7 +139,7 @@ export class KvTraffic implements Traffic {
       if (!log.isClosed && outbox.batch) await this.#append(outbox);
       if (!log.isClosed && outbox.records.length > 0) await this.#append(outbox);
       if (!log.isClosed && tallies.changed) await this.#publish(outbox.snapshot);
-      if (log.isClosed || outbox.records.length === 0 && Date.now() - outbox.lastUsed > WATCHED_MS) {
+      if (log.isClosed || outbox.records.length === 0 && outbox.quietFlushes++ > WATCHED_MS / FLUSH_MS) {
         this.#outboxes.delete(epoch);
       }
     });
