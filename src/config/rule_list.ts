@@ -13,8 +13,15 @@ export interface PlacedRule {
   faults: { fault: Fault; options: unknown }[];
 }
 
-/** Every rule of a config: the global ones, then each route's. */
-export function listRules({ global, routes }: Pick<Config, "global" | "routes">): PlacedRule[] {
+const listed = new WeakMap<Config, readonly PlacedRule[]>();
+
+/** Every rule of a config: the global ones, then each route's. The guards, the compiler and the warnings all ask. */
+export function listRules(config: Config): readonly PlacedRule[] {
+  if (!listed.has(config)) listed.set(config, placeRules(config));
+  return listed.get(config)!;
+}
+
+function placeRules({ global, routes }: Config): PlacedRule[] {
   const known = allFaults();
   const placed: PlacedRule[] = [];
   const add = (rule: Rule, path: Path, route?: string): void => {

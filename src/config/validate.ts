@@ -109,19 +109,22 @@ function tidyRouteKeys(config: unknown): unknown {
 function checkRules(config: unknown, problems: Problem[]): void {
   if (!isMap(config)) return;
   const misspelt = new Set(problems.map(({ path }) => formatPath(path.slice(0, -1))));
-  const ids = new Set<unknown>();
+  const names = new Set<string>();
   const check = (rules: unknown, parent: Path, pattern?: Pattern): void => {
     if (!Array.isArray(rules)) return;
     for (const [i, rule] of rules.entries()) {
       if (!isMap(rule)) continue;
       const path = [...parent, i];
-      const place = formatPath(path);
-      if (Object.keys(rule).every((key) => RULE_KEYS.includes(key)) && !misspelt.has(place)) {
+      if (Object.keys(rule).every((key) => RULE_KEYS.includes(key)) && !misspelt.has(formatPath(path))) {
         problems.push({ path, message: "expected at least one fault in this rule, such as latency or fail" });
       }
-      const id = typeof rule.name === "string" ? rule.name.trim() : place;
-      if (ids.has(id)) problems.push({ path: [...path, "name"], message: `another rule is already named ${show(id)}` });
-      ids.add(id);
+      const name = typeof rule.name === "string" && rule.name.trim();
+      const taken = name &&
+        (names.has(name)
+          ? `another rule is already named ${show(name)}`
+          : /^(global|routes)\[/.test(name) && "a name of this form is kept for rules that have none");
+      if (taken) problems.push({ path: [...path, "name"], message: taken });
+      if (name) names.add(name);
       const methods = isMap(rule.when) && rule.when.method;
       if (pattern?.method && Array.isArray(methods) && !methods.some((method) => acceptsMethod(pattern, method))) {
         problems.push({ path: [...path, "when", "method"], message: `this route matches only ${pattern.method}` });

@@ -24,7 +24,7 @@ export function parseYaml(text: string): Parsed {
       message: `not valid YAML: ${message.slice(0, 200)}`,
       ...placeAt(pos[0]),
     });
-    throw new ConfigError(errors.slice(0, MAX_ISSUES).map(issue));
+    throw new ConfigError([...likelyCauses(text, placeAt), ...errors.slice(0, MAX_ISSUES).map(issue)]);
   }
   const [root, second] = documents.map((doc) => doc.contents).filter((node) =>
     node && !(isScalar(node) && node.value === null)
@@ -37,6 +37,18 @@ export function parseYaml(text: string): Parsed {
     issues: reader.issues,
     locate: (path) => root ? placeAt(reader.offsetOf(root, path)) : undefined,
   };
+}
+
+/** What pasting leaves in a file, and the parser then reports as something else, somewhere else. */
+const PASTED: [RegExp, string][] = [
+  [/^ *\t/m, "a tab is used to indent, and YAML takes only spaces"],
+  [/\u00a0/, "this is a no-break space, as in text copied from a web page; use a plain one"],
+  [/^```/m, "this is a Markdown fence, and no part of the config; remove it"],
+];
+
+function likelyCauses(text: string, placeAt: (offset: number) => Place): Issue[] {
+  return PASTED.filter(([pattern]) => pattern.test(text))
+    .map(([pattern, message]) => ({ path: "", message, ...placeAt(text.search(pattern)) }));
 }
 
 function* tokens(text: string, lines: LineCounter, placeAt: (offset: number) => Place): Generator<CST.Token> {

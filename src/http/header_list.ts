@@ -39,7 +39,9 @@ export class HeaderList {
   }
 
   append(name: string, value: string): void {
-    this.raw = this.raw.concat(name, value);
+    const raw = this.raw.slice();
+    raw.push(name, value);
+    this.raw = raw;
   }
 
   set(name: string, value: string | readonly string[]): void {

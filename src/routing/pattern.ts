@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { match, parse, type Token, type TokenData } from "path-to-regexp";
 import { METHODS } from "node:http";
 import { percentDecoded } from "../http/request_target.ts";
@@ -24,8 +25,17 @@ export function matchablePath(path: string): string {
   return percentDecoded(path, (text) => decodeURIComponent(text.replace(/%(?=25|2f)/gi, "%25")));
 }
 
+/** A reload parses each key to validate it and again to compile it, and most keys were in the version before. */
+const parsed = new LRUCache<string, Pattern>({ maxSize: 1024 * 1024, sizeCalculation: (_, key) => 32 + key.length });
+
 /** Throws an error that says what is wrong with the key. */
 export function parsePattern(key: string): Pattern {
+  let pattern = parsed.get(key);
+  if (!pattern) parsed.set(key, pattern = createPattern(key));
+  return pattern;
+}
+
+function createPattern(key: string): Pattern {
   const [, word, path] = /^(?:([A-Za-z-]+)\s+)?(.*)$/s.exec(key.trim())!;
   const method = word?.toUpperCase();
   if (method && !METHODS.includes(method)) throw new Error(unknownName("method", word, METHODS));

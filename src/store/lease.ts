@@ -2,8 +2,8 @@ import { within } from "../deadline.ts";
 import { reason } from "../http/failures.ts";
 import { StoreDown } from "./store.ts";
 
-/** The longest that a request waits for the store, once, before it is taken to be down. */
-const PATIENCE_MS = 2000;
+/** The longest that a request waits for the store. The database gives up a little sooner, so counts do not wait again. */
+const PATIENCE_MS = 2100;
 const RETRY_MS = 250;
 
 /**

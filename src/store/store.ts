@@ -21,7 +21,7 @@ export interface Store {
   readonly kind: "memory" | "kv";
   /** How long an instance may serve rules that it has not checked, and so how long a change waits; 0 if unshared. */
   readonly leaseMs: number;
-  /** Why writes are failing, while they are. */
+  /** Why it is failing, until it takes a write again. */
   readonly trouble?: string;
   readonly traffic: Traffic;
 

@@ -113,6 +113,8 @@ const REFUSED = {
 
 test("each mistake is refused with its cause", () => {
   for (const [text, message] of Object.entries(REFUSED)) assert.match(issuesOf(rule(text)).message, message);
+  assert.match(issuesOf("target:\u00a0demo\nglobal: []").message, /^line 1, column 8: .*no-break space/);
+  assert.match(issuesOf("```yaml\ntarget: demo\n```").message, /Markdown fence/);
   assert.match(issuesOf("").message, /target/);
   assert.match(issuesOf("- latency: 1").message, /a map with a target; received a list/);
   assert.match(issuesOf("target: demo\nglobal:\n\t- cors").message, /line 3.*tab/i);

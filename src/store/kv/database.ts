@@ -8,6 +8,9 @@ import { encode, keys } from "./format.ts";
 const TIMEOUT_MS = 2000;
 const PROBE_MS = 500;
 
+/** A call that timed out goes on retrying inside Deno. So that such calls do not pile up, others fail at once this long. */
+const STUCK_MS = 3000;
+
 /** Deno KV's limits on one read and one write, with room to spare. */
 const KEYS_A_READ = 10;
 const KEYS_A_DELETE = 100;
@@ -40,11 +43,12 @@ export async function retryingLocks<T>(operation: () => Promise<T>): Promise<T> 
 
 /** Deno KV with a time limit on every call, since its client would retry an absent server for ever. */
 export class Database {
-  /** Why the last write failed. It is probed until one succeeds. */
+  /** Why a call failed. The store is then probed until a write succeeds. */
   trouble?: string;
   readonly #kv: Deno.Kv;
   readonly #warn: (message: string) => void;
   #probe?: ReturnType<typeof setTimeout>;
+  #stuckUntil = 0;
   #closed = false;
 
   constructor(kv: Deno.Kv, warn: (message: string) => void) {
@@ -72,21 +76,16 @@ export class Database {
 
   /** All or nothing. Gives `false` if a row had changed. */
   async write(write: Write): Promise<boolean> {
-    try {
-      const { ok } = await this.#call(() => {
-        const atomic = this.#kv.atomic();
-        for (const { key, versionstamp } of write.unchanged ?? []) atomic.check({ key, versionstamp });
-        for (const { key, value, expireIn } of write.set ?? []) atomic.set(key, value, expireIn ? { expireIn } : {});
-        for (const key of write.delete ?? []) atomic.delete(key);
-        return atomic.commit();
-      });
-      if (this.trouble !== undefined) this.#warn("the store takes writes again");
-      this.trouble = undefined;
-      return ok;
-    } catch (error) {
-      if (!this.#closed) this.#failed(reason(error));
-      throw error;
-    }
+    const { ok } = await this.#call(() => {
+      const atomic = this.#kv.atomic();
+      for (const { key, versionstamp } of write.unchanged ?? []) atomic.check({ key, versionstamp });
+      for (const { key, value, expireIn } of write.set ?? []) atomic.set(key, value, expireIn ? { expireIn } : {});
+      for (const key of write.delete ?? []) atomic.delete(key);
+      return atomic.commit();
+    });
+    if (this.trouble !== undefined) this.#warn("the store takes writes again");
+    this.trouble = undefined;
+    return ok;
   }
 
   /** Reads and writes until no other instance got in between. */
@@ -113,18 +112,24 @@ export class Database {
   #failed(trouble: string): void {
     if (this.trouble === undefined) this.#warn(`${trouble}; counts are local and changes are refused until it is back`);
     this.trouble = trouble;
-    clearTimeout(this.#probe);
-    this.#probe = setTimeout(
-      () => this.write({ set: [{ key: keys.probe, value: encode({}) }] }).catch(() => {}),
-      PROBE_MS,
-    );
+    this.#probe ??= setTimeout(() => {
+      this.#probe = undefined;
+      this.write({ set: [{ key: keys.probe, value: encode({}) }] }).catch(() => {});
+    }, PROBE_MS);
   }
 
   async #call<T>(operation: () => Promise<T>): Promise<T> {
     try {
-      return await within(TIMEOUT_MS, retryingLocks(operation), () => new Error(`no answer within ${TIMEOUT_MS} ms`));
+      const late = (): Error => new Error(`no answer within ${TIMEOUT_MS} ms`);
+      if (performance.now() < this.#stuckUntil) throw late();
+      return await within(TIMEOUT_MS, retryingLocks(operation).finally(() => this.#stuckUntil = 0), () => {
+        this.#stuckUntil = performance.now() + STUCK_MS;
+        return late();
+      });
     } catch (error) {
-      throw new StoreDown(`the store is down: ${reason(error)}`);
+      const down = new StoreDown(`the store is down: ${reason(error)}`);
+      if (!this.#closed) this.#failed(down.message);
+      throw down;
     }
   }
 }
