@@ -15,7 +15,7 @@ export interface Note {
 export interface TrafficRecord {
   /** Given by the lane's log. */
   id: number;
-  /** When it arrived, in ms since the epoch, finer than `Date.now()` and never set back. */
+  /** When it arrived, in ms since the epoch, finer than `Date.now()`. */
   start: number;
   durationMs: number;
   upstreamMs: number | null;

@@ -1,4 +1,5 @@
 import type { Entry } from "../api.ts";
+import type { UpstreamOptions } from "../config/schema.ts";
 import { ClientLeft } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
@@ -7,17 +8,16 @@ import type { Note, TrafficRecord } from "../journal/record.ts";
 import { type Ending, inviteBody, type Link, type Watcher } from "../listeners/link.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { Caller, Target } from "../upstream/call.ts";
-import type { UpstreamOptions } from "../config/schema.ts";
 import type { LaneChoice } from "./lane_choice.ts";
 import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
 import type { Services } from "./services.ts";
 import { after } from "./timer.ts";
+import { wallClock } from "./wall_clock.ts";
 
 /** A pause in a live stream that is longer than this is a stall. */
 const STALL_MS = 500;
 
 const NONE: readonly never[] = [];
-const { timeOrigin } = performance;
 
 /** One proxied request from arrival to end. Whatever it holds open is released by `end`, however that comes. */
 export class Exchange implements Watcher, Caller {
@@ -127,8 +127,8 @@ export class Exchange implements Watcher, Caller {
     this.readsOn = ending === "complete" && this.sent?.source === "upstream";
     if (ending === "cut" || ending === "left" && this.#wasHeld()) this.spoiled = true;
     this.#sleeping?.forEach((_, wake) => wake());
-    if (this.#releases) { for (const release of this.#releases) release(); }
-    if (this.notes) { for (const note of this.notes) settle(note, ending); }
+    for (const release of this.#releases ?? []) release();
+    for (const note of this.notes ?? []) settle(note, ending);
     this.#record(ending);
   }
 
@@ -143,10 +143,11 @@ export class Exchange implements Watcher, Caller {
     if (this.#recorded) return;
     this.#recorded = true;
     const { sent } = this;
+    const now = performance.now();
     const record: TrafficRecord = {
       id: 0,
-      start: timeOrigin + this.arrived,
-      durationMs: performance.now() - this.arrived,
+      start: wallClock(this.arrived, now),
+      durationMs: now - this.arrived,
       upstreamMs: this.upstreamMs,
       injectedMs: this.#injectedMs,
       version: this.snapshot.head.version,

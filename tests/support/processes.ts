@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { dirname } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { until } from "./clients.ts";
@@ -14,13 +15,16 @@ export const RUNTIME = process.env.CHAOS_TEST_RUNTIME;
 export const MAIN = { bun: ["bun", `${ROOT}src/main.ts`], node: ["node", `${ROOT}dist/main.js`] }[RUNTIME] ??
   [Deno.execPath(), "run", "-A", `${ROOT}src/main.ts`];
 
+// `deno` must be the runtime itself: the wrapper that npm installs does not pass signals on.
+const PATH = `${dirname(Deno.execPath())}:${process.env.PATH}`;
+
 const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(CHAOS_|PORT$)/.test(name)));
 
 /** Starts a program in a process group of its own, which is killed when the test ends. */
 export function launch(t, [program, ...args], { env, cwd = t.dir } = {}) {
   const child = spawn(program, args, {
     cwd,
-    env: { ...inherited, NO_COLOR: "1", ...env },
+    env: { ...inherited, PATH, NO_COLOR: "1", ...env },
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
   });
