@@ -1,5 +1,5 @@
 import process from "node:process";
-import { collectYoungGarbage } from "../http/reclaim.ts";
+import { collectGarbage } from "../http/reclaim.ts";
 import { type Log, printable } from "../log.ts";
 import type { Flags } from "./flags.ts";
 import { start } from "./start.ts";
@@ -27,7 +27,7 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   const { instance, banner, stop } = await start(flags, log, { reusePort: isWorker });
   // V8 decides once, at its first collection under load, which objects live long. If start-up's garbage brings that on
   // while the first requests are all still open, it allocates every later request as old, and throughput falls by a third.
-  collectYoungGarbage();
+  collectGarbage();
   console.log(isWorker ? READY + JSON.stringify(banner) : printable(banner.join("\n")));
   const signal = await stopping;
   log.event?.("shutdown", { signal });

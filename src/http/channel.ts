@@ -27,8 +27,9 @@ export class Channel<T> implements AsyncIterableIterator<T> {
 
   static of(stream: Readable, highWater?: number): Channel<Uint8Array> {
     const channel = new Channel<Uint8Array>(stream, highWater);
+    let soFar = 0;
     stream.on("data", (chunk: Uint8Array) => {
-      countStreamed(chunk.length);
+      countStreamed(chunk.length, soFar += chunk.length);
       channel.push(chunk, chunk.length);
     });
     stream.on("end", () => channel.close());

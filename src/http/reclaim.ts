@@ -1,22 +1,25 @@
 import v8 from "node:v8";
 import vm from "node:vm";
 
-const COLLECT_EVERY_BYTES = 4 * 1024 * 1024;
+const FIRST_BYTES = 16 * 1024 * 1024;
+const EVERY_BYTES = 10 * 1024 * 1024;
 
-let streamed = 0;
+let sinceCollection = 0;
 let collect: (() => void) | undefined;
 
 /**
  * Keeps a large transfer from swelling the process. Each chunk is a new buffer outside the heap, of which the collector
- * lets some 200 MiB pile up before it runs by itself. A young-generation collection frees them in well under 1 ms.
+ * lets some 200 MiB pile up before it runs by itself. Only a body that has already had `soFar` over 16 MiB counts,
+ * because on Deno a collection stops everything for about 30 ms.
  */
-export function countStreamed(bytes: number): void {
-  if ((streamed += bytes) < COLLECT_EVERY_BYTES) return;
-  streamed = 0;
-  collectYoungGarbage();
+export function countStreamed(bytes: number, soFar: number): void {
+  if (soFar < FIRST_BYTES || (sinceCollection += bytes) < EVERY_BYTES) return;
+  sinceCollection = 0;
+  collectGarbage();
 }
 
-export function collectYoungGarbage(): void {
+/** Asks for a quick collection of the young generation. Deno has only a full one to give. */
+export function collectGarbage(): void {
   (collect ??= collector())();
 }
 
