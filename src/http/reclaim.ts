@@ -1,15 +1,15 @@
 import v8 from "node:v8";
 import vm from "node:vm";
 
-const FIRST_BYTES = 16 * 1024 * 1024;
-const EVERY_BYTES = 10 * 1024 * 1024;
+const FIRST_BYTES = 8 * 1024 * 1024;
+const EVERY_BYTES = 8 * 1024 * 1024;
 
 let sinceCollection = 0;
 let collect: (() => void) | undefined;
 
 /**
  * Keeps a large transfer from swelling the process. Each chunk is a new buffer outside the heap, of which the collector
- * lets some 200 MiB pile up before it runs by itself. Only a body that has already had `soFar` over 16 MiB counts,
+ * lets some 200 MiB pile up before it runs by itself. Only a body that has already had `soFar` over 8 MiB counts,
  * because on Deno a collection stops everything for about 30 ms.
  */
 export function countStreamed(bytes: number, soFar: number): void {
