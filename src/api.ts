@@ -27,7 +27,7 @@ export const reloaded = z.object({
   url: z.string().optional().describe("A lane's base URL"),
 });
 
-export const ruleSummary = z.object({
+const ruleSummary = z.object({
   id: z.string(),
   route: z.string().nullable().describe("The route's key; null for a global rule"),
   index: z.int().describe("Its place in that list"),
@@ -67,7 +67,7 @@ export const version = z.object({
 
 export const versions = z.object({ versions: z.array(version).describe("Oldest first") });
 
-export const laneSummary = z.object({ id: z.string(), version: z.int(), expiresAt: instant, url: z.string() });
+const laneSummary = z.object({ id: z.string(), version: z.int(), expiresAt: instant, url: z.string() });
 export const lanes = z.object({ lanes: z.array(laneSummary) });
 export const laneDetail = laneSummary.extend(currentConfig.shape);
 
@@ -116,7 +116,7 @@ export const finding = z.object({
 
 export const verdict = z.object({ ok: z.boolean(), findings: z.array(finding), warnings: z.array(z.string()) });
 
-export const versionEvent = z.object({ lane, version: z.int(), at: instant, seed, target: z.string() });
+const versionEvent = z.object({ lane, version: z.int(), at: instant, seed, target: z.string() });
 
 export const presets = z.object({
   presets: z.array(z.object({ name: z.string(), description: z.string(), yaml: z.string() })),

@@ -71,8 +71,7 @@ export class Reloader {
     const head = await this.#holding(DEFAULT_LANE, async () => {
       this.#parts.policy.trust(draft.config);
       for (let tries = 1;; tries++) {
-        await this.#replica.sync({ again: true });
-        const stored = await this.#stored(DEFAULT_LANE);
+        const stored = await this.#stored(DEFAULT_LANE, { again: true });
         const isLoaded = source === "file" && stored?.fileHash === sha256(draft.text);
         if (isLoaded && (starting || stored.source === "file")) return await this.#standIn(stored, draft);
         try {
@@ -104,8 +103,8 @@ export class Reloader {
     }
   }
 
-  async #stored(lane: string): Promise<Head | undefined> {
-    await this.#replica.sync();
+  async #stored(lane: string, { again = false } = {}): Promise<Head | undefined> {
+    await this.#replica.sync({ again });
     const refusal = this.#replica.refusals.get(lane)?.error;
     if (refusal instanceof Unreadable) throw refusal;
     return this.#replica.heads.get(lane) as Head | undefined;
