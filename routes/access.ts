@@ -1,11 +1,11 @@
 import { Buffer } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
-import type { Access } from "../src/access.ts";
+import type { Access } from "../src/http/access.ts";
 import { isLoopback } from "../src/http/loopback.ts";
-import { Refused } from "../src/refused.ts";
-import { sha256 } from "../src/sha256.ts";
-import type { Env } from "./support.ts";
+import { Refused } from "../src/http/refused.ts";
+import { sha256 } from "../src/base/hash.ts";
+import type { Env } from "./route.ts";
 
 /** Health and the dashboard's own files, which hold no secret and change nothing. */
 const OPEN = /^\/_chaos\/(health|assets\/.*)?$/;

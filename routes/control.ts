@@ -1,16 +1,12 @@
 import { Hono } from "hono";
-import type { Access } from "../src/access.ts";
+import type { Access } from "../src/http/access.ts";
 import type { Instance } from "../src/instance.ts";
 import { frontOrigin } from "../src/listeners/link.ts";
 import { guard } from "./access.ts";
-import { configRoutes } from "./config.ts";
 import { dashboardRoutes } from "./dashboard.ts";
-import { eventRoutes } from "./events.ts";
-import { journalRoutes } from "./journal.ts";
-import { laneRoutes } from "./lanes.ts";
-import { referenceRoutes } from "./reference.ts";
-import { statusRoutes } from "./status.ts";
-import type { Env } from "./support.ts";
+import { ROUTES } from "./list.ts";
+import { readQuery } from "./query.ts";
+import type { Env } from "./route.ts";
 
 /** Everything under `/_chaos/`. `ownPort` says that traffic comes in on another port than these routes do. */
 export function controlRoutes(instance: Instance, access: Access, ownPort: boolean): Hono<Env> {
@@ -26,11 +22,13 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
   app.route("/", dashboardRoutes());
   app.use(async (c, next) => {
     // A change asks the store for itself, and must take its lock without delay.
-    if (c.req.method !== "POST" && c.req.method !== "PUT") await instance.rules.fresh();
+    if (c.req.method !== "POST" && c.req.method !== "PUT") await instance.lanes.fresh();
     await next();
   });
-  for (const routes of [configRoutes, laneRoutes, journalRoutes, eventRoutes, statusRoutes, referenceRoutes]) {
-    app.route("/", routes(instance));
+  for (const { method, path, query, handle } of ROUTES) {
+    // A last parameter takes a slash too, so that an id with one is refused for what it is.
+    const pattern = path.replace(/\{(\w+)\}(\/?)/g, (_, name, slash) => `:${name}${slash || "{.+}"}`);
+    app.on(method, pattern, (c) => handle(c, instance, query ? readQuery(c, query) : {}));
   }
   return app;
 }

@@ -2,7 +2,7 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { Hono } from "hono";
 import { accepts } from "hono/accepts";
-import type { Ctx, Env } from "./support.ts";
+import type { Ctx, Env } from "./route.ts";
 
 const PAGE = "index.html";
 

@@ -1,56 +1,60 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Hono } from "hono";
 import type { VersionEvent } from "../src/api.ts";
+import { isoTime } from "../src/base/wall_clock.ts";
 import { toReadableStream } from "../src/http/web_stream.ts";
 import type { Instance } from "../src/instance.ts";
 import { cursorAt, readPage } from "../src/journal/page.ts";
 import type { Snapshot } from "../src/store/snapshot.ts";
 import { journalQuery } from "./journal.ts";
-import { type Env, instant, readQuery, snapshotOf } from "./support.ts";
+import { snapshotOf } from "./lane_id.ts";
+import { type Route, route } from "./route.ts";
 
 const BATCH_ENTRIES = 1000;
 const HEARTBEAT_MS = 5000;
 
-export const eventsQuery = journalQuery.pick({ lane: true, after: true });
-
-export function eventRoutes(instance: Instance): Hono<Env> {
-  return new Hono<Env>().get("/events", async (c) => {
-    const { lane, after } = readQuery(c, eventsQuery);
+export const eventsRoute: Route = route({
+  method: "GET",
+  path: "/events",
+  summary: "Live `version`, `journal` and `end` events",
+  query: journalQuery.pick({ lane: true, after: true }),
+  gives: { "text/event-stream": null },
+  async handle(c, instance, { lane, after }) {
     const snapshot = snapshotOf(instance, lane);
+    const { log } = snapshot;
     await instance.store.traffic.pull(snapshot).catch(() => {});
     // A bad cursor is refused here, while a status can still say so.
-    if (after !== undefined) readPage(snapshot, { after, limit: 1 });
+    if (after !== undefined) readPage(log, { after, limit: 1 });
     const left = new AbortController();
-    const stream = encoded(events(instance, snapshot, after ?? cursorAt(snapshot, snapshot.log.last), left.signal));
+    const stream = encoded(events(instance, snapshot, after ?? cursorAt(log, log.last), left.signal));
     return c.body(toReadableStream(stream, () => left.abort()), 200, { "content-type": "text/event-stream" });
-  });
-}
+  },
+});
 
 /**
  * Reads the journal by cursor, and only when the reader has taken what came before. So traffic does no work for a
  * reader, and a slow one just learns from `dropped` what it missed.
  */
 async function* events(instance: Instance, first: Snapshot, cursor: string, left: AbortSignal): AsyncGenerator<string> {
-  const { rules, store, stopping } = instance;
-  const { lane, epoch } = first.head;
+  const { lanes, store, stopping } = instance;
+  const { lane, epoch } = first.info;
   const pollMs = Math.max(100, store.leaseMs / 2);
   let announced = "";
   let quietMs = 0;
   while (!stopping.signal.aborted) {
-    await rules.fresh();
-    const snapshot = rules.find(lane);
-    if (snapshot?.head.epoch !== epoch) return yield event("end", { lane: lane || null });
-    const { version, at, seed } = snapshot.head;
-    const target = rules.targetOf(snapshot);
+    await lanes.fresh();
+    const snapshot = lanes.find(lane);
+    if (snapshot?.info.epoch !== epoch) return yield event("end", { lane: lane || null });
+    const { version, at, seed } = snapshot.info;
+    const target = lanes.targetOf(snapshot);
     const state = event(
       "version",
-      { lane: lane || null, version, at: instant(at), seed, target } satisfies VersionEvent,
+      { lane: lane || null, version, at: isoTime(at), seed, target } satisfies VersionEvent,
     );
     if (state !== announced) yield announced = state;
 
     // While the store is down there is nothing new to tell, and health says why.
-    if (rules.trouble === undefined) await store.traffic.pull(snapshot).catch(() => {});
-    const page = readPage(snapshot, { after: cursor, limit: BATCH_ENTRIES });
+    if (lanes.trouble === undefined) await store.traffic.pull(snapshot).catch(() => {});
+    const page = readPage(snapshot.log, { after: cursor, limit: BATCH_ENTRIES });
     cursor = page.cursor;
     if (page.entries.length > 0 || page.dropped > 0) yield event("journal", page);
     if ((quietMs += pollMs) >= HEARTBEAT_MS) {

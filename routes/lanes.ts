@@ -1,40 +1,54 @@
-import { Hono } from "hono";
-import type { LaneSummary } from "../src/api.ts";
-import type { Instance } from "../src/instance.ts";
+import * as api from "../src/api.ts";
+import { isoTime } from "../src/base/wall_clock.ts";
 import type { Snapshot } from "../src/store/snapshot.ts";
-import { change, laneUrl } from "./change.ts";
+import { answerChange } from "./change.ts";
 import { currentConfig } from "./config.ts";
-import { type Ctx, type Env, instant, noSuchLane, readLaneId, snapshotOf } from "./support.ts";
-import { uploadedConfig } from "./upload.ts";
+import { laneId, laneInPath, laneUrl, noSuchLane, snapshotOf } from "./lane_id.ts";
+import { type Ctx, json, type Route, route } from "./route.ts";
+import { upload } from "./upload.ts";
 
-/** Takes a slash too, so that an id with one is refused for what it is. */
-const LANE = "/lanes/:id{.+}";
+const ONE_LANE = { path: "/lanes/{id}", params: { id: laneId } };
 
-export function laneRoutes(instance: Instance): Hono<Env> {
-  const app = new Hono<Env>();
+export const laneRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/lanes",
+    summary: "The lanes",
+    gives: json(api.lanes),
+    handle: (c, { lanes }) => c.json({ lanes: lanes.list().map((snapshot) => summary(c, snapshot)) }),
+  }),
+  route({
+    method: "PUT",
+    ...ONE_LANE,
+    summary: "Make or replace a lane, and renew it",
+    takes: "LaneConfig",
+    gives: json(api.reloaded),
+    changes: true,
+    handle: (c, instance) => answerChange(c, instance, upload(c, instance, laneInPath(c))),
+  }),
+  route({
+    method: "GET",
+    ...ONE_LANE,
+    summary: "A lane and its rules",
+    gives: json(api.laneDetail),
+    handle(c, instance) {
+      const snapshot = snapshotOf(instance, laneInPath(c));
+      const etag = `"${snapshot.info.version}"`;
+      return c.json({ ...summary(c, snapshot), ...currentConfig(instance, snapshot) }, 200, { etag });
+    },
+  }),
+  route({
+    method: "DELETE",
+    ...ONE_LANE,
+    summary: "Remove a lane and its journal",
+    async handle(c, { changes }) {
+      const lane = laneInPath(c);
+      if (!await changes.remove(lane)) throw noSuchLane(lane);
+      return c.body(null, 204);
+    },
+  }),
+];
 
-  app.get("/lanes", (c) => c.json({ lanes: instance.rules.lanes().map((snapshot) => summary(c, snapshot)) }));
-
-  app.put(LANE, (c) => {
-    const lane = readLaneId(c.req.param("id"));
-    return change(c, instance, lane, () => ({ source: "http", read: uploadedConfig(c, instance, lane) }));
-  });
-
-  app.get(LANE, (c) => {
-    const snapshot = snapshotOf(instance, readLaneId(c.req.param("id")));
-    const etag = `"${snapshot.head.version}"`;
-    return c.json({ ...summary(c, snapshot), ...currentConfig(instance, snapshot) }, 200, { etag });
-  });
-
-  app.delete(LANE, async (c) => {
-    const lane = readLaneId(c.req.param("id"));
-    if (!await instance.reloader.remove(lane)) throw noSuchLane(lane);
-    return c.body(null, 204);
-  });
-
-  return app;
-}
-
-function summary(c: Ctx, { head }: Snapshot): LaneSummary {
-  return { id: head.lane, version: head.version, expiresAt: instant(head.expiresAt!), url: laneUrl(c, head.lane) };
+function summary(c: Ctx, { info }: Snapshot): api.LaneSummary {
+  return { id: info.lane, version: info.version, expiresAt: isoTime(info.expiresAt!), url: laneUrl(c, info.lane) };
 }

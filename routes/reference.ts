@@ -1,23 +1,37 @@
-import { Hono } from "hono";
-import type { Catalog } from "../src/api.ts";
+import * as api from "../src/api.ts";
+import { whenSchema } from "../src/conditions/list.ts";
 import { editorJsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
 import { PRESETS } from "../src/config/presets.ts";
 import { schemas } from "../src/config/schema.ts";
-import { whenSchema } from "../src/config/when_schema.ts";
 import { allFaults } from "../src/faults/list.ts";
-import { openApi } from "./openapi.ts";
-import type { Env } from "./support.ts";
+import { json, type Route, route } from "./route.ts";
 
 /** What the proxy can do, all of it generated from the schemas. */
-export function referenceRoutes(): Hono<Env> {
-  return new Hono<Env>()
-    .get("/openapi.json", (c) => c.json(openApi()))
-    .get("/schema.json", (c) => c.json({ title: "chaos-edge config", ...editorJsonSchema(schemas().config) }))
-    .get("/presets", (c) => c.json({ presets: PRESETS }))
-    .get("/faults", (c) => {
+export const referenceRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/faults",
+    summary: "Every fault, with the schema of its options",
+    gives: json(api.catalog),
+    handle(c) {
       const faults = [...allFaults().values()].map(({ name, description, example = {}, options }) => (
         { name, description, example, schema: plainJsonSchema(options) }
       ));
-      return c.json({ faults, when: plainJsonSchema(whenSchema) } satisfies Catalog);
-    });
-}
+      return c.json({ faults, when: plainJsonSchema(whenSchema) } satisfies api.Catalog);
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/presets",
+    summary: "The built-in presets",
+    gives: json(api.presets),
+    handle: (c) => c.json({ presets: PRESETS }),
+  }),
+  route({
+    method: "GET",
+    path: "/schema.json",
+    summary: "The config's JSON Schema, for editors",
+    gives: json(),
+    handle: (c) => c.json({ title: "chaos-edge config", ...editorJsonSchema(schemas().config) }),
+  }),
+];

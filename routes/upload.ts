@@ -1,15 +1,14 @@
-import { Buffer } from "node:buffer";
 import { ConfigError, MAX_CONFIG_BYTES } from "../src/config/error.ts";
 import { type Draft, readConfig } from "../src/config/read.ts";
-import { within } from "../src/deadline.ts";
-import { chunks } from "../src/http/body.ts";
+import { within } from "../src/base/deadline.ts";
+import { chunks, Collector } from "../src/http/body.ts";
 import { mediaType } from "../src/http/media_type.ts";
 import type { Instance } from "../src/instance.ts";
 import { inviteBody } from "../src/listeners/link.ts";
-import { Refused } from "../src/refused.ts";
+import { Refused } from "../src/http/refused.ts";
 import { show } from "../src/schema/issue.ts";
 import { DEFAULT_LANE } from "../src/store/snapshot.ts";
-import type { Ctx } from "./support.ts";
+import type { Ctx } from "./route.ts";
 
 const UPLOAD_MS = 10_000;
 
@@ -19,36 +18,43 @@ const DRAIN_BYTES = 16 * MAX_CONFIG_BYTES;
 /** A page of another site can send none of these types without asking first, which is why no other is accepted. */
 const TYPES = /^application\/json$|^(application|text)\/(x-)?yaml$/;
 
-/** Checks the media type at once, and gives a function that reads and validates the config in the request's body. */
-export function uploadedConfig(c: Ctx, { policy }: Instance, lane: string): () => Promise<Draft> {
+/** The change that the config in a request's body asks for. */
+export function upload(
+  c: Ctx,
+  { policy }: Instance,
+  lane: string,
+): { lane: string; source: "http"; admit(): void; read(): Promise<Draft> } {
   const type = mediaType(c.env.link.headers.get("content-type"));
-  if (!TYPES.test(type)) {
-    throw new Refused(
-      415,
-      `expected Content-Type application/json or application/yaml; received ${show(type || null)}`,
-    );
-  }
-  return async () => {
-    const late = (): Error => new Refused(400, `the upload did not finish within ${UPLOAD_MS / 1000} s`);
-    const bytes = await within(UPLOAD_MS, readBody(c), late).catch((error) => {
-      c.header("connection", "close");
-      throw error instanceof Refused || error instanceof ConfigError ? error : new Refused(400, "the upload broke off");
-    });
-    return readConfig(bytes, {
-      json: type.endsWith("json"),
-      lane: lane !== DEFAULT_LANE,
-      objections: policy.toUntrusted,
-    });
+  return {
+    lane,
+    source: "http",
+    admit(): void {
+      if (TYPES.test(type)) return;
+      throw new Refused(
+        415,
+        `expected Content-Type application/json or application/yaml; received ${show(type || null)}`,
+      );
+    },
+    async read(): Promise<Draft> {
+      const late = (): Error => new Refused(400, `the upload did not finish within ${UPLOAD_MS / 1000} s`);
+      const bytes = await within(UPLOAD_MS, readBody(c), late).catch((error) => {
+        c.header("connection", "close");
+        if (error instanceof Refused || error instanceof ConfigError) throw error;
+        throw new Refused(400, "the upload broke off");
+      });
+      const json = type.endsWith("json");
+      return readConfig(bytes, { json, lane: lane !== DEFAULT_LANE, objections: policy.toUntrusted });
+    },
   };
 }
 
 async function readBody(c: Ctx): Promise<Uint8Array> {
-  const kept: Uint8Array[] = [];
+  const kept = new Collector();
   let size = 0;
   inviteBody(c.env.link);
   for await (const chunk of chunks(c.env.link.takeBody())) {
-    if (size <= MAX_CONFIG_BYTES) kept.push(chunk);
+    if (size <= MAX_CONFIG_BYTES) kept.add(chunk);
     if ((size += chunk.length) > DRAIN_BYTES) throw ConfigError.tooLarge();
   }
-  return Buffer.concat(kept);
+  return kept.take();
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
-import { sha256 } from "../src/sha256.ts";
+import { sha256 } from "../src/base/hash.ts";
 
 const SOURCE = fileURLToPath(new URL("../dashboard/", import.meta.url));
 

@@ -1,11 +1,12 @@
 // Rewrites the parts of the docs that the schemas and the code already hold. A test fails when they are out of date.
 import { stringify } from "yaml";
-import { OPERATIONS } from "../routes/openapi.ts";
+import { ROUTES } from "../routes/list.ts";
+import { operations } from "../routes/openapi.ts";
 import { FLAGS } from "../src/cli/flags.ts";
 import { type JsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
 import { PRESETS } from "../src/config/presets.ts";
 import { schemas } from "../src/config/schema.ts";
-import { whenSchema } from "../src/config/when_schema.ts";
+import { whenSchema } from "../src/conditions/list.ts";
 import type { Fault } from "../src/faults/fault.ts";
 import { allFaults } from "../src/faults/list.ts";
 
@@ -71,8 +72,8 @@ const SECTIONS: Record<string, () => string> = {
   routes: () =>
     table(
       ["Route", "Query", "What it does or gives"],
-      Object.entries(OPERATIONS).map(([route, { summary, query }]) => [
-        `\`${route}\``,
+      operations(ROUTES).map(({ method, path, summary, query }) => [
+        `\`${method} ${path}\``,
         Object.keys(query?.shape ?? {}).map((name) => `\`${name}\``).join(", "),
         summary,
       ]),

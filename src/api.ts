@@ -84,6 +84,7 @@ export const entry = z.object({
   durationMs: z.number(),
   upstreamMs: z.number().nullable().describe("Until the upstream's response head"),
   injectedMs: z.number().describe("Spent in the waits of faults"),
+  held: z.string().optional().describe("How long an injected failure was held back, and why"),
   reachedUpstream: z.boolean(),
   outcome: z.enum(["forwarded", "injected", "dropped", "upstream-error", "client-left"]),
   faults: z.array(z.object({

@@ -1,13 +1,14 @@
 import { Hono } from "hono";
-import type { Access } from "./access.ts";
+import type { Access } from "./http/access.ts";
 import { controlRoutes } from "../routes/control.ts";
-import { type Env, refusal } from "../routes/support.ts";
+import { refusalResponse } from "../routes/refusal.ts";
+import type { Env } from "../routes/route.ts";
 import { pathOf } from "./http/request_target.ts";
 import type { Instance } from "./instance.ts";
 import type { Handler, Link } from "./listeners/link.ts";
 import { handle } from "./proxy/handle.ts";
 import { VIA_PREFIX } from "./proxy/lane_choice.ts";
-import { Refused } from "./refused.ts";
+import { Refused } from "./http/refused.ts";
 
 /** What a port serves. Only `--control-port` parts the two. */
 export type Role = "both" | "traffic" | "control";
@@ -27,13 +28,16 @@ export function buildApp(instance: Instance, access: Access, role: Role = "both"
       : c.req.path === PROXIED
       ? `this is the control port; traffic goes to port ${instance.port}`
       : "there is no such control route; /_chaos/openapi.json lists them";
-    return refusal(c, new Refused(404, advice), instance.log);
+    return refusalResponse(c, new Refused(404, advice), instance.log);
   });
-  app.onError((error, c) => refusal(c, error, instance.log));
+  app.onError((error, c) => refusalResponse(c, error, instance.log));
   return app.fetch;
 }
 
-/** Decided once, on the raw target, so that no spelling of a path is read one way here and another way upstream. */
+/**
+ * Decided once, on the raw target, so that no spelling of a path is read one way here and another way upstream. An
+ * absolute target is addressed to another host, and so never reaches a control route.
+ */
 function routeOf({ method, target }: Link): string {
   if (target.startsWith("/_chaos/")) return target.startsWith(VIA_PREFIX) ? PROXIED : pathOf(target);
   return method === "POST" && pathOf(target) === "/reload" ? "/_chaos/reload" : PROXIED;

@@ -3,12 +3,13 @@ import process from "node:process";
 import { check } from "./cli/check.ts";
 import { parseCommandLine, UsageError } from "./cli/flags.ts";
 import { helpText, presetsText } from "./cli/help.ts";
-import { serve, WORKER_VARIABLE } from "./cli/serve.ts";
+import { serve } from "./cli/serve.ts";
+import { isWorker } from "./cli/worker_link.ts";
 import { reason } from "./http/failures.ts";
-import { consoleLog } from "./log.ts";
+import { consoleLog } from "./base/log.ts";
 import { ListenError } from "./server.ts";
 import { StoreDown, Unreadable } from "./store/store.ts";
-import { VERSION } from "./version.ts";
+import { VERSION } from "./base/version.ts";
 
 /** Gives text to print, or an exit code. */
 async function main(args: string[]): Promise<string | number> {
@@ -21,8 +22,10 @@ async function main(args: string[]): Promise<string | number> {
   // A user's script may leave a timer or a promise behind that fails later. That must not take everyone's proxy down.
   const survive = (error: unknown): void => log.warn(`ignored an uncaught error: ${(error as Error)?.stack ?? error}`);
   process.on("uncaughtException", survive).on("unhandledRejection", survive);
+  // Reporting that the output has closed would only fail in the same way, without end.
+  for (const output of [process.stdout, process.stderr]) output.on("error", () => {});
   if (command === "run") return (await import("./cli/run.ts")).run(flags, child, log);
-  if (flags.workers === undefined || process.env[WORKER_VARIABLE]) return serve(flags, log);
+  if (flags.workers === undefined || isWorker()) return serve(flags, log);
   return (await import("./cli/workers.ts")).supervise(flags, args, log);
 }
 

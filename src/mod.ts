@@ -3,12 +3,12 @@
  *
  * @module
  */
-import type { Access } from "./access.ts";
+import type { Access } from "./http/access.ts";
 import { buildApp } from "./app.ts";
 import { ConfigError, type Issue } from "./config/error.ts";
 import type { ConfigInput } from "./config/input.ts";
 import { Policy } from "./config/policy.ts";
-import { readConfig, readConfigFile, readConfigValue } from "./config/read.ts";
+import { type Draft, readConfig, readConfigFile, readConfigValue } from "./config/read.ts";
 import type { Config } from "./config/schema.ts";
 import type { Fault } from "./faults/fault.ts";
 import { registerFault } from "./faults/list.ts";
@@ -16,9 +16,10 @@ import { type Middleware, middlewareFault } from "./faults/middleware.ts";
 import { isLoopback } from "./http/loopback.ts";
 import { Instance } from "./instance.ts";
 import { WebLink } from "./listeners/web_link.ts";
-import { consoleLog } from "./log.ts";
-import { Refused } from "./refused.ts";
-import { DEFAULT_HOST, DEFAULT_PORT, listen } from "./server.ts";
+import { consoleLog } from "./base/log.ts";
+import { Refused } from "./http/refused.ts";
+import { DEFAULT_HOST, DEFAULT_PORT, launch } from "./server.ts";
+import { DEFAULT_LANE } from "./store/snapshot.ts";
 
 export { ConfigError };
 export { Cut } from "./http/failures.ts";
@@ -94,9 +95,9 @@ export async function startServer(config: ConfigInput | Config, options: ServerO
   const draft = readConfigValue(config, {
     objections: instance.policy.atStart(host ?? DEFAULT_HOST, (own) => own ?? DEFAULT_PORT),
   });
-  await instance.reloader.load(draft, "library");
-  instance.configuredPort = draft.config.port;
-  const server = await listen(instance, { token, loopback }, {
+  const server = await launch(instance, draft, {
+    source: "library",
+    access: { token, loopback },
     host,
     port: draft.config.port ?? DEFAULT_PORT,
     controlPort,
@@ -115,7 +116,8 @@ export async function startServer(config: ConfigInput | Config, options: ServerO
  */
 export function createApp(config: ConfigInput | Config, options: AppOptions = {}): ChaosApp {
   const instance = createInstance("edge", options);
-  const loaded = instance.reloader.load(readConfigValue(config), "library");
+  const draft = readConfigValue(config);
+  const loaded = instance.changes.apply({ lane: DEFAULT_LANE, source: "library", read: () => draft });
   // Each request reports a failure to build the rules.
   loaded.catch(() => {});
   const access: Access = { token: options.token, loopback: true };
@@ -155,7 +157,7 @@ function createInstance(listener: Instance["listener"], options: AppOptions): In
 }
 
 function running(instance: Instance): Running {
-  const getRuntimeVersion = (): number => instance.rules.current?.head.version ?? 1;
+  const getRuntimeVersion = (): number => instance.lanes.default?.info.version ?? 1;
   return {
     getRuntimeVersion,
     async reloadConfig(config): Promise<ReloadResult> {
@@ -165,9 +167,9 @@ function running(instance: Instance): Running {
         reloadMs: performance.now() - start,
       });
       try {
-        const draft = readConfigValue(config, { objections: instance.policy.toTrusted });
-        await instance.reloader.load(draft, "library");
-        return { ok: true, warnings: instance.reloadWarnings(draft.config), ...timed() };
+        const read = (): Draft => readConfigValue(config, { objections: instance.policy.toTrusted });
+        const { warnings } = await instance.changes.apply({ lane: DEFAULT_LANE, source: "library", read });
+        return { ok: true, warnings, ...timed() };
       } catch (error) {
         if (!(error instanceof ConfigError || error instanceof Refused)) throw error;
         const [issues, statusCode] = error instanceof ConfigError ? [error.issues, 400] : [[], error.status];

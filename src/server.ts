@@ -1,9 +1,12 @@
-import type { Access } from "./access.ts";
+import type { Access } from "./http/access.ts";
 import { buildApp, type Role } from "./app.ts";
+import type { Draft } from "./config/read.ts";
 import { reason } from "./http/failures.ts";
 import { isWildcard } from "./http/loopback.ts";
 import type { Instance } from "./instance.ts";
+import type { Change } from "./lanes/changes.ts";
 import type { Handler, Listen, Listener } from "./listeners/link.ts";
+import { DEFAULT_LANE } from "./store/snapshot.ts";
 
 export const DEFAULT_PORT = 5000;
 export const DEFAULT_HOST = "127.0.0.1";
@@ -11,6 +14,7 @@ export const DEFAULT_HOST = "127.0.0.1";
 const GRACE_MS = 5000;
 
 export interface ServerOptions {
+  access: Access;
   /** By default both loopback addresses, since `localhost` may mean either. */
   host?: string;
   port: number;
@@ -42,10 +46,21 @@ export class ListenError extends Error {
   }
 }
 
-/** Puts an instance on its ports. */
-export async function listen(instance: Instance, access: Access, options: ServerOptions): Promise<Server> {
+/** Gives an instance its first rules, and puts it on its ports. */
+export async function launch(
+  instance: Instance,
+  draft: Draft,
+  options: ServerOptions & Pick<Change, "source" | "joins">,
+): Promise<Server> {
+  const { source, joins } = options;
+  instance.configuredPort = draft.config.port;
+  await instance.changes.apply({ lane: DEFAULT_LANE, source, joins, read: () => draft });
+  return await listen(instance, options);
+}
+
+async function listen(instance: Instance, options: ServerOptions): Promise<Server> {
   const open: Listen = instance.listener === "socket"
-    ? (await import("./listeners/socket_listener.ts")).listenOnSockets
+    ? (await import("./listeners/socket_listener.ts")).listenOnSockets(instance.log.warn)
     : (await import("./listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
   const host = options.host ?? DEFAULT_HOST;
   const listeners: Listener[] = [];
@@ -54,7 +69,7 @@ export async function listen(instance: Instance, access: Access, options: Server
     await Promise.all(listeners.splice(0).map((listener) => listener.close(graceMs)));
   };
   const bind = async (role: Role, wanted: number, flag: string): Promise<number> => {
-    const bound = await openBoth(open, buildApp(instance, access, role), { ...options, port: wanted }).catch(
+    const bound = await openBoth(open, buildApp(instance, options.access, role), { ...options, port: wanted }).catch(
       async (error) => {
         await stop(0);
         throw new ListenError(error, host, wanted, flag);

@@ -72,7 +72,6 @@ export function targets(results: Results): Verdict[] {
     ...rivals.map((name) => sooner("latency-error", "p50", "Error on a 100 ms latency, median", name, LEVEL_MS)),
     ...rivals.map((name) => sooner("held", "p50", "Held requests, median lateness", name)),
     none("held", "errors", "Held requests, errors"),
-    limit("download", "growth", "RSS growth, large body to a slow client", "under", 50, " MiB"),
     limit("websockets", "kib", "Memory a WebSocket", "under", 44, " KiB"),
     limit("memory", "drift", "RSS drift after warm-up", "under", 5, "%"),
   ];

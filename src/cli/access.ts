@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Access } from "../access.ts";
+import type { Access } from "../http/access.ts";
 import { isLoopback } from "../http/loopback.ts";
 import { DEFAULT_HOST } from "../server.ts";
 import { hostOf } from "./config_file.ts";

@@ -1,8 +1,7 @@
 import { Policy } from "../config/policy.ts";
 import { configAsJson } from "../config/read.ts";
-import { listRules } from "../config/rule_list.ts";
-import { unreachableFaults } from "../config/warnings.ts";
-import type { Log } from "../log.ts";
+import { warningsFor } from "../config/warnings.ts";
+import type { Log } from "../base/log.ts";
 import { configPath, readAtStart } from "./config_file.ts";
 import { type Flags, UsageError } from "./flags.ts";
 
@@ -12,6 +11,6 @@ export function check(flags: Flags, log: Log): string {
     throw new UsageError("there is no ./chaos.yaml to check; name a file, as in: check staging.yaml");
   }
   const { config } = readAtStart(flags, new Policy());
-  for (const warning of unreachableFaults(listRules(config))) log.warn(`warning: ${warning}`);
+  for (const warning of warningsFor(config, "socket")) log.warn(`warning: ${warning}`);
   return configAsJson(config, 2);
 }

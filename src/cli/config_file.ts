@@ -22,25 +22,27 @@ export function portOf({ port, fallbackPort }: Flags, configured: number | undef
   return port ?? configured ?? fallbackPort ?? DEFAULT_PORT;
 }
 
-/** Reads the config file, or the demo's if there is none, with the flags' overrides. Throws `UsageError`. */
+/** Reads the config file, or the demo's if there is none, with the flags' overrides. */
 export function readWithFlags(flags: Flags, path: string | undefined, objections: Validation["objections"]): Draft {
   const presets = flags.presets.map((name) => PRESETS.find((preset) => preset.name === name)!);
   const overrides = { target: flags.target, seed: flags.seed, presets };
-  try {
-    return readConfig(path === undefined ? "target: demo\n" : readConfigFile(path), { overrides, objections });
-  } catch (error) {
-    throw error instanceof ConfigError ? explained(error, flags, path) : error;
-  }
+  return readConfig(path === undefined ? "target: demo\n" : readConfigFile(path), { overrides, objections });
 }
 
 export function readAtStart(flags: Flags, policy: Policy): Draft {
   const objections = policy.atStart(hostOf(flags) ?? DEFAULT_HOST, (configured) => portOf(flags, configured));
-  return readWithFlags(flags, configPath(flags), objections);
+  const path = configPath(flags);
+  try {
+    return readWithFlags(flags, path, objections);
+  } catch (error) {
+    throw explained(error, flags, path);
+  }
 }
 
-/** Gives each issue a line that editors and terminals can follow. */
-export function explained({ issues }: ConfigError, flags: Flags, path = "the config"): UsageError {
-  const lines = issues.map(({ line, column, ...issue }) => {
+/** Makes a `ConfigError` a `UsageError`, with a line for each issue that editors and terminals can follow. */
+export function explained(error: unknown, flags: Flags, path = "the config"): unknown {
+  if (!(error instanceof ConfigError)) return error;
+  const lines = error.issues.map(({ line, column, ...issue }) => {
     if (issue.path === "target" && flags.target !== undefined) return `--target: ${issue.message}`;
     return line === undefined ? formatIssue(issue) : `${path}:${line}:${column}: ${formatIssue(issue)}`;
   });

@@ -84,7 +84,7 @@ export function parseCommandLine(args: string[], env: Environment): CommandLine 
     throw new UsageError(`unknown command ${show(word)}. ${guess ? `Did you mean ${guess}?` : "See --help"}`);
   }
   if (command === "check" && rest.length > 0) given.set("config", [rest.shift()!]);
-  if (command === "run" && (child.length === 0 || rest.length > 0)) {
+  if (command === "run" && (!child[0] || rest.length > 0)) {
     throw new UsageError("run needs a command after --, as in: run -- npm test");
   }
   const [extra] = command === "run" ? [] : [...rest, ...child];

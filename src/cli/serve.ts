@@ -1,14 +1,18 @@
 import process from "node:process";
-import { collectGarbage } from "../http/reclaim.ts";
-import { type Log, printable } from "../log.ts";
+import { type Log, printable } from "../base/log.ts";
+import { reason } from "../http/failures.ts";
+import { Instance } from "../instance.ts";
+import { launch } from "../server.ts";
+import type { Store } from "../store/store.ts";
+import { explained } from "./config_file.ts";
 import type { Flags } from "./flags.ts";
-import { start } from "./start.ts";
+import { settleHeap } from "./heap.ts";
+import { reloadOnSave } from "./reload_on_save.ts";
+import { bannerOf, readSetup } from "./setup.ts";
+import { isWorker, listenToSupervisor, tellSupervisor } from "./worker_link.ts";
 
-/** Set by the supervisor for its workers. */
-export const WORKER_VARIABLE = "CHAOS_EDGE_WORKER";
-
-/** Starts the line by which a worker tells the supervisor that it is listening; its banner follows as JSON. */
-export const READY = "worker-ready ";
+const NO_DATABASE = "no Deno KV database is assigned to this app, so each instance has rules, lanes and a journal of " +
+  "its own, and forgets them when it stops. Assign one under Databases in the app's settings, and redeploy";
 
 export function stopSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
@@ -18,20 +22,37 @@ export function stopSignal(): Promise<NodeJS.Signals> {
 
 /** Serves until a signal comes. */
 export async function serve(flags: Flags, log: Log): Promise<number> {
-  const isWorker = process.env[WORKER_VARIABLE] !== undefined;
-  // A worker's input closes when its supervisor dies, in whatever way.
-  const orphaned = new Promise<string>((resolve) =>
-    isWorker && process.stdin.on("end", () => resolve("none")).resume()
-  );
-  const stopping = Promise.race([stopSignal(), orphaned]);
-  const { instance, banner, stop } = await start(flags, log, { reusePort: isWorker });
-  // V8 decides once, at its first collection under load, which objects live long. If start-up's garbage brings that on
-  // while the first requests are all still open, it allocates every later request as old, and throughput falls by a third.
-  collectGarbage();
-  console.log(isWorker ? READY + JSON.stringify(banner) : printable(banner.join("\n")));
+  const supervisor = isWorker() ? listenToSupervisor() : undefined;
+  const stopping = Promise.race([stopSignal(), ...supervisor ? [supervisor.gone.then(() => "none")] : []]);
+  const handover = await supervisor?.handover;
+  const setup = readSetup(flags, log, handover);
+  const store = await openStore(flags, log);
+  const instance = new Instance({ ...setup.instance, store });
+  if (flags.onDeploy && !store) instance.problems.push(NO_DATABASE);
+  const options = { ...setup.server, source: "file", joins: handover !== undefined, reusePort: isWorker() } as const;
+  const server = await launch(instance, setup.draft, options).catch((error) => {
+    throw explained(error, flags, setup.path);
+  });
+  reloadOnSave(instance, flags, setup, supervisor && ((loaded) => tellSupervisor({ loaded })));
+
+  settleHeap();
+  const banner = bannerOf(instance, server, setup);
+  if (supervisor) tellSupervisor({ loaded: { stamp: setup.stamp, text: setup.draft.text }, banner });
+  else console.log(printable(banner.join("\n")));
   const signal = await stopping;
   log.event?.("shutdown", { signal });
-  await stop();
+  await server.stop();
   await instance.close();
   return 0;
+}
+
+async function openStore({ store, onDeploy }: Flags, log: Log): Promise<Store | undefined> {
+  if (store === undefined && !onDeploy) return undefined;
+  const { openKvStore } = await import("../store/kv/open.ts");
+  return await openKvStore(store, log.warn).catch((error) => {
+    // A database that is assigned but unreachable must not be taken for none.
+    if (store !== undefined || !/no KV database|no Deno\.openKv/i.test(reason(error))) throw error;
+    log.warn(`WARNING: ${NO_DATABASE}.`);
+    return undefined;
+  });
 }

@@ -1,14 +1,5 @@
-import type { Stats, Verdict } from "../api.ts";
-import { plural } from "../faults/support/words.ts";
-
-export interface LaneReport {
-  lane: string;
-  seed: string | number;
-  /** Over all its versions; `stats` are of the last. */
-  requests: number;
-  stats: Stats;
-  verdict: Verdict;
-}
+import { plural } from "../base/words.ts";
+import type { LaneReport } from "../run/run_once.ts";
 
 /** More lines of one sort than this are counted, not listed. */
 const SHOWN = 20;

@@ -16,7 +16,7 @@ export function stampOf(path: string): string {
  * Calls `saved` when the file differs from the `loaded` stamp and has stopped changing; if that gives `false`, it is
  * called again. Polling sees what file events miss: saves by rename, swapped symlinks and bind mounts. Gives a stop function.
  */
-export function watchFile(path: string, loaded: string, saved: () => Promise<boolean>): () => void {
+export function watchFile(path: string, loaded: string, saved: (stamp: string) => Promise<boolean>): () => void {
   let seen = loaded;
   let busy = false;
   const timer = setInterval(async () => {
@@ -25,7 +25,7 @@ export function watchFile(path: string, loaded: string, saved: () => Promise<boo
     seen = stamp;
     if (busy || !isSteady || stamp === loaded) return;
     busy = true;
-    if (await saved()) loaded = stamp;
+    if (await saved(stamp)) loaded = stamp;
     busy = false;
   }, POLL_MS);
   return () => clearInterval(timer);

@@ -8,13 +8,14 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Policy } from "../config/policy.ts";
-import { atMost } from "../deadline.ts";
-import { type Log, printable } from "../log.ts";
+import { atMost } from "../base/deadline.ts";
+import { type Log, printable } from "../base/log.ts";
 import { DEFAULT_HOST, ListenError } from "../server.ts";
 import { decideAccess } from "./access.ts";
 import { hostOf, portOf, readAtStart } from "./config_file.ts";
 import { type Flags, UsageError } from "./flags.ts";
-import { READY, stopSignal, WORKER_VARIABLE } from "./serve.ts";
+import { stopSignal } from "./serve.ts";
+import { type Handover, readWorkerLine, WORKER_VARIABLE, type WorkerMessage } from "./worker_link.ts";
 
 /** A worker's own grace for requests, and its last flush. */
 const STOP_MS = 8000;
@@ -45,8 +46,20 @@ export async function supervise(flags: Flags, args: string[], log: Log): Promise
   }
   const folder = flags.store === undefined ? mkdtempSync(join(tmpdir(), "chaos-edge-")) : undefined;
   const env = { ...process.env, [WORKER_VARIABLE]: "1", CHAOS_TOKEN: access.token ?? "" };
-  const launch = (): Worker =>
-    startWorker([...args, ...ports, ...folder ? ["--store", join(folder, "kv.db")] : []], env);
+  let handover: Handover | undefined;
+  const onMessage = ({ loaded, banner }: WorkerMessage): void => {
+    // A worker that has just joined only repeats what it was handed.
+    if (!handover || !banner) handover = { first: handover?.first ?? loaded, latest: loaded };
+  };
+  const launch = (): Worker => {
+    const worker = startWorker(
+      [...args, ...ports, ...folder ? ["--store", join(folder, "kv.db")] : []],
+      env,
+      onMessage,
+    );
+    worker.child.stdin!.on("error", () => {}).write(`${JSON.stringify(handover ?? null)}\n`);
+    return worker;
+  };
 
   const workers: Worker[] = [];
   let stopping = false;
@@ -92,7 +105,7 @@ async function claim(host: string, port: number, flag: string): Promise<number> 
   return bound;
 }
 
-function startWorker(args: string[], env: Record<string, string | undefined>): Worker {
+function startWorker(args: string[], env: NodeJS.ProcessEnv, onMessage: (message: WorkerMessage) => void): Worker {
   const runtimeArgs = "Deno" in globalThis
     ? ["run", "-A", "--unstable-kv", Deno.mainModule]
     : [...process.execArgv, process.argv[1]];
@@ -101,8 +114,10 @@ function startWorker(args: string[], env: Record<string, string | undefined>): W
   const ready = new Promise<string[] | undefined>((resolve) => {
     exited.then(() => resolve(undefined));
     createInterface({ input: child.stdout! }).on("line", (line) => {
-      if (line.startsWith(READY)) resolve(JSON.parse(line.slice(READY.length)));
-      else console.log(line);
+      const message = readWorkerLine(line);
+      if (!message) return console.log(line);
+      onMessage(message);
+      if (message.banner) resolve(message.banner);
     });
   });
   return { child, ready, exited };

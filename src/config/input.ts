@@ -1,7 +1,7 @@
 import type { Fault } from "../faults/fault.ts";
 import type { BuiltInFault } from "../faults/list.ts";
 import type { Config } from "./schema.ts";
-import type { When } from "./when_schema.ts";
+import type { When } from "../conditions/list.ts";
 
 /** A value as people may type it: options left out, numbers with units, one item for a list. */
 type Typed<T> = T extends number ? number | string

@@ -1,5 +1,7 @@
-import type { Power } from "../faults/fault.ts";
+import type { Privilege } from "../faults/fault.ts";
+import { hostPrivileges } from "../faults/support/host_header.ts";
 import { isLoopback, isWildcard } from "../http/loopback.ts";
+import { parseTarget } from "../http/target.ts";
 import type { Problem } from "../schema/issue.ts";
 import { READERS } from "../schema/spellings.ts";
 import { listRules } from "./rule_list.ts";
@@ -35,33 +37,36 @@ export class Policy {
   }
 
   trust(config: Config): void {
-    const powers = powersOf(config);
-    this.#inFile = new Set(powers.map(nameOf));
-    this.#startOrigins ??= new Set(powers.filter(({ kind }) => kind === "origin").map(nameOf));
+    const privileges = privilegesOf(config);
+    this.#inFile = new Set(privileges.map(nameOf));
+    this.#startOrigins ??= new Set(privileges.filter(({ kind }) => kind === "origin").map(nameOf));
   }
 
   /** Objections to a config from the file or the library API. */
-  readonly toTrusted = (config: Config): Problem[] => this.#loops(powersOf(config));
+  readonly toTrusted = (config: Config): Problem[] => this.#loops(privilegesOf(config));
 
   /** Objections to a config from HTTP or from a store. Nothing of it has been evaluated. */
   readonly toUntrusted = (config: Config): Problem[] => {
-    const powers = powersOf(config);
-    const refused = powers.filter((power) => !this.#allows(power));
-    return [...refused.map((power) => ({ path: power.path, message: refusal(power) })), ...this.#loops(powers)];
+    const privileges = privilegesOf(config);
+    const refused = privileges.filter((privilege) => !this.#allows(privilege));
+    return [
+      ...refused.map((privilege) => ({ path: privilege.path, message: whyRefused(privilege) })),
+      ...this.#loops(privileges),
+    ];
   };
 
-  #allows(power: Power): boolean {
+  #allows(privilege: Privilege): boolean {
     const { allowScripts = false, allowedTargets } = this.#options;
-    if (this.#inFile.has(nameOf(power)) || this.#startOrigins?.has(nameOf(power))) return true;
-    if (power.kind === "script") return allowScripts;
+    if (this.#inFile.has(nameOf(privilege)) || this.#startOrigins?.has(nameOf(privilege))) return true;
+    if (privilege.kind === "script") return allowScripts;
     if (!allowedTargets) return true;
-    if (power.kind === "setting") return false;
-    return power.value === "demo" || allowedTargets.includes("*") ||
-      allowedTargets.some((allowed) => sameOrigin(allowed, power.value));
+    if (privilege.kind === "setting") return false;
+    return allowedTargets.includes("*") ||
+      allowedTargets.some((allowed) => sameOrigin(allowed, privilege.value));
   }
 
-  #loops(powers: Power[]): Problem[] {
-    return powers.filter(({ kind, value }) => kind === "origin" && value !== "demo" && this.#isSelf(new URL(value)))
+  #loops(privileges: Privilege[]): Problem[] {
+    return privileges.filter(({ kind, value }) => kind === "origin" && this.#isSelf(new URL(value)))
       .map(({ path, value }) => ({
         path,
         message: `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
@@ -77,28 +82,32 @@ export class Policy {
   }
 }
 
-function powersOf(config: Config): Power[] {
-  const powers: Power[] = [];
-  if (config.target) powers.push({ kind: "origin", value: config.target, path: ["target"] });
-  if (config.otel) powers.push({ kind: "origin", value: config.otel.endpoint, path: ["otel", "endpoint"] });
+function privilegesOf(config: Config): Privilege[] {
+  const privileges: Privilege[] = [];
+  if (config.target) privileges.push({ kind: "origin", value: config.target, path: ["target"] });
+  if (config.otel) {
+    privileges.push({ kind: "origin", value: config.otel.endpoint, path: ["otel", "endpoint"] });
+    privileges.push(...hostPrivileges(config.otel.headers, ["otel", "headers"]));
+  }
   for (const value of ["preserveHost", "insecure"] as const) {
-    if (config.upstream?.[value]) powers.push({ kind: "setting", value, path: ["upstream", value] });
+    if (config.upstream?.[value]) privileges.push({ kind: "setting", value, path: ["upstream", value] });
   }
   for (const { path, faults } of listRules(config)) {
     for (const { fault, options } of faults) {
-      for (const power of fault.powers?.(options) ?? []) {
-        powers.push({ ...power, path: [...path, fault.name, ...power.path] });
+      for (const privilege of fault.powers?.(options) ?? []) {
+        privileges.push({ ...privilege, path: [...path, fault.name, ...privilege.path] });
       }
     }
   }
-  return powers;
+  // The demo is no place on the network, so naming it takes no privilege.
+  return privileges.filter(({ kind, value }) => kind !== "origin" || parseTarget(value).transport === "network");
 }
 
-function nameOf({ kind, value }: Power): string {
-  return `${kind} ${kind === "origin" && value !== "demo" ? new URL(value).origin : value}`;
+function nameOf({ kind, value }: Privilege): string {
+  return `${kind} ${kind === "origin" ? new URL(value).origin : value}`;
 }
 
-function refusal({ kind, value }: Power): string {
+function whyRefused({ kind, value }: Privilege): string {
   if (kind === "script") {
     return "a script runs with the proxy's rights, so it must be one of the config file's, byte for byte; " +
       "put it there, or start the proxy with --allow-scripts";

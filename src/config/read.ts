@@ -42,6 +42,9 @@ export function configAsJson(config: Config, indent?: number): string {
   return JSON.stringify(config, (_, value) => typeof value === "function" ? String(value) : value, indent);
 }
 
+/** The file could not be read at all, which says nothing about what is in it. */
+export class UnreadFile extends ConfigError {}
+
 /** Reads no more than the limit, so that a wrong path to a huge file or a device is refused at once. */
 export function readConfigFile(path: string): Uint8Array {
   const bytes = new Uint8Array(MAX_CONFIG_BYTES + 1);
@@ -55,9 +58,8 @@ export function readConfigFile(path: string): Uint8Array {
     return bytes.subarray(0, length);
   } catch (error) {
     const missing = (error as { code?: string }).code === "ENOENT";
-    throw ConfigError.of(
-      missing ? `there is no file ${path}; check the path` : `cannot read ${path}: ${reason(error)}`,
-    );
+    const why = missing ? `there is no file ${path}; check the path` : `cannot read ${path}: ${reason(error)}`;
+    throw new UnreadFile([{ path: "", message: why }]);
   } finally {
     if (file !== undefined) closeSync(file);
   }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { allFaults } from "../faults/list.ts";
 import { headerMap, httpUrl, seed, time, whole } from "../schema/values.ts";
-import { type When, whenSchema } from "./when_schema.ts";
+import { type When, whenSchema } from "../conditions/list.ts";
 
 export const DEFAULT_LANE_TTL_MS = 60 * 60 * 1000;
 

@@ -17,12 +17,12 @@ export interface Validation {
 }
 
 /** A problem whose message still lacks the value that was received. */
-type Finding = Problem & { echo?: boolean };
+type Unplaced = Problem & { echo?: boolean };
 
 /** Gives the config in its one spelling, or throws a `ConfigError` with every problem and its place. */
 export function validate(parsed: Parsed, { lane, objections }: Validation): Config {
   const schema = lane ? schemas().lane : schemas().config;
-  const problems: Finding[] = [];
+  const problems: Unplaced[] = [];
   const spelled = respell(schema, parsed.value ?? null, problems);
   checkRules(tidyRouteKeys(spelled), problems);
   const result = schema.safeParse(spelled, { error: expectation });
@@ -31,7 +31,7 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
     problems.push(...objections?.(result.data) ?? []);
     if (problems.length + parsed.issues.length === 0) return result.data;
   }
-  const found = problems.concat(result.error?.issues.flatMap((issue) => findings(issue, [])) ?? []);
+  const found = problems.concat(result.error?.issues.flatMap((issue) => problemsOf(issue, [])) ?? []);
   const issues = [...parsed.issues, ...found.slice(0, MAX_ISSUES).map((problem) => placed(problem, parsed))];
   issues.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
   if (found.length > MAX_ISSUES) issues.push({ path: "", message: `and ${found.length - MAX_ISSUES} more problems` });
@@ -54,17 +54,17 @@ function expectation(issue: z.core.$ZodRawIssue): string | undefined {
   return `expected one of ${issue.values.join(", ")}${guess ? `. Did you mean "${guess}"?` : ""}`;
 }
 
-function findings(issue: z.core.$ZodIssue, parent: Path): Finding[] {
+function problemsOf(issue: z.core.$ZodIssue, parent: Path): Unplaced[] {
   const path = [...parent, ...issue.path as Path];
   if (issue.code === "invalid_key") return [{ path, message: issue.issues[0].message }];
   // Of the forms that a value may take, the one whose type it has is the one that was meant.
   const meant = issue.code === "invalid_union" &&
     issue.errors.find((form) => form.every((inner) => inner.code !== "invalid_type" || inner.path.length > 0));
-  return meant ? meant.flatMap((inner) => findings(inner, path)) : [{ path, message: issue.message, echo: true }];
+  return meant ? meant.flatMap((inner) => problemsOf(inner, path)) : [{ path, message: issue.message, echo: true }];
 }
 
 /** Finds a problem in the config as it was written, whose keys may be spelt otherwise and whose forms may be short. */
-function placed({ path, message, echo }: Finding, parsed: Parsed): Issue {
+function placed({ path, message, echo }: Unplaced, parsed: Parsed): Issue {
   const written: (string | number)[] = [];
   let value = parsed.value;
   for (const [depth, key] of path.entries()) {

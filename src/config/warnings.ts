@@ -1,7 +1,23 @@
-import type { PlacedRule } from "./rule_list.ts";
+import type { Health } from "../api.ts";
+import { listRules, type PlacedRule } from "./rule_list.ts";
+import type { Config } from "./schema.ts";
+
+/** What is valid in a config, but will not do on this listener what it seems to say. */
+export function warningsFor(config: Config, listener: Health["listener"]): string[] {
+  const warnings = unreachableFaults(listRules(config));
+  for (const { rule, fault } of approximatedFaults(config, listener)) {
+    warnings.push(`${rule}: ${fault} is approximated, because the edge listener has no socket`);
+  }
+  if (listener === "edge" && !("Bun" in globalThis)) {
+    for (const option of ["preserveHost", "insecure"] as const) {
+      if (config.upstream?.[option]) warnings.push(`upstream.${option} has no effect on the edge listener`);
+    }
+  }
+  return warnings;
+}
 
 /** Faults that are valid, but that no request can reach. */
-export function unreachableFaults(rules: readonly PlacedRule[]): string[] {
+function unreachableFaults(rules: readonly PlacedRule[]): string[] {
   const warnings: string[] = [];
   const enders = new Map<string | undefined, string>();
   for (const { id, route, rule, faults } of rules) {
@@ -21,9 +37,10 @@ export function unreachableFaults(rules: readonly PlacedRule[]): string[] {
   return warnings.length > 20 ? [...warnings.slice(0, 20), `and ${warnings.length - 20} more unreachable`] : warnings;
 }
 
-/** Faults that the edge listener can only approximate. */
-export function approximatedFaults(rules: readonly PlacedRule[]): { rule: string; fault: string }[] {
-  return rules.filter(({ rule }) => rule.enabled !== false).flatMap(({ id, faults }) =>
+/** Faults that a listener can only approximate. */
+export function approximatedFaults(config: Config, listener: Health["listener"]): Health["approximated"] {
+  if (listener === "socket") return [];
+  return listRules(config).filter(({ rule }) => rule.enabled !== false).flatMap(({ id, faults }) =>
     faults.filter(({ fault, options }) => fault.needsSocket?.(options)).map(({ fault }) => ({
       rule: id,
       fault: fault.name,

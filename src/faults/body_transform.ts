@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Message } from "../http/body.ts";
 import { fault } from "./fault.ts";
 import { bodyValue } from "./support/body_value.ts";
-import { evaluate, script, type ScriptFunction, scriptPowers } from "./support/script.ts";
+import { evaluate, script, type ScriptFunction, scriptPrivileges } from "./support/script.ts";
 import { ScriptScope } from "./support/script_context.ts";
 import { needsASide, type Side, sideWords } from "./support/sides.ts";
 import { readText, writeBody } from "./support/text_body.ts";
@@ -16,7 +16,7 @@ export const bodyTransform = fault({
   }).superRefine(needsASide),
   example: { response: "(body, ctx) => ({ ...body, path: ctx.path })" },
   explain: (options) => `runs a script on the body of ${sideWords(options)}`,
-  powers: (options) => scriptPowers(options),
+  powers: (options) => scriptPrivileges(options),
   create(options) {
     const [onRequest, onResponse] = [options.request, options.response].map((s) => s && evaluate(s, "body"));
     return async (ctx, next) => {

@@ -6,7 +6,7 @@ import { refuse, whole } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { bodyStep, measure } from "./support/body_fault.ts";
 import { isJson, readText, writeBody } from "./support/text_body.ts";
-import { plural } from "./support/words.ts";
+import { plural } from "../base/words.ts";
 
 /** Where bytes are flipped in a body whose length cannot be known. */
 const OPENING_BYTES = 64;

@@ -4,7 +4,7 @@ import { probability } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { drawing, ownSeed } from "./support/own_seed.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
-import { formatShare } from "./support/words.ts";
+import { formatShare } from "../base/words.ts";
 
 export const dropConnection = fault({
   name: "dropConnection",

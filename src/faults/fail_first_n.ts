@@ -3,7 +3,7 @@ import { whole } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { failure, failureOptions } from "./support/failure.ts";
 import { inPhase, phaseWords } from "./support/phase.ts";
-import { plural } from "./support/words.ts";
+import { plural } from "../base/words.ts";
 
 const BODY = "Failed by chaos-proxy";
 

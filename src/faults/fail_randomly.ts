@@ -4,7 +4,7 @@ import { fault } from "./fault.ts";
 import { failure, failureOptions } from "./support/failure.ts";
 import { drawing, ownSeed } from "./support/own_seed.ts";
 import { inPhase, phaseWords } from "./support/phase.ts";
-import { formatShare } from "./support/words.ts";
+import { formatShare } from "../base/words.ts";
 
 const BODY = "Random failure";
 

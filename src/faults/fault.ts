@@ -77,7 +77,7 @@ export interface FaultContext {
 }
 
 /** Something that a config may do only if it comes from the file, or the operator allowed it. */
-export interface Power {
+export interface Privilege {
   kind: "script" | "origin" | "setting";
   value: string;
   path: Path;
@@ -100,7 +100,7 @@ export interface Fault<Options = unknown, Name extends string = string> {
   endsChain?(options: Options): boolean;
   /** Whether, with these options, it needs a bare socket, so that the `edge` listener can only approximate it. */
   needsSocket?(options: Options): boolean;
-  powers?(options: Options): Power[];
+  powers?(options: Options): Privilege[];
 }
 
 /** Gives a fault's methods the type of its options. */

@@ -4,7 +4,7 @@ import { Cut } from "../http/failures.ts";
 import { time } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
-import { formatTime } from "./support/words.ts";
+import { formatTime } from "../base/words.ts";
 
 export const hang = fault({
   name: "hang",

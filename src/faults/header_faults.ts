@@ -4,7 +4,7 @@ import { time } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { onBody } from "./support/body_fault.ts";
 import { paced } from "./support/pace.ts";
-import { formatTime } from "./support/words.ts";
+import { formatTime } from "../base/words.ts";
 
 export const headerFaults = fault({
   name: "headerFaults",

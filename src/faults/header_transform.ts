@@ -3,9 +3,10 @@ import type { HeaderList } from "../http/header_list.ts";
 import { HOP_BY_HOP } from "../http/hop_by_hop.ts";
 import { isMap } from "../schema/respell.ts";
 import { headerMap, headerName } from "../schema/values.ts";
-import { fault, type MaybePromise, type Power } from "./fault.ts";
+import { fault, type MaybePromise } from "./fault.ts";
 import { FRAMING_HEADERS } from "./support/failure.ts";
-import { evaluate, isScript, type Script, script, scriptPowers } from "./support/script.ts";
+import { hostPrivileges } from "./support/host_header.ts";
+import { evaluate, isScript, type Script, script, scriptPrivileges } from "./support/script.ts";
 import { applyHeaders, type ScriptContext, ScriptScope } from "./support/script_context.ts";
 import { needsAnEdit, needsASide, sideWords } from "./support/sides.ts";
 
@@ -28,7 +29,10 @@ export const headerTransform = fault({
   }).superRefine(needsASide),
   example: { request: { delete: ["Authorization"] }, response: { set: { "Cache-Control": "no-store" } } },
   explain: (options) => `edits the headers of ${sideWords(options)}`,
-  powers: (options) => [...scriptPowers(options), ...hostEdits(options.request)],
+  powers: (options) => [
+    ...scriptPrivileges(options),
+    ...hostPrivileges(isScript(options.request) ? undefined : options.request?.set, ["request", "set"]),
+  ],
   create(options) {
     const [editRequest, editResponse] = [options.request, options.response].map(editor);
     const scripted = isScript(options.request) || isScript(options.response);
@@ -67,11 +71,4 @@ function editor(edits: Edits | undefined): Editor | undefined {
     for (const name of edits.delete ?? []) if (headers.has(name)) headers.delete(name);
     return headers.raw !== raw;
   };
-}
-
-/** Another `Host` can reach another site behind the same address. */
-function hostEdits(edits: Edits | undefined): Power[] {
-  return Object.entries(typeof edits === "object" && edits.set || {})
-    .filter(([name]) => name.toLowerCase() === "host")
-    .map(([name, value]) => ({ kind: "setting", value: `Host: ${value}`, path: ["request", "set", name] }));
 }

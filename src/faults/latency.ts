@@ -3,7 +3,7 @@ import { time } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
 import { wait } from "./support/wait.ts";
-import { formatTime } from "./support/words.ts";
+import { formatTime } from "../base/words.ts";
 
 export const latency = fault({
   name: "latency",

@@ -4,7 +4,7 @@ import { fault } from "./fault.ts";
 import { drawing, ownSeed } from "./support/own_seed.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
 import { wait } from "./support/wait.ts";
-import { formatTime } from "./support/words.ts";
+import { formatTime } from "../base/words.ts";
 
 export const latencyRange = fault({
   name: "latencyRange",

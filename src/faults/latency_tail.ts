@@ -3,7 +3,7 @@ import { MAX_TIME_MS, refuse, time } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
 import { wait } from "./support/wait.ts";
-import { formatTime } from "./support/words.ts";
+import { formatTime } from "../base/words.ts";
 
 /** The 99th percentile of the standard normal distribution. */
 const Z99 = 2.3263478740408408;

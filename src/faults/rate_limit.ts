@@ -3,7 +3,7 @@ import { answer } from "../http/message.ts";
 import { time, whole } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { clientKey, keyOf } from "./support/client_key.ts";
-import { formatTime, plural } from "./support/words.ts";
+import { formatTime, plural } from "../base/words.ts";
 
 export const rateLimit = fault({
   name: "rateLimit",

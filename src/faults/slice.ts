@@ -3,7 +3,7 @@ import { chunks } from "../http/body.ts";
 import { refuse, size, time } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { bodyStep } from "./support/body_fault.ts";
-import { formatTime, plural } from "./support/words.ts";
+import { formatTime, plural } from "../base/words.ts";
 
 export const slice = fault({
   name: "slice",

@@ -7,8 +7,8 @@ import { data, refuse, time, whole } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { bodyStep } from "./support/body_fault.ts";
 import { eventBlocks } from "./support/event_blocks.ts";
-import { checkMishaps, mishapWords, rateOptions, Tally } from "./support/mishaps.ts";
-import { formatTime, listed, plural } from "./support/words.ts";
+import { checkStreamOptions, rateOptions, StreamEffects, streamWords } from "./support/stream_faults.ts";
+import { formatTime, listed, plural } from "../base/words.ts";
 
 const options = z.object({
   cutAfter: whole(0).optional().describe("Breaks the connection after this many events"),
@@ -23,7 +23,7 @@ const options = z.object({
   delayMs: time().optional().describe("Pauses this long before each event"),
   ...rateOptions("events"),
 }).superRefine((given, ctx) => {
-  checkMishaps(given, ["cutAfter", "endAfter"], ctx);
+  checkStreamOptions(given, ["cutAfter", "endAfter"], ctx);
   const last = given.cutAfter ?? given.endAfter ?? Infinity;
   for (const [count, partner] of [["stallAfter", "stallMs"], ["injectAfter", "inject"]] as const) {
     if (given[count] === undefined && given[partner] !== undefined) refuse(ctx, partner, `${partner} needs ${count}`);
@@ -42,7 +42,7 @@ export const sse = fault({
   example: { injectAfter: 2, inject: { event: "error", data: { error: { message: "Overloaded" } } }, cutAfter: 3 },
   explain: (given) =>
     listed(
-      ...mishapWords(given, "events"),
+      ...streamWords(given, "events"),
       given.stallMs !== undefined &&
         `pauses for ${formatTime(given.stallMs)} after ${plural(given.stallAfter!, "event")}`,
       given.injectAfter !== undefined && `adds an event after ${given.injectAfter}`,
@@ -67,25 +67,25 @@ async function* disturbed(
   kind: "sse" | "ndjson",
   given: Options,
 ): AsyncGenerator<Uint8Array> {
-  const tally = new Tally(ctx);
+  const effects = new StreamEffects(ctx);
   let endsLine = true;
 
   /** Does what is due after `count` events, and gives whether the stream is over. */
   async function* due(count: number): AsyncGenerator<Uint8Array, boolean> {
     if (count === given.stallAfter) {
-      tally.add(`stalled after ${count}`);
+      effects.add(`stalled after ${count}`);
       await ctx.sleep(given.stallMs!);
     }
     if (count === given.injectAfter) {
-      tally.add(`injected after ${count}`);
+      effects.add(`injected after ${count}`);
       yield new TextEncoder().encode((endsLine ? "" : "\n") + written(given.inject!, kind));
     }
     if (count === given.cutAfter) {
-      tally.add(`cut after ${count}`);
+      effects.add(`cut after ${count}`);
       throw new Cut();
     }
     if (count !== given.endAfter) return false;
-    tally.add(`ended after ${count}`);
+    effects.add(`ended after ${count}`);
     ctx.spoil();
     return true;
   }
@@ -98,9 +98,9 @@ async function* disturbed(
       copies = 1;
       continue;
     }
-    copies = tally.copies(given);
+    copies = effects.copies(given);
     if (given.delayMs && copies > 0) {
-      tally.add("delayed");
+      effects.add("delayed");
       await ctx.sleep(given.delayMs);
     }
     // The last line of NDJSON may lack its line end.

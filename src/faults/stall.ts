@@ -3,7 +3,7 @@ import { chunks, knownLength } from "../http/body.ts";
 import { size, time } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { bodyStep } from "./support/body_fault.ts";
-import { formatTime, plural } from "./support/words.ts";
+import { formatTime, plural } from "../base/words.ts";
 
 export const stall = fault({
   name: "stall",

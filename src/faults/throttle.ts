@@ -1,5 +1,7 @@
-import { LRUCache } from "lru-cache";
+import type { LRUCache } from "lru-cache";
 import * as z from "zod";
+import { growingCache } from "../base/cache.ts";
+import { hash } from "../base/hash.ts";
 import { knownLength, type Message } from "../http/body.ts";
 import { size } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
@@ -26,11 +28,11 @@ export const throttle = fault({
     `paces ${direction === "both" ? "both bodies" : `the ${direction}`} to ${rate} bytes a second`,
   create({ rate, chunkSize, burst, key, direction }) {
     const detail = `paced to ${rate} bytes a second`;
-    let allowances: LRUCache<string, { left: number; at: number }> | undefined;
+    let allowances: LRUCache<number, { left: number; at: number }> | undefined;
 
     function spending(ctx: FaultContext, side: string): (bytes: number) => number {
-      allowances ??= new LRUCache({ max: REMEMBERED_CLIENTS });
-      const client = `${side} ${keyOf(ctx, key)}`;
+      allowances ??= growingCache(REMEMBERED_CLIENTS);
+      const client = hash(keyOf(ctx, key), hash(side));
       const allowance = allowances.get(client) ?? { left: burst, at: ctx.now() };
       allowance.left = Math.min(burst, allowance.left + Math.max(0, ctx.now() - allowance.at) / 1000 * rate);
       allowances.set(client, allowance);

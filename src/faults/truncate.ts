@@ -5,7 +5,7 @@ import type { Body } from "../http/message.ts";
 import { probability, refuse, size } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { bodyStep, measure } from "./support/body_fault.ts";
-import { formatShare, plural } from "./support/words.ts";
+import { formatShare, plural } from "../base/words.ts";
 
 export const truncate = fault({
   name: "truncate",

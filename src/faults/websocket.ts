@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { Cut } from "../http/failures.ts";
 import { refuse, time, whole } from "../schema/values.ts";
-import { CloseSocket, type SocketEvent } from "../websocket/peer.ts";
+import { CloseSocket, type SocketEvent } from "../http/tunnel.ts";
 import { fault, type FaultContext } from "./fault.ts";
-import { checkMishaps, mishapWords, rateOptions, Tally } from "./support/mishaps.ts";
-import { listed, plural } from "./support/words.ts";
+import { checkStreamOptions, rateOptions, StreamEffects, streamWords } from "./support/stream_faults.ts";
+import { listed, plural } from "../base/words.ts";
 
 /** RFC 6455, 7.4: the other codes are reserved, or stand for a close that had no frame. */
 const maySend = (code: number): boolean => code >= 3000 || code <= 1014 && (code < 1004 || code > 1006);
@@ -23,7 +23,7 @@ const options = z.object({
   cutAfter: whole(0).optional().describe("Breaks the connection, with no close frame, after this many messages"),
   silenceAfter: whole(0).optional().describe("Leaves the socket open but passes nothing more, pings included"),
 }).superRefine((given, ctx) => {
-  checkMishaps(given, ["closeAfter", "cutAfter", "silenceAfter"], ctx);
+  checkStreamOptions(given, ["closeAfter", "cutAfter", "silenceAfter"], ctx);
   if (given.closeCode && given.closeAfter === undefined) refuse(ctx, "closeCode", "closeCode needs closeAfter");
 });
 
@@ -37,7 +37,7 @@ export const websocket = fault({
   example: { closeAfter: 3, closeCode: 1011 },
   explain: (given) =>
     listed(
-      ...mishapWords(given, "messages"),
+      ...streamWords(given, "messages"),
       given.closeAfter !== undefined && `closes the socket after ${plural(given.closeAfter, "message")}`,
       given.cutAfter !== undefined && `cuts the socket after ${plural(given.cutAfter, "message")}`,
       given.silenceAfter !== undefined && `falls silent after ${plural(given.silenceAfter, "message")}`,
@@ -52,10 +52,10 @@ export const websocket = fault({
     ctx.onReply("events", ({ tunnel }) => {
       if (!tunnel) return ctx.skip("the handshake was refused");
       ctx.arm("the socket closed before anything was due");
-      const tally = new Tally(ctx);
+      const effects = new StreamEffects(ctx);
       for (const way of ["toClient", "toServer"] as const) {
         if (given.direction !== way && given.direction !== "both") continue;
-        tunnel[way].push((events) => disturbed(ctx, events, given, tally, way));
+        tunnel[way].push((events) => disturbed(ctx, events, given, effects, way));
       }
     });
     return next();
@@ -66,24 +66,24 @@ async function* disturbed(
   ctx: FaultContext,
   events: AsyncIterable<SocketEvent>,
   given: Options,
-  tally: Tally,
+  effects: StreamEffects,
   way: string,
 ): AsyncGenerator<SocketEvent> {
   let count = 0;
   const due = (): void => {
-    if (count === given.silenceAfter) tally.add(`silent after ${count}`);
+    if (count === given.silenceAfter) effects.add(`silent after ${count}`);
     if (count !== given.closeAfter && count !== given.cutAfter) return;
-    tally.add(`${count === given.cutAfter ? "cut" : "closed"} after ${count}`);
+    effects.add(`${count === given.cutAfter ? "cut" : "closed"} after ${count}`);
     throw count === given.cutAfter ? new Cut() : new CloseSocket(given.closeCode ?? 1011);
   };
 
   due();
   for await (const event of events) {
     if (count === given.silenceAfter) continue;
-    const copies = event.type === "message" ? tally.copies(given, way) : 1;
+    const copies = event.type === "message" ? effects.copies(given, way) : 1;
     const at = event.at + (given.delayMs ?? 0);
     if (given.delayMs && copies > 0) {
-      if (event.type === "message") tally.add("delayed");
+      if (event.type === "message") effects.add("delayed");
       if (at > performance.now()) await ctx.sleep(at - performance.now());
     }
     for (let i = 0; i < copies; i++) yield { ...event, at };

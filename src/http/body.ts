@@ -38,13 +38,12 @@ export async function buffer(message: Message, limit = BUFFER_LIMIT): Promise<Ui
   if ((knownLength(message) ?? 0) > limit) return tooLarge;
   if (body === null || body instanceof Uint8Array) return body ?? new Uint8Array();
   const rest = body[Symbol.asyncIterator]();
-  const read: Uint8Array[] = [];
+  const read = new Collector();
   try {
-    for (let size = 0; size <= limit;) {
+    while (read.size <= limit) {
       const { done, value } = await rest.next();
-      if (done) return message.body = Buffer.concat(read);
-      read.push(value);
-      size += value.length;
+      if (done) return message.body = read.take();
+      read.add(value);
     }
     message.body = replay(read, rest);
     return tooLarge;
@@ -54,8 +53,8 @@ export async function buffer(message: Message, limit = BUFFER_LIMIT): Promise<Ui
   }
 }
 
-async function* replay(read: Uint8Array[], rest: AsyncIterator<Uint8Array>): AsyncGenerator<Uint8Array> {
-  yield* read.splice(0);
+async function* replay(read: Collector, rest: AsyncIterator<Uint8Array>): AsyncGenerator<Uint8Array> {
+  if (read.size > 0) yield read.take();
   yield* { [Symbol.asyncIterator]: () => rest };
 }
 
@@ -69,4 +68,22 @@ export function drained(stream: Writable): Promise<void> {
     };
     stream.on("drain", done).on("close", done);
   });
+}
+
+/** Gathers chunks into one. Small ones are joined as they come, since each costs far more than its bytes. */
+export class Collector {
+  size = 0;
+  readonly #joined: Uint8Array[] = [];
+  readonly #recent: Uint8Array[] = [];
+
+  add(chunk: Uint8Array): void {
+    this.size += chunk.length;
+    if (this.#recent.push(chunk) === 1024) this.#joined.push(Buffer.concat(this.#recent.splice(0)));
+  }
+
+  /** Gives all that was added, and starts again. */
+  take(): Buffer {
+    this.size = 0;
+    return Buffer.concat([...this.#joined.splice(0), ...this.#recent.splice(0)]);
+  }
 }

@@ -1,7 +1,9 @@
 import type { Readable } from "node:stream";
-import { countStreamed } from "./reclaim.ts";
 
 const HIGH_WATER_BYTES = 64 * 1024;
+
+/** What holding a chunk costs however small it is, so that a body of one-byte chunks is bounded too. */
+const LEAST_BYTES = 128;
 
 interface Source {
   pause(): unknown;
@@ -9,7 +11,7 @@ interface Source {
 }
 
 /**
- * Turns a source that pushes into one that is pulled, under backpressure. Unlike a Node or web stream, it hands over
+ * Queue a source that pushes into one that is pulled, under backpressure. Unlike a Node or web stream, it hands over
  * what arrived before a failure and only then throws, so a client sees exactly as much as the upstream sent.
  */
 export class Channel<T> implements AsyncIterableIterator<T> {
@@ -27,11 +29,7 @@ export class Channel<T> implements AsyncIterableIterator<T> {
 
   static of(stream: Readable, highWater?: number): Channel<Uint8Array> {
     const channel = new Channel<Uint8Array>(stream, highWater);
-    let soFar = 0;
-    stream.on("data", (chunk: Uint8Array) => {
-      countStreamed(chunk.length, soFar += chunk.length);
-      channel.push(chunk, chunk.length);
-    });
+    stream.on("data", (chunk: Uint8Array) => channel.push(chunk, Math.max(chunk.length, LEAST_BYTES)));
     stream.on("end", () => channel.close());
     stream.on("error", (error) => channel.close(error));
     stream.on("close", () => channel.#end ?? channel.close(new Error("the connection closed in mid-body")));

@@ -16,6 +16,9 @@ const DECODERS = new Map<string, Decoder | undefined>([
   ["zstd", zlib.createZstdDecompress && (() => zlib.createZstdDecompress())],
 ]);
 
+/** Each takes a decoder with buffers of its own. */
+const MAX_CODINGS = 5;
+
 /** Headers that vouch for the exact bytes, and so are wrong for any others. */
 const BOUND_TO_BYTES = [
   "content-encoding",
@@ -32,6 +35,7 @@ const BOUND_TO_BYTES = [
 /** The body with its `Content-Encoding` undone as it streams, or the reason why that cannot be done. */
 export function decoded(headers: HeaderList, body: Body): Body | string {
   const codings = (headers.get("content-encoding") ?? "").toLowerCase().split(",").map((coding) => coding.trim());
+  if (codings.length > MAX_CODINGS) return `the body is encoded more than ${MAX_CODINGS} times over`;
   for (const coding of codings.reverse()) {
     if (coding === "" || coding === "identity") continue;
     const decoder = DECODERS.get(coding);

@@ -23,6 +23,7 @@ const STATUS = {
   "unknown-lane": 400,
   "script-error": 500,
   "upstream-unreachable": 502,
+  overloaded: 503,
   "upstream-timeout": 504,
 } as const;
 

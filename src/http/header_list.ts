@@ -47,7 +47,7 @@ export class HeaderList {
   set(name: string, value: string | readonly string[]): void {
     if (this.has(name)) this.delete(name);
     if (typeof value === "string") this.append(name, value);
-    else for (const line of value) this.append(name, line);
+    else this.raw = this.raw.concat(value.flatMap((line) => [name, line]));
     (this.#setNames ??= []).push(name);
   }
 
@@ -58,6 +58,11 @@ export class HeaderList {
 
   delete(name: string): void {
     this.edit(name, () => undefined);
+  }
+
+  /** Removes the lines of many names, given in lower case, in one pass. */
+  deleteAll(names: ReadonlySet<string>): void {
+    if (names.size > 0) this.raw = this.raw.filter((_, i, raw) => !names.has(raw[i - i % 2].toLowerCase()));
   }
 
   /** Rewrites each line of this name where it stands; `undefined` removes the line. */
@@ -81,7 +86,8 @@ export class HeaderList {
     for (const [key, value] of this) {
       const name = key.toLowerCase();
       const before = found.get(name);
-      if (name === "set-cookie") found.set(name, [...(before ?? []), value]);
+      if (Array.isArray(before)) before.push(value);
+      else if (name === "set-cookie") found.set(name, [value]);
       else found.set(name, before === undefined ? value : before + separator(name) + value);
     }
     return Object.fromEntries(found);

@@ -30,6 +30,7 @@ export function endToEnd({ raw }: HeaderList): string[] {
     else if (name === "transfer-encoding" && raw[i + 1].includes(",")) kept.push(raw[i], raw[i + 1]);
   }
   if (nominated === "") return kept;
-  const names = nominated.toLowerCase().split(/\s*,\s*/).filter((name) => !NEVER_NOMINATED.includes(name));
-  return kept.filter((_, i) => !names.includes(kept[i - i % 2].toLowerCase()));
+  const names = new Set(nominated.toLowerCase().split(",").map((name) => name.trim()));
+  for (const name of NEVER_NOMINATED) names.delete(name);
+  return kept.filter((_, i) => !names.has(kept[i - i % 2].toLowerCase()));
 }

@@ -1,4 +1,4 @@
-import type { Tunnel } from "../websocket/peer.ts";
+import type { Tunnel } from "./tunnel.ts";
 import { HeaderList } from "./header_list.ts";
 import type { ProxyError } from "./failures.ts";
 
@@ -8,8 +8,13 @@ export type Body = Uint8Array | AsyncIterable<Uint8Array> | null;
 /** A request on its way to the upstream. Unlike `Request`, it holds any target, any headers, and a body on GET. */
 export interface ProxiedRequest {
   readonly method: string;
+  readonly scheme: string;
+  /** The host and port that the client asked for; empty if it named none. */
+  readonly authority: string;
   /** Path and query, exactly as the client wrote them. */
   readonly url: string;
+  /** Each query parameter's values, decoded. */
+  readonly query: ReadonlyMap<string, readonly string[]>;
   readonly headers: HeaderList;
   body: Body;
   readonly ip: string;

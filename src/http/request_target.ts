@@ -9,10 +9,29 @@ export function queryOf(url: string): string {
   return url.slice(pathOf(url).length + 1);
 }
 
+/** A query or a form: each name, with its values in order. */
+export function parseFields(text: string): Map<string, string[]> {
+  const fields = new Map<string, string[]>();
+  for (const [name, value] of new URLSearchParams(text)) fields.get(name)?.push(value) ?? fields.set(name, [value]);
+  return fields;
+}
+
+/** Fields as scripts see them: a list only where a name is repeated. */
+export function fieldsAsObject(fields: ReadonlyMap<string, readonly string[]>): Record<string, string | string[]> {
+  return Object.fromEntries([...fields].map(([name, values]) => [name, values.length === 1 ? values[0] : [...values]]));
+}
+
+const ABSOLUTE = /^[a-z][a-z0-9+.-]*:\/\/(?:[^/?]*@)?([^/?]*)/i;
+
+/** The host and port of an absolute target. */
+export function authorityIn(target: string): string | undefined {
+  return target[0] === "/" ? undefined : ABSOLUTE.exec(target)?.[1];
+}
+
 /** Drops the scheme and host of an absolute target (RFC 9112, 3.2.2), which must never choose the upstream. */
 export function originForm(target: string): string {
   if (target[0] === "/" || target === "*") return target;
-  const rest = target.replace(/^[a-z][a-z0-9+.-]*:\/\/[^/?]*/i, "");
+  const rest = target.replace(ABSOLUTE, "");
   return rest[0] === "/" ? rest : `/${rest}`;
 }
 

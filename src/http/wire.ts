@@ -14,10 +14,11 @@ export function headBytes(firstLine: string, headers: Iterable<[string, string]>
 
 /** Node re-encodes a non-ASCII `Content-Disposition` that comes after the length, so such a line is moved first. */
 export function writableHeaders(raw: readonly string[]): string[] {
+  const goesFirst = (i: number): boolean =>
+    raw[i].length === 19 && /^content-disposition$/i.test(raw[i]) && /[\x80-\xff]/.test(raw[i + 1]);
   for (let i = 2; i < raw.length; i += 2) {
-    if (raw[i].length === 19 && /^content-disposition$/i.test(raw[i]) && /[\x80-\xff]/.test(raw[i + 1])) {
-      raw = [raw[i], raw[i + 1], ...raw.slice(0, i), ...raw.slice(i + 2)];
-    }
+    if (!goesFirst(i)) continue;
+    return [true, false].flatMap((first) => raw.filter((_, j) => goesFirst(j - j % 2) === first));
   }
   return raw as string[];
 }

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Entry } from "../api.ts";
 import type { HeaderObject } from "../http/header_list.ts";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../base/version.ts";
 import { rounded } from "./entry.ts";
 
 /** Entries as HAR 1.2. Bodies are not kept, and what HAR has no field for stands under `_chaos`. */

@@ -13,8 +13,8 @@ export class Journal {
     this.#budget = budget;
   }
 
-  open(): LaneLog {
-    const log = new LaneLog((bytes) => this.#charge(bytes));
+  open(lane: string, epoch: string): LaneLog {
+    const log = new LaneLog(lane, epoch, (bytes) => this.#charge(bytes));
     this.#logs.add(log);
     return log;
   }
@@ -37,6 +37,8 @@ export class Journal {
 
 /** One lane's newest records, in order of completion. Ids count up from 1 and are never reused. */
 export class LaneLog {
+  readonly lane: string;
+  readonly epoch: string;
   /** The id of the oldest record held; `last + 1` when there is none. */
   first = 1;
   last = 0;
@@ -49,7 +51,9 @@ export class LaneLog {
   readonly #sizes: number[] = [];
   readonly #charge: (bytes: number) => void;
 
-  constructor(charge: (bytes: number) => void) {
+  constructor(lane: string, epoch: string, charge: (bytes: number) => void) {
+    this.lane = lane;
+    this.epoch = epoch;
     this.#charge = charge;
   }
 

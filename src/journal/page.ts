@@ -1,8 +1,8 @@
 import type { JournalPage } from "../api.ts";
-import { Refused } from "../refused.ts";
+import { Refused } from "../http/refused.ts";
 import { show } from "../schema/issue.ts";
-import type { Snapshot } from "../store/snapshot.ts";
 import { toEntry } from "./entry.ts";
+import type { LaneLog } from "./journal.ts";
 import { isFaulted } from "./record.ts";
 
 export interface PageFilter {
@@ -15,28 +15,27 @@ export interface PageFilter {
 
 /** A stretch of a lane's journal, oldest first. */
 export function readPage(
-  snapshot: Snapshot,
+  log: LaneLog,
   { after, limit = Infinity, last = Infinity, faulted }: PageFilter,
 ): JournalPage {
-  const { log, head } = snapshot;
-  const from = after === undefined ? 0 : readCursor(after, snapshot);
+  const from = after === undefined ? 0 : readCursor(after, log);
   const found = log.after(from).filter((record) => faulted === undefined || isFaulted(record) === faulted).slice(-last);
   const records = found.slice(0, limit);
   return {
-    entries: records.map((record) => toEntry(record, head.lane)),
-    cursor: cursorAt(snapshot, records.length < found.length ? records.at(-1)!.id : log.last),
+    entries: records.map((record) => toEntry(record, log.lane)),
+    cursor: cursorAt(log, records.length < found.length ? records.at(-1)!.id : log.last),
     dropped: log.dropped(from),
   };
 }
 
 /** A cursor holds its lane's epoch, since ids begin again in a new lane of the same name, or after a restart. */
-export function cursorAt({ head }: Snapshot, id: number): string {
-  return `${head.epoch.slice(0, 8)}-${id}`;
+export function cursorAt({ epoch }: LaneLog, id: number): string {
+  return `${epoch.slice(0, 8)}-${id}`;
 }
 
-function readCursor(cursor: string, snapshot: Snapshot): number {
+function readCursor(cursor: string, log: LaneLog): number {
   const id = Number(cursor.split("-")[1]);
-  if (Number.isSafeInteger(id) && id <= snapshot.log.last && cursor === cursorAt(snapshot, id)) return id;
+  if (Number.isSafeInteger(id) && id <= log.last && cursor === cursorAt(log, id)) return id;
   throw new Refused(
     400,
     `after: expected a cursor from this journal, and not one from before a restart; received ${show(cursor)}`,

@@ -1,7 +1,9 @@
 import type { Entry } from "../api.ts";
+import { callKey } from "../calls/identity.ts";
+import { HeaderList } from "../http/header_list.ts";
 
 /** What became of one fault in one request. */
-export interface Note {
+export interface FaultResult {
   readonly rule: string;
   readonly fault: string;
   /** `waiting` for a reply to act on, or `armed` on a body that is still under way; both may end as `skipped`. */
@@ -20,6 +22,8 @@ export interface TrafficRecord {
   durationMs: number;
   upstreamMs: number | null;
   injectedMs: number;
+  /** The part of that for which an injected failure was held back. */
+  heldMs: number;
   version: number;
   method: string;
   url: string;
@@ -31,20 +35,24 @@ export interface TrafficRecord {
   reachedUpstream: boolean;
   /** Whether a fault kept the client from a usable answer. */
   spoiled: boolean;
-  notes: readonly Note[];
+  results: readonly FaultResult[];
   /** The hash of the key by which a fault told this client from others; 0 if none did. */
   client: number;
-  /** Stands in for the redacted parts of a record that came from a shared store; see `callOf`. */
+  /** Stands in for the redacted parts of a record that came from a shared store. */
   call?: string;
 }
 
-export function isFaulted({ notes }: TrafficRecord): boolean {
-  return notes.some(({ state }) => state === "fired");
+export function callOf(record: TrafficRecord): string {
+  return record.call ?? callKey(record, new HeaderList(record.requestHeaders), record.client);
+}
+
+export function isFaulted({ results }: TrafficRecord): boolean {
+  return results.some(({ state }) => state === "fired");
 }
 
 /** Roughly the memory that a record holds on to. */
-export function weigh({ url, requestHeaders, responseHeaders, notes }: TrafficRecord): number {
-  let bytes = 400 + url.length + 128 * notes.length;
+export function weigh({ url, requestHeaders, responseHeaders, results }: TrafficRecord): number {
+  let bytes = 400 + url.length + 128 * results.length;
   for (let i = 0; i < requestHeaders.length; i++) bytes += 32 + requestHeaders[i].length;
   for (let i = 0; i < responseHeaders.length; i++) bytes += 32 + responseHeaders[i].length;
   return bytes;

@@ -6,7 +6,8 @@ import type { Watcher } from "./link.ts";
 export class Connection {
   /** More than one only when the client pipelines. */
   readonly watchers: Watcher[] = [];
-  latest?: ServerResponse;
+  /** The responses that may not have been sent whole yet, oldest first. */
+  readonly #responses: ServerResponse[] = [];
   readonly #socket: Socket;
   readonly #onClose: () => void;
   #ip?: string;
@@ -22,7 +23,13 @@ export class Connection {
   }
 
   get isIdle(): boolean {
-    return this.latest === undefined || this.latest.writableFinished || this.#socket.writableFinished;
+    return this.#responses.at(-1)?.writableFinished !== false || this.#socket.writableFinished;
+  }
+
+  /** Takes on a request, and gives how many are now unanswered. */
+  admit(response: ServerResponse): number {
+    while (this.#responses[0]?.writableFinished) this.#responses.shift();
+    return this.#responses.push(response);
   }
 
   destroy(): void {

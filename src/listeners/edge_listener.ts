@@ -1,7 +1,8 @@
-import { atMost } from "../deadline.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { atMost } from "../base/deadline.ts";
 import { Cut } from "../http/failures.ts";
 import { WebPeer, type WebSocketLike } from "../websocket/web_peer.ts";
-import type { Handler, Listen, Listener, ListenOptions } from "./link.ts";
+import { type Handler, type Listen, type Listener, type ListenOptions, REOPEN_MS } from "./link.ts";
 import { type Upgrade, WebLink } from "./web_link.ts";
 
 /** Serves through the runtime's own web-standard server. `headers` are added to every proxied response. */
@@ -28,7 +29,7 @@ function onDeno(handler: Handler, { host, port, reusePort }: ListenOptions, head
       return new Response(null, { status: 500 });
     },
   };
-  const server = Deno.serve(options, (request, { remoteAddr }) => {
+  const serve: Deno.ServeHandler<Deno.NetAddr> = (request, { remoteAddr }) => {
     const upgrade: Upgrade = (protocol) => {
       const { socket, response } = Deno.upgradeWebSocket(request, { protocol, idleTimeout: 0 });
       const peer = WebPeer.of(socket);
@@ -39,10 +40,23 @@ function onDeno(handler: Handler, { host, port, reusePort }: ListenOptions, head
     };
     const link = new WebLink(request, { ip: remoteAddr.hostname, upgrade, headers });
     return handler(request, { link });
-  });
+  };
+  let server = Deno.serve(options, serve);
+  let closed = false;
+  options.port = server.addr.port;
+  // Deno's server ends when an accept fails, as it does while the process is out of file descriptors.
+  const keepServing = async (): Promise<void> => {
+    while (await server.finished.then(() => false, () => true)) {
+      await sleep(REOPEN_MS);
+      if (closed) return;
+      server = await Promise.resolve().then(() => Deno.serve(options, serve)).catch(() => server);
+    }
+  };
+  keepServing();
   return {
-    port: server.addr.port,
+    port: options.port,
     async close(graceMs): Promise<void> {
+      closed = true;
       if (graceMs > 0) return await atMost(graceMs, server.shutdown());
       stop.abort();
     },

@@ -1,6 +1,7 @@
 import type { Cut } from "../http/failures.ts";
 import type { HeaderList } from "../http/header_list.ts";
 import type { Reply } from "../http/message.ts";
+import { authorityIn } from "../http/request_target.ts";
 
 /** How an exchange ended: in full, by the client's leaving, by a fault's cut, or by the upstream's breaking off. */
 export type Ending = "complete" | "left" | "cut" | "broken";
@@ -45,6 +46,9 @@ export interface ListenOptions {
   reusePort?: boolean;
 }
 
+/** How long a listener that has run out of file descriptors waits before it listens again. */
+export const REOPEN_MS = 100;
+
 export interface Listener {
   readonly port: number;
   /** Stops accepting, lets requests finish for up to `graceMs`, and closes what is left. */
@@ -52,6 +56,11 @@ export interface Listener {
 }
 
 export type Listen = (handler: Handler, options: ListenOptions) => Promise<Listener>;
+
+/** The host and port that the client asked for. An absolute target's go before `Host` (RFC 9112, 3.2.2). */
+export function authorityOf({ target, headers }: Link): string | undefined {
+  return authorityIn(target) ?? headers.get("host");
+}
 
 /** The scheme and host by which the client addressed the proxy, also through a TLS terminator. */
 export function frontOrigin({ headers, scheme }: Link): string {

@@ -9,7 +9,7 @@ import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { Reply } from "../http/message.ts";
 import { headBytes, NO_BYTES, writableHeaders } from "../http/wire.ts";
-import type { Tunnel } from "../websocket/peer.ts";
+import type { Tunnel } from "../http/tunnel.ts";
 import { splice } from "../websocket/splice.ts";
 import type { Connection } from "./connection.ts";
 import type { Ending, Link, Watcher } from "./link.ts";
@@ -36,7 +36,7 @@ export class SocketLink implements Link {
     this.headers = new HeaderList(incoming.rawHeaders);
     this.websocket = websocket;
     this.#incoming = incoming;
-    this.#outgoing = connection.latest = outgoing;
+    this.#outgoing = outgoing;
     this.#connection = connection;
   }
 

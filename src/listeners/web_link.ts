@@ -4,7 +4,7 @@ import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { type Reply, statusAllowsBody } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
-import type { Peer, Tunnel } from "../websocket/peer.ts";
+import type { Peer, Tunnel } from "../http/tunnel.ts";
 import { relay } from "../websocket/relay.ts";
 import type { Link, Watcher } from "./link.ts";
 

@@ -1,27 +1,46 @@
 import type { Entry } from "../api.ts";
+import { after } from "../base/timer.ts";
+import { wallClock } from "../base/wall_clock.ts";
 import type { UpstreamOptions } from "../config/schema.ts";
 import { ClientLeft } from "../http/failures.ts";
-import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
 import type { ProxiedRequest, Reply } from "../http/message.ts";
-import type { Note, TrafficRecord } from "../journal/record.ts";
+import type { Target } from "../http/target.ts";
+import type { Observed, Observer } from "../journal/observer.ts";
+import type { FaultResult, TrafficRecord } from "../journal/record.ts";
+import type { Lanes } from "../lanes/lanes.ts";
 import { type Ending, inviteBody, type Link, type Watcher } from "../listeners/link.ts";
 import type { Snapshot } from "../store/snapshot.ts";
-import type { Caller, Target } from "../upstream/call.ts";
+import type { Tracer } from "../telemetry/tracer.ts";
+import type { Caller } from "../upstream/transport.ts";
+import type { Transports } from "../upstream/transports.ts";
+import type { FailureHold } from "./failure_hold.ts";
 import type { LaneChoice } from "./lane_choice.ts";
+import { IncomingRequest } from "./request.ts";
 import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
-import type { Services } from "./services.ts";
-import { after } from "./timer.ts";
-import { wallClock } from "./wall_clock.ts";
+
+/** What the path of a proxied request needs from its instance. */
+export interface ProxyParts {
+  readonly lanes: Lanes;
+  readonly transports: Transports;
+  readonly observers: readonly Observer<Exchange>[];
+  readonly failureHold: FailureHold;
+  /** Work that outlives its request, which shutdown gives a moment to finish. */
+  readonly detached: Set<Promise<unknown>>;
+  now(): number;
+}
 
 /** A pause in a live stream that is longer than this is a stall. */
 const STALL_MS = 500;
 
 const NONE: readonly never[] = [];
 
+let lastId = 0;
+
 /** One proxied request from arrival to end. Whatever it holds open is released by `end`, however that comes. */
-export class Exchange implements Watcher, Caller {
-  readonly services: Services;
+export class Exchange implements Observed, Watcher, Caller {
+  readonly id: number = ++lastId;
+  readonly parts: ProxyParts;
   readonly link: Link;
   /** Captured once, so a reload never changes a request in flight. */
   readonly snapshot: Snapshot;
@@ -32,10 +51,11 @@ export class Exchange implements Watcher, Caller {
   readonly body: RequestBody | null;
   target: Target;
   readonly upstream: UpstreamOptions | undefined;
+  readonly tracer: Tracer | undefined;
 
   ended = false;
-  /** A note for each fault that ran, in order. */
-  notes: Note[] | undefined;
+  /** One for each fault that ran, in order. */
+  results: FaultResult[] | undefined;
   /** The reply whose head was handed to the client. */
   sent: Reply | undefined;
   reachedUpstream = false;
@@ -48,35 +68,59 @@ export class Exchange implements Watcher, Caller {
   client = 0;
   /** Whether a count had to be made without the shared store. */
   countedLocally = false;
-  endSpan: ((record: TrafficRecord) => void) | undefined;
 
   readonly #received: readonly string[];
   #releases: (() => void)[] | undefined;
   /** The waits under way, and how long each is. */
   #sleeping: Map<() => void, number> | undefined;
   #injectedMs = 0;
+  #heldMs: number | undefined;
   #recorded = false;
 
-  constructor(services: Services, link: Link, choice: LaneChoice, snapshot: Snapshot, arrived: number) {
-    const { method, headers, ip, websocket } = link;
+  constructor(parts: ProxyParts, link: Link, choice: LaneChoice, snapshot: Snapshot, arrived: number) {
     const body = link.takeBody();
     // A lane with no target of its own follows the default's, and the options for reaching it.
-    const addressed = snapshot.target ? snapshot : services.rules.current;
-    this.services = services;
+    const addressed = snapshot.target ? snapshot : parts.lanes.default;
+    this.parts = parts;
     this.link = link;
     this.snapshot = snapshot;
     this.body = body && new RequestBody(body, () => inviteBody(link));
-    this.request = { method, url: choice.url, headers, body: this.body, ip, websocket };
+    this.request = new IncomingRequest(link, choice.url, this.body);
     this.basePath = choice.basePath;
     this.target = addressed.target!;
     this.upstream = snapshot.config.upstream ?? addressed.config.upstream;
+    this.tracer = snapshot.tracer ?? parts.lanes.default.tracer;
     this.arrived = arrived;
-    this.#received = headers.raw;
+    this.#received = link.headers.raw;
   }
 
-  /** A header as the client sent it. */
-  received(name: string): string | undefined {
-    return new HeaderList(this.#received).get(name);
+  get lane(): string {
+    return this.snapshot.info.lane;
+  }
+
+  start(): void {
+    for (const observer of this.parts.observers) observer.onStart?.(this);
+    this.link.watch(this);
+  }
+
+  fire(result: FaultResult, detail: string): void {
+    const isNews = result.state !== "fired";
+    result.state = "fired";
+    result.detail = detail;
+    if (isNews) { for (const observer of this.parts.observers) observer.onFault?.(this, result); }
+  }
+
+  send(reply: Reply): Response {
+    this.sent = reply;
+    for (const observer of this.parts.observers) observer.onHead?.(this, reply);
+    return this.link.send(reply);
+  }
+
+  /** Holds back a failure that a fault has injected, once, for as long as `FailureHold` says. */
+  hold(): Promise<void> | undefined {
+    if (this.#heldMs !== undefined || this.ended) return undefined;
+    this.#heldMs = this.parts.failureHold.holdMs(this, this.arrived);
+    return this.#heldMs > 0 ? this.sleep(this.#heldMs) : undefined;
   }
 
   sleep(ms: number): Promise<void> {
@@ -104,7 +148,7 @@ export class Exchange implements Watcher, Caller {
 
   inform(status: number, headers: readonly string[]): void {
     // The client has had its 100, and an early hint would be a byte of response ahead of a fault that promises none.
-    if (status !== 100 && !this.ended && !this.notes?.some(({ state }) => state === "waiting")) {
+    if (status !== 100 && !this.ended && !this.results?.some(({ state }) => state === "waiting")) {
       this.link.inform(status, headers);
     }
   }
@@ -128,7 +172,7 @@ export class Exchange implements Watcher, Caller {
     if (ending === "cut" || ending === "left" && this.#wasHeld()) this.spoiled = true;
     this.#sleeping?.forEach((_, wake) => wake());
     for (const release of this.#releases ?? []) release();
-    for (const note of this.notes ?? []) settle(note, ending);
+    for (const result of this.results ?? []) settle(result, ending);
     this.#record(ending);
   }
 
@@ -150,7 +194,8 @@ export class Exchange implements Watcher, Caller {
       durationMs: now - this.arrived,
       upstreamMs: this.upstreamMs,
       injectedMs: this.#injectedMs,
-      version: this.snapshot.head.version,
+      heldMs: this.#heldMs ?? 0,
+      version: this.snapshot.info.version,
       method: this.request.method,
       url: this.request.url,
       requestHeaders: this.#received,
@@ -160,11 +205,10 @@ export class Exchange implements Watcher, Caller {
       outcome: outcomeOf(ending, sent),
       reachedUpstream: this.reachedUpstream,
       spoiled: this.spoiled || this.reachedUpstream && sent?.source === "fault" && sent.status >= 400,
-      notes: this.notes ?? NONE,
+      results: this.results ?? NONE,
       client: this.client,
     };
-    this.services.record(this.snapshot, record);
-    this.endSpan?.(record);
+    for (const observer of this.parts.observers) observer.onEnd?.(this, record);
   }
 }
 
@@ -176,9 +220,11 @@ function outcomeOf(ending: Ending, sent: Reply | undefined): Entry["outcome"] {
 }
 
 /** A fault that was still to act never will, and says why. */
-function settle(note: Note, ending: Ending): void {
-  if (note.state !== "waiting" && note.state !== "armed") return;
-  if (note.state === "waiting") note.reason = "the request ended before its turn";
-  else note.reason = ending === "complete" || note.reason ? note.reason ?? note.detail : "the connection ended first";
-  note.state = "skipped";
+function settle(result: FaultResult, ending: Ending): void {
+  if (result.state !== "waiting" && result.state !== "armed") return;
+  if (result.state === "waiting") result.reason = "the request ended before its turn";
+  else {result.reason = ending === "complete" || result.reason
+      ? result.reason ?? result.detail
+      : "the connection ended first";}
+  result.state = "skipped";
 }

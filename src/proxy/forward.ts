@@ -1,4 +1,4 @@
-import { within } from "../deadline.ts";
+import { within } from "../base/deadline.ts";
 import { discard } from "../http/body.ts";
 import { ClientLeft, ProxyError, reason } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -6,7 +6,7 @@ import { endToEnd } from "../http/hop_by_hop.ts";
 import { errorReply, type Reply } from "../http/message.ts";
 import { hasDotSegment } from "../http/request_target.ts";
 import { frontOrigin } from "../listeners/link.ts";
-import type { Call, Caller, Transport } from "../upstream/call.ts";
+import type { Caller, Transport, UpstreamRequest } from "../upstream/transport.ts";
 import { type Front, rewriteReplyUrls, rewriteRequestUrls } from "../upstream/rewrite_urls.ts";
 import type { Exchange } from "./exchange.ts";
 
@@ -19,7 +19,7 @@ export async function forward(exchange: Exchange): Promise<Reply> {
   const { target, upstream } = exchange;
   const start = performance.now();
   try {
-    const answered = transportOf(exchange).send(callOf(exchange), exchange);
+    const answered = transportOf(exchange).send(upstreamRequestOf(exchange), exchange);
     const timeoutMs = upstream?.timeoutMs;
     const late = (): Error =>
       new ProxyError("upstream-timeout", `${target.text} did not answer within ${timeoutMs} ms`);
@@ -48,7 +48,7 @@ export async function resend(exchange: Exchange): Promise<void> {
     trailers: () => [],
   };
   const deliver = async (): Promise<void> => {
-    const { body } = await transportOf(exchange).send(callOf(exchange), caller);
+    const { body } = await transportOf(exchange).send(upstreamRequestOf(exchange), caller);
     await discard(body);
   };
   try {
@@ -60,16 +60,16 @@ export async function resend(exchange: Exchange): Promise<void> {
   }
 }
 
-function transportOf({ target, services }: Exchange): Transport {
-  return target.text === "demo" ? services.demo : services.transport;
+function transportOf({ target, parts }: Exchange): Transport {
+  return parts.transports[target.transport];
 }
 
 function frontOf({ link, basePath }: Exchange): Front {
   return { origin: frontOrigin(link), basePath };
 }
 
-function callOf(exchange: Exchange): Call {
-  const { target, upstream, request: { method, url, body, websocket, ip } } = exchange;
+function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
+  const { target, upstream, request: { method, scheme, authority, url, body, websocket, ip } } = exchange;
   if (target.basePath !== "" && hasDotSegment(url)) {
     throw new ProxyError("bad-target", `a dot segment could lead out of the target's base path ${target.basePath}`);
   }
@@ -82,8 +82,8 @@ function callOf(exchange: Exchange): Call {
     if (upstream.rewriteUrls) rewriteRequestUrls(list, frontOf(exchange), target);
     if (upstream.forwardedHeaders) {
       list.set("X-Forwarded-For", [list.get("x-forwarded-for"), ip].filter(Boolean).join(", "));
-      if (!list.has("x-forwarded-host")) list.append("X-Forwarded-Host", exchange.received("host") ?? "");
-      if (!list.has("x-forwarded-proto")) list.append("X-Forwarded-Proto", exchange.link.scheme);
+      if (!list.has("x-forwarded-host")) list.append("X-Forwarded-Host", authority);
+      if (!list.has("x-forwarded-proto")) list.append("X-Forwarded-Proto", scheme);
     }
     headers = [...list.raw];
   }

@@ -1,76 +1,98 @@
-import { atMost } from "../deadline.ts";
+import { atMost } from "../base/deadline.ts";
 import { ClientLeft, Cut, ProxyError } from "../http/failures.ts";
 import { errorReply, type Reply } from "../http/message.ts";
 import type { Link } from "../listeners/link.ts";
 import { show } from "../schema/issue.ts";
 import { Chain } from "./chain.ts";
-import { Exchange } from "./exchange.ts";
+import { Exchange, type ProxyParts } from "./exchange.ts";
 import { forward } from "./forward.ts";
 import { takeLane } from "./lane_choice.ts";
-import type { Services } from "./services.ts";
 
 /** How much of a request that a fault answers is still read for its hash, and how long the answer waits for that. */
 const HASHED_BYTES = 1024 * 1024;
 const HASH_WAIT_MS = 500;
 
 /** The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. */
-export async function handle(link: Link, services: Services): Promise<Response> {
+export async function handle(link: Link, parts: ProxyParts): Promise<Response> {
   const arrived = performance.now();
-  const { rules } = services;
-  const checking = rules.fresh();
+  const { lanes } = parts;
+  const checking = lanes.fresh();
   if (checking) await checking;
 
   const choice = takeLane(link.target, link.headers);
-  const snapshot = choice.lane === undefined ? rules.current : rules.lane(choice.lane);
-  const exchange = new Exchange(services, link, choice, snapshot ?? rules.current, arrived);
-  services.begin(exchange.snapshot);
-  exchange.endSpan = (snapshot?.tracer ?? rules.current.tracer)?.start(exchange.request, exchange.snapshot.head.lane);
-  link.watch(exchange);
+  const snapshot = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
+  const exchange = new Exchange(parts, link, choice, snapshot ?? lanes.default, arrived);
+  exchange.start();
 
-  const outcome = snapshot ? await run(exchange) : unknownLane(choice.lane!, rules.isStale(choice.lane!));
-  const isOwn = outcome instanceof Cut || outcome.source !== "upstream";
-  if (isOwn || exchange.mayBeSpoiled) await beforeFailing(exchange, outcome, isOwn).catch(asCut);
+  const outcome = snapshot ? await run(exchange).catch(asOutcome) : unknownLane(choice.lane!, parts);
+  if (outcome instanceof Cut || outcome.source !== "upstream" || exchange.mayBeSpoiled) {
+    await beforeFailing(exchange, outcome).catch(asOutcome);
+  }
   if (outcome instanceof Cut) return link.cut(outcome);
   if (exchange.ended) return link.cut(new Cut());
   mark(outcome, exchange);
-  return link.send(exchange.sent = outcome);
+  return exchange.send(outcome);
 }
 
-function run(exchange: Exchange): Promise<Reply | Cut> {
-  const stops = exchange.snapshot.rules.chain(exchange.request.method, exchange.request.url);
-  return (stops.length === 0 ? forward(exchange) : new Chain(exchange, stops).run()).catch(asCut);
+function run(exchange: Exchange): Promise<Reply> {
+  try {
+    const matched = exchange.snapshot.ruleSet.match(exchange.request.method, exchange.request.url);
+    return matched.length === 0 ? forward(exchange) : new Chain(exchange, matched).run();
+  } catch (error) {
+    return Promise.reject(error);
+  }
 }
 
 /** What the verdict needs of a request that is about to fail: its body's hash, and its parallel calls to have arrived. */
-async function beforeFailing(exchange: Exchange, outcome: Reply | Cut, isOwn: boolean): Promise<void> {
-  const { body, request: { method, url, headers }, services, snapshot, arrived } = exchange;
-  // Asking for the body would send a 100, where a drop promises no byte.
-  const mayRead = isOwn && !(outcome instanceof Cut && headers.has("expect"));
-  if (body?.hash === null && mayRead) await atMost(HASH_WAIT_MS, body.discard(HASHED_BYTES));
-  if (!(outcome instanceof Cut) && outcome.status < 400 && !exchange.mayBeSpoiled) return;
-  const ms = services.gathering.holdMs(snapshot.head.lane, method, url, arrived);
-  if (ms > 0) await exchange.sleep(ms);
+async function beforeFailing(exchange: Exchange, outcome: Reply | Cut): Promise<void> {
+  const { body, request } = exchange;
+  const source = outcome instanceof Cut ? "cut" : outcome.source;
+  // Asking for the body would send a 100, which only a fault's answer is worth. Nothing waits unless a fault has fired.
+  if (body?.hash === null && source !== "upstream" && (source === "fault" || !request.headers.has("expect"))) {
+    await atMost(source === "proxy" ? 0 : HASH_WAIT_MS, body.discard(HASHED_BYTES));
+  }
+  if (outcome instanceof Cut || exchange.spoiled || source === "fault" && outcome.status >= 400) await exchange.hold();
+  else if (exchange.mayBeSpoiled && outcome.body !== null && !(outcome.body instanceof Uint8Array)) {
+    outcome.body = heldOnceSpoiled(exchange, outcome.body);
+  }
 }
 
-function asCut(error: unknown): Cut {
+/** A fault that is set to break a body may never come to it, so the hold waits until it does. */
+async function* heldOnceSpoiled(exchange: Exchange, body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    for await (const chunk of body) {
+      if (exchange.spoiled) await exchange.hold();
+      yield chunk;
+    }
+    if (exchange.spoiled) await exchange.hold();
+  } catch (error) {
+    if (error instanceof Cut) await exchange.hold();
+    throw error;
+  }
+}
+
+function asOutcome(error: unknown): Reply | Cut {
   if (error instanceof Cut) return error;
   if (error instanceof ClientLeft) return new Cut();
+  if (error instanceof ProxyError) return errorReply(error);
   throw error;
 }
 
-function unknownLane(id: string, stale: boolean): Reply {
-  const why = stale ? "this instance cannot load it from the store" : "it was never made, was deleted or has expired";
+function unknownLane(id: string, { lanes }: ProxyParts): Reply {
+  const why = lanes.isStale(id)
+    ? "this instance cannot load it from the store"
+    : "it was never made, was deleted or has expired";
   return errorReply(new ProxyError("unknown-lane", `there is no lane ${show(id)}: ${why}`));
 }
 
 /** The only headers that the proxy adds by itself. */
-function mark({ headers }: Reply, { notes, countedLocally, services, snapshot }: Exchange): void {
+function mark({ headers }: Reply, { results, countedLocally, parts, lane }: Exchange): void {
   let names = "";
-  if (notes) {
-    for (const { state, fault } of notes) {
+  if (results) {
+    for (const { state, fault } of results) {
       if (state === "fired" || state === "armed") names += `, ${fault}`;
     }
   }
   if (names !== "") headers.append("x-chaos-faults", names.slice(2));
-  if (countedLocally || services.rules.isStale(snapshot.head.lane)) headers.append("x-chaos-stale", "true");
+  if (countedLocally || parts.lanes.isStale(lane)) headers.append("x-chaos-stale", "true");
 }

@@ -4,7 +4,7 @@ import { originForm } from "../http/request_target.ts";
 export const VIA_PREFIX = "/_chaos/via/";
 
 const HEADER = "x-chaos-lane";
-const COOKIE = /^\s*chaos-lane=("?)(.*?)\1\s*$/;
+const COOKIE = "chaos-lane=";
 
 export interface LaneChoice {
   /** `undefined` for the default rules. */
@@ -19,7 +19,7 @@ export interface LaneChoice {
 export function takeLane(target: string, headers: HeaderList): LaneChoice {
   const byHeader = headers.get(HEADER);
   if (byHeader !== undefined) headers.delete(HEADER);
-  const byCookie = headers.get("cookie")?.includes("chaos-lane=") ? takeCookie(headers) : undefined;
+  const byCookie = headers.get("cookie")?.includes(COOKIE) ? takeCookie(headers) : undefined;
   const url = originForm(target);
   if (!url.startsWith(VIA_PREFIX)) return { lane: byHeader ?? byCookie, url, basePath: "" };
   const [, lane, rest] = /^([^/?]*)\/?(.*)$/s.exec(url.slice(VIA_PREFIX.length))!;
@@ -30,9 +30,9 @@ function takeCookie(headers: HeaderList): string | undefined {
   let lane: string | undefined;
   headers.edit("cookie", (line) => {
     const kept = line.split(";").filter((pair) => {
-      const found = COOKIE.exec(pair);
-      lane ??= found?.[2];
-      return !found;
+      const isOurs = pair.trimStart().startsWith(COOKIE);
+      if (isOurs) lane ??= pair.trim().slice(COOKIE.length).replace(/^"(.*)"$/s, "$1");
+      return !isOurs;
     });
     return kept.join(";").trim() || undefined;
   });

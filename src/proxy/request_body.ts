@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { sha256 } from "../sha256.ts";
+import { sha256 } from "../base/hash.ts";
 
 export const EMPTY_BODY_HASH: string = sha256("");
 

@@ -3,6 +3,7 @@ import { match, parse, type Token, type TokenData } from "path-to-regexp";
 import { METHODS } from "node:http";
 import { percentDecoded } from "../http/request_target.ts";
 import { unknownName } from "../schema/issue.ts";
+import { compileConstraint, type Constraint } from "./constraint.ts";
 
 export type Params = Record<string, string>;
 
@@ -41,7 +42,7 @@ function createPattern(key: string): Pattern {
   if (method && !METHODS.includes(method)) throw new Error(unknownName("method", word, METHODS));
   if (!/^(\/|\*|\{\/)/.test(path)) throw new Error(`expected "PATH" or "METHOD PATH", where PATH starts with /`);
 
-  const constraints = new Map<string, RegExp>();
+  const constraints = new Map<string, Constraint>();
   const data = tokenize(fromChi(path, constraints));
   let matcher: ReturnType<typeof match> | undefined;
   const build = (): ReturnType<typeof match> => matcher ??= match(data, { decode: false });
@@ -61,7 +62,7 @@ function createPattern(key: string): Pattern {
       const params: Params = {};
       for (const [name, value] of Object.entries(found.params)) {
         params[name] = percentDecoded(String(value));
-        if (constraints.get(name)?.test(params[name]) === false) return undefined;
+        if (constraints.get(name)?.(params[name]) === false) return undefined;
       }
       return params;
     },
@@ -73,11 +74,11 @@ function isVariable(token: Token | undefined): boolean {
 }
 
 /** Rewrites the Go original's `{id}`, `{id:regexp}` and bare `*` in the Node original's syntax. */
-function fromChi(path: string, constraints: Map<string, RegExp>): string {
+function fromChi(path: string, constraints: Map<string, Constraint>): string {
   return path
-    .replace(/\{([A-Za-z_][\w-]*)(?::((?:\\.|\{[^{}]*\}|[^\\{}])+))?\}/g, (_, name: string, source?: string) => {
+    .replace(/(?<!\\)\{([A-Za-z_][\w-]*)(?::((?:\\.|\{[^{}]*\}|[^\\{}])+))?\}/g, (_, name: string, source?: string) => {
       if (source?.includes("[:")) throw new Error("a class such as [[:digit:]] is Go's own; write [0-9]");
-      if (source) constraints.set(name, new RegExp(`^(?:${source})$`, /\\p\{/i.test(source) ? "iu" : "i"));
+      if (source) constraints.set(name, compileConstraint(source));
       return `:"${name}"`;
     })
     .replace(/(?<=.)\/$/, "")
@@ -105,7 +106,7 @@ const RANK = { text: "0", constrained: "1", parameter: "2", end: "3", open: "4" 
 
 function outline(
   tokens: readonly Token[],
-  constraints: Map<string, RegExp>,
+  constraints: Map<string, Constraint>,
   method: string | undefined,
 ): Pick<Pattern, "segments" | "open" | "rank"> {
   const parts: { text: string; rank: string }[] = [{ text: "", rank: RANK.text }];

@@ -1,3 +1,5 @@
+import type { Test } from "../conditions/condition.ts";
+import { compileWhen } from "../conditions/list.ts";
 import { ConfigError } from "../config/error.ts";
 import { listRules, type PlacedRule } from "../config/rule_list.ts";
 import type { Config } from "../config/schema.ts";
@@ -7,18 +9,17 @@ import { pathOf } from "../http/request_target.ts";
 import { type Params, parsePattern } from "../routing/pattern.ts";
 import { Router } from "../routing/router.ts";
 import { formatPath } from "../schema/issue.ts";
-import { compileWhen, type Condition } from "./when.ts";
 
 export interface CompiledRule {
   readonly id: string;
   /** Its place among all the rules of the config. */
   readonly index: number;
-  readonly when?: Condition;
+  readonly when?: Test;
   readonly steps: readonly { readonly fault: string; readonly step: Step }[];
 }
 
 /** A rule that a request is to pass, with the parameters of the route that brought it in. */
-export interface Stop {
+export interface MatchedRule {
   readonly rule: CompiledRule;
   readonly params: Params;
 }
@@ -26,8 +27,8 @@ export interface Stop {
 export interface RuleSet {
   /** Every rule, switched off or not. */
   readonly rules: readonly PlacedRule[];
-  /** The rules for a request, in the order that they run. */
-  chain(method: string, url: string): readonly Stop[];
+  /** The rules for a request, in the order that they run. Throws a `ProxyError` for a path that is too costly to match. */
+  match(method: string, url: string): readonly MatchedRule[];
 }
 
 const NO_PARAMS: Params = Object.freeze({});
@@ -35,7 +36,7 @@ const NO_PARAMS: Params = Object.freeze({});
 /** Does all the work that requests would otherwise repeat. `since` is when the rules take effect. */
 export function compile(config: Config, since: number): RuleSet {
   const rules = listRules(config);
-  const global: Stop[] = [];
+  const global: MatchedRule[] = [];
   // A route with no enabled rule stays in, since as the most specific one it shields a path from the others.
   const routes = new Map(Object.keys(config.routes).map((key) => [key, [] as CompiledRule[]]));
   for (const [index, placed] of rules.entries()) {
@@ -44,18 +45,18 @@ export function compile(config: Config, since: number): RuleSet {
     if (placed.route === undefined) global.push({ rule, params: NO_PARAMS });
     else routes.get(placed.route)!.push(rule);
   }
-  if (routes.size === 0) return { rules, chain: () => global };
+  if (routes.size === 0) return { rules, match: () => global };
 
   const router = new Router<CompiledRule[]>();
   for (const [key, compiled] of routes) router.add(parsePattern(key), compiled);
   return {
     rules,
-    chain(method, url): readonly Stop[] {
+    match(method, url): readonly MatchedRule[] {
       const matches = config.matching === "all" ? router.all(method, pathOf(url)) : router.best(method, pathOf(url));
       if (matches.length === 0) return global;
-      const stops = global.slice();
-      for (const { value, params } of matches) for (const rule of value) stops.push({ rule, params });
-      return stops;
+      const matched = global.slice();
+      for (const { value, params } of matches) for (const rule of value) matched.push({ rule, params });
+      return matched;
     },
   };
 }

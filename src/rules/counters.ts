@@ -1,6 +1,7 @@
 import type { LRUCache } from "lru-cache";
+import { growingCache } from "../base/cache.ts";
+import { hash } from "../base/hash.ts";
 import type { Count, CountOptions, MaybePromise } from "../faults/fault.ts";
-import { hash, remembering } from "./random.ts";
 
 /** The counters of one version. `local` marks a count that a shared store could not confirm. */
 export interface Counters {
@@ -19,7 +20,7 @@ export class MemoryCounters implements Counters {
 
   increment(name: string, { key, windowMs }: CountOptions, now: number): Count {
     if (key === undefined) return bump(this.#single, name, windowMs, now);
-    if (!this.#keyed.has(name)) this.#keyed.set(name, remembering());
+    if (!this.#keyed.has(name)) this.#keyed.set(name, growingCache());
     return bump(this.#keyed.get(name)!, hash(key), windowMs, now);
   }
 }

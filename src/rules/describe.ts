@@ -1,7 +1,7 @@
 import type { RuleSummary } from "../api.ts";
 import type { PlacedRule } from "../config/rule_list.ts";
-import { listed } from "../faults/support/words.ts";
-import { explainWhen } from "./when.ts";
+import { listed } from "../base/words.ts";
+import { explainWhen } from "../conditions/list.ts";
 
 /** A rule as people see it. The one sentence serves the dashboard, the stats and the summary of a run. */
 export function describeRule({ id, path, route, rule, faults }: PlacedRule): RuleSummary {

@@ -1,4 +1,5 @@
 // How people type values. Each reader gives the plain value, or its input back for the schema to refuse.
+import { DEMO } from "../http/target.ts";
 
 /** A number or boolean whose source text is not how it prints (`1.10`, `007`, `True`), so text options keep the text. */
 export class Spelled {
@@ -35,7 +36,8 @@ export function readBoolean(value: unknown): unknown {
   return /^\s*(true|yes|on)\s*$/i.test(value) ? true : /^\s*(false|no|off)\s*$/i.test(value) ? false : value;
 }
 
-const QUANTITY = /^([-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(.*)$/;
+/** The unit takes whatever is left, line ends too, so that a match never backtracks. */
+const QUANTITY = /^([-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(.*)$/s;
 
 function units(table: Record<string, number>): Map<string, number> {
   return new Map(Object.entries(table).flatMap(([names, scale]) => names.split(" ").map((name) => [name, scale])));
@@ -64,7 +66,7 @@ export function readNumber(value: unknown, scales?: Map<string, number>): unknow
 function readUrl(value: unknown): unknown {
   if (typeof value !== "string") return value;
   const text = value.trim();
-  if (text.toLowerCase() === "demo") return "demo";
+  if (text.toLowerCase() === DEMO) return DEMO;
   // `http:/host` is a slip and not a host named "http", and `4000` is a port and not an address.
   if (/^https?[:/](?!\/\/)|^\d*$/i.test(text)) return text;
   const url = text.includes("://") ? text : `http://${text}`;

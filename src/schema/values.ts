@@ -2,6 +2,7 @@
 // which control to show.
 import * as z from "zod";
 import { HEADER_NAME, HEADER_VALUE } from "../http/header_list.ts";
+import { DEMO } from "../http/target.ts";
 
 export const MAX_TIME_MS = 24 * 60 * 60 * 1000;
 
@@ -62,7 +63,7 @@ export function headerMap(refused: Iterable<string>): z.ZodType<Record<string, s
 /** An upstream or a collector. */
 export function httpUrl({ allowDemo = false } = {}): z.ZodString {
   return z.string("expected a URL, such as http://localhost:4000").superRefine((text, ctx) => {
-    const problem = allowDemo && text === "demo" ? undefined : urlProblem(text);
+    const problem = allowDemo && text === DEMO ? undefined : urlProblem(text);
     if (problem) ctx.addIssue(problem);
   }).meta({ "x-kind": "url" });
 }

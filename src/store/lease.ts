@@ -1,4 +1,4 @@
-import { within } from "../deadline.ts";
+import { within } from "../base/deadline.ts";
 import { reason } from "../http/failures.ts";
 import { StoreDown } from "./store.ts";
 

@@ -1,5 +1,5 @@
 import { type Counters, MemoryCounters } from "../rules/counters.ts";
-import { DEFAULT_LANE, type Head, sameVersion } from "./snapshot.ts";
+import { DEFAULT_LANE, sameVersion, type VersionInfo } from "./snapshot.ts";
 import { HISTORY_LENGTH, MAX_LANES, type Store, type Stored, type Traffic } from "./store.ts";
 
 /** The store of an instance that stands alone. */
@@ -12,33 +12,33 @@ export class MemoryStore implements Store {
     clear: ({ log }) => Promise.resolve(log.clear()),
     counts: ({ tallies }) => Promise.resolve(tallies.counts),
   };
-  #heads = new Map<string, Head>();
+  #versions = new Map<string, VersionInfo>();
   readonly #histories = new Map<string, Stored[]>();
 
-  heads(): Promise<ReadonlyMap<string, Head>> {
-    return Promise.resolve(this.#heads);
+  versions(): Promise<ReadonlyMap<string, VersionInfo>> {
+    return Promise.resolve(this.#versions);
   }
 
-  text(head: Head): Promise<string> {
+  text(info: VersionInfo): Promise<string> {
     return Promise.resolve(
-      this.#histories.get(head.epoch)?.find((stored) => sameVersion(stored.head, head))?.text ?? "",
+      this.#histories.get(info.epoch)?.find((stored) => sameVersion(stored.info, info))?.text ?? "",
     );
   }
 
-  commit(lane: string, previous: Head | undefined, next: Stored | undefined): ReturnType<Store["commit"]> {
-    if (!sameVersion(this.#heads.get(lane), previous)) return Promise.resolve("conflict");
-    if (!previous && lane !== DEFAULT_LANE && this.#heads.size > MAX_LANES) return Promise.resolve("full");
-    this.#heads = new Map(this.#heads);
-    if (previous && previous.epoch !== next?.head.epoch) this.#histories.delete(previous.epoch);
+  commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): ReturnType<Store["commit"]> {
+    if (!sameVersion(this.#versions.get(lane), previous)) return Promise.resolve("conflict");
+    if (!previous && lane !== DEFAULT_LANE && this.#versions.size > MAX_LANES) return Promise.resolve("full");
+    this.#versions = new Map(this.#versions);
+    if (previous && previous.epoch !== next?.info.epoch) this.#histories.delete(previous.epoch);
     if (next) {
-      const { epoch } = next.head;
-      this.#heads.set(lane, next.head);
+      const { epoch } = next.info;
+      this.#versions.set(lane, next.info);
       this.#histories.set(epoch, [...this.#histories.get(epoch) ?? [], next].slice(-HISTORY_LENGTH));
-    } else this.#heads.delete(lane);
+    } else this.#versions.delete(lane);
     return Promise.resolve("done");
   }
 
-  history({ epoch }: Head): Promise<Stored[]> {
+  history({ epoch }: VersionInfo): Promise<Stored[]> {
     return Promise.resolve(this.#histories.get(epoch) ?? []);
   }
 

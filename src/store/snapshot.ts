@@ -1,22 +1,22 @@
 import type { Version } from "../api.ts";
 import type { Draft } from "../config/read.ts";
 import type { LaneLog } from "../journal/journal.ts";
-import type { Tracer } from "../journal/tracer.ts";
+import type { Tracer } from "../telemetry/tracer.ts";
 import type { RuleSet } from "../rules/compile.ts";
 import type { Counters } from "../rules/counters.ts";
-import type { Dice } from "../rules/random.ts";
+import type { SeededRandom } from "../rules/random.ts";
 import type { Tallies } from "../rules/tallies.ts";
-import type { Target } from "../upstream/call.ts";
+import type { Target } from "../http/target.ts";
 
 /** The lane id of the default rules. No real lane can have it. */
 export const DEFAULT_LANE = "";
 
 /** What a store knows of one version of a lane, besides its text. */
-export interface Head {
+export interface VersionInfo {
   /** Tells this version from a rival of the same number that lost the race to be stored. */
   readonly id: string;
   readonly lane: string;
-  /** Tells this life of the lane from an earlier one with the same id, whose versions also began at 1. */
+  /** Differs each time a lane with this id is created, since its versions then begin at 1 again. */
   readonly epoch: string;
   readonly version: number;
   /** When it took effect, in ms since the epoch. */
@@ -30,17 +30,17 @@ export interface Head {
 
 /** One version of a lane, ready for traffic. Only its counts and its log ever change. */
 export interface Snapshot extends Readonly<Draft> {
-  readonly head: Head;
-  readonly rules: RuleSet;
+  readonly info: VersionInfo;
+  readonly ruleSet: RuleSet;
   readonly target?: Target;
   readonly tracer?: Tracer;
   readonly counters: Counters;
-  readonly dice: Dice;
+  readonly random: SeededRandom;
   readonly tallies: Tallies;
   /** Shared by all the versions of an epoch. */
   readonly log: LaneLog;
 }
 
-export function sameVersion(a: Head | undefined, b: Head | undefined): boolean {
+export function sameVersion(a: VersionInfo | undefined, b: VersionInfo | undefined): boolean {
   return a?.id === b?.id;
 }

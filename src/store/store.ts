@@ -1,12 +1,12 @@
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Counters } from "../rules/counters.ts";
-import type { Head, Snapshot } from "./snapshot.ts";
+import type { Snapshot, VersionInfo } from "./snapshot.ts";
 
 export const MAX_LANES = 1000;
 export const HISTORY_LENGTH = 50;
 
 export interface Stored {
-  head: Head;
+  info: VersionInfo;
   text: string;
 }
 
@@ -26,13 +26,17 @@ export interface Store {
   readonly traffic: Traffic;
 
   /** The current version of every lane. The same map comes back until one changes. */
-  heads(): Promise<ReadonlyMap<string, Head | Unreadable>>;
-  text(head: Head): Promise<string>;
+  versions(): Promise<ReadonlyMap<string, VersionInfo | Unreadable>>;
+  text(info: VersionInfo): Promise<string>;
   /** Replaces or removes a lane, all or nothing, if `previous` is still its current version. */
-  commit(lane: string, previous: Head | undefined, next: Stored | undefined): Promise<"done" | "conflict" | "full">;
+  commit(
+    lane: string,
+    previous: VersionInfo | undefined,
+    next: Stored | undefined,
+  ): Promise<"done" | "conflict" | "full">;
   /** Oldest first. */
-  history(head: Head): Promise<Stored[]>;
-  counters(head: Head): Counters;
+  history(info: VersionInfo): Promise<Stored[]>;
+  counters(info: VersionInfo): Counters;
   close(): Promise<void>;
 }
 

@@ -8,8 +8,8 @@ import { answer, type Reply } from "../http/message.ts";
 import { pathOf, queryOf } from "../http/request_target.ts";
 import { type Params, parsePattern } from "../routing/pattern.ts";
 import { Router } from "../routing/router.ts";
-import { type Peer, type SocketEvent, tunnelTo, weigh } from "../websocket/peer.ts";
-import type { Call, Caller, Transport } from "./call.ts";
+import { type Peer, type SocketEvent, tunnelTo, weigh } from "../http/tunnel.ts";
+import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
 
 const USERS = ["Lisbon", "Osaka", "Nairobi"].map((city, i) => ({
   id: i + 1,
@@ -21,7 +21,7 @@ const USERS = ["Lisbon", "Osaka", "Nairobi"].map((city, i) => ({
 /** RFC 6455, 1.3. */
 const WEBSOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 
-type Handler = (call: Call, params: Params, caller: Caller) => Reply;
+type Handler = (call: UpstreamRequest, params: Params, caller: Caller) => Reply;
 
 /** The API behind `target: demo`. It runs in this process and opens no port. */
 export class Demo implements Transport {
@@ -45,7 +45,7 @@ export class Demo implements Transport {
     for (const [key, handler] of Object.entries(routes)) this.#router.add(parsePattern(key), handler);
   }
 
-  async send(call: Call, caller: Caller): Promise<Reply> {
+  async send(call: UpstreamRequest, caller: Caller): Promise<Reply> {
     caller.reachedUpstream = true;
     await discard(call.body);
     const [match] = this.#router.all(call.method, pathOf(call.url));
@@ -65,7 +65,7 @@ export class Demo implements Transport {
 }
 
 /** `?count=` events, `?gapMs=` apart. */
-function events({ url }: Call, _: Params, caller: Caller): Reply {
+function events({ url }: UpstreamRequest, _: Params, caller: Caller): Reply {
   const query = new URLSearchParams(queryOf(url));
   const [count, gapMs] = [Number(query.get("count") ?? 10), Number(query.get("gapMs") ?? 100)];
   const ended = new AbortController();
@@ -80,7 +80,7 @@ function events({ url }: Call, _: Params, caller: Caller): Reply {
   return { status: 200, headers, body: stream(), source: "upstream" };
 }
 
-function echo({ websocket, headers }: Call): Reply {
+function echo({ websocket, headers }: UpstreamRequest): Reply {
   if (!websocket) return answer(426, { error: "this route is a WebSocket" });
   let full: Promise<void> | undefined;
   let makeRoom = (): void => {};

@@ -4,9 +4,9 @@ import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
-import { tunnelTo } from "../websocket/peer.ts";
+import { tunnelTo } from "../http/tunnel.ts";
 import { WebPeer } from "../websocket/web_peer.ts";
-import type { Call, Caller, Transport } from "./call.ts";
+import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
 
 const SIZED_BYTES = 1024 * 1024;
 
@@ -15,7 +15,7 @@ export class FetchTransport implements Transport {
   /** A Deno client that keeps no connection. */
   #unpooled?: Deno.HttpClient;
 
-  send(call: Call, caller: Caller): Promise<Reply> {
+  send(call: UpstreamRequest, caller: Caller): Promise<Reply> {
     if (call.websocket) return openWebSocket(call, caller);
     if (call.method === "GET" || call.method === "HEAD") return request(call, caller, {});
     // On a pooled connection that breaks, fetch would send a write again by itself.
@@ -29,7 +29,7 @@ export class FetchTransport implements Transport {
   }
 }
 
-async function request(call: Call, caller: Caller, more: object): Promise<Reply> {
+async function request(call: UpstreamRequest, caller: Caller, more: object): Promise<Reply> {
   const { target, method, url, insecure } = call;
   const sent = new HeaderList(call.headers);
   const body = await framed({ headers: sent, body: call.body });
@@ -94,7 +94,7 @@ function wasDecoded(coding: string, sent: HeaderList): boolean {
   return /^((x-)?gzip|deflate|br)(,|$)/i.test(coding) || isNewNode && coding === "zstd";
 }
 
-function openWebSocket({ target, url, headers }: Call, caller: Caller): Promise<Reply> {
+function openWebSocket({ target, url, headers }: UpstreamRequest, caller: Caller): Promise<Reply> {
   const sent = new HeaderList(headers);
   const protocols = sent.get("sec-websocket-protocol")?.split(",").map((name) => name.trim());
   const own = [...sent].filter(([name]) => !/^(host|sec-websocket-.*)$/i.test(name));

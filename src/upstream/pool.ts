@@ -1,7 +1,9 @@
 import net, { type Socket } from "node:net";
 import process from "node:process";
 import tls from "node:tls";
-import type { Target } from "./call.ts";
+import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
+import { ProxyError } from "../http/failures.ts";
+import type { Target } from "../http/target.ts";
 
 /** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
 const IDLE_MS = 4000;
@@ -57,7 +59,9 @@ export class Pool {
     return this.connect();
   }
 
+  /** Throws a `ProxyError` if the process can hold no more sockets. */
   connect(): Pooled {
+    if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
     const { hostname: host, port, secure } = this.#target;
     const options = { host, port, autoSelectFamily: true };
     const servername = net.isIP(host) ? undefined : host;
@@ -89,6 +93,7 @@ export class Pool {
     };
     const pooled: Pooled = { socket, reused: false, answered: false, idleSince: 0, detach, readDespiteWriteErrors };
     this.#open.add(socket);
+    countDescriptor(socket);
     // A head that node:http sends early, for Expect, is written in the default encoding.
     socket.setNoDelay(true).setDefaultEncoding("latin1");
     socket.on("data", received).on("end", retireIfIdle).on("close", detach).on("free", () => this.#keep(pooled));

@@ -1,5 +1,5 @@
 import type { HeaderList } from "../http/header_list.ts";
-import type { Target } from "./call.ts";
+import type { Target } from "../http/target.ts";
 
 /** How the client addresses the proxy. */
 export interface Front {

@@ -8,15 +8,15 @@ import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
 import { MAX_HEAD_BYTES, NO_BYTES, writableHeaders } from "../http/wire.ts";
-import { tunnelTo } from "../websocket/peer.ts";
-import type { Call, Caller, Transport } from "./call.ts";
+import { tunnelTo } from "../http/tunnel.ts";
+import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
 import { Pool, type Pooled } from "./pool.ts";
 
 /** Calls upstreams through `node:http`, which, unlike `fetch`, changes nothing and gives up the socket on an upgrade. */
 export class SocketTransport implements Transport {
   readonly #pools = new Map<string, Pool>();
 
-  send(call: Call, caller: Caller): Promise<Reply> {
+  send(call: UpstreamRequest, caller: Caller): Promise<Reply> {
     const pool = this.#poolFor(call);
     return new Promise((resolve, reject) => {
       const pooled = pool.take();
@@ -26,7 +26,7 @@ export class SocketTransport implements Transport {
           return reject(error);
         }
         caller.reachedUpstream = false;
-        start(call, caller, pool.connect(), resolve, reject);
+        resolve(new Promise((answered, failed) => start(call, caller, pool.connect(), answered, failed)));
       });
     });
   }
@@ -35,7 +35,7 @@ export class SocketTransport implements Transport {
     for (const pool of this.#pools.values()) pool.close();
   }
 
-  #poolFor({ target, insecure }: Call): Pool {
+  #poolFor({ target, insecure }: UpstreamRequest): Pool {
     // A connection that was not verified must never serve a config that wants it verified.
     const key = insecure ? `${target.origin} insecure` : target.origin;
     let pool = this.#pools.get(key);
@@ -51,7 +51,7 @@ const UNFRAMED_BY_DEFAULT = /^(HEAD|DELETE|OPTIONS|TRACE)$/;
 type Failure = Error & { code?: string };
 
 function start(
-  call: Call,
+  call: UpstreamRequest,
   caller: Caller,
   pooled: Pooled,
   resolve: (reply: Reply) => void,
@@ -108,7 +108,7 @@ function start(
   }
 }
 
-function createRequest({ method, url, headers, body, websocket }: Call, socket: Socket): ClientRequest {
+function createRequest({ method, url, headers, body, websocket }: UpstreamRequest, socket: Socket): ClientRequest {
   const list = new HeaderList(headers);
   const unframed = (body !== null || method !== "GET") && !list.has("content-length") && !list.has("transfer-encoding");
   if (unframed && body !== null) list.append("Transfer-Encoding", "chunked");

@@ -6,7 +6,7 @@ import { Receiver, Sender } from "ws-framing";
 import { drained } from "../http/body.ts";
 import { Channel } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
-import { CloseSocket, MESSAGE_LIMIT, type Peer, READ_AHEAD_BYTES, type SocketEvent, weigh } from "./peer.ts";
+import { CloseSocket, MESSAGE_LIMIT, type Peer, READ_AHEAD_BYTES, type SocketEvent, weigh } from "../http/tunnel.ts";
 
 /** A close frame with no code is reported as 1005, which must not be sent (RFC 6455, 7.4.1). */
 const NO_CODE = 1005;

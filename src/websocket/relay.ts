@@ -1,4 +1,4 @@
-import { CloseSocket, type MessageFilter, type Peer, type Tunnel } from "./peer.ts";
+import { CloseSocket, type MessageFilter, type Peer, type Tunnel } from "../http/tunnel.ts";
 
 /** Passes messages both ways through the faults' filters, until either end or a fault finishes the connection. */
 export async function relay(client: Peer, server: Peer, { toClient, toServer }: Tunnel): Promise<void> {

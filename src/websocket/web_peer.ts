@@ -1,5 +1,5 @@
 import { Channel } from "../http/channel.ts";
-import { CloseSocket, MESSAGE_LIMIT, type Peer, type SocketEvent, weigh } from "./peer.ts";
+import { CloseSocket, MESSAGE_LIMIT, type Peer, type SocketEvent, weigh } from "../http/tunnel.ts";
 
 /** What the standard `WebSocket` and Bun's server socket have in common. */
 export interface WebSocketLike {

@@ -7,7 +7,7 @@ import { withMember } from "../../dashboard/config/values.ts";
 import { plainJsonSchema } from "../../src/config/json_schema.ts";
 import { PRESETS } from "../../src/config/presets.ts";
 import { readConfig } from "../../src/config/read.ts";
-import { whenSchema } from "../../src/config/when_schema.ts";
+import { whenSchema } from "../../src/conditions/list.ts";
 import { allFaults } from "../../src/faults/list.ts";
 
 const catalog = {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { latencyRange } from "../../src/faults/latency_range.ts";
 import { latencyTail } from "../../src/faults/latency_tail.ts";
-import { Dice, draw } from "../../src/rules/random.ts";
+import { draw, SeededRandom } from "../../src/rules/random.ts";
 import { pattern, range, sleep, until } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 
@@ -35,7 +35,7 @@ test("latencyRange waits each whole time in its range, ends included", async (t)
 /** The waits that a fault asks for, with a run's real draws, since thousands could not be sat through. */
 async function waitsOf(fault, options, n) {
   const step = fault.create(fault.options.parse(options));
-  const dice = new Dice(7);
+  const dice = new SeededRandom(7);
   const waits = [];
   for (const _ of range(n)) {
     const request = dice.forRequest("GET", "/x");

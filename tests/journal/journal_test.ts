@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { Journal } from "../../src/journal/journal.ts";
-import { toJunit } from "../../src/journal/junit.ts";
+import { toJunit } from "../../src/verdict/junit.ts";
 import { weigh } from "../../src/journal/record.ts";
 import { range } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 
-const record = (url = "/x") => ({ url, requestHeaders: [], responseHeaders: [], notes: [] });
+const record = (url = "/x") => ({ url, requestHeaders: [], responseHeaders: [], results: [] });
 
 test("a lane keeps its newest 10,000 entries, and counts what a reader missed", () => {
   const log = new Journal().open();

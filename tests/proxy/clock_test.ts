@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { after } from "../../src/proxy/timer.ts";
-import { wallClock } from "../../src/proxy/wall_clock.ts";
+import { after } from "../../src/base/timer.ts";
+import { wallClock } from "../../src/base/wall_clock.ts";
 import { test } from "../support/world.ts";
 
 test("a wait never ends early", async () => {

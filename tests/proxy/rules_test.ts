@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Dice, draw } from "../../src/rules/random.ts";
+import { draw, SeededRandom } from "../../src/rules/random.ts";
 import { exchange, range } from "../support/clients.ts";
 import { fakeClock, test } from "../support/world.ts";
 
@@ -85,7 +85,7 @@ test("a drawn seed is shown, and replays the run in another order and with a str
 });
 
 test("draws are uniform, and independent across requests, purposes and indexes", () => {
-  const dice = new Dice("seed");
+  const dice = new SeededRandom("seed");
   const cells = Array(64).fill(0);
   let previous = 0;
   for (const i of range(64_000)) {

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { OPERATIONS } from "../../routes/openapi.ts";
+import { ROUTES } from "../../routes/list.ts";
+import { operations } from "../../routes/openapi.ts";
 import { send } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 
 const token = "a-test-token";
 const auth = { authorization: `Bearer ${token}` };
-const routes = Object.keys(OPERATIONS).map((key) => key.replace(/\{\w+\}/, "1").split(" "));
+const routes = operations(ROUTES).map(({ method, path }) => [method, path.replace(/\{\w+\}/, "1")]);
 
 test("with a token, every control route but health needs it, and traffic does not", async (t) => {
   const p = await t.proxy({}, { token });

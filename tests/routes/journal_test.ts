@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import Ajv from "ajv/dist/2020.js";
 import { parse } from "yaml";
-import { OPERATIONS } from "../../routes/openapi.ts";
+import { controlRoutes } from "../../routes/control.ts";
+import { ROUTES } from "../../routes/list.ts";
+import { operations } from "../../routes/openapi.ts";
 import { PRESETS } from "../../src/config/presets.ts";
 import { connect, range, until } from "../support/clients.ts";
 import { respond } from "../support/upstreams.ts";
@@ -99,12 +101,9 @@ test("every route answers as the OpenAPI document says", async (t) => {
   await p.lane("1");
   await p.send("/x");
   const { paths } = await p.api("openapi.json");
-  for (
-    const [key, { takes }] of Object.entries(OPERATIONS).reverse().toSorted(([a], [b]) =>
-      a.startsWith("DELETE") - b.startsWith("DELETE")
-    )
-  ) {
-    const [method, path] = key.split(" ");
+  const deletesLast = (a, b) => (a.method === "DELETE") - (b.method === "DELETE");
+  for (const { method, path, takes } of operations(ROUTES).reverse().toSorted(deletesLast)) {
+    const key = `${method} ${path}`;
     if (path.endsWith("events")) continue;
     const reply = await p.send(path.replace(/\{\w+\}/, "1"), {
       method,
@@ -115,6 +114,17 @@ test("every route answers as the OpenAPI document says", async (t) => {
     const validate = ajv().compile(schema ?? true);
     assert.ok(validate(reply.json), `${key}: ${JSON.stringify(validate.errors)}`);
   }
+});
+
+test("the OpenAPI document has every route that the router serves, but the dashboard's files", async (t) => {
+  const { paths } = await (await t.proxy()).api("openapi.json");
+  const documented = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`)
+  );
+  const served = controlRoutes({}, { loopback: true }, false).routes
+    .map(({ method, path }) => `${method} /_chaos${path.replace(/:(\w+)(\{.*?\})?/g, "{$1}")}`);
+  const others = ["ALL /_chaos/*", "GET /_chaos/*", "GET /_chaos/assets/{path}", "POST /reload"];
+  assert.deepEqual(new Set([...served, "POST /reload"]), new Set([...documented, ...others]));
 });
 
 test("the editors' schema takes configs as people write them, and catches slips", async (t) => {

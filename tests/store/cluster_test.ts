@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import process from "node:process";
 import { range, sleep, until } from "../support/clients.ts";
 import { cluster, failing } from "../support/cluster.ts";
+import { isAlive } from "../support/processes.ts";
 import { test } from "../support/world.ts";
 
 test("a change that has answered is in force on every instance, with one seed and one history", async (t) => {
@@ -93,15 +94,26 @@ test("an instance killed in mid-reload leaves the old rules or the new, whole, a
   const [witness] = await cluster(t, 1);
   const large = (n) => ({ global: [{ fail: { body: `${n} `.repeat(300_000) } }] });
   let before = (await witness.send("/")).text;
-  for (const [n, delayMs] of [10, 40, 80, 150, 400].entries()) {
+  const kv = await Deno.openKv(`${t.dir}/kv.db`);
+  t.defer(() => kv.close());
+  const rows = async (kind) =>
+    (await Array.fromAsync(kv.list({ prefix: ["chaos-edge", "data"] }))).filter(({ key }) => key[3] === kind).length;
+  const seen = new Set();
+  // A kill follows the first write of the text, or the commit. The store itself then shows where it landed.
+  for (let n = 0; !(seen.has("before the commit") && seen.has("before the answer")); n++) {
+    assert.ok(n < 40, `kills landed only ${[...seen]}`);
     const [victim] = await cluster(t, 1);
+    const awaited = seen.has("before the commit") ? "versions" : "texts";
+    const [versions, count] = [await rows("versions"), await rows(awaited)];
     const reload = victim.reload(large(n));
-    await sleep(delayMs);
+    while (await rows(awaited).catch(() => count) === count) continue;
     await victim.run.kill();
-    const allowed = [large(n).global[0].fail.body, ...(await reload).status === 200 ? [] : [before]];
+    const [isCommitted, isAcknowledged] = [await rows("versions") > versions, (await reload).status === 200];
+    seen.add(isAcknowledged ? "afterwards" : isCommitted ? "before the answer" : "before the commit");
     await sleep(150);
     const { text, headers } = await witness.send("/");
-    assert.ok(allowed.includes(text) && !headers["x-chaos-stale"]);
+    assert.ok(isCommitted || !isAcknowledged);
+    assert.ok(text === (isCommitted ? large(n).global[0].fail.body : before) && !headers["x-chaos-stale"]);
     before = text;
   }
 });
@@ -123,14 +135,6 @@ test("an instance does not run a stored script that it would not take over HTTP"
   assert.equal((await strict.send("/")).headers["x-chaos-stale"], undefined);
 });
 
-const isAlive = (pid) => {
-  try {
-    return !/^\d+ \(.*\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-};
-
 if (process.platform === "linux") {
   test("workers act as one, a dead one is replaced, and a signal stops all and removes their store", async (t) => {
     const p = await t.serve(["--workers", "2"], { env: { TMPDIR: t.dir } });
@@ -150,6 +154,33 @@ if (process.platform === "linux") {
       isAlive(pids[1]),
       [...Deno.readDirSync(t.dir)].filter(({ name }) => name.startsWith("chaos-edge")),
     ], [false, []]);
+  });
+
+  test("a replaced worker joins the rules in force, with the file's scripts, whatever the file now holds", async (t) => {
+    const scripted = (status) => ({ global: [{ bodyTransform: { response: "() => 'ran'" } }, { fail: { status } }] });
+    const save = (config) => t.file("chaos.yaml", JSON.stringify({ target: "demo", ...config }));
+    const replace = async (p) => {
+      const before = (await p.api("health")).instance;
+      const children = readFileSync(`/proc/${p.run.child.pid}/task/${p.run.child.pid}/children`, "utf8");
+      process.kill(parseInt(children), "SIGKILL");
+      await until(async () => ((await p.api("health"))?.instance ?? before) !== before);
+      const { status, text, headers } = await p.send("/");
+      return [status, text, headers["x-chaos-stale"]];
+    };
+    save({});
+    const watching = await t.serve(["--workers", "1"], { env: { TMPDIR: t.dir } });
+    save(scripted(401));
+    await until(() => /is now version 2/.test(watching.run.output));
+    await watching.reload(scripted(418));
+    t.file("chaos.yaml", "target: [");
+    assert.deepEqual(await replace(watching), [418, "ran", undefined]);
+    save(scripted(402));
+    await until(async () => (await watching.send("/")).status === 402);
+
+    const fixed = await t.serve(["--workers", "1", "--no-watch"], { env: { TMPDIR: t.dir } });
+    await fixed.reload(scripted(418));
+    save(failing(500));
+    assert.deepEqual(await replace(fixed), [418, "ran", undefined]);
   });
 
   test("workers do not outlive a supervisor that is killed", async (t) => {

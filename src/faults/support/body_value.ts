@@ -1,4 +1,6 @@
 import { visit } from "jsonc-parser";
+import { hash } from "../../base/hash.ts";
+import { fieldsAsObject, parseFields } from "../../http/request_target.ts";
 import type { TextBody } from "./text_body.ts";
 
 /** A body as a script sees it, and the way back. */
@@ -9,7 +11,11 @@ export interface BodyValue {
 }
 
 export function bodyValue({ kind, text }: TextBody): BodyValue {
-  const value: unknown = kind === "json" ? JSON.parse(text) : kind === "form" ? parseForm(text) : text;
+  const value: unknown = kind === "json"
+    ? JSON.parse(text)
+    : kind === "form"
+    ? fieldsAsObject(parseFields(text))
+    : text;
   const before = JSON.stringify(value);
   return {
     value,
@@ -26,12 +32,6 @@ export function bodyValue({ kind, text }: TextBody): BodyValue {
   };
 }
 
-function parseForm(text: string): Record<string, string | string[]> {
-  const fields = new Map<string, string[]>();
-  for (const [name, value] of new URLSearchParams(text)) fields.get(name)?.push(value) ?? fields.set(name, [value]);
-  return Object.fromEntries([...fields].map(([name, values]) => [name, values.length === 1 ? values[0] : values]));
-}
-
 function writeForm(fields: object): string {
   const pairs = Object.entries(fields).filter(([, value]) => value !== undefined).flatMap(([name, values]) =>
     [values].flat().map((value) => [name, typeof value === "object" ? JSON.stringify(value) : String(value)])
@@ -44,11 +44,11 @@ function writeForm(fields: object): string {
  * wherever the same number still stands in the same place, or a large one has moved and can only be one of the source's.
  */
 function restoreNumbers(source: string, result: string): string {
-  const byPlace = new Map<string, string>();
+  const byPlace = new Map<number, string>();
   const byValue = new Map<number, string | undefined>();
   eachNumber(source, (literal, place) => {
     const value = Number(literal);
-    if (String(value) !== literal) byPlace.set(place(), literal);
+    if (String(value) !== literal) byPlace.set(place, literal);
     if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
     byValue.set(value, byValue.has(value) && byValue.get(value) !== literal ? undefined : literal);
   });
@@ -56,7 +56,7 @@ function restoreNumbers(source: string, result: string): string {
   let restored = "";
   let copied = 0;
   eachNumber(result, (literal, place, offset) => {
-    const here = byPlace.get(place());
+    const here = byPlace.get(place);
     const original = here && JSON.stringify(Number(here)) === literal ? here : byValue.get(Number(literal));
     if (original === undefined) return;
     restored += result.slice(copied, offset) + original;
@@ -65,12 +65,27 @@ function restoreNumbers(source: string, result: string): string {
   return restored + result.slice(copied);
 }
 
-/** Visits `null` too, which is what a number beyond the range of a double is written as. */
-function eachNumber(json: string, found: (literal: string, place: () => string, offset: number) => void): void {
+/**
+ * Visits `null` too, which is what a number beyond the range of a double is written as. A place is the hash of its path,
+ * since the paths themselves could be far longer than the document.
+ */
+function eachNumber(json: string, found: (literal: string, place: number, offset: number) => void): void {
+  const open = [{ place: 0, index: 0, member: undefined as number | undefined }];
+  const next = (): number => {
+    const parent = open.at(-1)!;
+    return parent.member ?? hash(String(parent.index++), parent.place);
+  };
+  const enter = (): void => void open.push({ place: next(), index: 0, member: undefined });
+  const leave = (): void => void open.pop();
   visit(json, {
-    onLiteralValue(value, offset, length, _line, _column, path): void {
-      if (typeof value !== "number" && value !== null) return;
-      found(json.slice(offset, offset + length), () => JSON.stringify(path()), offset);
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onObjectProperty: (name) => void (open.at(-1)!.member = hash(`.${name}`, open.at(-1)!.place)),
+    onLiteralValue(value, offset, length): void {
+      const place = next();
+      if (typeof value === "number" || value === null) found(json.slice(offset, offset + length), place, offset);
     },
   });
 }

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { createParser } from "eventsource-parser";
-import { BUFFER_LIMIT, chunks } from "../../http/body.ts";
+import { BUFFER_LIMIT, chunks, Collector } from "../../http/body.ts";
 import type { Body } from "../../http/message.ts";
 
 /** A piece of a stream, byte for byte. Comments, blank lines and an unfinished tail are not events. */
@@ -20,13 +20,13 @@ const [LF, CR] = [0x0a, 0x0d];
  */
 export async function* eventBlocks(body: Body, kind: "sse" | "ndjson", tooLarge: () => void): AsyncGenerator<Block> {
   const isEvent = kind === "sse" ? dispatchesEvent : (bytes: Buffer): boolean => bytes.some((byte) => byte > 0x20);
-  let held: Uint8Array[] = [];
-  let heldBytes = 0;
+  const held = new Collector();
+  let gaveUp = false;
   let lineIsEmpty = true;
   let afterCr = false;
   try {
     for await (const chunk of chunks(body)) {
-      if (heldBytes > BUFFER_LIMIT) {
+      if (gaveUp) {
         yield { bytes: chunk, isEvent: false };
         continue;
       }
@@ -35,7 +35,7 @@ export async function* eventBlocks(body: Body, kind: "sse" | "ndjson", tooLarge:
         const continuesCr: boolean = afterCr && chunk[i] === LF;
         afterCr = kind === "sse" && chunk[i] === CR;
         if (continuesCr) {
-          if (i === 0 && heldBytes === 0) {
+          if (i === 0 && held.size === 0) {
             yield { bytes: chunk.subarray(0, start = 1), isEvent: false, isLineEnd: true };
           }
           continue;
@@ -45,24 +45,23 @@ export async function* eventBlocks(body: Body, kind: "sse" | "ndjson", tooLarge:
         lineIsEmpty = endsLine;
         if (!endsBlock) continue;
         if (afterCr && chunk[i + 1] === LF) [i, afterCr] = [i + 1, false];
-        const bytes = Buffer.concat([...held, chunk.subarray(start, i + 1)]);
-        [held, heldBytes, start] = [[], 0, i + 1];
+        held.add(chunk.subarray(start, start = i + 1));
+        const bytes = held.take();
         yield { bytes, isEvent: isEvent(bytes) };
       }
-      if (start < chunk.length) held.push(chunk.subarray(start));
-      heldBytes += chunk.length - start;
+      const rest = chunk.subarray(start);
       // A heartbeat is often a lone comment line, and holding it for a blank line would starve the client's timer.
-      const isHeartbeat = kind === "sse" && lineIsEmpty && !afterCr && held.length === 1 && onlyComments(held[0]);
-      if (heldBytes > BUFFER_LIMIT) tooLarge();
-      else if (isHeartbeat) heldBytes = 0;
-      else continue;
-      yield { bytes: Buffer.concat(held.splice(0)), isEvent: false };
+      const isHeartbeat = kind === "sse" && lineIsEmpty && !afterCr && held.size === 0 && onlyComments(rest);
+      held.add(rest);
+      gaveUp = held.size > BUFFER_LIMIT;
+      if (gaveUp) tooLarge();
+      if (gaveUp || isHeartbeat) yield { bytes: held.take(), isEvent: false };
     }
   } catch (error) {
-    if (held.length > 0) yield { bytes: Buffer.concat(held), isEvent: false };
+    if (held.size > 0) yield { bytes: held.take(), isEvent: false };
     throw error;
   }
-  const tail = Buffer.concat(held);
+  const tail = held.take();
   if (tail.length > 0) yield { bytes: tail, isEvent: kind === "ndjson" && isEvent(tail) };
 }
 

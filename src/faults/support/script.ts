@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { reason } from "../../http/failures.ts";
-import type { Power } from "../fault.ts";
+import type { Privilege } from "../fault.ts";
 import type { ScriptContext } from "./script_context.ts";
 import { asFunctionFactory } from "./script_source.ts";
 
@@ -29,7 +29,7 @@ export function isScript(value: unknown): value is Script {
   return typeof value === "string" || typeof value === "function";
 }
 
-export function scriptPowers(options: Record<string, unknown>): Power[] {
+export function scriptPrivileges(options: Record<string, unknown>): Privilege[] {
   return Object.entries(options).filter(([, value]) => isScript(value))
     .map(([key, value]) => ({ kind: "script", value: String(value), path: [key] }));
 }

@@ -1,6 +1,6 @@
 import { HEADER_NAME, HEADER_VALUE, type HeaderList, type HeaderObject } from "../../http/header_list.ts";
 import type { Reply } from "../../http/message.ts";
-import { pathOf, queryOf } from "../../http/request_target.ts";
+import { fieldsAsObject, pathOf } from "../../http/request_target.ts";
 import type { FaultContext } from "../fault.ts";
 import { FRAMING_HEADERS } from "./failure.ts";
 
@@ -33,16 +33,14 @@ export class ScriptScope {
   readonly #requestHeaders: HeaderObject;
 
   constructor(ctx: FaultContext) {
-    const { method, url, ip, headers } = ctx.request;
-    const search = new URLSearchParams(queryOf(url));
-    const single = (values: string[]): string | string[] => values.length === 1 ? values[0] : values;
+    const { method, url, query, ip, headers } = ctx.request;
     this.#ctx = ctx;
     this.#requestHeaders = headers.toObject();
     this.context = {
       method,
       path: pathOf(url),
       url,
-      query: Object.fromEntries([...new Set(search.keys())].map((key) => [key, single(search.getAll(key))])),
+      query: fieldsAsObject(query),
       params: ctx.params,
       ip,
       headers: headers.toObject(),
@@ -83,7 +81,7 @@ export class ScriptScope {
 export function applyHeaders(headers: HeaderList, before: HeaderObject, after: Record<string, unknown>): boolean {
   const { raw } = headers;
   const wanted = new Map(Object.entries(after).map(([name, value]) => [name.toLowerCase(), { name, value }]));
-  for (const name of Object.keys(before)) if ((wanted.get(name)?.value ?? null) === null) headers.delete(name);
+  headers.deleteAll(new Set(Object.keys(before).filter((name) => (wanted.get(name)?.value ?? null) === null)));
   for (const [key, { name, value }] of wanted) {
     const unchanged = Object.hasOwn(before, key) && String(before[key]) === String(value);
     if (value !== undefined && value !== null && !unchanged) setChecked(headers, name, value);

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { refuse } from "../../schema/values.ts";
-import { listed } from "./words.ts";
+import { listed } from "../../base/words.ts";
 
 export type Side = "request" | "response";
 

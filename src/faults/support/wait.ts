@@ -1,5 +1,5 @@
 import type { FaultContext } from "../fault.ts";
-import { formatTime } from "./words.ts";
+import { formatTime } from "../../base/words.ts";
 
 /** Holds the request, and records for how long. */
 export function wait(ctx: FaultContext, ms: number): Promise<void> | undefined {

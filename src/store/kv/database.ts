@@ -1,6 +1,6 @@
 /// <reference lib="deno.unstable" />
 import { setTimeout as sleep } from "node:timers/promises";
-import { within } from "../../deadline.ts";
+import { within } from "../../base/deadline.ts";
 import { reason } from "../../http/failures.ts";
 import { StoreDown } from "../store.ts";
 import { encode, keys } from "./format.ts";

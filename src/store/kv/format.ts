@@ -11,7 +11,7 @@ const PART_BYTES = 60 * 1024;
 
 const ROOT = "chaos-edge";
 
-/** All that belongs to one life of a lane is under its epoch, so that one purge removes it. */
+/** All of a lane's data is under its epoch, so that one purge removes it. */
 const of = (epoch: string, ...rest: (string | number)[]): (string | number)[] => [ROOT, "data", epoch, ...rest];
 
 export const keys = {

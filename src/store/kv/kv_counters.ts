@@ -1,7 +1,8 @@
 import type { Count, CountOptions } from "../../faults/fault.ts";
 import { advanced, type Counters } from "../../rules/counters.ts";
-import { hash, remembering } from "../../rules/random.ts";
-import type { Head } from "../snapshot.ts";
+import { growingCache } from "../../base/cache.ts";
+import { hash } from "../../base/hash.ts";
+import type { VersionInfo } from "../snapshot.ts";
 import type { Database, Key } from "./database.ts";
 import { decode, encode, keys, records } from "./format.ts";
 
@@ -29,14 +30,14 @@ export class KvCounters {
   readonly #db: Database;
   readonly #pending = new Map<string, Pending>();
   /** The last count seen of each counter, from which local counting goes on while the store is down. */
-  readonly #known = remembering<string, Counted>();
+  readonly #known = growingCache<string, Counted>();
   #writing = false;
 
   constructor(db: Database) {
     this.#db = db;
   }
 
-  for({ epoch, version }: Head): Counters {
+  for({ epoch, version }: VersionInfo): Counters {
     return {
       increment: (name, options, now) => {
         const key = [

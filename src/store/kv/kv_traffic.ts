@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import { type TrafficRecord, weigh } from "../../journal/record.ts";
-import { Turns } from "../../turns.ts";
+import { Queue } from "../../base/queue.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Traffic } from "../store.ts";
 import { pack, unpack } from "./batch.ts";
@@ -45,7 +45,7 @@ export class KvTraffic implements Traffic {
   readonly #instance = randomUUID();
   /** By epoch. */
   readonly #outboxes = new Map<string, Outbox>();
-  readonly #flushes = new Turns();
+  readonly #flushes = new Queue();
   #timer?: ReturnType<typeof setTimeout>;
   #closed = false;
 
@@ -54,10 +54,10 @@ export class KvTraffic implements Traffic {
   }
 
   watch(snapshot: Snapshot): Outbox {
-    const { epoch, version } = snapshot.head;
+    const { epoch, version } = snapshot.info;
     let outbox = this.#outboxes.get(epoch);
     if (!outbox) this.#outboxes.set(epoch, outbox = { snapshot, records: [], bytes: 0, dropped: 0, quietFlushes: 0 });
-    if (version > outbox.snapshot.head.version) outbox.snapshot = snapshot;
+    if (version > outbox.snapshot.info.version) outbox.snapshot = snapshot;
     outbox.quietFlushes = 0;
     this.#schedule();
     return outbox;
@@ -70,7 +70,7 @@ export class KvTraffic implements Traffic {
     if (outbox.records.length > 2 * ENTRIES_PER_LANE || outbox.bytes > OUTBOX_BYTES) halve(outbox);
   }
 
-  async pull({ head: { epoch }, log }: Snapshot): Promise<void> {
+  async pull({ info: { epoch }, log }: Snapshot): Promise<void> {
     await this.#flush(epoch);
     const { last, cleared } = decode(records.log, (await this.#db.get(keys.log(epoch)))[0]) ?? NO_LOG;
     log.clear(cleared);
@@ -87,7 +87,7 @@ export class KvTraffic implements Traffic {
     if (last > log.last) log.evictTo(last);
   }
 
-  async clear({ head: { epoch }, log }: Snapshot): Promise<void> {
+  async clear({ info: { epoch }, log }: Snapshot): Promise<void> {
     // What other instances served before this was asked must be in the log first, or it would turn up afterwards.
     await sleep(FLUSH_MS * 1.5);
     await this.#flush(epoch);
@@ -101,7 +101,7 @@ export class KvTraffic implements Traffic {
     await this.#db.purge(keys.batches(epoch), last + 1);
   }
 
-  async counts({ head: { epoch, version }, tallies }: Snapshot): Promise<Float64Array> {
+  async counts({ info: { epoch, version }, tallies }: Snapshot): Promise<Float64Array> {
     const total = tallies.counts.slice();
     for (const row of await this.#db.list([...keys.tallies(epoch), version])) {
       if (row.key.at(-2) === this.#instance) continue;
@@ -132,7 +132,7 @@ export class KvTraffic implements Traffic {
   }
 
   #flush(epoch: string): Promise<void> {
-    return this.#flushes.take(async () => {
+    return this.#flushes.add(async () => {
       const outbox = this.#outboxes.get(epoch);
       if (!outbox) return;
       const { log, tallies } = outbox.snapshot;
@@ -146,7 +146,7 @@ export class KvTraffic implements Traffic {
   }
 
   async #append(outbox: Outbox): Promise<void> {
-    const { epoch } = outbox.snapshot.head;
+    const { epoch } = outbox.snapshot.info;
     const { name, bytes, ids } = outbox.batch ??= takeBatch(outbox);
     const last = await this.#db.update(async () => {
       const [row] = await this.#db.get(keys.log(epoch));
@@ -165,7 +165,7 @@ export class KvTraffic implements Traffic {
     if (isDue) await this.#db.purge(keys.batches(epoch), last - ENTRIES_PER_LANE + 1);
   }
 
-  async #publish({ head: { epoch, version }, tallies }: Snapshot): Promise<void> {
+  async #publish({ info: { epoch, version }, tallies }: Snapshot): Promise<void> {
     tallies.changed = false;
     const pages = batches([...tallies.counts], TALLIES_A_PAGE)
       .map((counts, page) => ({ key: [...keys.tallies(epoch), version, this.#instance, page], counts }))

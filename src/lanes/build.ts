@@ -1,0 +1,31 @@
+import type { Draft } from "../config/read.ts";
+import { parseTarget } from "../http/target.ts";
+import { compile } from "../rules/compile.ts";
+import { SeededRandom } from "../rules/random.ts";
+import { Tallies } from "../rules/tallies.ts";
+import type { Snapshot, VersionInfo } from "../store/snapshot.ts";
+import type { Store } from "../store/store.ts";
+import type { Tracers } from "../telemetry/tracers.ts";
+
+/** A snapshot that lacks only its log, which it gets when it is swapped in. */
+export type Built = Omit<Snapshot, "log">;
+
+/** Builds a version, which evaluates its scripts. Throws `ConfigError` if a fault cannot be built. */
+export async function build(
+  info: VersionInfo,
+  { config, text }: Draft,
+  { store, tracers }: { store: Store; tracers: Tracers },
+): Promise<Built> {
+  const ruleSet = compile(config, info.at);
+  return {
+    info,
+    config,
+    text,
+    ruleSet,
+    target: config.target === undefined ? undefined : parseTarget(config.target),
+    tracer: config.otel && await tracers.for(config.otel),
+    counters: store.counters(info),
+    random: new SeededRandom(info.seed),
+    tallies: new Tallies(ruleSet.rules.length),
+  };
+}

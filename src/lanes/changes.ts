@@ -1,0 +1,205 @@
+import { randomInt, randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { sha256 } from "../base/hash.ts";
+import { type Draft, UnreadFile } from "../config/read.ts";
+import { type Config, DEFAULT_LANE_TTL_MS } from "../config/schema.ts";
+import { Refused } from "../http/refused.ts";
+import { DEFAULT_LANE, type VersionInfo } from "../store/snapshot.ts";
+import { MAX_LANES, StoreDown, Unreadable } from "../store/store.ts";
+import type { Metrics } from "../telemetry/metrics.ts";
+import { build } from "./build.ts";
+import { type LaneParts, type Lanes, whyRejected } from "./lanes.ts";
+
+/** How often a change is tried, where losing a race is no reason to refuse it. */
+const TRIES = 5;
+
+export interface Change {
+  lane: string;
+  source: VersionInfo["source"];
+  /** Refuses what is not worth taking the lane's lock for. */
+  admit?(): void;
+  /** The versions that the change may follow, where the caller cares. 0 stands for a lane that does not exist. */
+  follows?(version: number): boolean;
+  /** Parses and validates the new config. */
+  read(current: VersionInfo | undefined): Draft | Promise<Draft>;
+  /** At start-up: leaves stored rules in force, whatever the file says. */
+  joins?: boolean;
+}
+
+export interface Changed {
+  draft: Draft;
+  /** The new version; none if the file was already loaded. */
+  info?: VersionInfo;
+  warnings: string[];
+}
+
+interface ChangeParts extends LaneParts {
+  lanes: Lanes;
+  metrics: Metrics;
+  reloadWarnings(config: Config): string[];
+}
+
+/** The one way in which rules and lanes change, from HTTP, the file or the library: all or nothing, and reported once. */
+export class Changes {
+  readonly #parts: ChangeParts;
+  readonly #locked = new Set<string>();
+
+  constructor(parts: ChangeParts) {
+    this.#parts = parts;
+  }
+
+  /** Resolves once every instance that can reach the store uses the new version. */
+  async apply(change: Change): Promise<Changed> {
+    const { active, log, metrics, reloadWarnings } = this.#parts;
+    const isReload = active.current !== undefined;
+    try {
+      change.admit?.();
+      const { draft, info } = await this.#holding(change.lane, () => this.#carryOut(change, isReload));
+      if (info && (isReload || info.version > 1)) await this.#outlastLeases();
+      if (info && isReload) metrics.reload(true);
+      return { draft, info, warnings: reloadWarnings(draft.config) };
+    } catch (error) {
+      // A save that could not get its turn is tried again.
+      if (!isReload || change.source === "file" && isTemporary(error)) throw error;
+      metrics.reload(false);
+      log.event?.("refused", { lane: change.lane || undefined, kind: (error as Error).constructor.name });
+      throw error;
+    }
+  }
+
+  /** Gives whether there was such a lane. */
+  async remove(lane: string): Promise<boolean> {
+    const existed = await this.#holding(lane, async () => {
+      const stored = await this.#stored(lane);
+      if (!stored) return false;
+      if (await this.#parts.store.commit(lane, stored, undefined) !== "done") throw lostRace();
+      await this.#swap();
+      return this.#isLive(stored);
+    });
+    await this.#outlastLeases();
+    return existed;
+  }
+
+  async #carryOut(change: Change, isReload: boolean): Promise<Omit<Changed, "warnings">> {
+    const { lane, source, follows, read } = change;
+    const { lanes, policy, store } = this.#parts;
+    const isOperators = source === "file" || source === "library";
+    let stored = isOperators ? undefined : await this.#stored(lane);
+    const current = this.#isLive(stored) ? stored : undefined;
+    if (follows && !follows(current?.version ?? 0)) {
+      throw new Refused(412, `If-Match does not name the current version, which is ${current?.version ?? "none"}`);
+    }
+
+    // Parse and validate. What the operator's own config does is then allowed to the stored ones too.
+    const draft = await read(current);
+    if (isOperators) {
+      policy.trust(draft.config);
+      stored = await this.#stored(lane, { again: true });
+    }
+
+    for (let tries = 1;; tries++) {
+      if (stored && storedWins(stored, draft, change, isReload)) return await this.#keep(stored, draft);
+      if (!stored) await this.#removeExpired();
+
+      // Build.
+      const info = this.#nextVersion(lane, stored, draft, source);
+      lanes.staged.set(lane, await build(info, draft, this.#parts));
+
+      // Commit.
+      const result = await store.commit(lane, stored, { info, text: draft.text });
+      if (result === "full") {
+        throw new Refused(400, `there are already ${MAX_LANES} lanes, the limit; delete one first`);
+      }
+
+      // Swap.
+      if (result === "done") return await this.#swap().then(() => ({ draft, info }));
+
+      // Instances that share a file load it at the same moment, and another may just have removed an expired lane.
+      stored = await this.#stored(lane);
+      if (tries === TRIES || !isOperators && (current || stored)) throw lostRace();
+    }
+  }
+
+  /** Where the stored rules are rejected and there are no earlier ones, the file's run in their place, marked stale. */
+  async #keep(stored: VersionInfo, draft: Draft): Promise<{ draft: Draft }> {
+    const { active, lanes, log } = this.#parts;
+    if (!active.current) {
+      log.warn(whyRejected(DEFAULT_LANE, lanes.rejected.get(DEFAULT_LANE)!.error));
+      lanes.swap(await build({ ...stored, id: randomUUID(), version: 0, source: "file" }, draft, this.#parts));
+    }
+    return { draft };
+  }
+
+  #nextVersion(lane: string, stored: VersionInfo | undefined, draft: Draft, source: Change["source"]): VersionInfo {
+    const current = this.#isLive(stored) ? stored : undefined;
+    const at = this.#parts.now();
+    return {
+      id: randomUUID(),
+      lane,
+      epoch: current?.epoch ?? randomUUID(),
+      version: (current?.version ?? 0) + 1,
+      at,
+      seed: draft.config.seed ?? randomInt(1, 2 ** 32),
+      source,
+      expiresAt: lane === DEFAULT_LANE ? undefined : at + (draft.config.ttlMs ?? DEFAULT_LANE_TTL_MS),
+      fileHash: source === "file" ? sha256(draft.text) : current?.fileHash,
+    };
+  }
+
+  /** What is committed must be acknowledged. If the store fails now, the lease marks this instance stale. */
+  #swap(): Promise<void> {
+    return this.#parts.lanes.sync().catch((error) => {
+      if (!this.#parts.active.current) throw error;
+    });
+  }
+
+  async #holding<T>(lane: string, work: () => Promise<T>): Promise<T> {
+    if (this.#locked.has(lane)) throw new Refused(409, "another reload is under way; try again when it has finished");
+    this.#locked.add(lane);
+    try {
+      return await work();
+    } finally {
+      this.#locked.delete(lane);
+      this.#parts.lanes.staged.delete(lane);
+    }
+  }
+
+  async #stored(lane: string, { again = false } = {}): Promise<VersionInfo | undefined> {
+    const { lanes } = this.#parts;
+    await lanes.sync({ again });
+    const error = lanes.rejected.get(lane)?.error;
+    if (error instanceof Unreadable) throw error;
+    return lanes.stored.get(lane) as VersionInfo | undefined;
+  }
+
+  async #removeExpired(): Promise<void> {
+    const expired = [...this.#parts.lanes.stored.values()].filter((info): info is VersionInfo =>
+      !(info instanceof Unreadable) && !this.#isLive(info) && !this.#locked.has(info.lane)
+    );
+    // A few at a time outpace the making of lanes, and keep one change from paying for all.
+    for (const info of expired.slice(0, 10)) await this.#parts.store.commit(info.lane, info, undefined);
+  }
+
+  #isLive(info: VersionInfo | undefined): boolean {
+    return info !== undefined && (info.expiresAt ?? Infinity) > this.#parts.now();
+  }
+
+  async #outlastLeases(): Promise<void> {
+    // The margin covers a timer that fires a little early.
+    if (this.#parts.store.leaseMs > 0) await sleep(this.#parts.store.leaseMs + 5);
+  }
+}
+
+/** Whether a change failed for a reason that is none of its own, so that the same one may yet succeed. */
+export function isTemporary(error: unknown): boolean {
+  return error instanceof Refused || error instanceof StoreDown || error instanceof UnreadFile;
+}
+
+/** At start-up, stored rules win unless the file has changed since it was loaded. Later, a save wins unless it already runs. */
+function storedWins(stored: VersionInfo, { text }: Draft, { source, joins }: Change, isReload: boolean): boolean {
+  return source === "file" && (joins || stored.fileHash === sha256(text) && (!isReload || stored.source === "file"));
+}
+
+function lostRace(): Refused {
+  return new Refused(409, "another instance changed these rules at the same moment; try again");
+}

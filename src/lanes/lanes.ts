@@ -1,0 +1,161 @@
+import type { Active } from "../active.ts";
+import type { Log } from "../base/log.ts";
+import { Queue } from "../base/queue.ts";
+import { ConfigError } from "../config/error.ts";
+import type { Policy } from "../config/policy.ts";
+import { readConfig } from "../config/read.ts";
+import { Journal, type LaneLog } from "../journal/journal.ts";
+import { Lease } from "../store/lease.ts";
+import { DEFAULT_LANE, sameVersion, type Snapshot, type VersionInfo } from "../store/snapshot.ts";
+import { type Store, Unreadable } from "../store/store.ts";
+import type { Tracers } from "../telemetry/tracers.ts";
+import { build, type Built } from "./build.ts";
+
+export interface LaneParts {
+  active: Active;
+  store: Store;
+  policy: Policy;
+  tracers: Tracers;
+  log: Log;
+  now(): number;
+}
+
+/** The rule sets in force: this instance's compiled copy of the store. Every swap happens here, in the store's order. */
+export class Lanes {
+  /** The store's current versions, as of the last `sync`. */
+  stored: ReadonlyMap<string, VersionInfo | Unreadable> = new Map();
+  /** Lanes whose current version this instance will not serve, and why. */
+  readonly rejected = new Map<string, { error: Error; info: VersionInfo | Unreadable }>();
+  /** By lane: versions that this instance has built and is committing, which `sync` need not build again. */
+  readonly staged = new Map<string, Built>();
+  /** Called with a lane's last snapshot, just before its journal goes. */
+  onLaneEnd?: (snapshot: Snapshot) => void;
+  readonly #parts: LaneParts;
+  readonly #named = new Map<string, Snapshot>();
+  readonly #journal = new Journal();
+  readonly #syncs = new Queue();
+  readonly #lease?: Lease;
+
+  constructor(parts: LaneParts) {
+    const { store, log } = this.#parts = parts;
+    const report = (trouble?: string): void =>
+      log.warn(trouble ? `${trouble}; traffic goes on under the last known rules` : "the store is back");
+    if (store.leaseMs > 0) this.#lease = new Lease(store.leaseMs, () => this.sync(), report);
+  }
+
+  get default(): Snapshot {
+    return this.#parts.active.current!;
+  }
+
+  /** Why the store cannot be read, while it cannot. */
+  get trouble(): string | undefined {
+    return this.#lease?.trouble;
+  }
+
+  /** A lane that has not expired. */
+  named(id: string): Snapshot | undefined {
+    const snapshot = this.#named.get(id);
+    return snapshot && snapshot.info.expiresAt! > this.#parts.now() ? snapshot : undefined;
+  }
+
+  /** A lane, or the default rules. */
+  find(lane: string): Snapshot | undefined {
+    return lane === DEFAULT_LANE ? this.default : this.named(lane);
+  }
+
+  /** Every lane but the default. */
+  list({ expiredToo = false } = {}): Snapshot[] {
+    return [...this.#named.values()].filter(({ info }) => expiredToo || this.named(info.lane));
+  }
+
+  /** The upstream in force, which a lane may take from the default rules. */
+  targetOf({ config }: Snapshot): string {
+    return config.target ?? this.default.config.target!;
+  }
+
+  /** Gives a promise only when a shared store has to be asked whether the rules are still current. */
+  fresh(): Promise<void> | undefined {
+    return this.#lease?.fresh();
+  }
+
+  /** Whether they may be outdated all the same. */
+  isStale(lane: string): boolean {
+    return this.#lease !== undefined && (this.#lease.trouble !== undefined || this.rejected.has(lane));
+  }
+
+  /** Swaps in whatever has changed in the store. `again` also retries what was rejected, after the policy has changed. */
+  sync({ again = false } = {}): Promise<void> {
+    return this.#syncs.add(async () => {
+      const stored = await this.#parts.store.versions();
+      if (stored === this.stored && !again) return;
+      for (const [lane, info] of stored) {
+        if (again || this.rejected.get(lane)?.info !== info) await this.#follow(lane, info);
+      }
+      for (const lane of [...this.#named.keys(), ...this.rejected.keys()]) {
+        if (stored.has(lane)) continue;
+        this.rejected.delete(lane);
+        this.#endLane(lane);
+      }
+      this.stored = stored;
+    });
+  }
+
+  swap(built: Built): void {
+    const { lane, epoch, version, seed, source } = built.info;
+    const before = this.#held(lane);
+    const snapshot = { ...built, log: before?.info.epoch === epoch ? before.log : this.#newLog(built.info, before) };
+    if (lane === DEFAULT_LANE) this.#parts.active.current = snapshot;
+    else this.#named.set(lane, snapshot);
+    this.#parts.log.event?.("version", { lane: lane || undefined, version, source, seed });
+  }
+
+  close(): void {
+    this.#lease?.close();
+  }
+
+  #held(lane: string): Snapshot | undefined {
+    return lane === DEFAULT_LANE ? this.#parts.active.current : this.#named.get(lane);
+  }
+
+  async #follow(lane: string, info: VersionInfo | Unreadable): Promise<void> {
+    try {
+      if (info instanceof Unreadable) throw info;
+      if (!sameVersion(this.#held(lane)?.info, info)) this.swap(await this.#load(info));
+      this.rejected.delete(lane);
+    } catch (error) {
+      if (!(error instanceof Unreadable || error instanceof ConfigError)) throw error;
+      const isNews = this.rejected.get(lane)?.error.message !== error.message;
+      if (isNews && this.#parts.active.current) this.#parts.log.warn(whyRejected(lane, error));
+      this.rejected.set(lane, { error, info });
+      // Old rules under a lane's name would pass for the new ones.
+      this.#endLane(lane);
+    }
+  }
+
+  async #load(info: VersionInfo): Promise<Built> {
+    const staged = this.staged.get(info.lane);
+    if (staged && sameVersion(staged.info, info)) return staged;
+    const { store, policy } = this.#parts;
+    const reading = { lane: info.lane !== DEFAULT_LANE, objections: policy.toUntrusted };
+    return await build(info, readConfig(await store.text(info), reading), this.#parts);
+  }
+
+  #newLog({ lane, epoch }: VersionInfo, before: Snapshot | undefined): LaneLog {
+    if (lane !== DEFAULT_LANE) this.#endLane(lane);
+    else if (before) this.#journal.close(before.log);
+    return this.#journal.open(lane, epoch);
+  }
+
+  #endLane(lane: string): void {
+    const snapshot = this.#named.get(lane);
+    if (!snapshot) return;
+    this.onLaneEnd?.(snapshot);
+    this.#named.delete(lane);
+    this.#journal.close(snapshot.log);
+  }
+}
+
+export function whyRejected(lane: string, error: Error): string {
+  if (error instanceof Unreadable) return error.message;
+  return `this instance refuses the stored config${lane && ` of lane ${lane}`}: ${error.message}`;
+}

@@ -1,0 +1,32 @@
+import type { HeaderList } from "../http/header_list.ts";
+import type { Body, ProxiedRequest } from "../http/message.ts";
+import { parseFields, queryOf } from "../http/request_target.ts";
+import { authorityOf, type Link } from "../listeners/link.ts";
+
+/** What is worked out from a request is worked out once, and only if somebody asks. */
+export class IncomingRequest implements ProxiedRequest {
+  readonly method: string;
+  readonly scheme: string;
+  readonly authority: string;
+  readonly url: string;
+  readonly headers: HeaderList;
+  body: Body;
+  readonly ip: string;
+  readonly websocket: boolean;
+  #query?: Map<string, string[]>;
+
+  constructor(link: Link, url: string, body: Body) {
+    this.method = link.method;
+    this.scheme = link.scheme;
+    this.authority = authorityOf(link) ?? "";
+    this.url = url;
+    this.headers = link.headers;
+    this.body = body;
+    this.ip = link.ip;
+    this.websocket = link.websocket;
+  }
+
+  get query(): ReadonlyMap<string, readonly string[]> {
+    return this.#query ??= parseFields(queryOf(this.url));
+  }
+}

@@ -1,0 +1,37 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import process from "node:process";
+import { atMost } from "../base/deadline.ts";
+import type { Command } from "./command.ts";
+
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** How long it may take to hear that the witness has died. */
+const WITNESS_MS = 100;
+
+/**
+ * Passes this process's stop signals on to a command that shares its terminal, and gives a function that waits for what
+ * they have not ended. Ctrl-C reaches the whole process group by itself, and must not be sent again. A process cannot
+ * tell where its signal came from, so an idle child stands witness: if that dies too, the group was signalled.
+ */
+export function relaySignals(command: Command): () => Promise<void> {
+  const newWitness = (): ChildProcess => spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).on("error", () => {});
+  let witness = newWitness();
+  let signalled = false;
+  let over = false;
+  const relay = async (signal: NodeJS.Signals): Promise<void> => {
+    signalled = true;
+    const asked = witness;
+    if (asked.signalCode === null) await atMost(WITNESS_MS, once(asked, "exit"));
+    if (asked.signalCode === null) command.signal(signal);
+    else if (asked === witness && !over) witness = newWitness();
+  };
+  // A Windows console gives Ctrl-C to all its processes, and there is no other way to send it.
+  const onSignal = process.platform === "win32" ? () => void (signalled = true) : relay;
+  for (const signal of STOP_SIGNALS) process.on(signal, () => onSignal(signal));
+  return async () => {
+    over = true;
+    witness.stdin?.end();
+    if (signalled) await command.end();
+  };
+}

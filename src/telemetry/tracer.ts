@@ -1,0 +1,84 @@
+// Imported only for a config with `otel`, because the SDK is slow to load.
+import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
+import { W3CTraceContextPropagator } from "@opentelemetry/core";
+import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { resourceFromAttributes } from "@opentelemetry/resources";
+import { AlwaysOnSampler, BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import type { OtelOptions } from "../config/schema.ts";
+import { reason } from "../http/failures.ts";
+import type { ProxiedRequest } from "../http/message.ts";
+import { VERSION } from "../base/version.ts";
+import { toEntry } from "../journal/entry.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+
+export interface RequestSpan {
+  answered(status: number): void;
+  end(record: TrafficRecord): void;
+}
+
+export interface Tracer {
+  /** Starts a request's span and puts it in the request's `traceparent`. */
+  start(request: ProxiedRequest, lane: string): RequestSpan;
+  flush(): Promise<void>;
+}
+
+const propagator = new W3CTraceContextPropagator();
+
+export function createTracer(options: OtelOptions, warn: (message: string) => void): Tracer {
+  const url = options.endpoint.replace(/(\/v1\/traces)?$/, "/v1/traces");
+  const headers = Object.fromEntries(
+    Object.entries(options.headers ?? {}).map(([name, value]) => [name, String(value)]),
+  );
+  const exporter = new OTLPTraceExporter({ url, headers });
+  let failing = false;
+  const processor = new BatchSpanProcessor({
+    export: (spans, done) =>
+      exporter.export(spans, (result) => {
+        if (result.error && !failing) warn(`spans are not reaching ${url}: ${reason(result.error)}`);
+        failing = result.error !== undefined;
+        done(result);
+      }),
+    shutdown: () => exporter.shutdown(),
+  }, {
+    scheduledDelayMillis: options.flushIntervalMs,
+    maxExportBatchSize: Math.min(options.maxBatchSize, options.maxQueueSize),
+    maxQueueSize: options.maxQueueSize,
+  });
+  const provider = new BasicTracerProvider({
+    resource: resourceFromAttributes({ "service.name": options.serviceName }),
+    sampler: new AlwaysOnSampler(),
+    spanProcessors: [processor],
+  });
+  const tracer = provider.getTracer("chaos-edge", VERSION);
+  return {
+    start({ method, headers }, lane): RequestSpan {
+      const parent = propagator.extract(ROOT_CONTEXT, headers, { get: (from, name) => from.get(name), keys: () => [] });
+      const span = tracer.startSpan(method, { kind: SpanKind.SERVER }, parent);
+      propagator.inject(trace.setSpan(parent, span), headers, { set: (to, name, value) => to.set(name, value) });
+      const answered = (status: number): void =>
+        void span.setAttributes({ "http.response.status_code": status, "http.status_code": status });
+      const end = (record: TrafficRecord): void => {
+        const { path, query, status, outcome, version, faults } = toEntry(record, lane);
+        span.updateName(`${method} ${path}`).setAttributes({
+          "http.request.method": method,
+          "url.path": path,
+          "url.query": query || undefined,
+          // The Node original's names, which its users' dashboards query.
+          "http.method": method,
+          "http.target": path,
+          "chaos.outcome": outcome,
+          "chaos.version": version,
+          "chaos.lane": lane || undefined,
+        });
+        for (const { rule, fault, detail, skipped } of faults) {
+          if (!skipped) span.addEvent(fault, { "chaos.rule": rule, "chaos.detail": detail });
+        }
+        if (status === null || status >= 500 || record.spoiled) span.setStatus({ code: SpanStatusCode.ERROR });
+        span.end();
+      };
+      return { answered, end };
+    },
+    // The exporter has reported a failure already.
+    flush: () => provider.forceFlush().catch(() => {}),
+  };
+}

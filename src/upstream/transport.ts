@@ -1,0 +1,36 @@
+import type { Body, Reply } from "../http/message.ts";
+import type { Target } from "../http/target.ts";
+
+/** The request exactly as the upstream is to get it. */
+export interface UpstreamRequest {
+  readonly target: Target;
+  readonly method: string;
+  readonly url: string;
+  /** Names and values, with `Host` and with nothing hop-by-hop. */
+  readonly headers: string[];
+  readonly body: Body;
+  readonly websocket: boolean;
+  readonly insecure: boolean;
+}
+
+/** The exchange that a call belongs to. */
+export interface Caller {
+  /** A transport sets this once the upstream may have seen the request. */
+  reachedUpstream: boolean;
+  /** Whether the client got the upstream's whole answer, so that an upload which is still under way goes on. */
+  readonly readsOn?: boolean;
+  /** Runs when nobody needs the call any more, however far it got; at once, if that is already so. */
+  onEnd(release: () => void): void;
+  /** Passes on an interim response, such as 103. */
+  inform(status: number, headers: readonly string[]): void;
+  /** Says that the upstream will take no more of the request's body. */
+  discardBody(): void;
+  /** The request's trailers, once its body has been read. */
+  trailers(): readonly string[];
+}
+
+/** Carries calls to upstreams. A failure before the response head rejects; a later one is thrown by the body. */
+export interface Transport {
+  send(call: UpstreamRequest, caller: Caller): Promise<Reply>;
+  close(): void;
+}
