@@ -6,7 +6,7 @@ import { launch, type Server, type ServerOptions } from "../server.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { verdictOf } from "../verdict/report.ts";
 import { Command } from "./command.ts";
-import { relaySignals } from "./signals.ts";
+import { withSignals } from "./signals.ts";
 
 /** Whatever is still open when the command has exited has no client left to wait for. */
 const GRACE_MS = 500;
@@ -45,8 +45,7 @@ export async function runOnce(draft: Draft, command: readonly string[], options:
     options.onListening?.(instance, server);
     const { token } = options.server.access;
     const env = { CHAOS_URL: server.url, CHAOS_CONTROL_URL: server.controlUrl, ...token && { CHAOS_TOKEN: token } };
-    const running = new Command(command, { env });
-    const finish = relaySignals(running);
+    const { command: running, finish } = withSignals(() => new Command(command, { env }));
     const exitCode = await running.exited;
     await finish();
     await server.stop(GRACE_MS);

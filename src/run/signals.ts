@@ -10,11 +10,11 @@ export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const WITNESS_MS = 100;
 
 /**
- * Passes this process's stop signals on to a command that shares its terminal, and gives a function that waits for what
- * they have not ended. Ctrl-C reaches the whole process group by itself, and must not be sent again. A process cannot
+ * Starts a command that shares this process's terminal, and passes stop signals on to it. `finish` waits for what they
+ * have not ended. Ctrl-C reaches the whole process group by itself, and must not be sent again. A process cannot
  * tell where its signal came from, so an idle child stands witness: if that dies too, the group was signalled.
  */
-export function relaySignals(command: Command): () => Promise<void> {
+export function withSignals(start: () => Command): { command: Command; finish(): Promise<void> } {
   const newWitness = (): ChildProcess => spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).on("error", () => {});
   let witness = newWitness();
   let signalled = false;
@@ -29,9 +29,11 @@ export function relaySignals(command: Command): () => Promise<void> {
   // A Windows console gives Ctrl-C to all its processes, and there is no other way to send it.
   const onSignal = process.platform === "win32" ? () => void (signalled = true) : relay;
   for (const signal of STOP_SIGNALS) process.on(signal, () => onSignal(signal));
-  return async () => {
+  const command = start();
+  const finish = async (): Promise<void> => {
     over = true;
     witness.stdin?.end();
     if (signalled) await command.end();
   };
+  return { command, finish };
 }

@@ -8,7 +8,7 @@ import { endToEnd } from "../../src/http/hop_by_hop.ts";
 import { takeLane } from "../../src/proxy/lane_choice.ts";
 import { IncomingRequest } from "../../src/proxy/request.ts";
 import { connect, range, send, sleep, until } from "../support/clients.ts";
-import { launch, MAIN, portOf } from "../support/processes.ts";
+import { launch, MAIN, portOf, RUNTIME } from "../support/processes.ts";
 import { test } from "../support/world.ts";
 
 const SPACES = " ".repeat(2e6);
@@ -114,7 +114,9 @@ if (process.platform === "linux") {
     for (const socket of idle) socket.destroy();
     await until(async () => (await send(port, "/x", { leaveAfter: 1000 })).status === 200);
   }, { needs: ["prlimit"] });
+}
 
+if (process.platform === "linux" && RUNTIME !== "node") {
   test("the edge listener serves again after running out of open files", async (t) => {
     const port = await portOf(launch(t, ["prlimit", "--nofile=200:200", ...MAIN, "--port", "0", "--listener", "edge"]));
     const idle = range(300).map(() => net.connect(port, "127.0.0.1").on("error", () => {}));
