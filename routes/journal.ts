@@ -34,7 +34,7 @@ export const journalRoutes: Route[] = [
     async handle(c, instance, query) {
       const { entries } = await pageOf(instance, query);
       c.header("content-disposition", `attachment; filename="chaos-edge.har"`);
-      return c.json(toHar(entries, query.lane ? laneUrl(c, query.lane) : c.get("proxyUrl")));
+      return c.json(toHar(entries, () => query.lane ? laneUrl(c, query.lane) : c.get("proxyUrl")));
     },
   }),
   route({

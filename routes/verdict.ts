@@ -1,9 +1,10 @@
 import * as z from "zod";
 import * as api from "../src/api.ts";
+import { toJunit } from "../src/base/junit.ts";
 import { statsOf } from "../src/rules/stats.ts";
-import { toJunit } from "../src/verdict/junit.ts";
-import { verdictOf } from "../src/verdict/report.ts";
-import { laneQuery, snapshotOf } from "./lane_id.ts";
+import { DEFAULT_LANE } from "../src/store/snapshot.ts";
+import { suiteOf } from "../src/verdict/junit.ts";
+import { laneQuery, noSuchLane, snapshotOf } from "./lane_id.ts";
 import { json, type Route, route } from "./route.ts";
 
 export const verdictRoutes: Route[] = [
@@ -24,13 +25,23 @@ export const verdictRoutes: Route[] = [
     summary: "What the client did wrong, as JSON or JUnit XML",
     query: laneQuery.extend({ format: z.enum(["json", "junit"], "expected json or junit").optional() }),
     gives: { ...json(api.verdict), "application/xml": null },
-    async handle(c, instance, { lane, format }) {
-      const { traffic } = instance.store;
-      const snapshot = snapshotOf(instance, lane);
-      await traffic.pull(snapshot);
-      const verdict = verdictOf(snapshot, await traffic.counts(snapshot));
+    async handle(c, instance, { lane = DEFAULT_LANE, format }) {
+      const verdict = await instance.verdicts.of(snapshotOf(instance, lane));
       if (format !== "junit") return c.json(verdict);
-      return c.body(toJunit(verdict, snapshot.info.lane), 200, { "content-type": "application/xml; charset=utf-8" });
+      return c.body(toJunit([suiteOf(verdict, lane)]), 200, { "content-type": "application/xml; charset=utf-8" });
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/reset",
+    summary: "Empty the journal and the verdict, and restart every count, draw and time window",
+    query: laneQuery,
+    gives: json(api.reset),
+    async handle(c, instance, { lane = DEFAULT_LANE }) {
+      const info = await instance.changes.restart(lane);
+      if (!info) throw noSuchLane(lane);
+      await instance.store.traffic.clear(snapshotOf(instance, lane));
+      return c.json({ ok: true, version: info.version });
     },
   }),
 ];

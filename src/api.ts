@@ -76,9 +76,11 @@ export const entry = z.object({
   at: instant,
   lane,
   version: z.int(),
+  host: z.string().nullable().describe("The host that the request was for"),
   method: z.string(),
   path: z.string(),
   query: z.string().describe("Without its ?"),
+  operation: z.string().nullable().describe("Its GraphQL, JSON-RPC, AWS, SOAP or gRPC operation"),
   bodyHash: z.string().nullable().describe("SHA-256 of the request's body; null if it was not read to its end"),
   status: z.int().nullable().describe("null when none was sent"),
   durationMs: z.number(),
@@ -110,12 +112,24 @@ export const stats = z.object({
 });
 
 export const finding = z.object({
-  kind: z.enum(["duplicate-write", "ignored-retry-after", "no-backoff"]),
+  kind: z.enum([
+    "duplicate-write",
+    "ignored-retry-after",
+    "no-backoff",
+    "too-many-attempts",
+    "no-timeout",
+    "retried-permanent-error",
+    "no-jitter",
+  ]),
   message: z.string(),
-  entries: z.array(z.int()).describe("Ids of journal entries"),
+  fix: z.string().describe("What to change in the client"),
+  count: z.int().describe("How many times it happened"),
+  entries: z.array(z.int()).describe("Ids of journal entries: the first 100"),
 });
 
 export const verdict = z.object({ ok: z.boolean(), findings: z.array(finding), warnings: z.array(z.string()) });
+
+export const reset = z.object({ ok: z.literal(true), version: z.int() });
 
 const versionEvent = z.object({ lane, version: z.int(), at: instant, seed, target: z.string() });
 

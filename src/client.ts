@@ -22,6 +22,8 @@ export interface Scope {
   reload(config: ConfigInput | string, options?: { ifVersion?: number }): Promise<Reloaded>;
   journal(filter?: JournalFilter): Promise<JournalPage>;
   clearJournal(): Promise<void>;
+  /** Empties the journal and the verdict, and restarts every count, draw and time window. */
+  reset(): Promise<void>;
   stats(): Promise<Stats>;
   verdict(): Promise<Verdict>;
   /** Throws a `VerdictError` if there are findings; with `strict`, also for warnings, such as a rule that never fired. */
@@ -61,7 +63,8 @@ export class VerdictError extends Error {
   readonly verdict: Verdict;
 
   constructor(verdict: Verdict) {
-    const lines = [...verdict.findings.map(({ kind, message }) => `${kind}: ${message}`), ...verdict.warnings];
+    const found = verdict.findings.map(({ kind, message, fix }) => `${kind}: ${message}${fix ? `\n    ${fix}` : ""}`);
+    const lines = [...found, ...verdict.warnings];
     super(["The client failed its chaos verdict:", ...lines].join("\n  "));
     this.verdict = verdict;
   }
@@ -110,6 +113,7 @@ export function connect(url: string | URL, { token }: { token?: string } = {}): 
       },
       journal: (filter) => call("GET", at("journal", filter)),
       clearJournal: () => call("DELETE", at("journal")),
+      reset: () => call("POST", at("reset")).then(() => {}),
       stats: () => call("GET", at("stats")),
       verdict,
       async assertVerdict({ strict = false } = {}): Promise<Verdict> {

@@ -6,9 +6,10 @@ import type { Log } from "./base/log.ts";
 import { Policy } from "./config/policy.ts";
 import type { Config } from "./config/schema.ts";
 import { warningsFor } from "./config/warnings.ts";
+import type { Observer } from "./journal/observer.ts";
 import { Changes } from "./lanes/changes.ts";
 import { Lanes } from "./lanes/lanes.ts";
-import type { ProxyParts } from "./proxy/exchange.ts";
+import type { Exchange, ProxyParts } from "./proxy/exchange.ts";
 import { FailureHold } from "./proxy/failure_hold.ts";
 import { MemoryStore } from "./store/memory_store.ts";
 import { Recorder } from "./store/recorder.ts";
@@ -17,6 +18,7 @@ import { Metrics } from "./telemetry/metrics.ts";
 import { requestLog } from "./telemetry/request_log.ts";
 import { Tracers } from "./telemetry/tracers.ts";
 import { createTransports, type Transports } from "./upstream/transports.ts";
+import { Verdicts } from "./verdict/verdicts.ts";
 
 export interface InstanceOptions {
   listener: Health["listener"];
@@ -39,7 +41,8 @@ export class Instance implements ProxyParts {
   readonly lanes: Lanes;
   readonly changes: Changes;
   readonly transports: Transports;
-  readonly observers: ProxyParts["observers"];
+  readonly verdicts: Verdicts;
+  readonly observers: Observer<Exchange>[];
   readonly metrics: Metrics = new Metrics();
   readonly failureHold: FailureHold = new FailureHold();
   readonly detached: Set<Promise<unknown>> = new Set();
@@ -62,12 +65,22 @@ export class Instance implements ProxyParts {
     this.policy = policy;
     this.now = now;
     const tracers = this.#tracers = new Tracers(log.warn);
-    const parts = { active, store, policy, log, now, tracers };
+    const verdicts = this.verdicts = new Verdicts(store.traffic, (lane) => {
+      const snapshot = this.lanes.find(lane);
+      return snapshot && this.lanes.verdictRulesOf(snapshot);
+    });
+    const parts = { active, store, policy, log, now, tracers, onNewLog: verdicts.follow.bind(verdicts) };
     const { metrics, reloadWarnings } = this;
     const lanes = this.lanes = new Lanes(parts);
     this.changes = new Changes({ ...parts, lanes, metrics, reloadWarnings });
     this.transports = createTransports(listener);
-    this.observers = [new Recorder(store.traffic), metrics, tracers, ...log.event ? [requestLog(log.event)] : []];
+    this.observers = [
+      new Recorder(store.traffic),
+      verdicts,
+      metrics,
+      tracers,
+      ...log.event ? [requestLog(log.event)] : [],
+    ];
   }
 
   /** What is valid in a config, but will not do what it seems to say if it replaces the one that is running. */
@@ -84,7 +97,7 @@ export class Instance implements ProxyParts {
     const settled = async (): Promise<void> => {
       while (this.detached.size > 0) await Promise.allSettled(this.detached);
     };
-    await atMost(1000, settled());
+    await atMost(1000, Promise.all([settled(), this.verdicts.close()]));
     for (const transport of Object.values(this.transports)) transport.close();
     await Promise.all([this.store.close(), atMost(2000, this.#tracers.flush())]);
   }

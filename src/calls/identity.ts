@@ -1,14 +1,22 @@
-// When two requests are the same: for draws, counts and holds by their address, and for the verdict by their user too.
-import { hash } from "../base/hash.ts";
-import type { HeaderList } from "../http/header_list.ts";
+// When two requests are the same: for draws, counts and holds by their address, and for the verdict by all that stays.
+import { hash, sha256 } from "../base/hash.ts";
+import { parseFields, pathOf, queryOf } from "../http/request_target.ts";
+import { deleteMembers } from "../json/edit.ts";
+import { pointerTo, valueAt } from "../json/pointer.ts";
+import { isMap } from "../schema/respell.ts";
+import type { BodyWatcher } from "./body_watcher.ts";
+import type { Content } from "./content.ts";
+import type { FieldNames } from "./field_names.ts";
+import { isKeyName, isKeyValue, MAY_NAME_A_KEY } from "./idempotency.ts";
+import type { Operation, RequestHead } from "./protocols/protocol.ts";
+import { isSignature, MAY_BE_SIGNED, signer, unsigned } from "./signature.ts";
 
-interface Addressed {
-  readonly method: string;
-  readonly url: string;
-}
+type Addressed = Pick<RequestHead, "method" | "url">;
 
 /** Two users who make the same call are told apart by these. */
 const USER_HEADERS = ["authorization", "cookie", "x-api-key", "api-key"];
+
+const MAX_KEYS = 16;
 
 /** Shared stores keep counts under this. */
 export function addressOf({ method, url }: Addressed): string {
@@ -20,9 +28,89 @@ export function hashAddress({ method, url }: Addressed, seed: number): number {
   return hash(url, hash(method, seed));
 }
 
-/** Equal for the attempts of one call, but for their bodies. `client` is a fault's own way of telling users apart. */
-export function callKey(request: Addressed, headers: HeaderList, client: number): string {
-  let call = hashAddress(request, client);
-  for (const name of USER_HEADERS) call = hash(headers.get(name) ?? "", call);
-  return call.toString(36);
+export interface IdentityRules {
+  readonly idempotencyKeys: FieldNames;
+  readonly ignoreFields: FieldNames;
+}
+
+/** Adds up the parts of one request, leaving aside what a client renews on each attempt. */
+export class Identity {
+  /** Equal for all the attempts of one call. */
+  id: number;
+  /** The hashes of the idempotency keys that were left aside. */
+  readonly keys: number[] = [];
+  readonly #rules: IdentityRules;
+
+  constructor(seed: number, rules: IdentityRules) {
+    this.id = seed;
+    this.#rules = rules;
+  }
+
+  addHead({ method, url, headers }: RequestHead, isWrite: boolean): void {
+    this.#add(method);
+    this.#add(pathOf(url));
+    this.#add(url.includes("?") ? `?${this.#steadyFields(queryOf(url))}` : "");
+    for (const name of USER_HEADERS) {
+      const value = this.#rules.ignoreFields.has(name) ? undefined : headers.get(name);
+      if (value !== undefined) this.#add(name === "authorization" ? signer(value) : value);
+    }
+    const { raw } = headers;
+    if (isWrite) { for (let i = 0; i < raw.length; i += 2) this.#takesAside(raw[i], () => [raw[i + 1]]); }
+  }
+
+  /** `content` is absent for a body that is only bytes. */
+  addBody({ hash, multipart }: BodyWatcher, content: Content | undefined, operations: readonly Operation[]): void {
+    if (multipart) {
+      const steady = multipart.fields.filter(({ name, value }) => !this.#takesAside(name, () => [value]));
+      return this.#add(sha256(steady.map(({ text }) => text).join() + multipart.rest));
+    }
+    if (content?.format === "json") return this.#add(sha256(this.#steadyJson(content, operations)));
+    this.#add(content?.format === "form" ? sha256(this.#steadyFields(content.text)) : hash!);
+  }
+
+  #add(text: string): void {
+    this.id = hash(text, this.id);
+  }
+
+  #mayTakeFrom(text: string): boolean {
+    return !this.#rules.idempotencyKeys.isEmpty || !this.#rules.ignoreFields.isEmpty || MAY_NAME_A_KEY.test(text);
+  }
+
+  /** Whether a field is no part of the call's identity. If it is a key, that is noted. */
+  #takesAside(name: string, values: () => readonly string[]): boolean {
+    if (!isKeyName(name) && !this.#rules.idempotencyKeys.has(name)) return this.#rules.ignoreFields.has(name);
+    if (this.keys.length < MAX_KEYS) this.#noteKeys(values());
+    return true;
+  }
+
+  #noteKeys(values: readonly string[]): void {
+    for (const value of values) if (isKeyValue(value)) this.keys.push(hash(value));
+  }
+
+  #steadyFields(text: string): string {
+    const maySign = MAY_BE_SIGNED.test(text);
+    if (!maySign && !this.#mayTakeFrom(text)) return text;
+    const isSigned = maySign && [...parseFields(text).keys()].some(isSignature);
+    return text.split("&").flatMap((pair) => {
+      const [[name, value] = ["", ""]] = new URLSearchParams(pair);
+      return this.#takesAside(name, () => [value]) ? [] : (isSigned ? unsigned(name, pair) : pair) ?? [];
+    }).join("&");
+  }
+
+  #steadyJson(content: Content, operations: readonly Operation[]): string {
+    const aside = operations.flatMap(({ renewed = [] }) => renewed);
+    if (this.#mayTakeFrom(content.text) && content.json !== undefined) {
+      const { idempotencyKeys, ignoreFields } = this.#rules;
+      for (const pointer of idempotencyKeys.pointers) this.#noteKeys(content.valuesOf(pointer));
+      aside.push(...idempotencyKeys.pointers, ...ignoreFields.pointers);
+      for (const parent of ["", ...operations.flatMap((operation) => operation.arguments ?? [])]) {
+        const members = parent === "" ? content.json : valueAt(content.json, parent);
+        for (const name of isMap(members) ? Object.keys(members) : []) {
+          const pointer = (): string => pointerTo(parent, name);
+          if (this.#takesAside(name, () => content.valuesOf(pointer()))) aside.push(pointer());
+        }
+      }
+    }
+    return aside.length === 0 ? content.text : deleteMembers(content.text, aside);
+  }
 }

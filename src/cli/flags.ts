@@ -22,11 +22,19 @@ export const FLAGS = {
   listener: ["socket|edge", "Default: socket, and edge on Deno Deploy"],
   store: ["PATH|URL", "A Deno KV file or KV Connect URL that instances share"],
   workers: ["N", "Runs N supervised processes on one port (Linux)"],
+  strict: ["", "run: exits with 4 if the verdict has warnings, such as a rule that never fired"],
+  junit: ["FILE", "run: writes the verdict as JUnit XML"],
+  har: ["FILE", "run: writes the traffic as HAR"],
   help: ["", "Prints this help"],
   version: ["", "Prints the version"],
 } as const;
 
 type Name = keyof typeof FLAGS;
+
+/** The command that a flag is for, where its line starts with one. */
+function commandOf(name: Name): string | undefined {
+  return /^(\w+): /.exec(FLAGS[name][1])?.[1];
+}
 
 export const COMMANDS = {
   "[flags]": "Serve",
@@ -61,6 +69,9 @@ export interface Flags {
   listener?: "socket" | "edge";
   store?: string;
   workers?: number;
+  strict: boolean;
+  junit?: string;
+  har?: string;
   token?: string;
   allowedTargets: string[];
   onDeploy: boolean;
@@ -89,7 +100,14 @@ export function parseCommandLine(args: string[], env: Environment): CommandLine 
   }
   const [extra] = command === "run" ? [] : [...rest, ...child];
   if (extra !== undefined) throw new UsageError(`unexpected argument ${show(extra)}. See --help`);
-  return { command, child, flags: readFlags(given, env) };
+  const stray = [...given.keys()].find((name) => (commandOf(name) ?? command) !== command);
+  if (stray) throw new UsageError(`--${stray} is a flag of ${commandOf(stray)}, and would do nothing here`);
+  // A variable may be meant for another command.
+  const ownEnv = { ...env };
+  for (const name of Object.keys(FLAGS) as Name[]) {
+    if ((commandOf(name) ?? command) !== command) delete ownEnv[twinOf(name)];
+  }
+  return { command, child, flags: readFlags(given, ownEnv) };
 }
 
 function tokenize(args: string[]): { given: Map<Name, string[]>; words: string[]; child: string[] } {
@@ -168,6 +186,9 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
     listener,
     store: text("store"),
     workers: whole("workers", 1, 256),
+    strict: on("strict"),
+    junit: text("junit"),
+    har: text("har"),
     token: env.CHAOS_TOKEN?.trim() || undefined,
     allowedTargets,
     onDeploy: /^(?!0$|false$)./i.test(env.DENO_DEPLOY ?? ""),

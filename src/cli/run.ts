@@ -1,12 +1,18 @@
+import { type TestCase, toJunit } from "../base/junit.ts";
 import { type Log, printable } from "../base/log.ts";
-import { runOnce } from "../run/run_once.ts";
+import { toEntry } from "../journal/entry.ts";
+import { toHar } from "../journal/har.ts";
+import { VIA_PREFIX } from "../proxy/lane_choice.ts";
+import { runOnce, type RunReport } from "../run/run_once.ts";
+import { suiteOf } from "../verdict/junit.ts";
 import { explained } from "./config_file.ts";
 import { type Flags, UsageError } from "./flags.ts";
+import { outputFile } from "./output_file.ts";
 import { reloadOnSave } from "./reload_on_save.ts";
 import { bannerOf, readSetup } from "./setup.ts";
 import { summary } from "./summary.ts";
 
-const FINDINGS_EXIT_CODE = 3;
+const EXIT_CODES = { findings: 3, warnings: 4 };
 
 /** Serves on a free port while a command runs, and grades the traffic that it sent. Gives the exit code. */
 export async function run(flags: Flags, command: string[], log: Log): Promise<number> {
@@ -14,8 +20,11 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
     throw new UsageError("run grades one command's traffic on a proxy of its own, so it takes no --workers or --store");
   }
   const setup = readSetup({ ...flags, port: flags.port ?? 0 }, log);
-  const { exitCode, lanes } = await runOnce(setup.draft, command, {
+  const writeJunit = flags.junit === undefined ? undefined : outputFile("--junit", flags.junit);
+  const writeHar = flags.har === undefined ? undefined : outputFile("--har", flags.har);
+  const report = await runOnce(setup.draft, command, {
     ...setup,
+    keepRecords: writeHar !== undefined,
     onListening(instance, server): void {
       console.log(printable(bannerOf(instance, server, setup).join("\n")));
       reloadOnSave(instance, flags, setup);
@@ -23,6 +32,29 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   }).catch((error) => {
     throw explained(error, flags, setup.path);
   });
-  console.log(printable(summary(lanes, exitCode)));
-  return exitCode || (lanes.every(({ verdict }) => verdict.ok) ? 0 : FINDINGS_EXIT_CODE);
+  console.log(printable(summary(report, flags.strict)));
+  writeJunit?.(junitOf(report, flags.strict));
+  writeHar?.(harOf(report, log));
+  return report.exitCode || exitCodeOf(report, flags.strict);
+}
+
+function exitCodeOf({ lanes }: RunReport, strict: boolean): number {
+  if (lanes.some(({ findings }) => findings.length > 0)) return EXIT_CODES.findings;
+  return strict && lanes.some(({ warnings }) => warnings.length > 0) ? EXIT_CODES.warnings : 0;
+}
+
+/** A report with no failure must not come from a command that failed. */
+function junitOf({ lanes, exitCode }: RunReport, strict: boolean): string {
+  const suites = lanes.map((report) => suiteOf(report, report.lane, strict));
+  const failure: TestCase["failure"] = { type: "command", message: `the command exited with ${exitCode}` };
+  if (exitCode !== 0) suites[0].cases.push({ name: "command", failure });
+  return toJunit(suites);
+}
+
+function harOf({ url, records, recordsLeftOut }: RunReport, log: Log): string {
+  if (recordsLeftOut > 0) {
+    log.warn(`--har has the first ${records.length} requests; ${recordsLeftOut} more did not fit`);
+  }
+  const entries = records.map(({ lane, record }) => toEntry(record, lane));
+  return JSON.stringify(toHar(entries, ({ lane }) => lane === null ? url : url + VIA_PREFIX + lane));
 }

@@ -1,42 +1,89 @@
 import { plural } from "../base/words.ts";
-import type { LaneReport } from "../run/run_once.ts";
+import type { LaneReport } from "../run/lane_reports.ts";
+import type { RunReport } from "../run/run_once.ts";
+import { counted } from "../verdict/junit.ts";
 
 /** More lines of one sort than this are counted, not listed. */
 const SHOWN = 20;
 
-/** What `run` prints: for each lane what fired, what never did and what was found; then the verdict and how to replay. */
-export function summary([main, ...lanes]: LaneReport[], exitCode: number): string {
-  const reports = main.requests > 0 || lanes.length === 0 ? [main, ...lanes] : lanes;
-  const found = reports.reduce((count, { verdict }) => count + verdict.findings.length, 0);
-  const faultless = reports.every(({ stats }) => stats.rules.every(({ fired }) => fired === 0));
-  const verdict = found > 0
-    ? `FAILED, with ${plural(found, "finding")}`
-    : faultless
-    ? "no findings, but no fault fired"
-    : "passed";
-  return [
-    "",
-    ...reports.map(section),
-    `Verdict: ${verdict}${exitCode === 0 ? "" : ` (the command exited with ${exitCode})`}`,
-    `Replay with --seed ${main.seed}${lanes.length > 0 ? ", and each lane's seed in its own config" : ""}`,
-  ].join("\n");
+export const NO_TRAFFIC =
+  "The command sent nothing through the proxy. Have it use the environment variable CHAOS_URL as " +
+  "its API's base URL,\nor hand that on under the name it already reads:  -- sh -c 'API_URL=$CHAOS_URL npm test'";
+
+type Row = [label: string, text: string];
+
+/** What `run` prints: the findings, then for each lane what fired and what never did, then the verdict and how to replay. */
+export function summary(report: RunReport, strict: boolean): string {
+  const [main, ...named] = report.lanes;
+  const clean = named.filter(({ findings, warnings }) => findings.length + warnings.length === 0);
+  const notable = named.filter((lane) => !clean.includes(lane));
+  const showsMain = main.requests > 0 || main.warnings.length > 0;
+  const blocks = [
+    findingLines(report.lanes),
+    ...[...showsMain ? [main] : [], ...notable.slice(0, SHOWN)].map(laneLines),
+    notable.length > SHOWN ? [`And ${plural(notable.length - SHOWN, "more lane")} with findings or warnings.`] : [],
+    clean.length > 0 ? [cleanLine(clean)] : [],
+    sum(report.lanes, "requests") === 0 ? [NO_TRAFFIC] : [],
+    [`Verdict: ${verdictWords(report, strict)}`, ...replayLines(report.lanes)],
+  ];
+  return `\n${blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n")}`;
 }
 
-function section({ lane, seed, requests, stats, verdict }: LaneReport): string {
+function sum(lanes: readonly LaneReport[], key: "requests" | "tested" | "faulted"): number {
+  return lanes.reduce((total, lane) => total + lane[key], 0);
+}
+
+function findingLines(lanes: readonly LaneReport[]): string[] {
+  const all = lanes.flatMap(({ lane, findings }) => findings.map((finding) => ({ lane, finding })));
+  return [...new Set(all.map(({ finding }) => finding.kind))].flatMap((kind) => {
+    const found = all.filter(({ finding }) => finding.kind === kind);
+    const rows = found.map((
+      { lane, finding },
+    ): Row => ["FINDING", `${kind}: ${counted(finding)}${lane && `, in lane ${lane}`}`]);
+    return [...some(rows), ...some([["fix", found[0].finding.fix]])];
+  });
+}
+
+function laneLines({ lane, seed, requests, stats, warnings }: LaneReport): string[] {
+  const name = lane ? `Lane ${lane}` : "Default rules";
   const fired = stats.rules.filter((rule) => rule.fired > 0);
   return [
-    `${lane ? `Lane ${lane}` : "Default rules"}: ${
-      plural(requests, "request")
-    }, version ${stats.version}, seed ${seed}`,
+    `${name}: ${plural(requests, "request")}, version ${stats.version}, seed ${seed}`,
     ...some(
       fired.map(({ id, matched, fired, sentence }) => ["fired", `${id}, on ${fired} of ${matched}: ${sentence}`]),
     ),
-    ...some(verdict.warnings.map((warning) => ["warning", warning])),
-    ...some(verdict.findings.map(({ kind, message }) => ["FINDING", `${kind}: ${message}`])),
-  ].join("\n") + "\n";
+    ...some(warnings.map((warning) => ["warning", warning])),
+  ];
 }
 
-function some(rows: [label: string, text: string][]): string[] {
+function cleanLine(lanes: readonly LaneReport[]): string {
+  const traffic = `${plural(sum(lanes, "requests"), "request")}, faults on ${sum(lanes, "faulted")}`;
+  return `${plural(lanes.length, "lane")} with no finding and no warning: ${traffic}`;
+}
+
+function verdictWords({ lanes, exitCode }: RunReport, strict: boolean): string {
+  const found = lanes.flatMap(({ findings }) => findings).length;
+  const warnings = lanes.flatMap((lane) => lane.warnings).length;
+  const exited = `the command exited with ${exitCode}`;
+  if (found > 0) return `FAILED, with ${plural(found, "finding")}${exitCode === 0 ? "" : ` (${exited})`}`;
+  if (exitCode !== 0) return `FAILED: no findings, but ${exited}`;
+  if (strict && warnings > 0) return `FAILED under --strict, with ${plural(warnings, "warning")}`;
+  if (sum(lanes, "tested") === 0) return "nothing was tested";
+  return sum(lanes, "faulted") === 0 ? "no findings, but no fault fired" : "passed";
+}
+
+function replayLines(lanes: readonly LaneReport[]): string[] {
+  const unrepeatable = lanes.find((lane) => lane.unrepeatable)?.unrepeatable;
+  return [
+    `Replay with --seed ${lanes[0].seed}${lanes.length > 1 ? ", and each lane's seed in its own config" : ""}`,
+    ...unrepeatable
+      ? [`  That will not hold for URLs that change from run to run, since draws depend on the URL: ${unrepeatable}`]
+      : [],
+    ...lanes.some(({ isTimed }) => isTimed) ? ["  That will not hold for time windows, which go by the clock."] : [],
+  ];
+}
+
+function some(rows: Row[]): string[] {
   const shown = rows.length > SHOWN ? [...rows.slice(0, SHOWN), ["", `and ${rows.length - SHOWN} more`]] : rows;
   return shown.map(([label, text]) => `  ${label.padEnd(8)} ${text}`);
 }

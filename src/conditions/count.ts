@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { plural } from "../base/words.ts";
 import { addressOf } from "../calls/identity.ts";
+import type { FaultContext } from "../faults/fault.ts";
+import { pathOf } from "../http/request_target.ts";
 import { refuse, whole } from "../schema/values.ts";
 import { condition } from "./condition.ts";
 
@@ -9,7 +11,10 @@ export const count = condition({
     skip: whole(0).optional().describe("Lets this many requests pass before counting starts"),
     first: whole(1).optional().describe("Holds for this many requests only"),
     every: whole(1).optional().describe("Holds when the count is a multiple of this"),
-    per: z.enum(["rule", "url"]).optional().describe("Keeps one count (the default), or one for each method and URL"),
+    per: z.enum(["rule", "url", "operation"]).optional()
+      .describe(
+        "Keeps one count (the default), one for each method and URL, or one for each method, path and operation",
+      ),
   },
   check({ skip, first, every, per }, ctx) {
     if (every! > first!) refuse(ctx, "every", `no count up to first, which is ${first}, is a multiple of it`);
@@ -20,7 +25,7 @@ export const count = condition({
     const { skip = 0, first, every = 1, per } = given;
     const upTo = first !== undefined ? skip + first : every === 1 ? skip : undefined;
     return async (ctx) => {
-      const key = per === "url" ? addressOf(ctx.request) : undefined;
+      const key = per === "operation" ? await operationKey(ctx) : per === "url" ? addressOf(ctx.request) : undefined;
       const count = (await ctx.count({ key, upTo })).count - skip;
       return count >= 1 && count <= (first ?? Infinity) && count % every === 0;
     };
@@ -29,6 +34,12 @@ export const count = condition({
     skip && `after ${plural(skip, "request")}`,
     first && `the ${skip ? "next" : "first"} ${first === 1 ? "request" : `${first} requests`}`,
     every && `one request in every ${every}`,
-    per === "url" && "counting each URL apart",
+    per && per !== "rule" && `counting each ${per === "url" ? "URL" : per} apart`,
   ],
 });
+
+async function operationKey(ctx: FaultContext): Promise<string> {
+  const { method, url } = ctx.request;
+  const [name = ""] = await ctx.operations();
+  return `${addressOf({ method, url: pathOf(url) })} ${name}`;
+}

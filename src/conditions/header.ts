@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import * as z from "zod";
 import { headerName } from "../schema/values.ts";
 import { condition } from "./condition.ts";
-import { wildcard, wildcardText } from "./wildcard.ts";
+import { wildcard, wildcardText } from "../schema/wildcard.ts";
 
 const name = headerName()
   .refine((text) => !/^x-chaos-lane$/i.test(text), "the proxy takes this header out before rules run");

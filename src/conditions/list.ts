@@ -1,15 +1,17 @@
 import * as z from "zod";
 import type { FaultContext, MaybePromise } from "../faults/fault.ts";
+import { body } from "./body.ts";
 import type { Condition, Test } from "./condition.ts";
 import { count } from "./count.ts";
 import { header } from "./header.ts";
 import { method } from "./method.ts";
+import { operation } from "./operation.ts";
 import { probability } from "./probability.ts";
 import { query } from "./query.ts";
 import { timeWindow } from "./time_window.ts";
 
 /** In the order that they are tested, so a count sees only the requests that passed the tests before it. */
-const BUILT_IN = [method, header, query, timeWindow, count, probability] as const;
+const BUILT_IN = [method, header, query, operation, body, timeWindow, count, probability] as const;
 
 const CONDITIONS: readonly Condition[] = BUILT_IN;
 
@@ -38,6 +40,11 @@ export function allOf(tests: readonly Test[]): Test {
     return true;
   };
   return (ctx) => from(0, ctx);
+}
+
+/** Whether testing these conditions would count a CORS preflight. */
+export function countsRequests(when: When): boolean {
+  return count.create(when, 0) !== undefined;
 }
 
 /** The conditions in words, such as "POST only, the first 2 requests". */

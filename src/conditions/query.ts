@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { condition } from "./condition.ts";
-import { wildcard, wildcardText } from "./wildcard.ts";
+import { wildcard, wildcardText } from "../schema/wildcard.ts";
 
 export const query = condition({
   keys: {

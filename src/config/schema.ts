@@ -2,6 +2,7 @@ import * as z from "zod";
 import { allFaults } from "../faults/list.ts";
 import { headerMap, httpUrl, seed, time, whole } from "../schema/values.ts";
 import { type When, whenSchema } from "../conditions/list.ts";
+import { verdictSchema } from "./verdict_schema.ts";
 
 export const DEFAULT_LANE_TTL_MS = 60 * 60 * 1000;
 
@@ -10,7 +11,9 @@ const upstream = z.object({
   preserveHost: z.boolean().optional().describe("Sends the client's `Host` in place of the target's"),
   forwardedHeaders: z.boolean().optional().describe("Adds `X-Forwarded-For`, `-Host` and `-Proto`"),
   rewriteUrls: z.boolean().optional()
-    .describe("Maps `Location`, cookies, `Origin` and `Referer` between proxy and target, to browse a web app"),
+    .describe(
+      "Maps `Location`, `Refresh`, cookies, `Origin` and `Referer` between proxy and target, to browse a web app",
+    ),
   insecure: z.boolean().optional().describe("Accepts any TLS certificate"),
 });
 
@@ -31,6 +34,7 @@ const settings = {
   matching: z.enum(["all", "most-specific"]).default("all")
     .describe("Runs every matching route in order, or only the best one, as the Go chaos-proxy does"),
   upstream: upstream.optional().describe("How the upstream is called"),
+  verdict: verdictSchema.optional().describe("How the client is judged. A lane with none takes the default rules'"),
   otel: otel.optional().describe("Exports a span for each request"),
 };
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Message } from "../http/body.ts";
 import { data } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
-import { deleteMember, setMember } from "./support/json_edit.ts";
+import { deleteMembers, setMember } from "../json/edit.ts";
 import { needsAnEdit, needsASide, type Side, sideWords } from "./support/sides.ts";
 import { readText, writeBody } from "./support/text_body.ts";
 
@@ -37,7 +37,7 @@ async function edit(ctx: FaultContext, message: Message, wanted: z.output<typeof
     if (edited === undefined) ctx.skip(`${side}: the JSON has no place for ${key}`);
     json = edited ?? json;
   }
-  for (const key of wanted.delete ?? []) json = deleteMember(json, key);
+  for (const key of wanted.delete ?? []) json = deleteMembers(json, [key]);
   if (json === body.text) return ctx.skip(`${side}: nothing changed`);
   writeBody(message, json);
   ctx.fire(`edited the ${side}'s JSON`);

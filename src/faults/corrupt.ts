@@ -25,6 +25,7 @@ export const corrupt = fault({
     if (count !== undefined && mode !== "bytes") refuse(ctx, "count", `count has no effect in mode ${mode}`);
   }),
   example: { mode: "json" },
+  sparesPreflights: true,
   explain: ({ mode, count = 1 }) =>
     ({
       bytes: `flips ${plural(count, "byte")} of the response`,

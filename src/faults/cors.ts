@@ -1,31 +1,47 @@
 import * as z from "zod";
+import { commaList } from "../http/cors.ts";
+import type { HeaderList } from "../http/header_list.ts";
 import { answer } from "../http/message.ts";
 import { headerValue } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 
-const commas = headerValue().meta({ "x-kind": "commas" });
+const commas = headerValue().meta({ "x-kind": "commas" }).optional();
+
+const METHODS = "GET,POST,PUT,DELETE,OPTIONS";
+const HEADERS = "Content-Type,Authorization";
 
 export const cors = fault({
   name: "cors",
   description: "Answers OPTIONS with 204, and gives every response the CORS headers that it lacks, injected ones too.",
   options: z.object({
     origin: headerValue().default("*").describe("Access-Control-Allow-Origin"),
-    methods: commas.default("GET,POST,PUT,DELETE,OPTIONS").describe("Access-Control-Allow-Methods"),
-    headers: commas.default("Content-Type,Authorization").describe("Access-Control-Allow-Headers"),
+    methods: commas.describe(`Access-Control-Allow-Methods. By default \`${METHODS}\` and what a preflight asks for`),
+    headers: commas.describe(`Access-Control-Allow-Headers. By default \`${HEADERS}\` and what a preflight asks for`),
+    credentials: z.boolean().optional().describe(
+      "Lets pages send cookies. An `origin` of `*` then names each page's own",
+    ),
+    expose: commas.describe("Access-Control-Expose-Headers: the response headers that pages may read"),
   }),
   example: { origin: "http://localhost:3000" },
-  explain: ({ origin }) => `allows cross-origin requests from ${origin === "*" ? "anywhere" : origin}`,
-  create({ origin, methods, headers }) {
-    const wanted = Object.entries({
-      "Access-Control-Allow-Origin": origin,
-      "Access-Control-Allow-Methods": methods,
-      "Access-Control-Allow-Headers": headers,
+  explain: ({ origin, credentials }) =>
+    `allows cross-origin requests from ${origin === "*" ? "anywhere" : origin}${
+      credentials ? ", with credentials" : ""
+    }`,
+  create({ origin, methods, headers, credentials, expose }) {
+    const wanted = (request: HeaderList): Record<string, string | undefined> => ({
+      "Access-Control-Allow-Origin": credentials && origin === "*" ? request.get("origin") ?? origin : origin,
+      "Access-Control-Allow-Methods": methods ?? including(METHODS, request.get("access-control-request-method")),
+      "Access-Control-Allow-Headers": headers ?? including(HEADERS, request.get("access-control-request-headers")),
+      "Access-Control-Allow-Credentials": credentials ? "true" : undefined,
+      "Access-Control-Expose-Headers": expose,
     });
     return async (ctx, next) => {
       const isPreflight = ctx.request.method === "OPTIONS";
+      const lines = Object.entries(wanted(ctx.request.headers));
       const reply = isPreflight ? answer(204) : await next();
-      for (const [name, value] of wanted) {
-        if (reply.headers.has(name)) continue;
+      if (credentials && origin === "*" && !reply.headers.has(lines[0][0])) reply.headers.append("Vary", "Origin");
+      for (const [name, value] of lines) {
+        if (value === undefined || reply.headers.has(name)) continue;
         reply.headers.append(name, value);
         ctx.fire(isPreflight ? "answered the preflight" : "added CORS headers");
       }
@@ -33,3 +49,9 @@ export const cors = fault({
     };
   },
 });
+
+function including(usual: string, asked: string | undefined): string {
+  if (asked === undefined) return usual;
+  const known = commaList(usual.toLowerCase());
+  return [usual, ...commaList(asked).filter((name) => !known.includes(name.toLowerCase()))].join();
+}

@@ -16,6 +16,7 @@ export const dropConnection = fault({
     phase,
   }),
   example: { prob: "10%", mode: "reset" },
+  sparesPreflights: true,
   explain: ({ prob, mode, phase }) =>
     `${mode}s ${prob === 1 ? "the connection" : `${formatShare(prob)} of connections`}${phaseWords(phase)}`,
   endsChain: ({ prob, phase }) => prob === 1 && phase === "request",

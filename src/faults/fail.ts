@@ -10,6 +10,7 @@ export const fail = fault({
   description: "Answers with a failure.",
   options: z.object(failureOptions(503, BODY)),
   example: { status: 503, headers: { "retry-after": "2" }, body: { error: "unavailable" } },
+  sparesPreflights: true,
   explain: ({ status, phase }) => `answers ${status}${phaseWords(phase)}`,
   endsChain: ({ phase }) => phase === "request",
   create: (options) => inPhase(options.phase, failure(options, BODY)),

@@ -12,6 +12,7 @@ export const failFirstN = fault({
   description: "Answers the first requests with a failure, then lets the rest through.",
   options: z.object({ n: whole(1).describe("How many requests fail"), ...failureOptions(503, BODY) }),
   example: { n: 2 },
+  sparesPreflights: true,
   explain: ({ n, status, phase }) => `answers ${status} to the first ${plural(n, "request")}${phaseWords(phase)}`,
   create(options) {
     const { n, phase } = options;

@@ -12,6 +12,7 @@ export const failNth = fault({
     ...failureOptions(500, "Failed on request #<n>"),
   }),
   example: { n: 3 },
+  sparesPreflights: true,
   explain: ({ n, status, phase }) => `answers ${status} to one request in every ${n}${phaseWords(phase)}`,
   create(options) {
     const { n, phase } = options;

@@ -17,6 +17,7 @@ export const failRandomly = fault({
     seed: ownSeed,
   }),
   example: { rate: "20%", status: 503 },
+  sparesPreflights: true,
   explain: ({ rate, status, phase }) => `answers ${status} to ${formatShare(rate)} of requests${phaseWords(phase)}`,
   create(options) {
     const [draw, fail] = [drawing(options.seed), failure(options, BODY)];

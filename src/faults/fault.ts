@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { Content } from "../calls/content.ts";
 import type { ProxiedRequest, Reply } from "../http/message.ts";
 import type { Params } from "../routing/pattern.ts";
 import type { Path } from "../schema/issue.ts";
@@ -58,6 +59,11 @@ export interface FaultContext {
   /** Tells the verdict that requests with another key come from another client, and so are no retries of this one. */
   identify(key: string): void;
 
+  /** The names of the request's operations. Where they are in its body, this waits for that. */
+  operations(): Promise<readonly string[]>;
+  /** Waits for the body as the client sent it, decoded. If that is over 1 MiB, the journal says so and this gives nothing. */
+  content(): Promise<Content | undefined>;
+
   /** Milliseconds since the epoch. */
   now(): number;
   /** `Infinity` waits until the client leaves. */
@@ -92,6 +98,8 @@ export interface Fault<Options = unknown, Name extends string = string> {
   readonly options: z.ZodType<Options>;
   /** Options as a user would write them. */
   readonly example?: unknown;
+  /** For a fault that counts, fails or drops requests: it lets a CORS preflight pass, unless its rule names OPTIONS. */
+  readonly sparesPreflights?: boolean;
   /** What it does with these options, to follow "It": "waits 200 ms". */
   explain(options: Options): string;
   /** Called once for each rule and version, so state kept in the closure starts afresh on a reload. */

@@ -14,6 +14,7 @@ export const hang = fault({
     phase,
   }).meta({ "x-shorthand": "ms" }),
   example: { ms: "2s" },
+  sparesPreflights: true,
   explain: ({ ms, phase }) =>
     `sends nothing ${ms === undefined ? "until the client leaves" : `for ${formatTime(ms)}`}${phaseWords(phase)}`,
   endsChain: ({ phase }) => phase === "request",

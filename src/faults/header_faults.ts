@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { openToPage } from "../http/cors.ts";
 import { answer } from "../http/message.ts";
 import { time } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { onBody } from "./support/body_fault.ts";
+import { corsOption } from "./support/failure.ts";
 import { paced } from "./support/pace.ts";
 import { formatTime } from "../base/words.ts";
 
@@ -11,10 +13,13 @@ export const headerFaults = fault({
   description: "Lets each caller choose its own faults with Envoy's headers, which it strips: " +
     "x-envoy-fault-delay-request (ms), -abort-request (a status), -throughput-response (KiB/s), and a -percentage twin " +
     "of each.",
-  options: z.object({ maxDelayMs: time().default(60_000).describe("A longer delay is shortened to this") }),
+  options: z.object({
+    maxDelayMs: time().default(60_000).describe("A longer delay is shortened to this"),
+    cors: corsOption,
+  }),
   example: { maxDelayMs: "10s" },
   explain: () => "obeys the caller's x-envoy-fault headers",
-  create: ({ maxDelayMs }) => async (ctx, next) => {
+  create: ({ maxDelayMs, cors }) => async (ctx, next) => {
     const delay = take(ctx, "delay-request", 0, Infinity);
     const status = take(ctx, "abort-request", 200, 599);
     const kib = take(ctx, "throughput-response", 1, Infinity);
@@ -29,7 +34,9 @@ export const headerFaults = fault({
     }
     if (status) {
       fire(`answered ${status}`);
-      return answer(status, "Aborted by x-envoy-fault-abort-request");
+      const reply = answer(status, "Aborted by x-envoy-fault-abort-request");
+      if (cors !== false) openToPage(ctx.request.headers, reply.headers);
+      return reply;
     }
     if (kib) {
       onBody(ctx, "pace", (_, reply) => {

@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { openToPage } from "../http/cors.ts";
 import { answer } from "../http/message.ts";
 import { time, whole } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { clientKey, keyOf } from "./support/client_key.ts";
+import { corsOption } from "./support/failure.ts";
 import { formatTime, plural } from "../base/words.ts";
 
 export const rateLimit = fault({
@@ -12,11 +14,13 @@ export const rateLimit = fault({
     limit: whole(1).describe("Requests allowed in a window"),
     windowMs: time(1).describe("The window's length, from a client's first request"),
     key: clientKey,
+    cors: corsOption,
   }),
   example: { limit: 5, windowMs: "10s" },
+  sparesPreflights: true,
   explain: ({ limit, windowMs, key }) =>
     `allows ${plural(limit, "request")} in ${formatTime(windowMs)} for each ${key ?? "IP"}`,
-  create: ({ limit, windowMs, key }) => async (ctx, next) => {
+  create: ({ limit, windowMs, key, cors }) => async (ctx, next) => {
     const { count, resetAt } = await ctx.count({ key: keyOf(ctx, key), windowMs, upTo: limit });
     if (count > limit) ctx.fire(`answered 429, over the limit of ${limit}`);
     const retryAfter = String(Math.max(1, Math.ceil((resetAt - ctx.now()) / 1000)));
@@ -26,6 +30,7 @@ export const rateLimit = fault({
     reply.headers.set("X-RateLimit-Limit", String(limit));
     reply.headers.set("X-RateLimit-Remaining", String(Math.max(0, limit - count)));
     reply.headers.set("X-RateLimit-Reset", String(Math.ceil(resetAt / 1000)));
+    if (count > limit && cors !== false) openToPage(ctx.request.headers, reply.headers);
     return reply;
   },
 });

@@ -18,6 +18,7 @@ export const truncate = fault({
     if (fraction === 1) refuse(ctx, "fraction", "expected less than 1, since the whole body would be sent");
   }),
   example: { fraction: "50%" },
+  sparesPreflights: true,
   explain: ({ bytes, fraction }) =>
     `cuts the response off after ${bytes === undefined ? formatShare(fraction!) : plural(bytes, "byte")}`,
   create: ({ bytes, fraction }) =>

@@ -5,15 +5,18 @@ import { Channel } from "./channel.ts";
 import type { HeaderList } from "./header_list.ts";
 import type { Body } from "./message.ts";
 
-type Decoder = (firstByte: number) => Transform;
+type Format = "Gunzip" | "Inflate" | "InflateRaw" | "BrotliDecompress" | "ZstdDecompress";
+
+/** Gives zlib's name for the format of a body that starts with this byte. */
+type Decoder = (firstByte: number) => Format;
 
 const DECODERS = new Map<string, Decoder | undefined>([
-  ["gzip", () => zlib.createGunzip()],
-  ["x-gzip", () => zlib.createGunzip()],
+  ["gzip", () => "Gunzip"],
+  ["x-gzip", () => "Gunzip"],
   // Some servers leave out the zlib wrapper (RFC 9110, 8.4.1.2), whose first byte always ends in 8.
-  ["deflate", (firstByte) => (firstByte & 0x0f) === 8 ? zlib.createInflate() : zlib.createInflateRaw()],
-  ["br", () => zlib.createBrotliDecompress()],
-  ["zstd", zlib.createZstdDecompress && (() => zlib.createZstdDecompress())],
+  ["deflate", (firstByte) => (firstByte & 0x0f) === 8 ? "Inflate" : "InflateRaw"],
+  ["br", () => "BrotliDecompress"],
+  ["zstd", "createZstdDecompress" in zlib ? () => "ZstdDecompress" : undefined],
 ]);
 
 /** Each takes a decoder with buffers of its own. */
@@ -34,15 +37,39 @@ const BOUND_TO_BYTES = [
 
 /** The body with its `Content-Encoding` undone as it streams, or the reason why that cannot be done. */
 export function decoded(headers: HeaderList, body: Body): Body | string {
+  const decoders = decodersFor(headers);
+  return typeof decoders === "string" ? decoders : decoders.reduce<Body>(decode, body);
+}
+
+/** The same for a body that is already whole, and small enough to be decoded on the spot. */
+export function decodedWhole(headers: HeaderList, bytes: Uint8Array, limit: number): Uint8Array | string {
+  const decoders = decodersFor(headers);
+  if (typeof decoders === "string") return decoders;
+  try {
+    return decoders.reduce((coded, formatOf) => {
+      const name = formatOf(coded[0]).replace(/^./, (letter) => letter.toLowerCase()) as Uncapitalize<Format>;
+      return zlib[`${name}Sync`](coded, { maxOutputLength: limit });
+    }, bytes);
+  } catch (error) {
+    const isTooLarge = (error as { code?: string }).code === "ERR_BUFFER_TOO_LARGE";
+    return isTooLarge
+      ? `the body is over ${limit / 1024 / 1024} MiB when decompressed`
+      : "the body does not decompress";
+  }
+}
+
+/** In the order that they apply. */
+function decodersFor(headers: HeaderList): Decoder[] | string {
+  const decoders: Decoder[] = [];
   const codings = (headers.get("content-encoding") ?? "").toLowerCase().split(",").map((coding) => coding.trim());
   if (codings.length > MAX_CODINGS) return `the body is encoded more than ${MAX_CODINGS} times over`;
   for (const coding of codings.reverse()) {
     if (coding === "" || coding === "identity") continue;
     const decoder = DECODERS.get(coding);
     if (!decoder) return `the body is encoded as ${coding}, which cannot be decoded`;
-    body = decode(body, decoder);
+    decoders.push(decoder);
   }
-  return body;
+  return decoders;
 }
 
 /** Makes the headers describe a body that was decoded and changed. */
@@ -50,11 +77,11 @@ export function forgetOldBody(headers: HeaderList): void {
   for (const name of BOUND_TO_BYTES) headers.delete(name);
 }
 
-async function* decode(body: Body, create: Decoder): AsyncGenerator<Uint8Array> {
+async function* decode(body: Body, formatOf: Decoder): AsyncGenerator<Uint8Array> {
   let decoder: Transform | undefined;
   const output = new Channel<Uint8Array>({ pause: () => decoder?.pause(), resume: () => decoder?.resume() });
   const start = (firstByte: number): Transform =>
-    create(firstByte)
+    zlib[`create${formatOf(firstByte)}`]()
       .on("data", (chunk: Uint8Array) => output.push(chunk, chunk.length))
       .on("end", () => output.close())
       .on("error", (error) => output.close(error));

@@ -28,6 +28,10 @@ export function isLive(headers: HeaderList): boolean {
   return kind === "sse" || kind === "ndjson" || mediaType(headers.get("content-type")) === "multipart/x-mixed-replace";
 }
 
+export function boundary(headers: HeaderList): string | undefined {
+  return /;\s*boundary\s*=\s*"?([^";]+)/i.exec(headers.get("content-type") ?? "")?.[1].trim();
+}
+
 export function charset(headers: HeaderList): string {
   return /;\s*charset\s*=\s*"?([^\s";]+)/i.exec(headers.get("content-type") ?? "")?.[1].toLowerCase() ?? "utf-8";
 }

@@ -10,7 +10,7 @@ export function queryOf(url: string): string {
 }
 
 /** A query or a form: each name, with its values in order. */
-export function parseFields(text: string): Map<string, string[]> {
+export function parseFields(text: string | string[][]): Map<string, string[]> {
   const fields = new Map<string, string[]>();
   for (const [name, value] of new URLSearchParams(text)) fields.get(name)?.push(value) ?? fields.set(name, [value]);
   return fields;

@@ -5,14 +5,15 @@ import { VERSION } from "../base/version.ts";
 import { rounded } from "./entry.ts";
 
 /** Entries as HAR 1.2. Bodies are not kept, and what HAR has no field for stands under `_chaos`. */
-export function toHar(entries: Entry[], baseUrl: string): object {
+export function toHar(entries: Entry[], baseUrlOf: (entry: Entry) => string): object {
   const sorted = entries.toSorted((a, b) => a.at.localeCompare(b.at));
   const creator = { name: "chaos-edge", version: VERSION };
-  return { log: { version: "1.2", creator, entries: sorted.map((entry) => harEntry(entry, baseUrl)) } };
+  return { log: { version: "1.2", creator, entries: sorted.map((entry) => harEntry(entry, baseUrlOf(entry))) } };
 }
 
 function harEntry(entry: Entry, baseUrl: string): object {
-  const { id, lane, version, outcome, reachedUpstream, faults, requestHeaders, responseHeaders, status } = entry;
+  const { id, lane, version, operation, outcome, reachedUpstream, faults, requestHeaders, responseHeaders, status } =
+    entry;
   const wait = Math.min(entry.durationMs, (entry.upstreamMs ?? entry.durationMs) + entry.injectedMs);
   const message = (headers: HeaderObject): object => ({
     httpVersion: "HTTP/1.1",
@@ -43,6 +44,6 @@ function harEntry(entry: Entry, baseUrl: string): object {
     },
     cache: {},
     timings: { send: 0, wait: rounded(wait), receive: rounded(entry.durationMs - wait) },
-    _chaos: { id, lane, version, outcome, reachedUpstream, faults },
+    _chaos: { id, lane, version, operation, outcome, reachedUpstream, faults },
   };
 }

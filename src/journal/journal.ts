@@ -3,6 +3,16 @@ import { type TrafficRecord, weigh } from "./record.ts";
 export const ENTRIES_PER_LANE = 10_000;
 const JOURNAL_BYTES = 64 * 1024 * 1024;
 
+/** Reads one lane's records as they are added, and so before any can be evicted. */
+export interface LogReader {
+  add(record: TrafficRecord): void;
+  /** So many were served by other instances, and were gone before this one read them. */
+  skip(count: number): void;
+  /** The log was emptied on request. Requests that arrived before `at` are of no more interest. */
+  clear(at: number): void;
+  close(): void;
+}
+
 /** The records of all lanes, within one byte budget. A busy lane evicts its own before it touches a quiet one's. */
 export class Journal {
   readonly #logs = new Set<LaneLog>();
@@ -44,9 +54,12 @@ export class LaneLog {
   last = 0;
   /** Records up to this id were cleared on request, and so are not missed. */
   cleared = 0;
+  /** When that was last asked for, in ms since the epoch. */
+  clearedAt = 0;
   bytes = 0;
   /** Whether its lane has ended. */
   isClosed = false;
+  reader?: LogReader;
   readonly #ring: (TrafficRecord | undefined)[] = [];
   readonly #sizes: number[] = [];
   readonly #charge: (bytes: number) => void;
@@ -59,13 +72,26 @@ export class LaneLog {
 
   add(record: TrafficRecord, id = this.last + 1): void {
     if (this.isClosed || id <= this.last) return;
-    this.evictTo(id > this.last + 1 ? id - 1 : id - ENTRIES_PER_LANE);
+    this.skipTo(id - 1);
+    this.evictTo(id - ENTRIES_PER_LANE);
     const size = weigh(record);
     record.id = this.last = id;
     this.#ring[slot(id)] = record;
     this.#sizes[slot(id)] = size;
     this.bytes += size;
+    this.reader?.add(record);
     this.#charge(size);
+  }
+
+  /** Goes on after an id whose record, like those before it, will never come. */
+  skipTo(id: number): void {
+    if (id <= this.last) return;
+    this.reader?.skip(id - this.last);
+    this.evictTo(id);
+  }
+
+  get(id: number): TrafficRecord | undefined {
+    return id >= this.first && id <= this.last ? this.#ring[slot(id)] : undefined;
   }
 
   /** The records after an id. */
@@ -80,13 +106,16 @@ export class LaneLog {
     return Math.max(0, this.first - 1 - Math.max(id, this.cleared));
   }
 
-  clear(upTo = this.last): void {
+  clear(at: number, upTo = this.last): void {
     this.evictTo(upTo);
     this.cleared = Math.max(this.cleared, upTo);
+    this.clearedAt = at;
+    this.reader?.clear(at);
   }
 
   close(): void {
-    this.clear();
+    this.reader?.close();
+    this.evictTo(this.last);
     this.isClosed = true;
   }
 

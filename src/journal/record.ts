@@ -1,6 +1,5 @@
 import type { Entry } from "../api.ts";
-import { callKey } from "../calls/identity.ts";
-import { HeaderList } from "../http/header_list.ts";
+import type { Call } from "../calls/call.ts";
 
 /** What became of one fault in one request. */
 export interface FaultResult {
@@ -14,7 +13,7 @@ export interface FaultResult {
 }
 
 /** One request, as the hot path leaves it: references and numbers, with nothing formatted or redacted. */
-export interface TrafficRecord {
+export interface TrafficRecord extends Call {
   /** Given by the lane's log. */
   id: number;
   /** When it arrived, in ms since the epoch, finer than `Date.now()`. */
@@ -24,7 +23,12 @@ export interface TrafficRecord {
   injectedMs: number;
   /** The part of that for which an injected failure was held back. */
   heldMs: number;
+  /** The longest that faults kept the client in silence. */
+  waitedMs: number;
   version: number;
+  connection: number;
+  /** `null` in a record of store format 1. */
+  host: string | null;
   method: string;
   url: string;
   requestHeaders: readonly string[];
@@ -35,15 +39,11 @@ export interface TrafficRecord {
   reachedUpstream: boolean;
   /** Whether a fault kept the client from a usable answer. */
   spoiled: boolean;
+  /** Whether the client got no usable answer, for that or any other reason. */
+  unanswered: boolean;
   results: readonly FaultResult[];
-  /** The hash of the key by which a fault told this client from others; 0 if none did. */
-  client: number;
-  /** Stands in for the redacted parts of a record that came from a shared store. */
-  call?: string;
-}
-
-export function callOf(record: TrafficRecord): string {
-  return record.call ?? callKey(record, new HeaderList(record.requestHeaders), record.client);
+  /** The id of the record before it of the same call, or 0. The verdict sets it. */
+  earlier: number;
 }
 
 export function isFaulted({ results }: TrafficRecord): boolean {
@@ -52,7 +52,7 @@ export function isFaulted({ results }: TrafficRecord): boolean {
 
 /** Roughly the memory that a record holds on to. */
 export function weigh({ url, requestHeaders, responseHeaders, results }: TrafficRecord): number {
-  let bytes = 400 + url.length + 128 * results.length;
+  let bytes = 500 + url.length + 128 * results.length;
   for (let i = 0; i < requestHeaders.length; i++) bytes += 32 + requestHeaders[i].length;
   for (let i = 0; i < responseHeaders.length; i++) bytes += 32 + responseHeaders[i].length;
   return bytes;

@@ -3,6 +3,7 @@ import { parseTarget } from "../http/target.ts";
 import { compile } from "../rules/compile.ts";
 import { SeededRandom } from "../rules/random.ts";
 import { Tallies } from "../rules/tallies.ts";
+import { compileVerdict } from "../rules/verdict_rules.ts";
 import type { Snapshot, VersionInfo } from "../store/snapshot.ts";
 import type { Store } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
@@ -16,7 +17,7 @@ export async function build(
   { config, text }: Draft,
   { store, tracers }: { store: Store; tracers: Tracers },
 ): Promise<Built> {
-  const ruleSet = compile(config, info.at);
+  const ruleSet = compile(config, info.resetAt ?? info.at);
   return {
     info,
     config,
@@ -24,6 +25,7 @@ export async function build(
     ruleSet,
     target: config.target === undefined ? undefined : parseTarget(config.target),
     tracer: config.otel && await tracers.for(config.otel),
+    verdictRules: config.verdict && compileVerdict(config.verdict),
     counters: store.counters(info),
     random: new SeededRandom(info.seed),
     tallies: new Tallies(ruleSet.rules.length),

@@ -1,10 +1,11 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../base/hash.ts";
+import { Queue } from "../base/queue.ts";
 import { type Draft, UnreadFile } from "../config/read.ts";
 import { type Config, DEFAULT_LANE_TTL_MS } from "../config/schema.ts";
 import { Refused } from "../http/refused.ts";
-import { DEFAULT_LANE, type VersionInfo } from "../store/snapshot.ts";
+import { DEFAULT_LANE, sameVersion, type VersionInfo } from "../store/snapshot.ts";
 import { MAX_LANES, StoreDown, Unreadable } from "../store/store.ts";
 import type { Metrics } from "../telemetry/metrics.ts";
 import { build } from "./build.ts";
@@ -43,6 +44,7 @@ interface ChangeParts extends LaneParts {
 export class Changes {
   readonly #parts: ChangeParts;
   readonly #locked = new Set<string>();
+  readonly #restarts = new Queue();
 
   constructor(parts: ChangeParts) {
     this.#parts = parts;
@@ -65,6 +67,29 @@ export class Changes {
       log.event?.("refused", { lane: change.lane || undefined, kind: (error as Error).constructor.name });
       throw error;
     }
+  }
+
+  /** Builds a lane's version again, which restarts every count, draw and time window. Gives nothing if there is no such lane. */
+  async restart(lane: string): Promise<VersionInfo | undefined> {
+    const { lanes, store, now } = this.#parts;
+    // Tests that share a lane may ask at the same moment, and none has done anything wrong.
+    const restarted = await this.#restarts.add(() =>
+      this.#holding(lane, async () => {
+        for (let tries = 1; tries <= TRIES; tries++) {
+          const stored = await this.#stored(lane);
+          const running = lanes.find(lane);
+          if (!stored || !running) return undefined;
+          if (!sameVersion(running.info, stored)) throw new Refused(409, "this instance cannot run the stored rules");
+          const info = { ...stored, id: randomUUID(), resets: (stored.resets ?? 0) + 1, resetAt: now() };
+          lanes.staged.set(lane, await build(info, running, this.#parts));
+          if (await store.commit(lane, stored, { info, text: running.text }) !== "done") continue;
+          return await this.#swap().then(() => info);
+        }
+        throw lostRace();
+      })
+    );
+    await this.#outlastLeases();
+    return restarted;
   }
 
   /** Gives whether there was such a lane. */

@@ -5,6 +5,7 @@ import { ConfigError } from "../config/error.ts";
 import type { Policy } from "../config/policy.ts";
 import { readConfig } from "../config/read.ts";
 import { Journal, type LaneLog } from "../journal/journal.ts";
+import { USUAL_VERDICT, type VerdictRules } from "../rules/verdict_rules.ts";
 import { Lease } from "../store/lease.ts";
 import { DEFAULT_LANE, sameVersion, type Snapshot, type VersionInfo } from "../store/snapshot.ts";
 import { type Store, Unreadable } from "../store/store.ts";
@@ -17,6 +18,8 @@ export interface LaneParts {
   policy: Policy;
   tracers: Tracers;
   log: Log;
+  /** Called with each lane's log before anything is in it. */
+  onNewLog(log: LaneLog): void;
   now(): number;
 }
 
@@ -28,8 +31,8 @@ export class Lanes {
   readonly rejected = new Map<string, { error: Error; info: VersionInfo | Unreadable }>();
   /** By lane: versions that this instance has built and is committing, which `sync` need not build again. */
   readonly staged = new Map<string, Built>();
-  /** Called with a lane's last snapshot, just before its journal goes. */
-  onLaneEnd?: (snapshot: Snapshot) => void;
+  /** Called with each snapshot as it comes into force. */
+  onSwap?: (snapshot: Snapshot) => void;
   readonly #parts: LaneParts;
   readonly #named = new Map<string, Snapshot>();
   readonly #journal = new Journal();
@@ -73,6 +76,11 @@ export class Lanes {
     return config.target ?? this.default.config.target!;
   }
 
+  /** Likewise, how its client is judged. */
+  verdictRulesOf(snapshot: Snapshot): VerdictRules {
+    return snapshot.verdictRules ?? this.default.verdictRules ?? USUAL_VERDICT;
+  }
+
   /** Gives a promise only when a shared store has to be asked whether the rules are still current. */
   fresh(): Promise<void> | undefined {
     return this.#lease?.fresh();
@@ -106,6 +114,7 @@ export class Lanes {
     const snapshot = { ...built, log: before?.info.epoch === epoch ? before.log : this.#newLog(built.info, before) };
     if (lane === DEFAULT_LANE) this.#parts.active.current = snapshot;
     else this.#named.set(lane, snapshot);
+    this.onSwap?.(snapshot);
     this.#parts.log.event?.("version", { lane: lane || undefined, version, source, seed });
   }
 
@@ -143,13 +152,14 @@ export class Lanes {
   #newLog({ lane, epoch }: VersionInfo, before: Snapshot | undefined): LaneLog {
     if (lane !== DEFAULT_LANE) this.#endLane(lane);
     else if (before) this.#journal.close(before.log);
-    return this.#journal.open(lane, epoch);
+    const log = this.#journal.open(lane, epoch);
+    this.#parts.onNewLog(log);
+    return log;
   }
 
   #endLane(lane: string): void {
     const snapshot = this.#named.get(lane);
     if (!snapshot) return;
-    this.onLaneEnd?.(snapshot);
     this.#named.delete(lane);
     this.#journal.close(snapshot.log);
   }

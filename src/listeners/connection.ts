@@ -4,6 +4,8 @@ import type { Watcher } from "./link.ts";
 
 /** A client's connection to the socket listener, and the exchanges under way on it. */
 export class Connection {
+  /** Random, so that instances which share a journal do not give out the same. */
+  readonly id: number = Math.ceil(Math.random() * 2 ** 30);
   /** More than one only when the client pipelines. */
   readonly watchers: Watcher[] = [];
   /** The responses that may not have been sent whole yet, oldest first. */

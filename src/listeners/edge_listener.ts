@@ -38,7 +38,7 @@ function onDeno(handler: Handler, { host, port, reusePort }: ListenOptions, head
         peer: new Promise((open, fail) => Object.assign(socket, { onopen: () => open(peer), onerror: fail })),
       };
     };
-    const link = new WebLink(request, { ip: remoteAddr.hostname, upgrade, headers });
+    const link = new WebLink(request, { ip: remoteAddr.hostname, port: remoteAddr.port, upgrade, headers });
     return handler(request, { link });
   };
   let server = Deno.serve(options, serve);
@@ -95,7 +95,7 @@ function onBun(handler: Handler, { host, port, reusePort }: ListenOptions, heade
       });
       const client = server.requestIP(request);
       return handler(request, {
-        link: new WebLink(request, { ip: client?.address, upgrade, headers }),
+        link: new WebLink(request, { ip: client?.address, port: client?.port, upgrade, headers }),
       });
     },
     websocket: {

@@ -21,6 +21,8 @@ export interface Link {
   readonly headers: HeaderList;
   readonly websocket: boolean;
   readonly ip: string;
+  /** The same for the requests of one connection; 0 where that cannot be told. */
+  readonly connection: number;
   readonly scheme: string;
 
   /** Call it once. */

@@ -44,6 +44,10 @@ export class SocketLink implements Link {
     return this.#connection.ip;
   }
 
+  get connection(): number {
+    return this.#connection.id;
+  }
+
   takeBody(): AsyncIterable<Uint8Array> | null {
     const { headers } = this.#incoming;
     const framed = headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;

@@ -16,6 +16,7 @@ export type Upgrade = (protocol: string | undefined) => { response: Response; pe
 
 export interface WebClient {
   ip?: string;
+  port?: number;
   upgrade?: Upgrade;
   /** Added to every proxied response. */
   headers?: Record<string, string>;
@@ -28,6 +29,7 @@ export class WebLink implements Link {
   readonly headers: HeaderList;
   readonly websocket: boolean;
   readonly ip: string;
+  readonly connection: number;
   readonly scheme: string;
   readonly #request: Request;
   readonly #client: WebClient;
@@ -43,6 +45,7 @@ export class WebLink implements Link {
     if (!this.headers.has("host")) this.headers.append("host", host);
     this.websocket = client.upgrade !== undefined && this.headers.get("upgrade")?.toLowerCase() === "websocket";
     this.ip = client.ip ?? "";
+    this.connection = client.port ?? 0;
     this.#request = request;
     this.#client = client;
   }

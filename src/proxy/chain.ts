@@ -1,9 +1,11 @@
 import type { Stage } from "../faults/fault.ts";
+import { isPreflight } from "../http/cors.ts";
 import type { Reply } from "../http/message.ts";
 import type { MatchedRule } from "../rules/compile.ts";
 import { type ChainState, Context } from "./context.ts";
 import type { Exchange } from "./exchange.ts";
 import { forward } from "./forward.ts";
+import { Inspection } from "./inspection.ts";
 
 const LATE_STAGES: readonly Stage[] = ["events", "content", "framing", "pace"];
 
@@ -15,16 +17,22 @@ export class Chain implements ChainState {
   readonly around: ChainState["around"] = [];
   readonly fired: ChainState["fired"] = [];
   readonly #matched: readonly MatchedRule[];
-  #seed?: number;
+  readonly #isPreflight: boolean;
+  #inspection?: Inspection;
 
   constructor(exchange: Exchange, matched: readonly MatchedRule[]) {
     this.exchange = exchange;
     this.#matched = matched;
+    this.#isPreflight = isPreflight(exchange.request);
   }
 
   get seed(): number {
     const { snapshot, request } = this.exchange;
-    return this.#seed ??= snapshot.random.forRequest(request.method, request.url);
+    return this.exchange.seed ??= snapshot.random.forRequest(request.method, request.url);
+  }
+
+  get inspection(): Inspection {
+    return this.#inspection ??= new Inspection(this.exchange);
   }
 
   async run(): Promise<Reply> {
@@ -44,7 +52,8 @@ export class Chain implements ChainState {
   async #from(index: number, stepIndex: number): Promise<Reply> {
     for (; index < this.#matched.length; index++, stepIndex = 0) {
       const match = this.#matched[index];
-      const { when, steps } = match.rule;
+      const { when } = match.rule;
+      const steps = this.#isPreflight ? match.rule.preflightSteps : match.rule.steps;
       if (stepIndex === steps.length) continue;
       if (stepIndex === 0) {
         this.exchange.snapshot.tallies.matched(match.rule.index);
@@ -52,7 +61,7 @@ export class Chain implements ChainState {
         if (holds === false || holds !== true && !await holds) continue;
       }
       const ctx = new Context(this, match, steps[stepIndex].fault);
-      (this.exchange.results ??= []).push(ctx.result);
+      ctx.enter();
       try {
         return await steps[stepIndex].step(ctx, () => this.#from(index, stepIndex + 1));
       } catch (error) {

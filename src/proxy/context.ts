@@ -1,4 +1,5 @@
 import { hash } from "../base/hash.ts";
+import type { Content } from "../calls/content.ts";
 import type { Count, CountOptions, FaultContext, MaybePromise, Stage, Step } from "../faults/fault.ts";
 import { ClientLeft, Cut, ProxyError, reason } from "../http/failures.ts";
 import { errorReply, type ProxiedRequest, type Reply } from "../http/message.ts";
@@ -9,6 +10,7 @@ import type { MatchedRule } from "../rules/compile.ts";
 import { draw } from "../rules/random.ts";
 import type { Exchange } from "./exchange.ts";
 import { resend } from "./forward.ts";
+import type { Inspection } from "./inspection.ts";
 
 type Act = (reply: Reply) => MaybePromise<Reply | void>;
 
@@ -22,6 +24,7 @@ export interface ChainState {
   readonly fired: number[];
   /** The number that the request's draws derive from. */
   readonly seed: number;
+  readonly inspection: Inspection;
 }
 
 /** What one fault of one rule sees of one request. */
@@ -47,6 +50,11 @@ export class Context implements FaultContext {
 
   get state(): Record<string, unknown> {
     return this.#chain.state;
+  }
+
+  /** Puts its result in the journal. A condition's is there only if it has something to say. */
+  enter(): void {
+    (this.#chain.exchange.results ??= []).push(this.result);
   }
 
   fire(detail: string): void {
@@ -75,6 +83,14 @@ export class Context implements FaultContext {
 
   identify(key: string): void {
     this.#chain.exchange.client = hash(key);
+  }
+
+  async operations(): Promise<readonly string[]> {
+    return this.#inspected(await this.#chain.inspection.operations()) ?? [];
+  }
+
+  async content(): Promise<Content | undefined> {
+    return this.#inspected(await this.#chain.inspection.content());
   }
 
   now(): number {
@@ -143,6 +159,14 @@ export class Context implements FaultContext {
     const { rule, fault } = this.result;
     this.fire("threw an error");
     return errorReply(new ProxyError("script-error", `${fault} in rule ${rule} threw: ${reason(error)}`));
+  }
+
+  #inspected<Found>(found: Found | string): Found | undefined {
+    const { exchange } = this.#chain;
+    if (exchange.ended) throw new ClientLeft();
+    if (typeof found !== "string") return found;
+    if (this.result.reason === undefined) this.skip(found);
+    if (!exchange.results?.includes(this.result)) this.enter();
   }
 
   #wait(): void {

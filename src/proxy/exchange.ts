@@ -1,8 +1,11 @@
 import type { Entry } from "../api.ts";
 import { after } from "../base/timer.ts";
 import { wallClock } from "../base/wall_clock.ts";
+import { BodyWatcher } from "../calls/body_watcher.ts";
+import { type Call, describeCall } from "../calls/call.ts";
 import type { UpstreamOptions } from "../config/schema.ts";
 import { ClientLeft } from "../http/failures.ts";
+import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
 import type { ProxiedRequest, Reply } from "../http/message.ts";
 import type { Target } from "../http/target.ts";
@@ -10,6 +13,7 @@ import type { Observed, Observer } from "../journal/observer.ts";
 import type { FaultResult, TrafficRecord } from "../journal/record.ts";
 import type { Lanes } from "../lanes/lanes.ts";
 import { type Ending, inviteBody, type Link, type Watcher } from "../listeners/link.ts";
+import type { VerdictRules } from "../rules/verdict_rules.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { Tracer } from "../telemetry/tracer.ts";
 import type { Caller } from "../upstream/transport.ts";
@@ -33,6 +37,9 @@ export interface ProxyParts {
 /** A pause in a live stream that is longer than this is a stall. */
 const STALL_MS = 500;
 
+/** A client that stays this long after a response's head was waiting for its body, and not just for the status. */
+const READING_MS = 150;
+
 const NONE: readonly never[] = [];
 
 let lastId = 0;
@@ -45,6 +52,10 @@ export class Exchange implements Observed, Watcher, Caller {
   /** Captured once, so a reload never changes a request in flight. */
   readonly snapshot: Snapshot;
   readonly request: ProxiedRequest;
+  /** Its head as the client sent it, whatever rules do to it. */
+  readonly received: IncomingRequest;
+  /** The host that the request is for: its target's, before any rule sends it elsewhere. */
+  readonly host: string;
   /** By `performance.now()`. */
   readonly arrived: number;
   readonly basePath: string;
@@ -52,6 +63,7 @@ export class Exchange implements Observed, Watcher, Caller {
   target: Target;
   readonly upstream: UpstreamOptions | undefined;
   readonly tracer: Tracer | undefined;
+  readonly verdictRules: VerdictRules;
 
   ended = false;
   /** One for each fault that ran, in order. */
@@ -68,11 +80,14 @@ export class Exchange implements Observed, Watcher, Caller {
   client = 0;
   /** Whether a count had to be made without the shared store. */
   countedLocally = false;
+  /** The number that its random draws derive from, once it has made one. */
+  seed: number | undefined;
 
-  readonly #received: readonly string[];
   #releases: (() => void)[] | undefined;
-  /** The waits under way, and how long each is. */
-  #sleeping: Map<() => void, number> | undefined;
+  /** The waits under way. */
+  #sleeping: Map<() => void, { start: number; ms: number }> | undefined;
+  #sentAt: number | undefined;
+  #waitedMs = 0;
   #injectedMs = 0;
   #heldMs: number | undefined;
   #recorded = false;
@@ -84,18 +99,38 @@ export class Exchange implements Observed, Watcher, Caller {
     this.parts = parts;
     this.link = link;
     this.snapshot = snapshot;
-    this.body = body && new RequestBody(body, () => inviteBody(link));
-    this.request = new IncomingRequest(link, choice.url, this.body);
+    this.received = new IncomingRequest(link, choice.url, new HeaderList(link.headers.raw), null);
+    this.body = body && new RequestBody(body, new BodyWatcher(this.received.headers), () => inviteBody(link));
+    this.request = new IncomingRequest(link, choice.url, link.headers, this.body);
     this.basePath = choice.basePath;
     this.target = addressed.target!;
     this.upstream = snapshot.config.upstream ?? addressed.config.upstream;
     this.tracer = snapshot.tracer ?? parts.lanes.default.tracer;
+    this.verdictRules = parts.lanes.verdictRulesOf(snapshot);
+    this.host = this.target.host;
     this.arrived = arrived;
-    this.#received = link.headers.raw;
   }
 
   get lane(): string {
     return this.snapshot.info.lane;
+  }
+
+  /** The longest that faults have kept the client in silence: before the response's head, or in one pause after it. */
+  get waitedMs(): number {
+    const now = performance.now();
+    let longest = this.#waitedMs;
+    for (const { start } of this.#sleeping?.values() ?? []) longest = Math.max(longest, this.#silence(start, now));
+    return longest;
+  }
+
+  /** In ms since the epoch. */
+  get startedAt(): number {
+    return wallClock(this.arrived, performance.now());
+  }
+
+  /** By as much of the body as has been read. */
+  describeCall(): Call {
+    return describeCall(this.received, this.body && this.body.seen, this, this.verdictRules);
   }
 
   start(): void {
@@ -112,6 +147,8 @@ export class Exchange implements Observed, Watcher, Caller {
 
   send(reply: Reply): Response {
     this.sent = reply;
+    this.#sentAt = performance.now();
+    if (this.#waitedMs > 0) this.#waitedMs = this.#sentAt - this.arrived;
     for (const observer of this.parts.observers) observer.onHead?.(this, reply);
     return this.link.send(reply);
   }
@@ -119,7 +156,7 @@ export class Exchange implements Observed, Watcher, Caller {
   /** Holds back a failure that a fault has injected, once, for as long as `FailureHold` says. */
   hold(): Promise<void> | undefined {
     if (this.#heldMs !== undefined || this.ended) return undefined;
-    this.#heldMs = this.parts.failureHold.holdMs(this, this.arrived);
+    this.#heldMs = this.parts.failureHold.holdMs(this, this.arrived + this.verdictRules.gatherMs);
     return this.#heldMs > 0 ? this.sleep(this.#heldMs) : undefined;
   }
 
@@ -131,12 +168,14 @@ export class Exchange implements Observed, Watcher, Caller {
       const wake = (): void => {
         cancel?.();
         sleeping.delete(wake);
-        this.#injectedMs += performance.now() - start;
+        const now = performance.now();
+        this.#injectedMs += now - start;
+        if (this.#heldMs === undefined) this.#waitedMs = Math.max(this.#waitedMs, this.#silence(start, now));
         if (this.ended) reject(new ClientLeft());
         else resolve();
       };
       const cancel = ms === Infinity ? undefined : after(ms, wake);
-      sleeping.set(wake, ms);
+      sleeping.set(wake, { start, ms });
     });
   }
 
@@ -176,9 +215,13 @@ export class Exchange implements Observed, Watcher, Caller {
     this.#record(ending);
   }
 
+  #silence(sleepStart: number, now: number): number {
+    return now - (this.sent ? sleepStart : this.arrived);
+  }
+
   /** Whether a client that has left was kept waiting by a fault, and not by the upstream or by a stream's own pace. */
   #wasHeld(): boolean {
-    const waitMs = Math.max(0, ...this.#sleeping?.values() ?? []);
+    const waitMs = Math.max(0, ...[...this.#sleeping?.values() ?? []].map(({ ms }) => ms));
     if (this.sent) return waitMs > (isLive(this.sent.headers) ? STALL_MS : 0);
     return waitMs > 0 || this.#injectedMs > (performance.now() - this.arrived) / 2;
   }
@@ -186,8 +229,13 @@ export class Exchange implements Observed, Watcher, Caller {
   #record(ending: Ending): void {
     if (this.#recorded) return;
     this.#recorded = true;
-    const { sent } = this;
+    const { sent, body, received } = this;
     const now = performance.now();
+    const { operation, effect, callId, keys } = this.describeCall();
+    const spoiled = this.spoiled || this.reachedUpstream && sent?.source === "fault" && sent.status >= 400;
+    // Leaving a live stream is how a client says that it has had enough.
+    const gaveUp = ending === "left" && (!sent || !isLive(sent.headers) && now - this.#sentAt! > READING_MS);
+    const outcome = outcomeOf(ending, sent);
     const record: TrafficRecord = {
       id: 0,
       start: wallClock(this.arrived, now),
@@ -195,18 +243,26 @@ export class Exchange implements Observed, Watcher, Caller {
       upstreamMs: this.upstreamMs,
       injectedMs: this.#injectedMs,
       heldMs: this.#heldMs ?? 0,
+      waitedMs: this.#waitedMs,
       version: this.snapshot.info.version,
-      method: this.request.method,
-      url: this.request.url,
-      requestHeaders: this.#received,
+      connection: this.link.connection,
+      host: this.host,
+      method: received.method,
+      url: received.url,
+      operation,
+      effect,
+      callId,
+      keys,
+      requestHeaders: received.headers.raw,
       responseHeaders: sent?.headers.raw ?? NONE,
-      bodyHash: this.body ? this.body.hash : EMPTY_BODY_HASH,
+      bodyHash: body ? body.seen.hash : EMPTY_BODY_HASH,
       status: sent?.status ?? null,
-      outcome: outcomeOf(ending, sent),
+      outcome,
       reachedUpstream: this.reachedUpstream,
-      spoiled: this.spoiled || this.reachedUpstream && sent?.source === "fault" && sent.status >= 400,
+      spoiled,
+      unanswered: spoiled || gaveUp || outcome === "upstream-error",
       results: this.results ?? NONE,
-      client: this.client,
+      earlier: 0,
     };
     for (const observer of this.parts.observers) observer.onEnd?.(this, record);
   }

@@ -1,4 +1,5 @@
 import { atMost } from "../base/deadline.ts";
+import { CONTENT_LIMIT } from "../calls/body_watcher.ts";
 import { ClientLeft, Cut, ProxyError } from "../http/failures.ts";
 import { errorReply, type Reply } from "../http/message.ts";
 import type { Link } from "../listeners/link.ts";
@@ -8,8 +9,7 @@ import { Exchange, type ProxyParts } from "./exchange.ts";
 import { forward } from "./forward.ts";
 import { takeLane } from "./lane_choice.ts";
 
-/** How much of a request that a fault answers is still read for its hash, and how long the answer waits for that. */
-const HASHED_BYTES = 1024 * 1024;
+/** How long a fault's answer waits for the request's body, which tells what call it belongs to. */
 const HASH_WAIT_MS = 500;
 
 /** The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. */
@@ -48,8 +48,8 @@ async function beforeFailing(exchange: Exchange, outcome: Reply | Cut): Promise<
   const { body, request } = exchange;
   const source = outcome instanceof Cut ? "cut" : outcome.source;
   // Asking for the body would send a 100, which only a fault's answer is worth. Nothing waits unless a fault has fired.
-  if (body?.hash === null && source !== "upstream" && (source === "fault" || !request.headers.has("expect"))) {
-    await atMost(source === "proxy" ? 0 : HASH_WAIT_MS, body.discard(HASHED_BYTES));
+  if (body?.seen.hash === null && source !== "upstream" && (source === "fault" || !request.headers.has("expect"))) {
+    await atMost(source === "proxy" ? 0 : HASH_WAIT_MS, body.discard(CONTENT_LIMIT));
   }
   if (outcome instanceof Cut || exchange.spoiled || source === "fault" && outcome.status >= 400) await exchange.hold();
   else if (exchange.mayBeSpoiled && outcome.body !== null && !(outcome.body instanceof Uint8Array)) {

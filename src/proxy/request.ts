@@ -15,12 +15,12 @@ export class IncomingRequest implements ProxiedRequest {
   readonly websocket: boolean;
   #query?: Map<string, string[]>;
 
-  constructor(link: Link, url: string, body: Body) {
+  constructor(link: Link, url: string, headers: HeaderList, body: Body) {
     this.method = link.method;
     this.scheme = link.scheme;
     this.authority = authorityOf(link) ?? "";
     this.url = url;
-    this.headers = link.headers;
+    this.headers = headers;
     this.body = body;
     this.ip = link.ip;
     this.websocket = link.websocket;

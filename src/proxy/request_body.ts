@@ -1,20 +1,18 @@
-import { createHash } from "node:crypto";
 import { sha256 } from "../base/hash.ts";
+import type { BodyWatcher } from "../calls/body_watcher.ts";
 
 export const EMPTY_BODY_HASH: string = sha256("");
 
-/** A request's body, hashed as it passes so that the verdict can tell a retry from another call. */
+/** A request's body, shown to a watcher as it passes so that a retry can be told from another call. */
 export class RequestBody implements AsyncIterableIterator<Uint8Array> {
-  /** Known once the body has been read to its end. */
-  hash: string | null = null;
+  readonly seen: BodyWatcher;
   readonly #source: AsyncIterator<Uint8Array>;
-  readonly #hasher = createHash("sha256");
   #invite?: () => void;
-  #bytes = 0;
   #abandoned = false;
 
   /** `invite` is called before the first read. */
-  constructor(source: AsyncIterable<Uint8Array>, invite: () => void) {
+  constructor(source: AsyncIterable<Uint8Array>, seen: BodyWatcher, invite: () => void) {
+    this.seen = seen;
     this.#invite = invite;
     this.#source = source[Symbol.asyncIterator]();
   }
@@ -28,21 +26,18 @@ export class RequestBody implements AsyncIterableIterator<Uint8Array> {
     return this;
   }
 
-  /** Reads on for the hash alone, up to `limit` bytes in all. */
+  /** Reads on for the watcher alone, up to `limit` bytes in all. */
   async discard(limit: number): Promise<void> {
     this.#abandoned = true;
-    while (this.hash === null && this.#bytes <= limit) await this.#read();
+    while (this.seen.hash === null && this.seen.size <= limit) await this.#read();
   }
 
   async #read(): Promise<IteratorResult<Uint8Array>> {
     this.#invite?.();
     this.#invite = undefined;
     const result = await this.#source.next();
-    if (result.done) this.hash ??= this.#hasher.digest("hex");
-    else {
-      this.#hasher.update(result.value);
-      this.#bytes += result.value.length;
-    }
+    if (result.done) this.seen.end();
+    else this.seen.add(result.value);
     return result;
   }
 }

@@ -1,5 +1,5 @@
 import type { Test } from "../conditions/condition.ts";
-import { compileWhen } from "../conditions/list.ts";
+import { compileWhen, countsRequests } from "../conditions/list.ts";
 import { ConfigError } from "../config/error.ts";
 import { listRules, type PlacedRule } from "../config/rule_list.ts";
 import type { Config } from "../config/schema.ts";
@@ -16,6 +16,8 @@ export interface CompiledRule {
   readonly index: number;
   readonly when?: Test;
   readonly steps: readonly { readonly fault: string; readonly step: Step }[];
+  /** Those of the steps that a CORS preflight meets. */
+  readonly preflightSteps: CompiledRule["steps"];
 }
 
 /** A rule that a request is to pass, with the parameters of the route that brought it in. */
@@ -61,7 +63,7 @@ export function compile(config: Config, since: number): RuleSet {
   };
 }
 
-function compileRule({ id, path, rule, faults }: PlacedRule, index: number, since: number): CompiledRule {
+function compileRule({ id, path, route, rule, faults }: PlacedRule, index: number, since: number): CompiledRule {
   const steps = faults.map(({ fault, options }) => {
     try {
       return { fault: fault.name, step: fault.create(options) };
@@ -69,5 +71,12 @@ function compileRule({ id, path, rule, faults }: PlacedRule, index: number, sinc
       throw new ConfigError([{ path: formatPath([...path, fault.name]), message: reason(error) }]);
     }
   });
-  return { id, index, when: rule.when && compileWhen(rule.when, since), steps };
+  const { when } = rule;
+  const namesOptions = when?.method?.includes("OPTIONS") || route && parsePattern(route).method === "OPTIONS";
+  const preflightSteps = namesOptions
+    ? steps
+    : when && countsRequests(when)
+    ? []
+    : steps.filter((_, i) => !faults[i].fault.sparesPreflights);
+  return { id, index, when: when && compileWhen(when, since), steps, preflightSteps };
 }

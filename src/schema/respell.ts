@@ -39,8 +39,8 @@ function createReader(schema: z.core.$ZodType): Reader {
     case "pipe":
       return readerOf(def.in);
     case "union": {
-      const map = def.options.find((option) => option._zod.def.type === "object");
-      const other: Reader = byKind ?? readData;
+      const map = def.options.find((option) => ["object", "record"].includes(option._zod.def.type));
+      const other: Reader = byKind ?? (map?._zod.def.type === "record" ? readText : readData);
       return (value, path, problems) => {
         const read = other(value, path, problems);
         return map && isMap(read) ? readerOf(map)(value, path, problems) : read;

@@ -1,3 +1,4 @@
+import { wallClock } from "../base/wall_clock.ts";
 import { type Counters, MemoryCounters } from "../rules/counters.ts";
 import { DEFAULT_LANE, sameVersion, type VersionInfo } from "./snapshot.ts";
 import { HISTORY_LENGTH, MAX_LANES, type Store, type Stored, type Traffic } from "./store.ts";
@@ -9,7 +10,7 @@ export class MemoryStore implements Store {
   readonly traffic: Traffic = {
     record: ({ log }, record) => log.add(record),
     pull: () => Promise.resolve(),
-    clear: ({ log }) => Promise.resolve(log.clear()),
+    clear: ({ log }) => Promise.resolve(log.clear(wallClock())),
     counts: ({ tallies }) => Promise.resolve(tallies.counts),
   };
   #versions = new Map<string, VersionInfo>();
@@ -31,9 +32,10 @@ export class MemoryStore implements Store {
     this.#versions = new Map(this.#versions);
     if (previous && previous.epoch !== next?.info.epoch) this.#histories.delete(previous.epoch);
     if (next) {
-      const { epoch } = next.info;
+      const { epoch, version } = next.info;
+      const earlier = this.#histories.get(epoch)?.filter(({ info }) => info.version < version) ?? [];
       this.#versions.set(lane, next.info);
-      this.#histories.set(epoch, [...this.#histories.get(epoch) ?? [], next].slice(-HISTORY_LENGTH));
+      this.#histories.set(epoch, [...earlier, next].slice(-HISTORY_LENGTH));
     } else this.#versions.delete(lane);
     return Promise.resolve("done");
   }

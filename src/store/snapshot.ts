@@ -6,6 +6,7 @@ import type { RuleSet } from "../rules/compile.ts";
 import type { Counters } from "../rules/counters.ts";
 import type { SeededRandom } from "../rules/random.ts";
 import type { Tallies } from "../rules/tallies.ts";
+import type { VerdictRules } from "../rules/verdict_rules.ts";
 import type { Target } from "../http/target.ts";
 
 /** The lane id of the default rules. No real lane can have it. */
@@ -26,6 +27,9 @@ export interface VersionInfo {
   readonly expiresAt?: number;
   /** Of the config file as it was last loaded, which later versions carry on. */
   readonly fileHash?: string;
+  /** How many times its counts, draws and time windows have been restarted, and when that last was. */
+  readonly resets?: number;
+  readonly resetAt?: number;
 }
 
 /** One version of a lane, ready for traffic. Only its counts and its log ever change. */
@@ -34,11 +38,17 @@ export interface Snapshot extends Readonly<Draft> {
   readonly ruleSet: RuleSet;
   readonly target?: Target;
   readonly tracer?: Tracer;
+  readonly verdictRules?: VerdictRules;
   readonly counters: Counters;
   readonly random: SeededRandom;
   readonly tallies: Tallies;
   /** Shared by all the versions of an epoch. */
   readonly log: LaneLog;
+}
+
+/** Grows with each version and each reset, so counts are kept under it. It is the version's number until a reset. */
+export function generationOf({ version, resets = 0 }: VersionInfo): number {
+  return version + resets / (resets + 1);
 }
 
 export function sameVersion(a: VersionInfo | undefined, b: VersionInfo | undefined): boolean {

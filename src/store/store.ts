@@ -1,3 +1,4 @@
+import type { LaneLog } from "../journal/journal.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Counters } from "../rules/counters.ts";
 import type { Snapshot, VersionInfo } from "./snapshot.ts";
@@ -50,4 +51,13 @@ export interface Traffic {
   clear(snapshot: Snapshot): Promise<void>;
   /** As `Tallies.counts`. */
   counts(snapshot: Snapshot): Promise<Float64Array>;
+  /** Where instances share a journal: what each has concluded from it, which outlasts the entries. */
+  readonly findings?: SharedFindings;
+}
+
+export interface SharedFindings {
+  /** Replaces this instance's. Gives `false` if they are too large to store. */
+  write(log: LaneLog, findings: object): Promise<boolean>;
+  /** The other instances', since the journal was last cleared. */
+  read(log: LaneLog): Promise<unknown[]>;
 }

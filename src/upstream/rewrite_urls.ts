@@ -18,6 +18,15 @@ export function rewriteRequestUrls(headers: HeaderList, front: Front, target: Ta
 export function rewriteReplyUrls(headers: HeaderList, front: Front, target: Target): void {
   headers.edit("location", (url) => moved(url, target, front) ?? url);
   headers.edit(
+    "refresh",
+    (value) =>
+      value.replace(
+        /^([\d.\s]*[;,]\s*(?:url\s*=\s*)?["']?)([^"']*)/i,
+        (_, lead, url) => lead + (moved(url, target, front) ?? url),
+      ),
+  );
+  if (front.origin.startsWith("http:")) headers.edit("set-cookie", withoutSecure);
+  headers.edit(
     "set-cookie",
     (cookie) =>
       cookie.replace(/;\s*domain\s*=[^;]*/gi, "").replace(/(;\s*path\s*=\s*)(\/[^;]*)/i, (whole, name, path) => {
@@ -25,6 +34,15 @@ export function rewriteReplyUrls(headers: HeaderList, front: Front, target: Targ
         return inside === undefined || path === "/" ? whole : name + inside;
       }),
   );
+}
+
+/** `SameSite=None` and `Partitioned` need `Secure`, and so go with it. So does a name's prefix, which has to stay. */
+function withoutSecure(cookie: string): string {
+  if (/^__(secure|host)-/i.test(cookie)) return cookie;
+  const [pair, ...attributes] = cookie.split(";");
+  const kept = attributes.filter((attribute) => !/^(secure|partitioned)$/i.test(attribute.trim()));
+  if (kept.length === attributes.length) return cookie;
+  return [pair, ...kept.map((attribute) => attribute.replace(/^(\s*samesite\s*=\s*)none/i, "$1Lax"))].join(";");
 }
 
 /** The same resource under another base, or `undefined` for a URL that is not under `from`. */

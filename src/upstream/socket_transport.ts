@@ -98,7 +98,8 @@ function start(
     if (!(call.websocket && socket.writableEnded)) socket.destroy();
   });
 
-  if (call.body === null || call.body instanceof Uint8Array) request.end(call.body ?? undefined);
+  if (call.body === null) request.end();
+  else if (call.body instanceof Uint8Array) endRequest(request, caller, call.body);
   else {
     upload(call.body, request, pooled, caller).catch((error) => {
       request.destroy(error);
@@ -150,8 +151,12 @@ async function upload(
     // The socket is asked, since the request tells of no more drains once its response is complete.
     if (socket.writableNeedDrain) await drained(socket);
   }
+  endRequest(request, caller);
+}
+
+function endRequest(request: ClientRequest, caller: Caller, last?: Uint8Array): void {
   request.addTrailers([...new HeaderList(caller.trailers())]);
-  request.end();
+  request.end(last);
 }
 
 function bodyOf(response: IncomingMessage, method: string): Body {

@@ -1,87 +1,66 @@
-import type { Finding } from "../api.ts";
-import { HeaderList } from "../http/header_list.ts";
-import { type Attempt, attemptsByCall, callers } from "./attempts.ts";
+import { Buffer } from "node:buffer";
+import * as z from "zod";
+import { type Finding, finding } from "../api.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import { redactUrl } from "../journal/redact.ts";
+import { CHECKS } from "./checks/list.ts";
 
-const GRACE_MS = 50;
-const HASTY_MS = 50;
-const HASTY_RUN = 5;
+const MAX_FINDINGS = 1000;
+const MAX_ENTRIES = 100;
+const MAX_URL = 500;
 
-/** What a lane's records show the client to have done wrong. */
-export function findings(records: TrafficRecord[]): Finding[] {
-  return attemptsByCall(records).flatMap((attempts) => {
-    const blame = (next: Attempt, last: Attempt): number =>
-      (isEarly(next, last) ? 2 : 0) + (isHasty(next, last) ? 1 : 0);
-    const byCaller = callers(attempts, blame);
-    return [...duplicateWrites(attempts), ...byCaller.flatMap(ignoredRetryAfter), ...byCaller.flatMap(noBackoff)];
-  });
+/** A finding as instances keep and share it. With no `call`, it stands for all those past the limit. */
+export const kept = z.object({
+  kind: finding.shape.kind,
+  call: z.object({ id: z.number(), method: z.string(), url: z.string(), operation: z.string().nullable() }).optional(),
+  what: z.string(),
+  count: z.int(),
+  entries: z.array(z.int()),
+});
+
+export type Kept = z.output<typeof kept>;
+export type CallName = NonNullable<Kept["call"]>;
+
+export function callNameOf(
+  { method, url, operation }: Pick<TrafficRecord, "method" | "url" | "operation">,
+  id: number,
+): CallName {
+  // A slice would keep the whole of a long URL in memory.
+  const short = url.length > MAX_URL ? `${Buffer.from(url.slice(0, MAX_URL)).toString()}…` : url;
+  return { id, method, url: redactUrl(short), operation };
 }
 
-function finding(kind: Finding["kind"], attempts: Attempt[], what: string): Finding {
-  const { method, url } = attempts[0].record;
-  return { kind, message: `${method} ${redactUrl(url)} ${what}`, entries: attempts.map(({ record }) => record.id) };
-}
+/** Findings, with those of one kind on one call merged. */
+export class Findings {
+  readonly #all = new Map<string, Kept>();
 
-function isEarly(next: Attempt, last: Attempt): boolean {
-  return last.retryAfterMs !== undefined && next.start < last.end + last.retryAfterMs - GRACE_MS;
-}
-
-function isHasty(next: Attempt, last: Attempt): boolean {
-  return last.failed && next.start - last.end < HASTY_MS;
-}
-
-function duplicateWrites(attempts: Attempt[]): Finding[] {
-  if (!["POST", "PATCH"].includes(attempts[0].record.method)) return [];
-  const keys = attempts.map(({ record }) => new HeaderList(record.requestHeaders).get("idempotency-key") || undefined);
-  const claimed = new Set<Attempt>();
-  return attempts.flatMap((lost, i) => {
-    if (!lost.record.reachedUpstream || !lost.record.spoiled) return [];
-    // A key that comes again shows which attempt was the retry, and that it was a safe one.
-    if (keys[i] !== undefined && keys.indexOf(keys[i], i + 1) !== -1) return [];
-    let { deadline } = lost;
-    for (let j = i + 1; j < attempts.length && attempts[j].start <= deadline; j++) {
-      const again = attempts[j];
-      const ofAnotherCall = keys[j] !== undefined && keys.indexOf(keys[j]) < i;
-      if (claimed.has(again) || ofAnotherCall || again.start < lost.end) continue;
-      if (again.record.reachedUpstream) {
-        claimed.add(again);
-        const how = keys[j] === undefined ? "with no Idempotency-Key" : "under another Idempotency-Key";
-        return [
-          finding("duplicate-write", [lost, again], `reached the upstream, lost its answer, and was sent again ${how}`),
-        ];
-      }
-      if (!again.failed) break;
-      deadline = again.deadline;
-    }
-    return [];
-  });
-}
-
-/** One finding for each stretch of early attempts. */
-function ignoredRetryAfter(caller: Attempt[]): Finding[] {
-  return runs(caller, isEarly).filter((run) => run.length > 1).map((run) => {
-    const [first, second] = run;
-    const [waited, asked] = [second.start - first.end, first.retryAfterMs!].map(Math.round);
-    return finding(
-      "ignored-retry-after",
-      run,
-      `was retried after ${waited} ms, though Retry-After asked for ${asked} ms`,
-    );
-  });
-}
-
-function noBackoff(caller: Attempt[]): Finding[] {
-  return runs(caller, (next, last) => next.failed && isHasty(next, last)).filter((run) => run.length >= HASTY_RUN)
-    .map((run) => finding("no-backoff", run, `failed ${run.length} times in a row, with under ${HASTY_MS} ms between`));
-}
-
-/** Splits attempts wherever one is not `linked` to the one before. */
-function runs(attempts: Attempt[], linked: (next: Attempt, last: Attempt) => boolean): Attempt[][] {
-  const all: Attempt[][] = [];
-  for (const [i, attempt] of attempts.entries()) {
-    if (i > 0 && linked(attempt, attempts[i - 1])) all.at(-1)!.push(attempt);
-    else all.push([attempt]);
+  constructor(...lists: Iterable<Kept>[]) {
+    for (const list of lists) for (const found of list) this.add(found);
   }
-  return all;
+
+  /** `isRetold` says that it may be one that is already here, as another instance saw it. */
+  add(found: Kept, { isRetold = false } = {}): void {
+    const own = `${found.kind} ${found.call?.id}`;
+    const hasRoom = this.#all.size < MAX_FINDINGS || this.#all.has(own);
+    const key = hasRoom ? own : `${found.kind} undefined`;
+    const before = this.#all.get(key);
+    if (!before) return void this.#all.set(key, { ...found, call: hasRoom ? found.call : undefined });
+    before.count = isRetold ? Math.max(before.count, found.count) : before.count + found.count;
+    if (before.entries.length < MAX_ENTRIES) before.entries = firstEntries([...before.entries, ...found.entries]);
+  }
+
+  [Symbol.iterator](): Iterator<Kept> {
+    return this.#all.values();
+  }
+}
+
+export function firstEntries(ids: number[]): number[] {
+  return [...new Set(ids)].sort((a, b) => a - b).slice(0, MAX_ENTRIES);
+}
+
+export function toFinding({ kind, call, what, count, entries }: Kept): Finding {
+  const message = call
+    ? `${call.method} ${call.url}${call.operation === null ? "" : ` ${call.operation}`} ${what}`
+    : `${count} more of this kind, on calls past the ${MAX_FINDINGS} that are listed`;
+  return { kind, message, fix: CHECKS.find((check) => check.kind === kind)!.fix, count, entries };
 }

@@ -1,36 +1,25 @@
-import { finding, type Verdict } from "../api.ts";
+import type { Finding, Verdict } from "../api.ts";
+import type { TestCase, TestSuite } from "../base/junit.ts";
 
-/** A verdict as JUnit XML: a test case for each kind of finding, and a skipped one for each warning. */
-export function toJunit({ findings, warnings }: Verdict, lane: string): string {
-  const suite = lane ? `chaos-edge.${lane}` : "chaos-edge";
-  const testCase = (name: string, inner: string): string =>
-    `    <testcase classname="${escaped(suite)}" name="${escaped(name)}">${inner}</testcase>`;
-  const kinds = finding.shape.kind.options;
-  const checks = kinds.map((kind) => {
-    const found = findings.filter((one) => one.kind === kind);
-    if (found.length === 0) return testCase(kind, "");
-    const lines = found.map(({ message, entries }) => escaped(`${message} (journal entries ${entries.join(", ")})`));
-    return testCase(
-      kind,
-      `<failure type="${kind}" message="${escaped(found[0].message)}">${lines.join("\n")}</failure>`,
-    );
+/** The others are checked only where a config expects something, so they have no case until they are found. */
+const ALWAYS_CHECKED: Finding["kind"][] = ["duplicate-write", "ignored-retry-after", "no-backoff"];
+
+/** A verdict as a test suite: a case for each kind of finding, and one for each warning, which fails only if `strict`. */
+export function suiteOf({ findings, warnings }: Omit<Verdict, "ok">, lane: string, strict = false): TestSuite {
+  const kinds = new Set([...ALWAYS_CHECKED, ...findings.map(({ kind }) => kind)]);
+  const checks = [...kinds].map((name): TestCase => {
+    const found = findings.filter(({ kind }) => kind === name);
+    if (found.length === 0) return { name };
+    const lines = found.map((one) => `${counted(one)} (journal entries ${one.entries.join(", ") || "to come"})`);
+    return { name, failure: { type: name, message: found[0].message, details: [...lines, found[0].fix].join("\n") } };
   });
-  const failures = new Set(findings.map(({ kind }) => kind)).size;
-  const totals = `tests="${kinds.length + warnings.length}" failures="${failures}" errors="0"`;
-  return [
-    `<?xml version="1.0" encoding="UTF-8"?>`,
-    `<testsuites ${totals}>`,
-    `  <testsuite name="${escaped(suite)}" ${totals} skipped="${warnings.length}">`,
-    ...checks,
-    ...warnings.map((warning) => testCase(warning, `<skipped message="${escaped(warning)}"/>`)),
-    `  </testsuite>`,
-    `</testsuites>\n`,
-  ].join("\n");
+  const doubts = warnings.map((name) =>
+    strict ? { name, failure: { type: "warning", message: name } } : { name, skipped: name }
+  );
+  return { name: lane ? `chaos-edge.${lane}` : "chaos-edge", cases: [...checks, ...doubts] };
 }
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-
-/** XML 1.0 cannot hold control characters, not even as references. */
-function escaped(text: string): string {
-  return text.replace(/[&<>"]|[\p{Cc}\p{Cs}\ufffe\uffff]/gu, (character) => ENTITIES[character] ?? "\ufffd");
+/** A finding's message, with how often it happened. */
+export function counted({ message, count }: Finding): string {
+  return count > 1 ? `${message} (${count} times)` : message;
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import zlib from "node:zlib";
 import fc from "fast-check";
-import { deleteMember, setMember } from "../../src/faults/support/json_edit.ts";
+import { deleteMembers, setMember } from "../../src/json/edit.ts";
 import { pattern } from "../support/clients.ts";
 import { respond, startRawUpstream } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
@@ -222,7 +222,7 @@ test("editing JSON as text agrees with editing it as a value", () => {
           ...rest,
           [key]: JSON.parse(JSON.stringify(value)),
         });
-        assert.deepEqual(JSON.parse(deleteMember(text, key)), rest);
+        assert.deepEqual(JSON.parse(deleteMembers(text, [key])), rest);
       },
     ),
     { seed: 3, numRuns: 1000 },

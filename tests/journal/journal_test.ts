@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Journal } from "../../src/journal/journal.ts";
-import { toJunit } from "../../src/verdict/junit.ts";
+import { toJunit } from "../../src/base/junit.ts";
+import { suiteOf } from "../../src/verdict/junit.ts";
 import { weigh } from "../../src/journal/record.ts";
 import { range } from "../support/clients.ts";
 import { test } from "../support/world.ts";
@@ -34,11 +35,11 @@ test("the byte budget evicts from the largest lane, and a closed lane gives its 
 });
 
 test("JUnit holds a user's text as text", () => {
-  const xml = toJunit({
+  const xml = toJunit([suiteOf({
     ok: false,
     findings: [{ kind: "no-backoff", message: 'GET /<a b="&">\x01', entries: [1] }],
     warnings: ["</testcase>"],
-  }, "a");
+  }, "a")]);
   assert.match(xml, /<testsuite name="chaos-edge.a" tests="4" failures="1" errors="0" skipped="1">/);
   assert.ok(
     xml.includes('message="GET /&lt;a b=&quot;&amp;&quot;&gt;\ufffd"') && xml.split("</testcase>").length === 5,

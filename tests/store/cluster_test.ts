@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import process from "node:process";
-import { range, sleep, until } from "../support/clients.ts";
+import { flood, range, sleep, until } from "../support/clients.ts";
 import { cluster, failing } from "../support/cluster.ts";
 import { isAlive } from "../support/processes.ts";
 import { test } from "../support/world.ts";
@@ -67,6 +67,27 @@ test("counts are exact across instances, and journal, stats and verdict cover th
     await b.entries(),
     "duplicate-write",
   ]);
+});
+
+test("a finding across instances outlasts the shared journal and those instances, until a reset on any", async (t) => {
+  const config = { routes: { "POST /orders": [{ when: { first: 1 }, dropConnection: { phase: "response" } }] } };
+  const [a, b] = await cluster(t, 2, config);
+  const pay = (one) => one.send("/orders", { json: {} }).then(({ status }) => sleep(30, status));
+  const found = async (one) => (await one.api("verdict")).findings.map(({ kind, count }) => [kind, count]);
+  await pay(a);
+  await pay(b);
+  await sleep(1500);
+  await flood(t, b.port, 16_000);
+  for (const one of [a, b]) process.kill(one.run.child.pid, "SIGTERM");
+  await Promise.all([a.run.exited, b.run.exited]);
+
+  const [c, d] = await cluster(t, 2, config);
+  assert.ok((await c.api("journal?limit=1")).dropped > 2);
+  assert.deepEqual(await found(c), [["duplicate-write", 1]]);
+  assert.deepEqual((await d.send("/_chaos/reset", { method: "POST" })).json, { ok: true, version: 1 });
+  assert.deepEqual([await found(c), (await c.api("stats")).requests], [[], 0]);
+  assert.deepEqual([await pay(c), await pay(d)], [null, 201]);
+  await until(async () => (await found(d)).length === 1);
 });
 
 test("after a restart the stored config wins, unless the file has changed; a save is one version for all", async (t) => {

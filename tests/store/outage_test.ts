@@ -64,11 +64,11 @@ test("a record of a newer format, or a corrupt one, is refused and never overwri
     async (kv) =>
       (await Array.fromAsync(kv.list({ prefix: ["chaos-edge", "data"] }))).find(({ key }) => key[3] === "texts").key,
   );
-  const cases = [[head, json({ format: 2 }), /format 2.*upgrade/], [head, json("junk"), /corrupt/], [
+  const cases = [[head, json({ format: 3 }), /format 3.*upgrade/], [head, json("junk"), /corrupt/], [
     text,
     json({ target: "demo" }),
     /corrupt/,
-  ], [index, json({ format: 2 }), /format 2/]];
+  ], [index, json({ format: 3 }), /format 3/]];
   for (const [key, damaged, message] of cases) {
     const { value } = await withKv(t, (kv) => kv.get(key));
     await withKv(t, (kv) => kv.set(key, damaged));

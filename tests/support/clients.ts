@@ -70,6 +70,16 @@ export async function exchange(t, port, text) {
   return { text: wire.text, ending: wire.ending };
 }
 
+/** Sends so many requests to the demo as fast as can be, a few hundred at a time. */
+export async function flood(t, port, count) {
+  const wire = await connect(t, port);
+  for (let left = count; left > 0; left -= 500) {
+    wire.text = "";
+    wire.write("GET /orders HTTP/1.1\r\nhost: h\r\n\r\n".repeat(500));
+    await until(() => wire.text.split("HTTP/1.1 200").length > 500);
+  }
+}
+
 /** A WebSocket that keeps its `messages`, and its `closeCode` once it has closed. */
 export async function openSocket(t, url, ...rest) {
   const socket = new WebSocket(url.replace("http", "ws"), ...rest);

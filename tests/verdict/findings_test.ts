@@ -1,36 +1,23 @@
-// Timelines are written out here, because real waits could not hit these bounds exactly.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { findings } from "../../src/verdict/findings.ts";
 import { range } from "../support/clients.ts";
 import { test } from "../support/world.ts";
+import { failed, findings, key, lane, limited, lost, ok, paid } from "./timeline.ts";
 
-const base = {
-  method: "GET",
-  url: "/x",
-  bodyHash: "h",
-  durationMs: 1,
-  client: 0,
-  requestHeaders: [],
-  responseHeaders: [],
-};
-const ok = (start, more) => ({
-  ...base,
-  start,
-  status: 200,
-  outcome: "forwarded",
-  reachedUpstream: true,
-  spoiled: false,
-  ...more,
+const kinds = (records, options) => findings(records, options).map(({ kind }) => kind).join();
+
+/** Callers that start together, and each make their attempts on a connection of their own. */
+const loops = (callers, attempts, pauseMs, more) =>
+  range(callers * attempts).map((i) => {
+    const [round, connection] = [Math.floor(i / callers), 1 + i % callers];
+    const start = (round === 0 ? 0 : 26 + round * pauseMs) + connection / 100;
+    return failed(start, { durationMs: round === 0 ? 25 : 0.005, connection, ...more });
+  });
+
+const fromPage = (exposed, ...more) => ({
+  requestHeaders: ["Origin", "http://app.test", "Host", "api.test", ...more],
+  responseHeaders: ["Retry-After", "9", "Access-Control-Allow-Origin", "*", "Access-Control-Expose-Headers", exposed],
 });
-const failed = (start, more) => ok(start, { status: 503, outcome: "injected", reachedUpstream: false, ...more });
-const limited = (start, seconds, more) =>
-  failed(start, { status: 429, responseHeaders: ["Retry-After", `${seconds}`], ...more });
-const paid = (start, more) => ok(start, { method: "POST", ...more });
-const lost = (start, more) => paid(start, { status: null, outcome: "dropped", spoiled: true, ...more });
-const key = (value, more) => ({ requestHeaders: ["Idempotency-Key", value], ...more });
-const kinds = (records) =>
-  findings(records.map((record, i) => ({ ...record, id: i + 1 }))).map(({ kind }) => kind).join();
 
 const TIMELINES = {
   "duplicate-write": {
@@ -47,10 +34,21 @@ const TIMELINES = {
     "51 ms early": [limited(0, 1), ok(950)],
     "by one of two parallel callers": [limited(0, 1), limited(0.5, 1), ok(300)],
     "a date": [limited(0, new Date(5000).toUTCString()), ok(2000)],
+    "a date in RFC 850's form": [limited(0, "Thursday, 01-Jan-70 00:00:05 GMT"), ok(2000)],
+    "a date in asctime's form": [limited(0, "Thu Jan  1 00:00:05 1970"), ok(2000)],
+    "by a page that could read it": [limited(0, 9, fromPage("Retry-After")), ok(500)],
+    "by a page that could read all": [limited(0, 9, fromPage("*")), ok(500)],
+    "by a page of the same origin": [limited(0, 9, fromPage("", "Sec-Fetch-Site", "same-origin")), ok(500)],
     "beyond the usual window": [limited(0, 300), ok(120_000)],
   },
   "no-backoff": {
     "five hasty failures": range(5).map((i) => failed(i * 50)),
+    "four hot loops": loops(4, 51, 1),
+    "fifty hot loops": loops(50, 60, 1),
+    "four that pause too little": loops(4, 51, 20),
+    "parallel calls that each keep a key": range(10).map((i) =>
+      failed(i, { method: "POST", durationMs: 1.5, ...key(`${i % 2}`) })
+    ),
     "of the upstream's own": range(5).map((i) => ok(i * 2, { status: 500 })),
   },
   "": {
@@ -69,6 +67,17 @@ const TIMELINES = {
     "bodies that were not read": [lost(0, { bodyHash: null }), paid(100, { bodyHash: null })],
     "the same order a minute later": [lost(0), paid(60_002)],
     "two orders at once": [lost(0, { durationMs: 10 }), paid(5)],
+    "a date that has passed": [limited(9000, "Thu Jan  1 00:00:05 1970"), ok(9100)],
+    "a page that could not read Retry-After": [limited(0, 9, fromPage("etag")), ok(500)],
+    "a page with cookies, to which * is only a name": [0, 500].map((at) =>
+      limited(at, 9, fromPage("*", "Cookie", "a"))
+    ),
+    "a burst of 200 queued over six connections": loops(6, 34, 1),
+    "a burst of 600 on a connection each": loops(600, 1, 0),
+    "fifty callers that each pause": loops(50, 60, 60),
+    "the dashboard's Test button": [0, 9].map((at) =>
+      lost(at, { requestHeaders: ["Referer", "http://h/_chaos/?lane=a"] })
+    ),
     "50 ms early": [limited(0, 1), ok(951)],
     "Retry-After on a success": [ok(0, { status: 202, responseHeaders: ["Retry-After", "5"] }), ok(100)],
     "a second poller that was not told to wait": [
@@ -130,4 +139,79 @@ test("any number of parallel callers that each back off and obey Retry-After get
     ),
     { seed: 9, numRuns: 2000 },
   );
+});
+
+test("callers that back off at random are never a storm, however long the outage", () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 2, max: 60 }), fc.infiniteStream(fc.nat(300)), (callers, extras) => {
+      const records = range(callers).flatMap((i) => {
+        let start = 25;
+        const retries = range(45).map(() => failed(start += 55 + extras.next().value, { durationMs: 0.01 }));
+        return [failed(i / 10, { durationMs: 25 - i / 10 }), ...retries];
+      });
+      assert.equal(kinds(records), "");
+    }),
+    { seed: 4, numRuns: 25 },
+  );
+});
+
+const EXPECTED = {
+  "too-many-attempts": [{ maxAttempts: 3 }, [[failed(0), failed(100), failed(300), ok(700)]], [
+    [failed(0), failed(100), ok(300), ok(400), failed(500), ok(600)],
+    range(4).map((i) => failed(i * 61_000)),
+    loops(5, 3, 200),
+    loops(6, 5, 1),
+    range(6).map((i) => failed(i * 100, { method: "POST", ...key(i < 3 ? "a" : "b") })),
+  ]],
+  "no-timeout": [{ timeoutMs: 1000 }, [[ok(0, { waitedMs: 1101 })], [ok(0, { waitedMs: 2000, bodyHash: null })]], [
+    [ok(0, { waitedMs: 1050, outcome: "client-left" })],
+    [ok(0, { durationMs: 9000 })],
+  ]],
+  "retried-permanent-error": [{ noRetryOn: [400, 422] }, [[ok(0, { status: 422 }), ok(500)]], [
+    [failed(0), ok(500)],
+    [ok(0, { status: 400 }), ok(500, { bodyHash: "mended" })],
+    loops(3, 1, 0, { status: 400 }),
+  ]],
+  "no-jitter": [{ jitter: true }, [pausing([200, 201, 203, 200, 205]), loops(5, 2, 200)], [
+    pausing([200, 200, 200, 200]),
+    pausing([200, 150, 260, 230, 180]),
+    pausing([...Array(5).fill(200), ...range(20).map((i) => 100 + 13 * i)]),
+    range(5).flatMap((i) => [limited(i, 1, { url: `/${i}` }), ok(i + 1002, { url: `/${i}` })]),
+  ]],
+};
+
+function pausing(pauses) {
+  return pauses.flatMap((ms, i) => [failed(i * 1000, { url: `/${i}` }), ok(i * 1000 + 1 + ms, { url: `/${i}` })]);
+}
+
+for (const [kind, [expect, guilty, innocent]] of Object.entries(EXPECTED)) {
+  test(`${kind} is found only where it is expected`, () => {
+    for (const records of guilty) assert.deepEqual([kinds(records, { expect }), kinds(records)], [kind, ""]);
+    for (const [i, records] of innocent.entries()) assert.equal(kinds(records, { expect }), "", `timeline ${i}`);
+  });
+}
+
+test("findings of one kind on one call merge, and each time is counted once however many there are", () => {
+  const pairs = range(3000).flatMap((i) => [lost(i * 200), paid(i * 200 + 100)]);
+  const [found, ...others] = findings(pairs);
+  assert.deepEqual([found.count, found.entries, others], [3000, range(100).map((i) => i + 1), []]);
+  assert.deepEqual(findings(range(3000).map((i) => failed(i * 2))).map(({ count }) => count), [1]);
+});
+
+test("a key that comes again clears its client, though thousands of like calls came between", () => {
+  const one = lane();
+  one.add(lost(0, key("mine")));
+  for (const i of range(3000)) one.add(paid(10 + i * 2, key(`other ${i}`)));
+  one.add(paid(7000, key("mine")));
+  assert.deepEqual(one.findings(), []);
+});
+
+test("past its budget the verdict keeps its findings, counts the rest, and says what it forgot too soon", () => {
+  const one = lane();
+  for (const i of range(30_000)) [lost(i, { url: `/${i}` }), paid(i + 2, { url: `/${i}` })].forEach(one.add);
+  const found = one.findings();
+  assert.deepEqual([found.length, found.reduce((sum, { count }) => sum + count, 0)], [1001, 30_000]);
+  assert.equal(one.judge().unjudged.evicted, 0);
+  for (const i of range(30_000)) one.add(lost(40_000, { url: `/once/${i}` }));
+  assert.ok(one.judge().unjudged.evicted > 0);
 });

@@ -1,4 +1,5 @@
-import type * as z from "zod";
+import * as z from "zod";
+import { openToPage } from "../../http/cors.ts";
 import { answer, type Reply } from "../../http/message.ts";
 import { HeaderList } from "../../http/header_list.ts";
 import { data, headerMap, whole } from "../../schema/values.ts";
@@ -7,11 +8,15 @@ import { phase } from "./phase.ts";
 
 export const FRAMING_HEADERS = ["content-length", "transfer-encoding", "trailer"];
 
+export const corsOption = z.boolean().optional()
+  .describe("`false` leaves out the CORS headers that let a page on another origin read the answer");
+
 /** The options of every fault that answers with a failure. */
 export function failureOptions(status: number, defaultBody: string): {
   status: z.ZodDefault<z.ZodInt>;
   body: z.ZodOptional<z.ZodUnknown>;
   headers: z.ZodOptional<ReturnType<typeof headerMap>>;
+  cors: typeof corsOption;
   phase: typeof phase;
 } {
   return {
@@ -20,6 +25,7 @@ export function failureOptions(status: number, defaultBody: string): {
       `Text is sent as text/plain, a map or list as JSON. By default \`${defaultBody}\``,
     ),
     headers: headerMap(FRAMING_HEADERS).optional().describe("Headers of the answer"),
+    cors: corsOption,
     phase,
   };
 }
@@ -27,17 +33,20 @@ export function failureOptions(status: number, defaultBody: string): {
 interface Failure {
   status: number;
   body?: unknown;
+  cors?: boolean;
   headers?: Record<string, string | string[]>;
 }
 
 /** Builds the answer once, and gives each request its own copy. */
-export function failure({ status, body, headers }: Failure, defaultBody: string): (ctx: FaultContext) => Reply {
+export function failure({ status, body, headers, cors }: Failure, defaultBody: string): (ctx: FaultContext) => Reply {
   const content = body ?? defaultBody;
   const detail = `answered ${status}`;
   let built: Reply | undefined;
   return (ctx) => {
     built ??= answer(status, typeof content === "object" ? content : String(content), headers);
     ctx.fire(detail);
-    return { ...built, headers: new HeaderList(built.headers.raw) };
+    const reply = { ...built, headers: new HeaderList(built.headers.raw) };
+    if (cors !== false) openToPage(ctx.request.headers, reply.headers);
+    return reply;
   };
 }

@@ -1,21 +1,29 @@
-// A batch of journal records in store format 1: deflated JSON, a list for each record, with its credentials redacted.
+// A batch of journal records: deflated JSON, a list for each record, with its credentials redacted.
 import { Buffer } from "node:buffer";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { callOf, type TrafficRecord } from "../../journal/record.ts";
+import { hash } from "../../base/hash.ts";
+import { effectOfMethod } from "../../calls/call.ts";
+import { HeaderList } from "../../http/header_list.ts";
+import type { TrafficRecord } from "../../journal/record.ts";
 import { redactHeaders, redactUrl } from "../../journal/redact.ts";
-import { FORMAT } from "./format.ts";
+import { FORMAT, isKnownFormat } from "./format.ts";
 
 type Timing = "id" | "start" | "durationMs" | "upstreamMs" | "injectedMs";
 
 /** What records often have in common with the one before. */
-type Shared = Required<Omit<TrafficRecord, Timing | "client">>;
+type Shared = Omit<TrafficRecord, Timing | "earlier">;
 
 /** How each of those fields is stored: under which name, and in what form, if not as it is. */
 const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name]): unknown } } = {
   version: {},
+  connection: {},
+  host: {},
   method: {},
   url: { write: redactUrl },
-  call: {},
+  operation: {},
+  effect: {},
+  callId: {},
+  keys: {},
   requestHeaders: { write: redactHeaders },
   responseHeaders: { write: redactHeaders },
   bodyHash: {},
@@ -23,7 +31,9 @@ const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name
   outcome: {},
   reachedUpstream: {},
   spoiled: {},
+  unanswered: {},
   heldMs: {},
+  waitedMs: {},
   results: { as: "notes" },
 };
 
@@ -38,7 +48,6 @@ const micros = (ms: number): number => Math.round(ms * 1000);
 
 export function pack(records: readonly TrafficRecord[]): Uint8Array {
   const base = Math.floor(records[0].start);
-  for (const record of records) record.call = callOf(record);
   const rows = records.map((record, i): Row => [
     micros(record.start - base),
     micros(record.durationMs),
@@ -57,17 +66,36 @@ function changes(record: TrafficRecord, before: TrafficRecord | undefined): Row[
   return changed;
 }
 
+/** What format 1 lacks. Its `call` is a hash of all but the body, and it knew one name for a key. */
+function fromFormat1({ method, requestHeaders, bodyHash, spoiled }: Shared, call: string): Partial<Shared> {
+  const key = new HeaderList(requestHeaders).get("idempotency-key");
+  return {
+    connection: 0,
+    host: null,
+    operation: null,
+    effect: effectOfMethod(method),
+    callId: bodyHash === null ? null : hash(call + bodyHash),
+    keys: key ? [hash(key)] : [],
+    unanswered: spoiled,
+    heldMs: 0,
+    waitedMs: 0,
+  };
+}
+
 /** A batch that cannot be read gives no records, and so counts as dropped. */
 export function unpack(parts: Uint8Array[]): TrafficRecord[] {
   try {
     const { format, base, rows } = JSON.parse(inflateRawSync(Buffer.concat(parts)).toString());
-    const shared = { heldMs: 0 } as Shared;
-    return (format === FORMAT ? rows as Row[] : []).map(([sinceBase, duration, upstream, injected, changed]) => {
-      for (const { name, as } of COLUMNS) if (as in changed) Object.assign(shared, { [name]: changed[as] });
+    const stored: Row[4] = {};
+    return (isKnownFormat(format) ? rows as Row[] : []).map(([sinceBase, duration, upstream, injected, changed]) => {
+      Object.assign(stored, changed);
+      const shared = {} as Shared;
+      for (const { name, as } of COLUMNS) (shared as Row[4])[name] = stored[as];
       return {
         ...shared,
+        ...format === 1 && fromFormat1(shared, String(stored.call)),
         id: 0,
-        client: 0,
+        earlier: 0,
         start: base + sinceBase / 1000,
         durationMs: duration / 1000,
         upstreamMs: upstream === null ? null : upstream / 1000,

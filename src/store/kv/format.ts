@@ -1,13 +1,14 @@
-// Store format 1. Every later release must open it, so a change here needs a new number and a migration.
+// Store format 2. Every later release must open it, so a change here needs a new number and a migration. It only adds to
+// format 1, whose records are read as they are: `resets`, `resetAt`, `clearedAt`, findings, and more fields in a batch.
 // A record is UTF-8 JSON with a `format` member. A longer value is bytes, in parts, under keys that end in 0, 1, 2…
 import * as z from "zod";
 import { version } from "../../api.ts";
 import { Unreadable } from "../store.ts";
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 /** Deno KV holds 64 KiB in a value. */
-const PART_BYTES = 60 * 1024;
+export const PART_BYTES = 60 * 1024;
 
 const ROOT = "chaos-edge";
 
@@ -24,13 +25,15 @@ export const keys = {
   versions: (epoch: string) => of(epoch, "versions"),
   /** Then the version, the text's hash and the part. */
   texts: (epoch: string) => of(epoch, "texts"),
-  /** Then the version, the counter's name and its key's hash. */
+  /** Then the generation, the counter's name and its key's hash. */
   counts: (epoch: string) => of(epoch, "counts"),
-  /** Then the version, the instance and the page. */
+  /** Then the generation, the instance and the page. */
   tallies: (epoch: string) => of(epoch, "tallies"),
   log: (epoch: string) => of(epoch, "log"),
   /** Then the batch's last id and the part. A batch is deflated JSON; see `batch.ts`. */
   batches: (epoch: string) => of(epoch, "batches"),
+  /** Then the log's `cleared`, and the instance. The value is a record, deflated. */
+  findings: (epoch: string) => of(epoch, "findings"),
 };
 
 export const records = {
@@ -46,12 +49,14 @@ export const records = {
     source: version.shape.source,
     expiresAt: z.number().optional(),
     fileHash: z.string().optional(),
+    resets: z.int().optional(),
+    resetAt: z.number().optional(),
     textHash: z.string(),
   }),
   count: z.object({ count: z.int(), resetAt: z.number() }),
   tallies: z.object({ counts: z.array(z.number()) }),
   /** `recent` names the last batches, so that one whose write timed out, but landed, is not added twice. */
-  log: z.object({ last: z.int(), cleared: z.int(), recent: z.array(z.string()) }),
+  log: z.object({ last: z.int(), cleared: z.int(), clearedAt: z.number().default(0), recent: z.array(z.string()) }),
 };
 
 export function encode(record: object): Uint8Array {
@@ -69,8 +74,12 @@ export function decode<T>(schema: z.ZodType<T>, row: { key: readonly unknown[]; 
     );
   }
   const result = schema.safeParse(record);
-  if (result.success && record?.format === FORMAT) return result.data;
+  if (result.success && isKnownFormat(record?.format)) return result.data;
   throw corrupt(name);
+}
+
+export function isKnownFormat(format: unknown): boolean {
+  return format === 1 || format === FORMAT;
 }
 
 export function corrupt(what: string): Unreadable {

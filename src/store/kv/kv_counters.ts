@@ -2,7 +2,7 @@ import type { Count, CountOptions } from "../../faults/fault.ts";
 import { advanced, type Counters } from "../../rules/counters.ts";
 import { growingCache } from "../../base/cache.ts";
 import { hash } from "../../base/hash.ts";
-import type { VersionInfo } from "../snapshot.ts";
+import { generationOf, type VersionInfo } from "../snapshot.ts";
 import type { Database, Key } from "./database.ts";
 import { decode, encode, keys, records } from "./format.ts";
 
@@ -37,12 +37,12 @@ export class KvCounters {
     this.#db = db;
   }
 
-  for({ epoch, version }: VersionInfo): Counters {
+  for(info: VersionInfo): Counters {
     return {
       increment: (name, options, now) => {
         const key = [
-          ...keys.counts(epoch),
-          version,
+          ...keys.counts(info.epoch),
+          generationOf(info),
           name,
           options.key === undefined ? "" : hash(options.key).toString(36),
         ];

@@ -4,7 +4,7 @@ import { atMost } from "../../base/deadline.ts";
 import type { Counters } from "../../rules/counters.ts";
 import { sha256 } from "../../base/hash.ts";
 import { Queue } from "../../base/queue.ts";
-import { DEFAULT_LANE, sameVersion, type VersionInfo } from "../snapshot.ts";
+import { DEFAULT_LANE, generationOf, sameVersion, type VersionInfo } from "../snapshot.ts";
 import { HISTORY_LENGTH, MAX_LANES, type Store, type Stored, Unreadable } from "../store.ts";
 import { batches, type Database, type Row } from "./database.ts";
 import { corrupt, decode, encode, inParts, keys, records } from "./format.ts";
@@ -133,8 +133,9 @@ export class KvStore implements Store {
     if (!ended) return;
     if (ended.epoch !== lives?.epoch) return await this.#db.purge(keys.epoch(ended.epoch));
     const { epoch, version } = lives;
-    // Requests in flight may still count on the version before.
-    for (const key of [keys.counts, keys.tallies]) await this.#db.purge(key(epoch), version - 1);
+    // Requests in flight may still count on the generation before.
+    const kept = Math.min(generationOf(ended), generationOf(lives));
+    for (const key of [keys.counts, keys.tallies]) await this.#db.purge(key(epoch), kept);
     if (version <= HISTORY_LENGTH) return;
     for (const key of [keys.versions, keys.texts]) await this.#db.purge(key(epoch), version - HISTORY_LENGTH + 1);
   }

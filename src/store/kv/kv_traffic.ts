@@ -3,11 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import { type TrafficRecord, weigh } from "../../journal/record.ts";
 import { Queue } from "../../base/queue.ts";
-import type { Snapshot } from "../snapshot.ts";
-import type { Traffic } from "../store.ts";
+import { wallClock } from "../../base/wall_clock.ts";
+import { generationOf, type Snapshot } from "../snapshot.ts";
+import type { SharedFindings, Traffic } from "../store.ts";
 import { pack, unpack } from "./batch.ts";
 import { batches, type Database } from "./database.ts";
 import { decode, encode, inParts, keys, records } from "./format.ts";
+import { KvFindings } from "./kv_findings.ts";
 
 const FLUSH_MS = 500;
 
@@ -34,13 +36,14 @@ interface Outbox {
   batch?: { name: string; bytes: Uint8Array; ids: number };
 }
 
-const NO_LOG = { last: 0, cleared: 0, recent: [] as string[] };
+const NO_LOG = { last: 0, cleared: 0, clearedAt: 0, recent: [] as string[] };
 
 /**
  * Each lane's journal is a numbered log in the store. An instance appends what it served in batches, and reads the log
  * back into its own memory only when someone asks, so ids and cursors are the same on every instance.
  */
 export class KvTraffic implements Traffic {
+  readonly findings: SharedFindings;
   readonly #db: Database;
   readonly #instance = randomUUID();
   /** By epoch. */
@@ -51,13 +54,14 @@ export class KvTraffic implements Traffic {
 
   constructor(db: Database) {
     this.#db = db;
+    this.findings = new KvFindings(db, this.#instance);
   }
 
   watch(snapshot: Snapshot): Outbox {
-    const { epoch, version } = snapshot.info;
+    const { epoch } = snapshot.info;
     let outbox = this.#outboxes.get(epoch);
     if (!outbox) this.#outboxes.set(epoch, outbox = { snapshot, records: [], bytes: 0, dropped: 0, quietFlushes: 0 });
-    if (version > outbox.snapshot.info.version) outbox.snapshot = snapshot;
+    if (generationOf(snapshot.info) > generationOf(outbox.snapshot.info)) outbox.snapshot = snapshot;
     outbox.quietFlushes = 0;
     this.#schedule();
     return outbox;
@@ -72,8 +76,8 @@ export class KvTraffic implements Traffic {
 
   async pull({ info: { epoch }, log }: Snapshot): Promise<void> {
     await this.#flush(epoch);
-    const { last, cleared } = decode(records.log, (await this.#db.get(keys.log(epoch)))[0]) ?? NO_LOG;
-    log.clear(cleared);
+    const { last, cleared, clearedAt } = decode(records.log, (await this.#db.get(keys.log(epoch)))[0]) ?? NO_LOG;
+    if (cleared > log.cleared || clearedAt > log.clearedAt) log.clear(clearedAt, cleared);
     if (last <= log.last) return;
     const rows = await this.#db.list(keys.batches(epoch), { from: Math.max(log.last, last - ENTRIES_PER_LANE) + 1 });
     const parts = new Map<number, Uint8Array[]>();
@@ -84,26 +88,27 @@ export class KvTraffic implements Traffic {
       const batch = unpack(bytes);
       batch.forEach((record, i) => log.add(record, lastId - batch.length + i + 1));
     }
-    if (last > log.last) log.evictTo(last);
+    log.skipTo(last);
   }
 
   async clear({ info: { epoch }, log }: Snapshot): Promise<void> {
+    const clearedAt = wallClock();
     // What other instances served before this was asked must be in the log first, or it would turn up afterwards.
     await sleep(FLUSH_MS * 1.5);
     await this.#flush(epoch);
     const last = await this.#db.update(async () => {
       const [row] = await this.#db.get(keys.log(epoch));
       const { last, recent } = decode(records.log, row) ?? NO_LOG;
-      const set = [{ key: row.key, value: encode({ last, cleared: last, recent }) }];
+      const set = [{ key: row.key, value: encode({ last, cleared: last, clearedAt, recent }) }];
       return await this.#db.write({ unchanged: [row], set }) ? last : undefined;
     });
-    log.clear(last);
-    await this.#db.purge(keys.batches(epoch), last + 1);
+    log.clear(clearedAt, last);
+    await Promise.all([this.#db.purge(keys.batches(epoch), last + 1), this.#db.purge(keys.findings(epoch), last)]);
   }
 
-  async counts({ info: { epoch, version }, tallies }: Snapshot): Promise<Float64Array> {
+  async counts({ info, tallies }: Snapshot): Promise<Float64Array> {
     const total = tallies.counts.slice();
-    for (const row of await this.#db.list([...keys.tallies(epoch), version])) {
+    for (const row of await this.#db.list([...keys.tallies(info.epoch), generationOf(info)])) {
       if (row.key.at(-2) === this.#instance) continue;
       const offset = Number(row.key.at(-1)) * TALLIES_A_PAGE;
       decode(records.tallies, row)!.counts.forEach((count, i) => total[offset + i] += count);
@@ -165,10 +170,10 @@ export class KvTraffic implements Traffic {
     if (isDue) await this.#db.purge(keys.batches(epoch), last - ENTRIES_PER_LANE + 1);
   }
 
-  async #publish({ info: { epoch, version }, tallies }: Snapshot): Promise<void> {
+  async #publish({ info, tallies }: Snapshot): Promise<void> {
     tallies.changed = false;
     const pages = batches([...tallies.counts], TALLIES_A_PAGE)
-      .map((counts, page) => ({ key: [...keys.tallies(epoch), version, this.#instance, page], counts }))
+      .map((counts, page) => ({ key: [...keys.tallies(info.epoch), generationOf(info), this.#instance, page], counts }))
       .filter(({ counts }) => counts.some(Boolean));
     await this.#db.write({ set: pages.map(({ key, counts }) => ({ key, value: encode({ counts }) })) }).catch(
       (error) => {

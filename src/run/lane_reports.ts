@@ -1,0 +1,129 @@
+import type { Finding, Stats } from "../api.ts";
+import { holdsGeneratedId } from "../calls/endpoint.ts";
+import type { Instance } from "../instance.ts";
+import type { LaneLog } from "../journal/journal.ts";
+import type { Observer } from "../journal/observer.ts";
+import { type TrafficRecord, weigh } from "../journal/record.ts";
+import { redactUrl } from "../journal/redact.ts";
+import type { Exchange } from "../proxy/exchange.ts";
+import { statsOf } from "../rules/stats.ts";
+import { DEFAULT_LANE, type Snapshot } from "../store/snapshot.ts";
+import { Findings } from "../verdict/findings.ts";
+import type { Judge, Unjudged } from "../verdict/judge.ts";
+import { ruleWarnings, trafficWarnings, unjudgedWarnings } from "../verdict/warnings.ts";
+
+/** The most that is kept of a run's records, when they are asked for. */
+const RECORD_BYTES = 128 * 1024 * 1024;
+
+export interface LaneReport {
+  lane: string;
+  seed: string | number;
+  /** Over all its versions; `stats` are of the last. */
+  requests: number;
+  /** Those that reached the upstream or met a fault. */
+  tested: number;
+  /** Those on which a fault fired. */
+  faulted: number;
+  stats: Stats;
+  findings: Finding[];
+  warnings: string[];
+  /** A request whose random draws another run will not repeat, because its URL holds a generated id. */
+  unrepeatable?: string;
+  /** Whether what fires depends on when requests arrive. */
+  isTimed: boolean;
+}
+
+export interface LaneRecord {
+  lane: string;
+  record: TrafficRecord;
+}
+
+interface LaneState extends Pick<LaneReport, "requests" | "tested" | "faulted" | "unrepeatable"> {
+  snapshot: Snapshot;
+  /** The tallies of this version from before each reset. */
+  earlier: Float64Array[];
+  findings: Findings;
+  unjudged: Unjudged;
+}
+
+/** Remembers a whole run. Tests clear journals, reset and delete lanes as they go, and what those saw counts too. */
+export class LaneReports implements Observer<Exchange> {
+  /** In order of completion. */
+  readonly records: LaneRecord[] = [];
+  /** How many more there were. */
+  recordsLeftOut = 0;
+  readonly #instance: Instance;
+  readonly #live = new Map<LaneLog, LaneState>();
+  readonly #ended: LaneReport[] = [];
+  #recordBytes: number;
+
+  constructor(instance: Instance, { keepRecords = false }) {
+    this.#instance = instance;
+    this.#recordBytes = keepRecords ? RECORD_BYTES : 0;
+    instance.observers.push(this);
+    instance.lanes.onSwap = (snapshot) => this.#swapped(snapshot);
+    instance.verdicts.onRetire = (judge, isEnd) => this.#retire(judge, isEnd);
+  }
+
+  onEnd({ snapshot, lane, seed }: Exchange, record: TrafficRecord): void {
+    if ((this.#recordBytes -= weigh(record)) > 0) this.records.push({ lane, record });
+    else this.recordsLeftOut++;
+    const state = this.#live.get(snapshot.log);
+    if (!state) return;
+    const isFaulted = record.results.some((result) => result.state === "fired" || result.state === "armed");
+    state.requests++;
+    state.faulted += Number(isFaulted);
+    state.tested += Number(isFaulted || record.reachedUpstream);
+    if (seed !== undefined && !state.unrepeatable && holdsGeneratedId(record.url)) {
+      state.unrepeatable = `${record.method} ${redactUrl(record.url).slice(0, 200)}`;
+    }
+  }
+
+  /** Call it once. The default rules come first. */
+  finish(): LaneReport[] {
+    const [main, ...named] = this.#live.keys();
+    // The default rules come last, since they need no traffic of their own where lanes have had some.
+    for (const log of [...named, main]) this.#retire(this.#instance.verdicts.judgeOf(log), true);
+    return [this.#ended.pop()!, ...this.#ended];
+  }
+
+  #swapped(snapshot: Snapshot): void {
+    const state = this.#live.get(snapshot.log);
+    if (!state) {
+      const counts = { requests: 0, tested: 0, faulted: 0, unjudged: { unread: 0, evicted: 0, missed: 0 } };
+      return void this.#live.set(snapshot.log, { snapshot, earlier: [], findings: new Findings(), ...counts });
+    }
+    const isReset = state.snapshot.info.version === snapshot.info.version;
+    state.earlier = isReset ? [...state.earlier, state.snapshot.tallies.counts] : [];
+    state.snapshot = snapshot;
+  }
+
+  #retire(judge: Judge, isEnd: boolean): void {
+    const state = this.#live.get(judge.log);
+    if (!state) return;
+    for (const found of this.#instance.verdicts.settle(judge)) state.findings.add(found);
+    for (const reason of ["unread", "evicted", "missed"] as const) state.unjudged[reason] += judge.unjudged[reason];
+    if (!isEnd) return;
+    this.#live.delete(judge.log);
+    this.#ended.push(this.#report(state, judge));
+  }
+
+  #report({ snapshot, earlier, findings, unjudged, ...totals }: LaneState, judge: Judge): LaneReport {
+    const { info: { lane, seed, version }, ruleSet, tallies } = snapshot;
+    const counts = tallies.counts.map((count, i) => earlier.reduce((sum, before) => sum + before[i], count));
+    const isSpare = lane === DEFAULT_LANE && totals.requests === 0 && this.#ended.length > 0;
+    return {
+      ...totals,
+      lane,
+      seed,
+      stats: statsOf(version, ruleSet, counts),
+      findings: this.#instance.verdicts.reported(lane, findings),
+      warnings: [
+        ...isSpare ? [] : trafficWarnings(totals),
+        ...unjudgedWarnings(unjudged),
+        ...ruleWarnings(snapshot, counts, judge),
+      ],
+      isTimed: ruleSet.rules.some(({ rule }) => (rule.when?.afterMs ?? rule.when?.forMs) !== undefined),
+    };
+  }
+}

@@ -1,0 +1,101 @@
+import type { Expectations } from "../config/verdict_schema.ts";
+import { couldRead } from "../http/cors.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { pathOf } from "../http/request_target.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+
+export const RETRY_WINDOW_MS = 60_000;
+
+/** A client's leaving can be noticed this long after its next request has arrived. */
+const LEAVING_MS = 50;
+
+/** A client's timeout fires a little late, and is noticed later still. */
+const TIMEOUT_GRACE_MS = 100;
+
+/** All that the verdict keeps of one request. Times are in ms since the epoch. */
+export interface Attempt {
+  /** Of its journal entry. */
+  readonly id: number;
+  readonly start: number;
+  readonly end: number;
+  readonly status: number | null;
+  readonly connection: number;
+  readonly keys: readonly number[];
+  readonly reachedUpstream: boolean;
+  /** Whether it gave the client a reason to try again. */
+  readonly failed: boolean;
+  /** Whether it is a write that is not safe to repeat, reached the upstream, and got no usable answer. */
+  readonly isLostWrite: boolean;
+  readonly waitedMs: number;
+  /** What its answer's `Retry-After` asked for, if the client could read that. */
+  readonly retryAfterMs?: number;
+  /** Until when another attempt counts as its retry. */
+  readonly deadline: number;
+  /** A browser sends parallel GETs of one URL in turn, in the hope that its cache can answer the later ones. */
+  readonly mayHaveQueued: boolean;
+  /** How many failures came before it without a break, so that this is known when they have been forgotten. */
+  streak: number;
+}
+
+/** Whether a request could be the start of any finding. Most are not, and cost the verdict next to nothing. */
+export function isSuspect(record: TrafficRecord, expect: Expectations): boolean {
+  return hasFailed(record) || waitedTooLong(record.waitedMs, expect) || !!expect.noRetryOn?.includes(record.status!);
+}
+
+export function waitedTooLong(waitedMs: number, { timeoutMs = Infinity }: Expectations): boolean {
+  return waitedMs > timeoutMs + TIMEOUT_GRACE_MS;
+}
+
+/** Requests for lanes that do not exist are kept with the default's, and the dashboard's Test button is no client. */
+export function isClients(
+  { requestHeaders, responseHeaders }: Pick<TrafficRecord, "requestHeaders" | "responseHeaders">,
+): boolean {
+  const page = pathOf(new HeaderList(requestHeaders).get("referer") ?? "");
+  return !page.endsWith("/_chaos/") && !responseHeaders.includes("unknown-lane");
+}
+
+export function toAttempt(record: TrafficRecord): Attempt {
+  const { id, start, durationMs, status, outcome, connection, keys, reachedUpstream, waitedMs } = record;
+  const [request, answer] = [new HeaderList(record.requestHeaders), new HeaderList(record.responseHeaders)];
+  const end = start + durationMs - (outcome === "client-left" ? Math.min(LEAVING_MS, durationMs / 2) : 0);
+  const failed = hasFailed(record);
+  const askedMs = failed ? retryAfter(answer, end) : undefined;
+  return {
+    id,
+    start,
+    end,
+    status,
+    connection,
+    keys,
+    reachedUpstream,
+    failed,
+    isLostWrite: isLostWrite(record),
+    waitedMs,
+    retryAfterMs: askedMs && couldRead("retry-after", request, answer) ? askedMs : undefined,
+    deadline: end + RETRY_WINDOW_MS + (askedMs ?? 0),
+    mayHaveQueued: record.method === "GET" && request.has("sec-fetch-site") && request.get("pragma") !== "no-cache",
+    streak: 0,
+  };
+}
+
+function isLostWrite({ effect, reachedUpstream, unanswered }: TrafficRecord): boolean {
+  return unanswered && reachedUpstream && effect === "write";
+}
+
+/** A client that cancels a read of its own accord has not failed, and nor has one that polls for a 404 to go away. */
+function hasFailed(record: TrafficRecord): boolean {
+  const { outcome, spoiled } = record;
+  const status = record.status ?? 0;
+  return spoiled || status >= 500 || status === 429 || status === 408 || outcome === "upstream-error" ||
+    outcome === "injected" && status >= 400 || isLostWrite(record);
+}
+
+/** RFC 9110, 10.2.3: seconds, or a date. Some APIs add `Retry-After-Ms`, which their SDKs obey in its place. */
+function retryAfter(headers: HeaderList, sentAt: number): number | undefined {
+  const value = headers.get("retry-after") ?? "";
+  // Each of the three forms of date starts with the day. The oldest names no zone, and is in GMT too.
+  const date = /^[A-Z][a-z]{2,8},? /.test(value) ? Date.parse(value.endsWith("GMT") ? value : `${value} GMT`) : NaN;
+  const asked = /^\d+$/.test(value) ? Number(value) * 1000 : date - sentAt;
+  const ms = Math.min(asked, Number(headers.get("retry-after-ms") ?? Infinity));
+  return ms > 0 ? ms : undefined;
+}

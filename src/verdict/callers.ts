@@ -1,0 +1,89 @@
+// Works out which attempts were retries of which. The proxy sees no client's intent, so every doubt goes the client's way.
+import type { Attempt } from "./attempt.ts";
+
+/** Among parallel calls, one that starts this soon after another has ended may just have been queued behind it. */
+const QUEUED_MS = 100;
+
+/** Calls that overlap show that their neighbours within this time may be parallel too. */
+const NEIGHBOUR_MS = 1000;
+
+/** How badly it would reflect on a caller to have made `next` after its attempts so far. */
+export type Blame = (next: Attempt, caller: readonly Attempt[]) => number;
+
+/** The most attempts that were under way at once. They are in order of arrival. */
+export function overlapOf(attempts: readonly Attempt[]): number {
+  const ends = attempts.map(({ end }) => end).sort((a, b) => a - b);
+  let [ended, most] = [0, 0];
+  for (const [i, { start }] of attempts.entries()) {
+    while (ended < i && ends[ended] <= start) ended++;
+    most = Math.max(most, i + 1 - ended);
+  }
+  return most;
+}
+
+/** The attempts under each idempotency key that came more than once, and then all the others. */
+export function byKey(attempts: readonly Attempt[]): { keyed: Attempt[][]; others: Attempt[] } {
+  const uses = new Map<number, number>();
+  for (const { keys } of attempts) for (const key of new Set(keys)) uses.set(key, (uses.get(key) ?? 0) + 1);
+  const keyed = new Map<number, Attempt[]>();
+  const others: Attempt[] = [];
+  for (const attempt of attempts) {
+    const key = attempt.keys.find((one) => uses.get(one)! > 1);
+    if (key === undefined) others.push(attempt);
+    else keyed.get(key)?.push(attempt) ?? keyed.set(key, [attempt]);
+  }
+  return { keyed: [...keyed.values()], others };
+}
+
+/**
+ * Splits a call's attempts among as few callers as could have made them, each of which waits for one attempt before it
+ * makes the next. Where several could have made an attempt, it goes to the one that it does the least `blame`. `known` is
+ * how many callers there were among attempts that have been forgotten.
+ */
+export function callersOf(attempts: readonly Attempt[], blame: Blame, known: number): Attempt[][] {
+  const { keyed, others } = byKey(attempts);
+  // A client that keeps its key for a retry means another call by another key.
+  const keepsKeys = keyed.length > 0;
+  const alone = others.filter(({ keys }) => keepsKeys && keys.length > 0).map((attempt) => [attempt]);
+  const unkeyed = others.filter(({ keys }) => !keepsKeys || keys.length === 0);
+  return [...keyed.flatMap((same) => split(same, blame, 0)), ...alone, ...split(unkeyed, blame, known)];
+}
+
+function split(attempts: readonly Attempt[], blame: Blame, known: number): Attempt[][] {
+  const all: Attempt[][] = [];
+  let [busyUntil, parallelUntil] = [-Infinity, -Infinity];
+  for (const attempt of attempts) {
+    if (attempt.start < busyUntil) parallelUntil = Math.max(busyUntil, attempt.end) + NEIGHBOUR_MS;
+    busyUntil = Math.max(busyUntil, attempt.end);
+    const pauseMs = attempt.start < parallelUntil || attempt.mayHaveQueued ? QUEUED_MS : 0;
+    let chosen: Attempt[] | undefined;
+    let least = Infinity;
+    let mayBeAnother = all.length < known;
+    for (const caller of all) {
+      const { end } = caller[caller.length - 1];
+      if (attempt.start < end) continue;
+      mayBeAnother ||= attempt.start < end + pauseMs;
+      if (least === 0 && end >= chosen!.at(-1)!.end) continue;
+      const cost = blame(attempt, caller);
+      if (cost < least || cost === least && end < chosen!.at(-1)!.end) [chosen, least] = [caller, cost];
+    }
+    if (chosen && (least === 0 || !mayBeAnother)) chosen.push(attempt);
+    else all.push([attempt]);
+  }
+  return all;
+}
+
+/** Whether `next` could be a retry of `last`, which its caller made just before. */
+export function retries(next: Attempt, last: Attempt): boolean {
+  return last.failed && next.start <= last.deadline;
+}
+
+/** Splits attempts wherever one is not `linked` to the one before. */
+export function runsOf(attempts: readonly Attempt[], linked: (next: Attempt, last: Attempt) => boolean): Attempt[][] {
+  const all: Attempt[][] = [];
+  for (const [i, attempt] of attempts.entries()) {
+    if (i > 0 && linked(attempt, attempts[i - 1])) all.at(-1)!.push(attempt);
+    else all.push([attempt]);
+  }
+  return all;
+}

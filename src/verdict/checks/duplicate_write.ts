@@ -1,0 +1,32 @@
+import type { Attempt } from "../attempt.ts";
+import { byKey } from "../callers.ts";
+import type { Check, Offence } from "./check.ts";
+
+export const duplicateWrite: Check = {
+  kind: "duplicate-write",
+  fix: "Make one idempotency key for the write, outside the retry loop, and send it with every attempt.",
+  find({ attempts }) {
+    if (!attempts.some(({ isLostWrite }) => isLostWrite)) return [];
+    const sameKey = new Map(byKey(attempts).keyed.flatMap((same) => same.map((attempt) => [attempt, same] as const)));
+    const claimed = new Set<Attempt>();
+    return attempts.flatMap((lost, i): Offence[] => {
+      // A key that comes again shows which attempt was the retry, and that it was a safe one.
+      if (!lost.isLostWrite || sameKey.has(lost) && sameKey.get(lost)!.at(-1) !== lost) return [];
+      let { deadline } = lost;
+      for (let j = i + 1; j < attempts.length && attempts[j].start <= deadline; j++) {
+        const again = attempts[j];
+        const isAnothersRetry = (sameKey.get(again)?.[0].start ?? Infinity) < lost.start;
+        if (claimed.has(again) || isAnothersRetry || again.start < lost.end) continue;
+        if (again.reachedUpstream) {
+          claimed.add(again);
+          const how = again.keys.length === 0 ? "with no Idempotency-Key" : "under another Idempotency-Key";
+          const what = `reached the upstream, lost its answer, and was sent again ${how}`;
+          return [{ attempts: [lost, again], what, clearedBy: lost.keys }];
+        }
+        if (!again.failed) break;
+        deadline = again.deadline;
+      }
+      return [];
+    });
+  },
+};

@@ -1,0 +1,18 @@
+import type { Expectations } from "../../config/verdict_schema.ts";
+import type { Attempt } from "../attempt.ts";
+import { runsOf } from "../callers.ts";
+import type { Check } from "./check.ts";
+
+export const retriedPermanentError: Check = {
+  kind: "retried-permanent-error",
+  fix: "Retry only on a status that may pass, such as 429 or 503, and report the others at once.",
+  blames: (next, caller, expect) => isInVain(next, caller.at(-1)!, expect),
+  find: ({ callers, expect }) =>
+    callers.flatMap((caller) => runsOf(caller, (next, last) => isInVain(next, last, expect)))
+      .filter((run) => run.length > 1)
+      .map((attempts) => ({ attempts, what: `was sent again after a ${attempts[0].status}, which noRetryOn lists` })),
+};
+
+function isInVain(next: Attempt, last: Attempt, { noRetryOn }: Expectations): boolean {
+  return noRetryOn !== undefined && noRetryOn.includes(last.status!) && next.start <= last.deadline;
+}

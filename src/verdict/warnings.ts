@@ -1,0 +1,33 @@
+// What a pass would not prove.
+import { plural } from "../base/words.ts";
+import { ruleCounts } from "../rules/tallies.ts";
+import type { Snapshot } from "../store/snapshot.ts";
+import type { Judge, Unjudged } from "./judge.ts";
+
+export function trafficWarnings({ requests, tested }: Pick<Judge, "requests" | "tested">): string[] {
+  if (requests === 0) return ["the journal is empty, so there is nothing to judge"];
+  return tested === 0 ? ["no request reached the upstream or met a fault, so nothing was tested"] : [];
+}
+
+export function unjudgedWarnings({ unread, evicted, missed }: Unjudged): string[] {
+  return [
+    unread > 0 &&
+    `${plural(unread, "failed request")} went unjudged: the body was too large to look at, or did not arrive`,
+    evicted > 0 &&
+    `${plural(evicted, "call")} went unjudged: so many failed at once that they were forgotten before a retry`,
+    missed > 0 &&
+    `${plural(missed, "request")} went unjudged: they were dropped from the shared journal before it was read`,
+  ].filter((warning) => warning !== false);
+}
+
+/** `counts` are the snapshot's tallies over all instances. */
+export function ruleWarnings({ info, config, ruleSet }: Snapshot, counts: Float64Array, judge: Judge): string[] {
+  if (config.enabled === false) return ["every rule is switched off, by enabled: false"];
+  return ruleSet.rules.flatMap(({ id, rule }, index) => {
+    const { matched, fired } = ruleCounts(counts, index);
+    if (rule.enabled === false || fired > 0) return [];
+    const reason = judge.version === info.version && judge.skipped.get(id)?.reason;
+    const reached = matched === 0 ? "no request" : `${matched} of the requests`;
+    return `${id} never fired: ${reached} reached it${reason ? `, but ${reason}` : ""}`;
+  });
+}
