@@ -142,6 +142,7 @@ const jsonSchema = z.record(z.string(), z.unknown());
 export const catalog = z.object({
   faults: z.array(z.object({ name: z.string(), description: z.string(), example: z.unknown(), schema: jsonSchema })),
   when: jsonSchema,
+  verdict: jsonSchema,
 });
 
 export type Refusal = z.output<typeof refusal>;

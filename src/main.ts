@@ -25,6 +25,7 @@ async function main(args: string[]): Promise<string | number> {
   // Reporting that the output has closed would only fail in the same way, without end.
   for (const output of [process.stdout, process.stderr]) output.on("error", () => {});
   if (command === "run") return (await import("./cli/run.ts")).run(flags, child, log);
+  if (command === "sweep") return (await import("./cli/sweep.ts")).sweep(flags, child, log);
   if (flags.workers === undefined || isWorker()) return serve(flags, log);
   return (await import("./cli/workers.ts")).supervise(flags, args, log);
 }
@@ -36,4 +37,4 @@ const outcome = await main(process.argv.slice(2)).catch((error) => {
 });
 // Exiting at once could cut long output short on a pipe.
 if (typeof outcome === "string") console.log(outcome);
-else process.exit(outcome);
+else process.stdout.write("", () => process.exit(outcome));

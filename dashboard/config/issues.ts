@@ -13,6 +13,10 @@ function keysOf(path: string): string[] {
     .map(([word, bracketed]) => bracketed ? String(JSON.parse(bracketed)) : word);
 }
 
+export function problemsOf(issues: Issue[]): Problem[] {
+  return issues.map(({ path, message }) => ({ path: keysOf(path), message }));
+}
+
 /** Sorts issues into those of one rule, those of its route's key, and the rest. */
 export function sortIssues(issues: Issue[], place: RulePlace): { rule: Problem[]; route: Problem[]; other: Issue[] } {
   const sorted: ReturnType<typeof sortIssues> = { rule: [], route: [], other: [] };

@@ -6,6 +6,7 @@ export interface Schema {
   description?: string;
   default?: unknown;
   enum?: unknown[];
+  examples?: unknown[];
   properties?: Record<string, Schema>;
   required?: string[];
   additionalProperties?: Schema | boolean;

@@ -88,13 +88,14 @@ function Single({ label, required, schema, value, problems, onChange }: NamedPro
 function Typed({ schema, value, onChange, wiring }: Omit<Props, "problems"> & { wiring: object }): VNode {
   const [text, setText] = useState(() => toText(schema, value));
   const kind = (schema.items ?? schema)["x-kind"] ?? "";
+  const example = schema.examples && `such as ${toText(schema, schema.examples[0])}`;
   const shared = {
     ...wiring,
     value: text,
     spellcheck: false,
     placeholder: schema.default !== undefined
       ? toText(schema, schema.default)
-      : EXAMPLES[kind] ?? (schema.type === "array" ? "with commas between" : undefined),
+      : example ?? EXAMPLES[kind] ?? (schema.type === "array" ? "with commas between" : undefined),
     onInput({ currentTarget }: { currentTarget: { value: string } }): void {
       setText(currentTarget.value);
       onChange(fromText(schema, currentTarget.value));

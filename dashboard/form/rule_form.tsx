@@ -191,7 +191,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
         {faults.length > 0 && (
           <details class="card" open={old?.value.when !== undefined}>
             <summary>
-              Only sometimes <span class="muted">by chance, count, time, method or header</span>
+              Only sometimes <span class="muted">by chance, count, time, method, header, operation or body</span>
               {under(problems.rule, "when").length > 0 && <span class="problem">needs fixing</span>}
             </summary>
             <Options

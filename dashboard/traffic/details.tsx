@@ -21,6 +21,11 @@ export function Details({ entry, onClose }: { entry: Entry; onClose(): void }): 
       <div class="details-body" tabIndex={0} role="group" aria-label="Timing, rules and headers">
         <p class={`story ${kindOf(entry)}`}>{story(entry)}</p>
         <p class="muted small">Request {entry.id} · version {entry.version} · {dateAndTime(entry.at)}</p>
+        {entry.operation && (
+          <p>
+            Operation <code>{entry.operation}</code>
+          </p>
+        )}
         <div class="actions">
           <Button icon="bolt" onClick={() => openRuleForm({ route: routeFor(entry) })}>
             Add a fault for this route
@@ -33,6 +38,7 @@ export function Details({ entry, onClose }: { entry: Entry; onClose(): void }): 
           </Button>
         </div>
         <Timing entry={entry} />
+        {entry.held && <p class="muted small">Held {entry.held}.</p>}
         <h3>Rules that fired</h3>
         {entry.faults.length === 0 ? <p class="muted">None.</p> : (
           <ul class="fired">

@@ -38,7 +38,8 @@ function textOf(entry: Entry): string {
   let text = searchable.get(entry);
   if (text === undefined) {
     const faults = entry.faults.flatMap(({ fault, rule, skipped }) => skipped ? [] : [fault, rule]);
-    text = [entry.method, targetOf(entry), entry.status, entry.outcome, ...faults].join(" ").toLowerCase();
+    text = [entry.method, targetOf(entry), entry.operation, entry.status, entry.outcome, ...faults].join(" ")
+      .toLowerCase();
     searchable.set(entry, text);
   }
   return text;

@@ -27,6 +27,8 @@ async function send(): Promise<void> {
       cache: "no-store",
       // The lane cookie would take the request to another lane than the one in view.
       credentials: "omit",
+      // The verdict knows these requests by the page that sent them, and does not judge them.
+      referrerPolicy: "unsafe-url",
       ...isOwnOrigin ? { redirect: "manual" } : { mode: "no-cors" },
       signal: AbortSignal.timeout(PATIENCE_MS),
     });

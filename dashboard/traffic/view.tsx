@@ -60,7 +60,7 @@ export function TrafficView(): VNode {
 
 function Toolbar(): VNode {
   const query = { lane: lane.value };
-  const clear = (): Promise<void> => attempt(() => call("journal", { method: "DELETE", query }).then(connect));
+  const clear = (): Promise<void> => attempt(() => call("reset", { method: "POST", query }).then(connect));
   const exportHar = (): Promise<void> =>
     attempt(async () => download("chaos-edge.har", await (await call("journal.har", { query })).blob()));
   return (

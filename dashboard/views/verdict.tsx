@@ -1,11 +1,14 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Finding } from "../../src/api.ts";
+import { VerdictForm, verdictIn } from "../form/verdict_form.tsx";
 import { Button } from "../parts/button.tsx";
 import { download } from "../parts/export.ts";
 import { counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { PageHead } from "../parts/page_head.tsx";
 import { call } from "../state/api.ts";
+import { type Draft, startingPoint } from "../state/draft.ts";
 import { entries, showOnly } from "../state/journal.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
@@ -15,6 +18,10 @@ const TITLES: Record<Finding["kind"], string> = {
   "duplicate-write": "A write was carried out twice",
   "ignored-retry-after": "Retry-After was ignored",
   "no-backoff": "Retries did not back off",
+  "too-many-attempts": "A call was attempted too often",
+  "no-timeout": "The client waited too long",
+  "retried-permanent-error": "A permanent error was retried",
+  "no-jitter": "Retries had no jitter",
 };
 
 const LISTED_FINDINGS = 200;
@@ -30,6 +37,13 @@ function showRequests(ids: number[]): void {
 }
 
 export function VerdictView(): VNode {
+  const [editing, setEditing] = useState<Draft>();
+  const edit = (): Promise<void> =>
+    attempt(() => {
+      // A draft that does not parse says so here, and opens no form.
+      verdictIn(startingPoint().text);
+      return Promise.resolve(setEditing(startingPoint()));
+    });
   if (!verdict.value) return <p class="empty muted">The verdict has not arrived yet.</p>;
   const { ok, findings, warnings } = verdict.value;
   const look = !ok ? "bad" : entries.value.length > 0 ? "good" : "";
@@ -39,33 +53,34 @@ export function VerdictView(): VNode {
         title="Verdict"
         about="How the client coped: did it write twice, ignore Retry-After, or retry without backing off?"
       >
+        <Button onClick={edit}>Settings</Button>
         <Button icon="download" onClick={saveJunit}>JUnit XML</Button>
       </PageHead>
+      {editing && <VerdictForm from={editing} onClose={() => setEditing(undefined)} />}
       <p class={`note outcome ${look}`} role="status">
         <Icon name={ok ? "check" : "alert"} />
         {!ok ? counted(findings.length, "finding") : look ? "No findings" : "No traffic to judge yet"}
       </p>
       <ul class="stack" aria-label="Findings">
-        {findings.slice(0, LISTED_FINDINGS).map(({ kind, message, entries: ids }, i) => (
+        {findings.slice(0, LISTED_FINDINGS).map(({ kind, message, fix, count, entries: ids }, i) => (
           <li key={i} class="card finding">
             <div class="rule-title">
               <h3>{TITLES[kind] ?? kind}</h3>
               <span class="badge plain">{kind}</span>
+              {count > 1 && <span class="muted">{counted(count, "time")}</span>}
             </div>
             <p>{message}</p>
-            <Button
-              onClick={() =>
-                showRequests(ids)}
-            >
-              Show the {counted(ids.length, "request")}
-            </Button>
+            <p class="muted">{fix}</p>
+            {ids.length > 0 && (
+              <Button onClick={() => showRequests(ids)}>Show the {counted(ids.length, "request")}</Button>
+            )}
           </li>
         ))}
       </ul>
       {findings.length > LISTED_FINDINGS && <p class="muted">The JUnit file has the rest.</p>}
       {warnings.length > 0 && (
         <section class="stack" aria-label="Warnings">
-          <h3>Not put to the test in this version</h3>
+          <h3>What this verdict does not cover</h3>
           {warnings.map((warning) => <p key={warning} class="note warn">{warning}</p>)}
         </section>
       )}

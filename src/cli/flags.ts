@@ -1,7 +1,9 @@
 import { parseArgs } from "node:util";
 import { PRESETS } from "../config/presets.ts";
 import { nearest, show } from "../schema/issue.ts";
-import { readBoolean } from "../schema/spellings.ts";
+import { readBoolean, READERS } from "../schema/spellings.ts";
+import { MAX_TIME_MS } from "../schema/values.ts";
+import { FAULT_NAMES, type FaultName } from "../sweep/faults.ts";
 
 /** The command line or the environment is wrong. The message has the remedy. */
 export class UsageError extends Error {}
@@ -25,6 +27,16 @@ export const FLAGS = {
   strict: ["", "run: exits with 4 if the verdict has warnings, such as a rule that never fired"],
   junit: ["FILE", "run: writes the verdict as JUnit XML"],
   har: ["FILE", "run: writes the traffic as HAR"],
+  faults: ["A,B", `sweep: tries only these of ${FAULT_NAMES.join(", ")}`],
+  only: ["ROUTE", "sweep: tries only the endpoints on this route; repeatable"],
+  depth: ["N", "sweep: stacks up to N faults to reach fallbacks. Default: 2"],
+  random: ["N", "sweep: adds N seeded trials of several faults at once"],
+  timeout: ["TIME", "sweep: when a run counts as hung. Default: 3 times a clean run, plus 15s"],
+  jobs: ["N", "sweep: runs N trials side by side. Default: 1"],
+  budget: ["TIME", "sweep: starts no trial after this long; writes go first"],
+  accept: ["FILE", "sweep: the ids of trials whose problems are known, and do not count"],
+  "update-accept": ["", "sweep: writes this sweep's problems to that file"],
+  report: ["DIR", "sweep: where the report goes. Default: chaos-report"],
   help: ["", "Prints this help"],
   version: ["", "Prints the version"],
 } as const;
@@ -40,14 +52,15 @@ export const COMMANDS = {
   "[flags]": "Serve",
   "check [FILE]": "Validate a config and print it as JSON",
   "run [flags] -- CMD": "Serve on a free port, run CMD with CHAOS_URL set, and print the verdict",
+  "sweep [flags] -- CMD": "Run CMD under each fault on each endpoint that it calls, and report what breaks",
   presets: "List the built-in presets",
 };
 
 export type Environment = Record<string, string | undefined>;
 
 export interface CommandLine {
-  command: "serve" | "check" | "run" | "presets" | "help" | "version";
-  /** What `run` runs. */
+  command: "serve" | "check" | "run" | "sweep" | "presets" | "help" | "version";
+  /** What `run` or `sweep` runs. */
   child: string[];
   flags: Flags;
 }
@@ -72,6 +85,18 @@ export interface Flags {
   strict: boolean;
   junit?: string;
   har?: string;
+  sweep: {
+    faults: FaultName[];
+    only: string[];
+    depth: number;
+    random: number;
+    timeoutMs?: number;
+    jobs: number;
+    budgetMs?: number;
+    accept?: string;
+    updateAccept: boolean;
+    report: string;
+  };
   token?: string;
   allowedTargets: string[];
   onDeploy: boolean;
@@ -88,17 +113,18 @@ export function parseCommandLine(args: string[], env: Environment): CommandLine 
     return { command: isAsked("help") ? "help" : "version", child, flags: readFlags(new Map(), {}) };
   }
   const [word = "serve", ...rest] = words;
-  const commands = ["serve", "check", "run", "presets"] as const;
+  const commands = ["serve", "check", "run", "sweep", "presets"] as const;
   const command = commands.find((name) => name === word);
   if (!command) {
     const guess = /\.(ya?ml|json)$/.test(word) ? `--config ${word}` : nearest(word, commands);
     throw new UsageError(`unknown command ${show(word)}. ${guess ? `Did you mean ${guess}?` : "See --help"}`);
   }
   if (command === "check" && rest.length > 0) given.set("config", [rest.shift()!]);
-  if (command === "run" && (!child[0] || rest.length > 0)) {
-    throw new UsageError("run needs a command after --, as in: run -- npm test");
+  const takesChild = command === "run" || command === "sweep";
+  if (takesChild && (!child[0] || rest.length > 0)) {
+    throw new UsageError(`${command} needs a command after --, as in: ${command} -- npm test`);
   }
-  const [extra] = command === "run" ? [] : [...rest, ...child];
+  const [extra] = takesChild ? [] : [...rest, ...child];
   if (extra !== undefined) throw new UsageError(`unexpected argument ${show(extra)}. See --help`);
   const stray = [...given.keys()].find((name) => (commandOf(name) ?? command) !== command);
   if (stray) throw new UsageError(`--${stray} is a flag of ${commandOf(stray)}, and would do nothing here`);
@@ -150,9 +176,23 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
     if (value === undefined) return undefined;
     return isWhole(value, min, max) ? Number(value) : refuse(name, `a whole number from ${min} to ${max}`);
   };
-  const names = PRESETS.map(({ name }) => name);
-  const presets = [...new Set(commas(given.get("preset")?.join(",") ?? env.CHAOS_PRESET))];
-  for (const name of presets) if (!names.includes(name)) refuse("preset", `one of ${names.join(", ")}`, name);
+  const time = (name: Name): number | undefined => {
+    const value = text(name);
+    if (value === undefined) return undefined;
+    // Few would mean 30 ms by 30.
+    const ms = /^[\d.\s]+$/.test(value) && Number(value) < 1000 ? undefined : READERS.time(value);
+    return typeof ms === "number" && ms > 0 && ms <= MAX_TIME_MS
+      ? ms
+      : refuse(name, "a time with its unit, such as 30s or 5m");
+  };
+  const all = (name: Name): string[] => given.get(name) ?? [text(name) ?? []].flat();
+  const among = (name: Name, known: readonly string[]): string[] => {
+    const chosen = [...new Set(commas(all(name).join(",")))];
+    for (const item of chosen) if (!known.includes(item)) refuse(name, `one of ${known.join(", ")}`, item);
+    return chosen;
+  };
+  const presets = among("preset", PRESETS.map(({ name }) => name));
+  const faults = among("faults", FAULT_NAMES);
   const [listener, seed] = [text("listener"), text("seed")];
   if (listener !== undefined && listener !== "socket" && listener !== "edge") {
     return refuse("listener", "socket or edge");
@@ -189,6 +229,18 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
     strict: on("strict"),
     junit: text("junit"),
     har: text("har"),
+    sweep: {
+      faults: FAULT_NAMES.filter((name) => faults.length === 0 || faults.includes(name)),
+      only: all("only"),
+      depth: whole("depth", 1, 8) ?? 2,
+      random: whole("random", 0, 10_000) ?? 0,
+      timeoutMs: time("timeout"),
+      jobs: whole("jobs", 1, 64) ?? 1,
+      budgetMs: time("budget"),
+      accept: text("accept"),
+      updateAccept: on("update-accept"),
+      report: text("report") ?? "chaos-report",
+    },
     token: env.CHAOS_TOKEN?.trim() || undefined,
     allowedTargets,
     onDeploy: /^(?!0$|false$)./i.test(env.DENO_DEPLOY ?? ""),

@@ -3,6 +3,7 @@ import type { Log } from "../base/log.ts";
 import { Policy } from "../config/policy.ts";
 import { type Draft, readConfig } from "../config/read.ts";
 import { warningsFor } from "../config/warnings.ts";
+import type { Access } from "../http/access.ts";
 import type { Instance, InstanceOptions } from "../instance.ts";
 import type { Server, ServerOptions } from "../server.ts";
 import { decideAccess } from "./access.ts";
@@ -24,13 +25,12 @@ export interface Setup {
 }
 
 export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
-  const { onDeploy, allowScripts, controlPort } = flags;
+  const { onDeploy, controlPort } = flags;
   if (onDeploy && controlPort !== undefined) {
     throw new UsageError("Deno Deploy serves one port; unset CHAOS_CONTROL_PORT");
   }
   const { access, notice } = decideAccess(flags);
-  const isShared = access.token !== undefined || onDeploy;
-  const policy = new Policy({ allowScripts, allowedTargets: isShared ? flags.allowedTargets : undefined });
+  const policy = policyFor(flags, access);
   const path = configPath(flags);
   const stamp = handover ? handover.latest.stamp : path && stampOf(path);
   if (handover) policy.trust(readConfig(handover.first.text).config);
@@ -44,6 +44,10 @@ export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
     server: { access, host: hostOf(flags), port: portOf(flags, draft.config.port), controlPort, edgeHeaders },
     notice,
   };
+}
+
+export function policyFor({ allowScripts, allowedTargets, onDeploy }: Flags, { token }: Access): Policy {
+  return new Policy({ allowScripts, allowedTargets: token !== undefined || onDeploy ? allowedTargets : undefined });
 }
 
 /** What to print once a proxy accepts connections. */

@@ -1,14 +1,10 @@
 import { plural } from "../base/words.ts";
 import type { LaneReport } from "../run/lane_reports.ts";
-import type { RunReport } from "../run/run_once.ts";
+import { NO_TRAFFIC, type RunReport } from "../run/run_once.ts";
 import { counted } from "../verdict/junit.ts";
 
 /** More lines of one sort than this are counted, not listed. */
 const SHOWN = 20;
-
-export const NO_TRAFFIC =
-  "The command sent nothing through the proxy. Have it use the environment variable CHAOS_URL as " +
-  "its API's base URL,\nor hand that on under the name it already reads:  -- sh -c 'API_URL=$CHAOS_URL npm test'";
 
 type Row = [label: string, text: string];
 

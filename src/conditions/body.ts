@@ -10,10 +10,11 @@ export const body = condition({
     body: z.union([
       z.record(z.string(), expected).refine((map) => Object.keys(map).length > 0, "expected at least one name"),
       z.string().min(1, "expected some text"),
-    ], "expected a map from names to values, or text").optional().describe(
-      "A map: each top-level name or JSON Pointer of a JSON or form body equals its value, in which `*` is a " +
-        "wildcard. Text: the body holds it",
-    ),
+    ], "expected a map from names to values, or text").meta({ examples: [{ "/card/brand": "am*" }] }).optional()
+      .describe(
+        "A map: each top-level name or JSON Pointer of a JSON or form body equals its value, in which `*` is a " +
+          "wildcard. Text: the body holds it",
+      ),
   },
   create({ body }) {
     if (body === undefined) return undefined;

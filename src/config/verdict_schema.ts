@@ -34,7 +34,9 @@ export const verdictSchema = z.object({
   idempotencyKeys: fields.optional().describe("More names, or JSON Pointers, that hold an idempotency key"),
   reads: z.array(route).optional().describe("Routes that only read, whatever their method"),
   ignoreFields: fields.optional().describe("Names, or JSON Pointers, whose value may differ between a call's attempts"),
-  ignore: z.array(waiver).optional().describe("Findings that do not count, each by its `kind`, `route` or `operation`"),
+  ignore: z.array(waiver).meta({ examples: [[{ kind: "no-backoff", route: "GET /poll" }]] }).optional().describe(
+    "Findings that do not count, each by its `kind`, `route` or `operation`",
+  ),
   gatherMs: time().optional()
     .describe(
       `How long a call's first injected failure waits for parallel calls. By default ${DEFAULT_GATHER_MS}; 0 is off`,

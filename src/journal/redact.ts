@@ -1,6 +1,6 @@
 import { percentDecoded } from "../http/request_target.ts";
 
-const REDACTED = "[redacted]";
+export const REDACTED = "[redacted]";
 
 const SECRET = /authorization|cookie|token|secret|password|signature|apikey/;
 
@@ -20,6 +20,10 @@ function kindOf(name: string): Kind {
   if (kinds.size >= 1000) kinds.clear();
   if (name.length <= 100) kinds.set(name, kind);
   return kind;
+}
+
+export function isSecretName(name: string): boolean {
+  return kindOf(name) === "secret";
 }
 
 export function redactUrl(url: string): string {

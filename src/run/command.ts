@@ -19,6 +19,10 @@ export interface CommandOptions {
   onOutput?(chunk: Uint8Array): void;
 }
 
+export function exitCodeFor(signal: NodeJS.Signals): number {
+  return 128 + (constants.signals[signal] ?? 0);
+}
+
 /** A user's command, and all the processes that it starts. */
 export class Command {
   /** The exit code as a shell would give it: 127 if it cannot start, 128 and the signal's number if one ends it. */
@@ -42,7 +46,7 @@ export class Command {
     if (onOutput) { for (const stream of [child.stdout, child.stderr]) stream?.on("data", onOutput); }
     this.#closed = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
     this.exited = new Promise((resolve) => {
-      child.on("exit", (code, signal) => resolve(code ?? 128 + (constants.signals[signal!] ?? 0)));
+      child.on("exit", (code, signal) => resolve(code ?? exitCodeFor(signal!)));
       child.on("error", (error) => {
         const message = `chaos-edge: cannot run ${command[0]}: ${reason(error)}`;
         if (onOutput) onOutput(new TextEncoder().encode(`${message}\n`));
@@ -79,7 +83,8 @@ export class Command {
 
 /**
  * Puts a shell in between, to read the exit status: the runtimes report a death by a signal that they have no name for as
- * success. Some shells drop variables with names such as `INPUT_MY-KEY`, so those travel under other names.
+ * success. Some shells drop variables with names such as `INPUT_MY-KEY`, so those travel under other names. The shell
+ * itself stays silent.
  */
 function supervised(
   command: readonly string[],
@@ -90,7 +95,7 @@ function supervised(
     .map((name, i) => [`${MARK_VARIABLE}_${i}`, `${name}=${env[name]}`]);
   const restore = unusual.length > 0 ? `/usr/bin/env ${unusual.map(([name]) => `"$${name}"`).join(" ")}` : "";
   const script = `trap : INT TERM HUP QUIT
-    command -v "$1" >/dev/null && { (exec ${restore} "$@"); exit $?; }
+    command -v "$1" >/dev/null && { exec 9>&2 2>/dev/null; (exec ${restore} "$@" 2>&9 9>&-); exit $?; }
     printf 'chaos-edge: cannot run %s; check that it is installed and on PATH\\n' "$1" >&2; exit 127`;
   return {
     argv: [SHELL, "-c", script, "chaos-edge", ...command],

@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { wallClock } from "../base/wall_clock.ts";
 import type { Draft } from "../config/read.ts";
 import { Instance, type InstanceOptions } from "../instance.ts";
+import { MAX_TIME_MS } from "../schema/values.ts";
 import { launch, type Server, type ServerOptions } from "../server.ts";
 import { Command } from "./command.ts";
 import { type LaneRecord, type LaneReport, LaneReports } from "./lane_reports.ts";
@@ -8,10 +11,24 @@ import { withSignals } from "./signals.ts";
 /** Whatever is still open when the command has exited has no client left to wait for. */
 const GRACE_MS = 500;
 
+export const NO_TRAFFIC =
+  "The command sent nothing through the proxy. Have it use the environment variable CHAOS_URL as " +
+  "its API's base URL, or hand that on under the name that it already reads:\n" +
+  "  -- sh -c 'API_URL=$CHAOS_URL npm test'";
+
+/** For a command that runs out of sight. It is ended with all that it started, however it ends. */
+export interface Unattended {
+  onOutput(chunk: Uint8Array): void;
+  timeoutMs?: number;
+  signal: AbortSignal;
+}
+
 export interface RunOptions {
   instance: InstanceOptions;
   server: ServerOptions;
   keepRecords?: boolean;
+  /** Without this, the command shares the terminal and the signals of this process. */
+  unattended?: Unattended;
   /** Called before the command starts. */
   onListening?(instance: Instance, server: Server): void;
 }
@@ -20,6 +37,11 @@ export interface RunReport {
   /** Where the proxy was. */
   url: string;
   exitCode: number;
+  /** Whether it had to be ended. */
+  timedOut: boolean;
+  /** When it started, in ms since the epoch, and how long it ran until it exited or its time was up. */
+  startedAt: number;
+  durationMs: number;
   /** The default rules come first. */
   lanes: LaneReport[];
   records: LaneRecord[];
@@ -35,13 +57,38 @@ export async function runOnce(draft: Draft, command: readonly string[], options:
     options.onListening?.(instance, server);
     const { token } = options.server.access;
     const env = { CHAOS_URL: server.url, CHAOS_CONTROL_URL: server.controlUrl, ...token && { CHAOS_TOKEN: token } };
-    const { command: running, finish } = withSignals(() => new Command(command, { env }));
-    const exitCode = await running.exited;
-    await finish();
-    await server.stop(GRACE_MS);
+    const startedAt = wallClock();
+    const ending = options.unattended ? runUnattended(command, env, options.unattended) : runAttended(command, env);
+    const ended = await ending.finally(() => server.stop(GRACE_MS));
     const { records, recordsLeftOut } = reports;
-    return { url: server.url, exitCode, lanes: reports.finish(), records, recordsLeftOut };
+    return { ...ended, startedAt, url: server.url, lanes: reports.finish(), records, recordsLeftOut };
   } finally {
     await instance.close();
   }
+}
+
+type Ended = Pick<RunReport, "exitCode" | "timedOut" | "durationMs">;
+
+async function runAttended(command: readonly string[], env: Record<string, string>): Promise<Ended> {
+  const start = performance.now();
+  const { command: running, finish } = withSignals(() => new Command(command, { env }));
+  const ended = { exitCode: await running.exited, timedOut: false, durationMs: performance.now() - start };
+  await finish();
+  return ended;
+}
+
+async function runUnattended(
+  command: readonly string[],
+  env: Record<string, string>,
+  { onOutput, timeoutMs = MAX_TIME_MS, signal }: Unattended,
+): Promise<Ended> {
+  const start = performance.now();
+  const running = new Command(command, { env, onOutput });
+  const timer = new AbortController();
+  const late = sleep(timeoutMs, true, { signal: AbortSignal.any([signal, timer.signal]) }).catch(() => true);
+  const timedOut = await Promise.race([running.exited.then(() => false), late]);
+  const durationMs = performance.now() - start;
+  timer.abort();
+  await running.end("SIGTERM");
+  return { exitCode: await running.exited, timedOut, durationMs };
 }

@@ -1,6 +1,7 @@
 // All browser tests are in one file, so that a parallel run starts one browser and not several.
 import assert from "node:assert/strict";
 import axe from "axe-core";
+import { pageFlows } from "../real/page_flows.ts";
 import { browserTests } from "./browser.ts";
 import { connectionFlows } from "./connection_flows.ts";
 import { ruleFlows } from "./rule_flows.ts";
@@ -29,6 +30,7 @@ browserTests("the dashboard in a browser", {
   ...trafficFlows,
   ...ruleFlows,
   ...connectionFlows,
+  ...pageFlows,
   "every state is accessible and fits: wide and light": audit(1280, "light"),
   "every state is accessible and fits: 390 px and dark": audit(390, "dark"),
 });

@@ -51,7 +51,11 @@ Deno.test("filters", () => {
 
 Deno.test("a request's route has parameters for ids and for pattern syntax", () => {
   assert.equal(routeFor(entry({ path: "/users/12/orders/7" })), "GET /users/:id/orders/:id2");
-  for (const path of ["/v1/jobs:run", "/a(b)/*", "/{x}"]) parsePattern(routeFor(entry({ path })));
+  assert.equal(routeFor(entry({ path: "/2/tweets" })), "GET /2/tweets");
+  for (const path of ["/v1/jobs:run", "/jobs/7:cancel", "/a(b)/*", "/{x}", "/"]) {
+    const pattern = parsePattern(routeFor(entry({ path })));
+    assert.deepEqual([Boolean(pattern.match(path)), pattern.match("/v1/jobs:stop")], [true, undefined], path);
+  }
 });
 
 Deno.test("percentiles are within 1% of the exact ones", () => {

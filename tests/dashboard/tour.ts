@@ -65,6 +65,9 @@ export async function tour({ serve, open }, view, visit) {
   await stop("history", "Restore this version");
   await openTab(page, "Verdict");
   await stop("verdict", "A write was carried out twice");
+  await button(page, "Settings").click();
+  await stop("verdict settings", "How the client is judged");
+  await button(page, "Cancel").click();
 
   await openTab(page, "Lanes");
   await button(page, "New lane").click();

@@ -1,5 +1,17 @@
 import assert from "node:assert/strict";
-import { atVersion, button, clipboard, downloaded, eventually, field, hasRows, rows, see, SHOP } from "./browser.ts";
+import {
+  atVersion,
+  button,
+  clipboard,
+  downloaded,
+  eventually,
+  field,
+  hasRows,
+  openTab,
+  rows,
+  see,
+  SHOP,
+} from "./browser.ts";
 
 export const trafficFlows = {
   async "it loads only its own files, helps with no traffic, and sends a request"({ serve, open }) {
@@ -103,6 +115,34 @@ export const trafficFlows = {
     await page.reload();
     await see(page, "No traffic yet");
     assert.notEqual(await background(), light);
+  },
+
+  async "Clear arms a rule again, the Test button is not judged, and the settings waive a finding"({ serve, open }) {
+    const yaml = "target: demo\nglobal: [{ when: { first: 1 }, fail: { phase: response } }]";
+    const proxy = await serve(yaml, { controlPort: 0 });
+    const payTwice =
+      async () => [await proxy.hit("/orders", { method: "POST" }), await proxy.hit("/orders", { method: "POST" })];
+    const page = await open(proxy.dashboard);
+    await field(page, "Method").selectOption("POST");
+    await field(page, "Path").fill("/orders");
+    for (const n of [1, 2]) {
+      await button(page, "Send a test request").click();
+      await hasRows(page, n);
+    }
+    assert.deepEqual((await proxy.api("verdict")).findings, []);
+    await button(page, "Clear").click();
+    await see(page, "No traffic yet");
+    assert.deepEqual(await payTwice(), [503, 201]);
+
+    await openTab(page, "Verdict");
+    await see(page, "Make one idempotency key");
+    await button(page, "Settings").click();
+    await field(page, "Ignore").fill('[{ "route": "orders" }]');
+    await see(page, "PATH starts with /");
+    await field(page, "Ignore").fill('[{ "route": "POST /orders" }]');
+    await button(page, "Apply").click();
+    await see(page, "No findings");
+    assert.deepEqual((await proxy.written()).verdict, { ignore: [{ route: "POST /orders" }] });
   },
 
   async "the verdict links to its requests"({ serve, open }) {

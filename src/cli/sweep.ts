@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { type Log, printable } from "../base/log.ts";
+import { decodeConfig } from "../config/decode.ts";
+import { readConfigFile } from "../config/read.ts";
+import { reason } from "../http/failures.ts";
+import { pathOf } from "../http/request_target.ts";
+import { parsePattern } from "../routing/pattern.ts";
+import { Router } from "../routing/router.ts";
+import { exitCodeFor } from "../run/command.ts";
+import { STOP_SIGNALS } from "../run/signals.ts";
+import {
+  type AcceptLine,
+  BadAcceptLine,
+  mendedAmong,
+  parseAccepted,
+  updatedAccepted,
+  withAccepted,
+} from "../sweep/accept.ts";
+import { Unsweepable } from "../sweep/discover.ts";
+import type { Endpoint } from "../sweep/endpoints.ts";
+import type { Subject } from "../sweep/observe.ts";
+import { Progress } from "../sweep/progress.ts";
+import { ReportError, ReportFolder } from "../sweep/report/folder.ts";
+import type { Report } from "../sweep/report/matrix.ts";
+import { terminalReport, wrapped } from "../sweep/report/terminal.ts";
+import { redactOutput } from "../sweep/secrets.ts";
+import { Sweep } from "../sweep/sweep.ts";
+import { type Flags, UsageError } from "./flags.ts";
+import { outputFile } from "./output_file.ts";
+import { ownCommand, shellLine } from "./shell.ts";
+import { policyFor, readSetup } from "./setup.ts";
+
+const EXIT_CODES = { unwritten: 1, unsweepable: 2, problems: 3 };
+
+/** Sweeps a command, and reports on it. Gives the exit code. */
+export async function sweep(flags: Flags, command: string[], log: Log): Promise<number> {
+  refuseUnusable(flags);
+  const { faults, depth, random, jobs, timeoutMs, budgetMs, report: folderPath, accept, updateAccept } = flags.sweep;
+  const { draft: { config }, instance, server } = readSetup({ ...flags, port: flags.port ?? 0 }, log);
+  const only = matcher(flags.sweep.only);
+  const accepted = accept === undefined || updateAccept && !existsSync(accept) ? [] : readAccepted(accept);
+  const writeAccepted = updateAccept ? outputFile("--accept", accept!) : undefined;
+  const folder = asUsage(() => new ReportFolder(folderPath));
+
+  const stop = new AbortController();
+  for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort(signal));
+  const proxy: Subject["proxy"] = () => ({
+    instance: { listener: instance.listener, log, policy: policyFor(flags, server.access) },
+    server,
+  });
+  const progress = new Progress(jobs);
+  const options = { config, faults, only, depth, random, jobs, timeoutMs, budgetMs, files: folder.files, progress };
+  const running = new Sweep({ command, proxy, signal: stop.signal }, options);
+  const stopped = await running.run().then(() => undefined, (error) => error).finally(() => progress.clear());
+  if (stopped instanceof Unsweepable) {
+    console.error(
+      printable(stopped.message.split("\n").flatMap((line) => line[0] === " " ? line : wrapped(line)).join("\n")),
+    );
+    return EXIT_CODES.unsweepable;
+  }
+  if (stopped !== undefined && !(stopped instanceof ReportError) && !stop.signal.aborted) throw stopped;
+
+  const { trials, notes, ...result } = running.result;
+  const lines = updateAccept ? updatedAccepted(accepted, trials) : accepted;
+  const mended = [...mendedAmong(lines, trials)].map((id) => `${id} is no problem any more, and can leave ${accept}.`);
+  const early = stopped === undefined ? [] : [`The sweep was stopped early, by ${reason(stopped)}.`];
+  const ports = flags.port ? ["--port", String(flags.port)] : [];
+  const reportFor = (shown: readonly string[]): Report => ({
+    ...result,
+    trials: withAccepted(lines, trials),
+    notes: [...notes, ...mended, ...early],
+    command: shellLine(shown),
+    replay: ({ config }) =>
+      shellLine([...ownCommand(), "run", "--config", join(folderPath, config), ...ports, "--", ...shown]),
+  });
+  const report = reportFor(command);
+  if (report.endpoints.length > 0) {
+    console.log(printable(`\n${terminalReport(report)}`));
+    // Files are passed around, so a credential on the command line stays out of them.
+    asUsage(() => folder.finish(reportFor(command.map((word) => redactOutput(word, [], process.env)))));
+    console.log(printable(`Report: ${join(folderPath, "index.html")}`));
+    writeAccepted?.(lines.map(({ text }) => `${text}\n`).join(""));
+  }
+  if (stop.signal.aborted) return exitCodeFor(stop.signal.reason);
+  if (stopped !== undefined) return EXIT_CODES.unwritten;
+  return report.trials.some(({ problem }) => problem) ? EXIT_CODES.problems : 0;
+}
+
+function refuseUnusable(
+  { workers, store, presets, port, controlPort, sweep: { jobs, accept, updateAccept } }: Flags,
+): void {
+  if (workers !== undefined || store !== undefined || presets.length > 0) {
+    throw new UsageError(
+      "sweep writes its own rules for proxies of its own, so it takes no --preset, --workers or --store",
+    );
+  }
+  if (jobs > 1 && (port || controlPort)) {
+    throw new UsageError("--jobs needs a free port for each job, so it takes no fixed port");
+  }
+  if (updateAccept && accept === undefined) {
+    throw new UsageError("--update-accept needs --accept FILE, the file to write");
+  }
+}
+
+function matcher(routes: readonly string[]): (endpoint: Endpoint) => boolean {
+  const router = new Router<true>();
+  for (const key of routes) {
+    try {
+      router.add(parsePattern(key), true);
+    } catch (error) {
+      throw new UsageError(`--only: ${reason(error)}`);
+    }
+  }
+  return ({ method, sample }) => routes.length === 0 || router.all(method, pathOf(sample.url)).length > 0;
+}
+
+function readAccepted(path: string): AcceptLine[] {
+  try {
+    return parseAccepted(decodeConfig(readConfigFile(path)));
+  } catch (error) {
+    const hint = existsSync(path) ? "" : ", or make it with --update-accept";
+    throw new UsageError(
+      error instanceof BadAcceptLine ? `${path}:${error.message}` : `--accept: ${reason(error)}${hint}`,
+    );
+  }
+}
+
+function asUsage<T>(action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw error instanceof ReportError ? new UsageError(error.message) : error;
+  }
+}

@@ -1,0 +1,66 @@
+// The accept file: the ids of trials whose problems are known, one a line, with comments after a #.
+import { METHODS } from "node:http";
+import { nearest, show } from "../schema/issue.ts";
+import { FAULT_NAMES } from "./faults.ts";
+import type { TrialResult } from "./result.ts";
+
+export interface AcceptLine {
+  text: string;
+  /** None on a blank line or a comment. */
+  id?: string;
+}
+
+/** A line of the file is no trial's id. */
+export class BadAcceptLine extends Error {}
+
+const HEADING = "# Problems that chaos-edge sweep knows of, and does not count: one trial's id a line.";
+
+export function parseAccepted(text: string): AcceptLine[] {
+  const lines = text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/);
+  return lines.map((line, i) => {
+    const written = line.replace(/(^|\s)#.*/s, "").trim().split(/\s+/).join(" ");
+    try {
+      return { text: line, id: written ? written.split(" + ").map(readInjection).join(" + ") : undefined };
+    } catch (error) {
+      throw new BadAcceptLine(`${i + 1}: ${(error as Error).message}`);
+    }
+  });
+}
+
+function readInjection(text: string): string {
+  const [method, ...rest] = text.split(" ");
+  const fault = rest.pop()?.toLowerCase() ?? "";
+  if (!METHODS.includes(method.toUpperCase()) || rest[0]?.[0] !== "/" || rest.length > 2) {
+    throw new Error(`expected a trial's id, such as POST /orders lost-answer; received ${show(text)}`);
+  }
+  if (!(FAULT_NAMES as string[]).includes(fault)) {
+    const guess = nearest(fault, FAULT_NAMES);
+    throw new Error(
+      `${show(fault)} is not a fault. ${
+        guess ? `Did you mean ${guess}?` : `Expected one of ${FAULT_NAMES.join(", ")}`
+      }`,
+    );
+  }
+  return [method.toUpperCase(), ...rest, fault].join(" ");
+}
+
+/** The accepted ids whose trials ran, met their fault and had no problem. */
+export function mendedAmong(lines: readonly AcceptLine[], trials: readonly TrialResult[]): Set<string | undefined> {
+  const sound = trials.filter(({ problem, outcome }) => !problem && outcome !== "flaky" && outcome !== "not-reached");
+  const ids = new Set<string | undefined>(sound.map(({ id }) => id));
+  return new Set(lines.map(({ id }) => id).filter((id) => ids.has(id)));
+}
+
+/** Adds today's problems and drops those that are mended. Comments stay, and so do the ids of trials that did not run. */
+export function updatedAccepted(lines: readonly AcceptLine[], trials: readonly TrialResult[]): AcceptLine[] {
+  const [mended, listed] = [mendedAmong(lines, trials), new Set(lines.map(({ id }) => id))];
+  const added = trials.filter(({ id, problem }) => problem && !listed.has(id)).map(({ id }) => ({ text: id, id }));
+  return [...lines.length > 0 ? lines.filter(({ id }) => !mended.has(id)) : [{ text: HEADING }], ...added];
+}
+
+export function withAccepted(lines: readonly AcceptLine[], trials: readonly TrialResult[]): TrialResult[] {
+  const ids = new Set(lines.map(({ id }) => id));
+  return trials.map((trial) =>
+    trial.problem && ids.has(trial.id) ? { ...trial, problem: false, accepted: true } : trial
+  );
+}

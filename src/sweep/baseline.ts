@@ -1,0 +1,79 @@
+import type { Finding } from "../api.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+import type { Endpoint, Endpoints } from "./endpoints.ts";
+import { type Observation, passed } from "./observe.ts";
+
+/** What the command does without the faults that are on trial: in its clean runs, or under those that reveal a fallback. */
+export class Baseline {
+  readonly passes: boolean;
+  readonly #endpoints: Endpoints;
+  readonly #runs: { calls: Map<Endpoint, Map<number | null, number>>; writes: Map<unknown, number> }[];
+  readonly #findings: Set<string>;
+
+  constructor(runs: readonly Observation[], endpoints: Endpoints) {
+    this.passes = runs.every(passed);
+    this.#endpoints = endpoints;
+    this.#runs = runs.map(({ records }) => ({ calls: callsOf(records, endpoints), writes: this.#writesOf(records) }));
+    this.#findings = new Set(runs.flatMap((run) => run.findings.map((finding) => this.#placeOf(finding, run))));
+  }
+
+  /** Whether a finding is there without the faults too. */
+  has(finding: Finding, run: Observation): boolean {
+    return this.#findings.has(this.#placeOf(finding, run));
+  }
+
+  /** How many times the command makes this request's call anyway. A call with ids of its own is known by its place. */
+  repeatsOf(record: TrafficRecord, { records }: Observation): number {
+    const endpoint = this.#endpoints.of(record);
+    if (!endpoint) return 1;
+    const place = [...callsOf(records, this.#endpoints).get(endpoint)!.keys()].indexOf(record.callId);
+    return Math.max(
+      1,
+      ...this.#runs.map(({ calls }) => {
+        const counts = calls.get(endpoint);
+        return counts?.get(record.callId) ?? [...counts?.values() ?? []][place] ?? 1;
+      }),
+    );
+  }
+
+  /** Whether the upstream took fewer of an endpoint's writes than it always does, and no more of any other's. */
+  lostWrite(endpoint: Endpoint, { records }: Observation): boolean {
+    const usual = (key: unknown): number[] => this.#runs.map(({ writes }) => writes.get(key) ?? 0);
+    const writes = this.#writesOf(records);
+    return (writes.get(endpoint) ?? 0) < Math.min(...usual(endpoint)) &&
+      [...writes].every(([key, count]) => count <= Math.max(...usual(key)));
+  }
+
+  /** By endpoint; those of no known endpoint count together. */
+  #writesOf(records: readonly TrafficRecord[]): Map<unknown, number> {
+    const counts = new Map<unknown, number>();
+    for (const record of records) {
+      const isRefused = record.outcome === "forwarded" && record.status! >= 400;
+      if (record.effect === "read" || !record.reachedUpstream || isRefused) continue;
+      const endpoint = this.#endpoints.of(record);
+      counts.set(endpoint, (counts.get(endpoint) ?? 0) + 1);
+    }
+    return counts;
+  }
+
+  #placeOf(finding: Finding, run: Observation): string {
+    const record = firstRecordOf(finding, run);
+    return `${finding.kind} ${record && this.#endpoints.of(record)?.id}`;
+  }
+}
+
+export function firstRecordOf({ entries }: Finding, { records }: Observation): TrafficRecord | undefined {
+  return records.find(({ id }) => id === entries[0]);
+}
+
+/** For each endpoint, how many requests each of its calls made, in order of appearance. */
+function callsOf(records: readonly TrafficRecord[], endpoints: Endpoints): Map<Endpoint, Map<number | null, number>> {
+  const all = new Map<Endpoint, Map<number | null, number>>();
+  for (const record of records) {
+    const endpoint = endpoints.of(record);
+    if (!endpoint) continue;
+    const counts = all.get(endpoint) ?? new Map();
+    all.set(endpoint, counts.set(record.callId, (counts.get(record.callId) ?? 0) + 1));
+  }
+  return all;
+}

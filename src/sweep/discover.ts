@@ -1,0 +1,55 @@
+import { formatDuration, plural } from "../base/words.ts";
+import type { Config } from "../config/schema.ts";
+import { NO_TRAFFIC } from "../run/run_once.ts";
+import { type Observation, observe, passed, type Subject } from "./observe.ts";
+import { lastLinesOf } from "./result.ts";
+import { configText } from "./trial.ts";
+
+/** The command cannot be swept as it is. The message says why, and what to do. */
+export class Unsweepable extends Error {}
+
+const LANES =
+  "A lane's rules replace the sweep's, so no fault can reach them. Have those tests use CHAOS_URL itself, " +
+  "or grade their own faults with run.";
+
+/** Runs the command twice with no fault, and refuses one of which a trial would prove nothing. */
+export async function cleanRuns(
+  subject: Subject,
+  config: Config,
+  timeoutMs: number | undefined,
+): Promise<{ runs: [Observation, Observation]; notes: string[] }> {
+  const once = (): Promise<Observation> => observe(subject, configText(config, [], []), timeoutMs);
+  const first = await once();
+  // One that is too slow is not given the time again.
+  const runs: [Observation, Observation] = [first, first.timedOut ? first : await once()];
+  const failed = runs.find((run) => !passed(run));
+  if (failed) throw new Unsweepable(whyFailed(failed, runs.some(passed)));
+  if (runs.some((run) => run.changedRules)) {
+    throw new Unsweepable("The command reloads the proxy's rules, which would replace the sweep's. Grade it with run.");
+  }
+  const { laneRequests, recordsLeftOut, findings } = first;
+  const records = runs.flatMap((run) => run.records);
+  if (records.length === 0) {
+    throw new Unsweepable(laneRequests > 0 ? `All of the command's requests go through lanes. ${LANES}` : NO_TRAFFIC);
+  }
+  if (!records.some(({ reachedUpstream }) => reachedUpstream)) {
+    throw new Unsweepable(
+      `None of the command's requests reached ${config.target}. Start it, or name it with --target.`,
+    );
+  }
+  const notes = [
+    ...laneRequests > 0 ? [`${plural(laneRequests, "request")} went through lanes, and were not swept. ${LANES}`] : [],
+    ...recordsLeftOut > 0 ? [`The last ${plural(recordsLeftOut, "request")} of a run were too many to look at.`] : [],
+    ...findings.slice(0, 5).map(({ kind, message }) => `Even with no fault, there is a finding. ${kind}: ${message}.`),
+  ];
+  return { runs, notes };
+}
+
+function whyFailed({ exitCode, timedOut, durationMs, output }: Observation, passedOnce: boolean): string {
+  const how = timedOut ? `was still running after ${formatDuration(durationMs)}` : `exited with ${exitCode}`;
+  const why = passedOnce
+    ? `The command is flaky by itself: with no fault, it passed once and ${how} once.`
+    : `The command fails with no fault: it ${how}.`;
+  const lines = lastLinesOf(output).map((line) => `  | ${line}`);
+  return [why, "A sweep needs tests that pass.", ...lines].join("\n");
+}

@@ -1,0 +1,111 @@
+import { patternOf, type Segment, segmentsOf, splitSuffix, templateOf } from "../calls/endpoint.ts";
+import { pathOf } from "../http/request_target.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+
+export interface Endpoint {
+  /** `GET /users/:id`, or `POST /graphql Pay`. */
+  readonly id: string;
+  readonly method: string;
+  readonly route: string;
+  readonly operation: string | null;
+  readonly write: boolean;
+  /** Its key among a config's routes. */
+  readonly routeKey: string;
+  readonly segments: readonly Segment[];
+  /** Its first request, when that met no fault. */
+  readonly sample: TrafficRecord;
+}
+
+/** Groups requests into endpoints. */
+export class Endpoints {
+  readonly #byKey = new Map<string, Endpoint>();
+  /** Those with an id that does not look like one, and so is known only by its place. */
+  readonly #learned: Endpoint[] = [];
+  readonly #found = new WeakMap<TrafficRecord, Endpoint>();
+
+  /** In order of appearance. */
+  get all(): Endpoint[] {
+    return [...this.#byKey.values()];
+  }
+
+  of(record: TrafficRecord): Endpoint | undefined {
+    let endpoint = this.#found.get(record);
+    if (endpoint) return endpoint;
+    const segments = segmentsOf(pathOf(record.url));
+    endpoint = this.#byKey.get(keyOf(record, segments)) ?? this.#learned.find((known) => fits(known, record, segments));
+    if (endpoint) this.#found.set(record, endpoint);
+    return endpoint;
+  }
+
+  /**
+   * Adds the endpoints of two runs of the same thing, and gives the new ones. A segment that only one run has is an id,
+   * if the other run has a request that differs in nothing else. With `inBoth`, what only one run asked for is left out.
+   */
+  learn(runs: readonly [readonly TrafficRecord[], readonly TrafficRecord[]], { inBoth = false } = {}): Endpoint[] {
+    const unknown = runs.map((run) => run.filter((record) => !this.of(record)));
+    const words = runs.map((run) =>
+      new Set(
+        run.flatMap(({ url }) =>
+          pathOf(url).toLowerCase().split("/").flatMap((segment) => [segment, ...splitSuffix(segment)])
+        ),
+      )
+    );
+    const shapes = unknown.map((run, i) =>
+      run.map((record) => {
+        const plain = segmentsOf(pathOf(record.url));
+        return { record, plain, loose: plain.map((segment) => loosened(segment, words[1 - i])) };
+      })
+    );
+    const keys = shapes.map((run) => new Set(run.map(({ record, loose }) => keyOf(record, loose))));
+    const before = this.#byKey.size;
+    for (const [i, run] of shapes.entries()) {
+      for (const { record, plain, loose } of run) {
+        const isInBoth = keys[1 - i].has(keyOf(record, loose));
+        if (isInBoth || !inBoth) {
+          this.#add(record, isInBoth ? loose : plain, isInBoth && templateOf(loose) !== templateOf(plain));
+        }
+      }
+    }
+    return this.all.slice(before);
+  }
+
+  #add(sample: TrafficRecord, segments: Segment[], isLearned: boolean): void {
+    const { method, operation, effect } = sample;
+    const key = keyOf(sample, segments);
+    const route = templateOf(segments);
+    const endpoint = this.#byKey.get(key) ?? {
+      id: [method, route, operation?.replace(/\s+/g, "_")].filter(Boolean).join(" "),
+      method,
+      route,
+      operation,
+      write: effect !== "read",
+      routeKey: `${method} ${patternOf(segments)}`,
+      segments,
+      sample,
+    };
+    this.#byKey.set(key, endpoint);
+    if (isLearned && !this.#learned.includes(endpoint)) this.#learned.push(endpoint);
+  }
+}
+
+/** A route ignores letter case and a slash at the end, so an endpoint has to as well. */
+function keyOf({ method, operation }: Pick<Endpoint, "method" | "operation">, segments: readonly Segment[]): string {
+  return `${method} ${templateOf(segments).toLowerCase().replace(/\/$/, "")} ${operation}`;
+}
+
+function loosened(segment: Segment, otherRun: ReadonlySet<string>): Segment {
+  if (typeof segment !== "string" || segment === "" || otherRun.has(segment.toLowerCase())) return segment;
+  const [stem, suffix] = splitSuffix(segment);
+  return otherRun.has(stem.toLowerCase()) ? segment : { suffix: otherRun.has(suffix.toLowerCase()) ? suffix : "" };
+}
+
+function fits(known: Endpoint, record: TrafficRecord, segments: readonly Segment[]): boolean {
+  const placed = segments.map((segment, i) => {
+    const wanted = known.segments[i];
+    return typeof wanted === "object" && typeof segment === "string" && segment !== "" &&
+        segment.endsWith(wanted.suffix)
+      ? wanted
+      : segment;
+  });
+  return keyOf(record, placed) === keyOf(known, known.segments);
+}

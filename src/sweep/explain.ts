@@ -1,0 +1,153 @@
+// A trial's result in words.
+import type { Finding } from "../api.ts";
+import { formatDuration, listed, plural } from "../base/words.ts";
+import { toEntry } from "../journal/entry.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+import { counted } from "../verdict/junit.ts";
+import { firstRecordOf } from "./baseline.ts";
+import type { Endpoints } from "./endpoints.ts";
+import { SWEEP_FAULTS } from "./faults.ts";
+import type { Grade, Hit } from "./grade.ts";
+import type { Observation } from "./observe.ts";
+import type { Injection, Trial } from "./trial.ts";
+
+const TIMELINE_ROWS = 12;
+
+export interface TimelineRow {
+  /** Since the first row's. */
+  atMs: number;
+  durationMs: number;
+  request: string;
+  result: string;
+  isFaulted: boolean;
+}
+
+export interface Explanation {
+  /** "POST /orders is written twice when its answer is lost." */
+  headline: string;
+  details: string[];
+  fix?: string;
+  timeline: TimelineRow[];
+  /** How many more attempts there were. */
+  laterAttempts: number;
+}
+
+const FINDING_WORDS: Record<Finding["kind"], string> = {
+  "duplicate-write": "is written twice",
+  "ignored-retry-after": "is retried before Retry-After allows",
+  "no-backoff": "is retried with no pause",
+  "too-many-attempts": "is attempted too often",
+  "no-timeout": "is waited for too long",
+  "retried-permanent-error": "is retried in vain",
+  "no-jitter": "is retried with no jitter",
+};
+
+export function explain(trial: Trial, grade: Grade, run: Observation, endpoints: Endpoints): Explanation {
+  const shown = new Set(trial.faults.map(({ endpoint }) => endpoint));
+  const blamed = new Set(grade.findings.flatMap(({ entries }) => entries));
+  const start = run.records.findIndex(({ results }) => results.some(({ state }) => state === "fired"));
+  // A request of no known endpoint is a fallback, and part of the story.
+  const attempts = run.records.slice(Math.max(0, start))
+    .filter((record) => blamed.has(record.id) || shown.has(endpoints.of(record) ?? trial.faults[0].endpoint));
+  return {
+    ...wordsFor(trial, grade, run, endpoints),
+    timeline: attempts.slice(0, TIMELINE_ROWS).map((record) => rowOf(record, attempts[0].start)),
+    laterAttempts: Math.max(0, attempts.length - TIMELINE_ROWS),
+  };
+}
+
+type Words = Pick<Explanation, "headline" | "details" | "fix">;
+
+function wordsFor(
+  trial: Trial,
+  { outcome, problem, findings, hits }: Grade,
+  run: Observation,
+  endpoints: Endpoints,
+): Words {
+  const last = trial.faults.at(-1)!;
+  /** "X does this when it meets that", or with several faults or another subject, "when A meets this and B that". */
+  const sentence = (does: string, subject = last.endpoint.id): string => {
+    const isPlain = trial.faults.length === 1 && subject === last.endpoint.id;
+    return `${subject} ${does} when ${isPlain ? SWEEP_FAULTS[last.fault].words : listed(...trial.faults.map(meets))}.`;
+  };
+  const exited = `The command exited with ${run.exitCode}.`;
+  switch (outcome) {
+    case "not-reached":
+      return { headline: `No request to ${last.endpoint.id} met the fault in this run.`, details: [] };
+    case "hung":
+      return hungWords(hits, run, sentence);
+    case "finding": {
+      const record = firstRecordOf(findings[0], run);
+      const headline = sentence(FINDING_WORDS[findings[0].kind], record && endpoints.of(record)?.id);
+      return { headline, details: findings.map((one) => `${one.kind}: ${counted(one)}.`), fix: findings[0].fix };
+    }
+    case "unnoticed":
+      return {
+        headline: sentence("is dropped in silence", hits.find(({ endpoint }) => endpoint.write)!.endpoint.id),
+        details: ["The write never reached the upstream, no other took its place, and yet the command passed."],
+        fix: "Report the failed write or keep it for later, and have a test check that it arrived.",
+      };
+    case "failed": {
+      if (!problem) return { headline: sentence("fails", "The command"), details: [`${exited} ${excuse(hits)}`] };
+      const given = hits.find((hit) => !wasRetried(hit, run));
+      return {
+        headline: given
+          ? sentence("is not retried", given.endpoint.id)
+          : sentence("fails, despite a retry,", "The command"),
+        details: [
+          given ? `${exited} The call was safe to repeat, and a second attempt would have got through.` : exited,
+        ],
+        fix: given
+          ? "Retry this failure a few times, with a pause, and count reading the body as part of the attempt."
+          : "Check what the failed attempt leaves behind, and that the test allows the time for a retry.",
+      };
+    }
+    default:
+      return { headline: sentence("passes", "The command"), details: [] };
+  }
+}
+
+function hungWords(hits: Hit[], run: Observation, sentence: (does: string, subject?: string) => string): Words {
+  const details = [`The command was still running after ${formatDuration(run.durationMs)}, and was ended.`];
+  const waiting = hits.find(({ record }) => record.start + record.durationMs >= run.startedAt + run.durationMs);
+  if (waiting) {
+    const fix = "Give the request a timeout. If it has one that is longer than this, raise the sweep's --timeout.";
+    return { headline: sentence("waits for ever", waiting.endpoint.id), details, fix };
+  }
+  const attempts = run.records.filter(({ callId }) => callId === hits[0].record.callId).length;
+  const fix = attempts > 2
+    ? `Stop retrying after a few attempts or a deadline; it had made ${plural(attempts, "attempt")}.`
+    : "Make sure that this failure ends the wait for the request, and that the error reaches the caller.";
+  return { headline: sentence("never ends", "The command"), details, fix };
+}
+
+function meets({ endpoint, fault }: Injection): string {
+  return `${endpoint.id} meets "${fault}"`;
+}
+
+function excuse(hits: Hit[]): string {
+  if (hits.some(({ fault }) => SWEEP_FAULTS[fault].lasts)) {
+    return "No retry gets past an outage, so that is no problem.";
+  }
+  return hits.some(({ record }) => record.effect === "write" && record.keys.length === 0)
+    ? "A write with no idempotency key is not safe to repeat, so giving up is no problem."
+    : "It does so without the last fault too.";
+}
+
+function wasRetried({ record }: Hit, { records }: Observation): boolean {
+  return records.some((other) => other.callId === record.callId && other.start > record.start);
+}
+
+function rowOf(record: TrafficRecord, since: number): TimelineRow {
+  const { method, path, query, operation, status, outcome, reachedUpstream, faults } = toEntry(record, "");
+  const fired = faults.filter(({ skipped }) => !skipped).map(({ detail }) => detail);
+  const ending = outcome === "client-left" ? "the client left" : fired.length === 0 && String(status ?? "no answer");
+  const upstream = fired.length > 0 && (reachedUpstream ? "the upstream got it" : "the upstream never saw it");
+  return {
+    atMs: record.start - since,
+    durationMs: record.durationMs,
+    request: `${method} ${path}${query && `?${query}`}${operation ? ` ${operation}` : ""}`.slice(0, 200),
+    result: [...fired, ending, upstream].filter(Boolean).join("; "),
+    isFaulted: fired.length > 0,
+  };
+}

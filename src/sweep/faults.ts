@@ -1,0 +1,66 @@
+import type { RuleInput } from "../config/input.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { bodyKind } from "../http/media_type.ts";
+import { statusAllowsBody } from "../http/message.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+
+export interface SweepFault {
+  /** Its column's heading, in six letters at most. */
+  heading: string;
+  /** To follow "when": what the endpoint meets. */
+  words: string;
+  /** Whether it meets every attempt, and not only the first. No retry can then save the call. */
+  lasts?: boolean;
+  /** Its faults, given a request that met none; nothing if it cannot apply. */
+  rule(sample: TrafficRecord): Exclude<RuleInput, string> | undefined;
+}
+
+const failure = (message: string): object => ({ error: { message } });
+
+const GATEWAY_PAGE = "<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>\n";
+
+const DEFINED = {
+  error: {
+    heading: "error",
+    words: "it gets a 503",
+    rule: () => ({ fail: { status: 503, body: failure("Service unavailable") } }),
+  },
+  "rate-limit": {
+    heading: "limit",
+    words: "it gets a 429",
+    rule: () => ({ fail: { status: 429, headers: { "retry-after": 1 }, body: failure("Too many requests") } }),
+  },
+  reset: {
+    heading: "reset",
+    words: "its connection is reset",
+    rule: () => ({ dropConnection: { mode: "reset" } }),
+  },
+  "lost-answer": {
+    heading: "lost",
+    words: "its answer is lost",
+    rule: () => ({ dropConnection: { phase: "response" } }),
+  },
+  cut: { heading: "cut", words: "its answer breaks off", rule: cutRule },
+  hang: { heading: "hang", words: "no answer comes", rule: () => ({ hang: {} }) },
+  outage: {
+    heading: "outage",
+    words: "every attempt gets a 502",
+    lasts: true,
+    rule: () => ({ fail: { status: 502, headers: { "content-type": "text/html" }, body: GATEWAY_PAGE } }),
+  },
+} satisfies Record<string, SweepFault>;
+
+export type FaultName = keyof typeof DEFINED;
+
+export const SWEEP_FAULTS: Record<FaultName, SweepFault> = DEFINED;
+
+export const FAULT_NAMES = Object.keys(DEFINED) as FaultName[];
+
+function cutRule({ method, status, responseHeaders }: TrafficRecord): ReturnType<SweepFault["rule"]> {
+  const headers = new HeaderList(responseHeaders);
+  const length = headers.get("content-length");
+  if (method === "HEAD" || !statusAllowsBody(status ?? 0) || length === "0") return undefined;
+  if (["sse", "ndjson"].includes(bodyKind(headers))) return { sse: { cutAfter: 1 } };
+  // A body with no declared length may never end, so half of it cannot be waited for.
+  return { truncate: length === undefined ? { bytes: 1 } : { fraction: 0.5 } };
+}

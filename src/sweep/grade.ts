@@ -1,0 +1,79 @@
+import type { Finding } from "../api.ts";
+import type { Expectations } from "../config/verdict_schema.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+import { type Baseline, firstRecordOf } from "./baseline.ts";
+import { SWEEP_FAULTS } from "./faults.ts";
+import { type Observation, passed } from "./observe.ts";
+import { type Injection, ruleName, type Trial } from "./trial.ts";
+
+export type Outcome = "not-reached" | "flaky" | "hung" | "finding" | "failed" | "unnoticed" | "survived";
+
+/** A fault that fired, and the first request that met it. */
+export interface Hit extends Injection {
+  record: TrafficRecord;
+}
+
+export interface Grade {
+  outcome: Outcome;
+  problem: boolean;
+  findings: Finding[];
+  /** Of the faults that the trial is about. */
+  hits: Hit[];
+}
+
+/** How long after a `Retry-After` of 1 s the retry of a client that obeys it comes. */
+const OBEDIENT_MS = { from: 950, to: 2500 };
+
+/** More findings than this are not looked into. Each takes a pass over the traffic. */
+const MAX_FINDINGS = 20;
+
+export function grade(trial: Trial, run: Observation, baseline: Baseline, expect: Expectations): Grade {
+  const hits = trial.faults.flatMap((injection, i) => {
+    const rule = ruleName(injection, i);
+    const record = run.records.find(({ results }) => results.some((one) => one.rule === rule && one.state === "fired"));
+    return record && i >= trial.revealing ? { ...injection, record } : [];
+  });
+  if (hits.length === 0) return { outcome: "not-reached", problem: false, findings: [], hits };
+  const findings = run.findings.filter((finding) => !baseline.has(finding, run)).slice(0, MAX_FINDINGS)
+    .filter((finding) => !isExplainedByRepeats(finding, run, baseline, expect));
+  const graded = (outcome: Outcome, problem: boolean): Grade => ({ outcome, problem, findings, hits });
+  if (run.timedOut) return graded("hung", true);
+  if (findings.length > 0) return graded("finding", true);
+  if (!passed(run)) return graded("failed", baseline.passes && hits.every(couldBeRetried));
+  const isLost = ({ endpoint, record }: Hit): boolean => !record.reachedUpstream && baseline.lostWrite(endpoint, run);
+  return hits.some(isLost) ? graded("unnoticed", true) : graded("survived", false);
+}
+
+/** Whether a retry would have saved the call, and would have been safe. */
+export function couldBeRetried({ fault, record }: Hit): boolean {
+  return !SWEEP_FAULTS[fault].lasts && (record.effect !== "write" || record.keys.length > 0);
+}
+
+/**
+ * Tests often make the same call several times, and to the verdict the next test's looks like a retry. The baseline tells
+ * how many there are anyway.
+ */
+function isExplainedByRepeats(finding: Finding, run: Observation, baseline: Baseline, expect: Expectations): boolean {
+  const first = firstRecordOf(finding, run);
+  const repeats = first ? baseline.repeatsOf(first, run) : 1;
+  if (!first || repeats === 1) return false;
+  const attempts = run.records.filter(({ callId }) => callId === first.callId);
+  const isObedient = ({ start }: TrafficRecord): boolean => {
+    const pauseMs = start - first.start - first.durationMs;
+    return pauseMs >= OBEDIENT_MS.from && pauseMs <= OBEDIENT_MS.to;
+  };
+  switch (finding.kind) {
+    case "duplicate-write":
+      return attempts.filter(({ reachedUpstream }) => reachedUpstream).length <= repeats;
+    case "ignored-retry-after":
+      return attempts.length <= repeats || attempts.some(isObedient);
+    case "retried-permanent-error":
+      return attempts.length <= repeats;
+    case "no-backoff":
+      return attempts.length <= repeats * 4;
+    case "too-many-attempts":
+      return attempts.length <= repeats * expect.maxAttempts!;
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,52 @@
+import process from "node:process";
+import { printable } from "../base/log.ts";
+import { formatDuration, plural } from "../base/words.ts";
+import type { TrialResult } from "./result.ts";
+import type { Trial } from "./trial.ts";
+
+/** Tells how far a sweep has got: on a terminal in one line that it rewrites, and in a log with a line for each trial. */
+export class Progress {
+  readonly #jobs: number;
+  #total = 0;
+  #done = 0;
+  #startedAt = 0;
+
+  constructor(jobs: number) {
+    this.#jobs = jobs;
+  }
+
+  say(text: string): void {
+    this.clear();
+    console.log(printable(text));
+  }
+
+  start(endpoints: number, trials: readonly Trial[], cleanMs: number, timeoutMs: number): void {
+    const count = (name: string): number => trials.filter(({ faults }) => faults[0].fault === name).length;
+    const leastMs = (trials.length * cleanMs + count("rate-limit") * 1000) / this.#jobs;
+    this.say(
+      `${plural(endpoints, "endpoint")}, ${plural(trials.length, "trial")}: about ${
+        formatDuration(leastMs)
+      }, plus the command's own waits.`,
+    );
+    this.say(`A run counts as hung after ${formatDuration(timeoutMs)}, and a problem is run twice.`);
+    this.#startedAt = performance.now();
+  }
+
+  planned(total: number): void {
+    this.#total = total;
+  }
+
+  done({ id, outcome, problem }: TrialResult): void {
+    const left = this.#total - ++this.#done;
+    const leftMs = (performance.now() - this.#startedAt) / this.#done * left;
+    const eta = left > 0 ? `, ${formatDuration(leftMs)} left` : "";
+    const line = printable(`[${this.#done}/${this.#total}${eta}] ${id}: ${outcome}${problem ? " (a problem)" : ""}`);
+    if (!process.stdout.isTTY || problem) return this.say(line);
+    this.clear();
+    process.stdout.write(line.slice(0, (process.stdout.columns || 80) - 1));
+  }
+
+  clear(): void {
+    if (process.stdout.isTTY) process.stdout.write("\r\x1b[K");
+  }
+}

@@ -1,0 +1,112 @@
+import { formatDuration, plural } from "../../base/words.ts";
+import { SWEEP_FAULTS } from "../faults.ts";
+import type { Outcome } from "../grade.ts";
+import type { TrialResult } from "../result.ts";
+import { combinationsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
+
+const WIDTH = 80;
+const CELL = 7;
+const SHOWN = { outputLines: 8, attempts: 5, notTried: 20 };
+
+/** What a cell says, and what the legend says of that. Problems are in capitals. */
+type Mark = [word: string, meaning: string];
+
+const MARKS: Record<Outcome, Mark> = {
+  survived: ["ok", "the command passed"],
+  failed: ["FAILED", "the command failed, and a retry would have saved it"],
+  finding: ["FOUND", "the verdict has a finding"],
+  hung: ["HUNG", "the command did not end"],
+  unnoticed: ["SILENT", "unnoticed: a write was lost, and the command passed"],
+  flaky: ["flaky", "a problem that did not come again"],
+  "not-reached": ["missed", "not reached: the fault did not fire"],
+};
+
+function markOf(cell: Row["cells"]["error"]): Mark {
+  if (cell === undefined) return ["-", "the fault cannot apply"];
+  if (cell === "not tried") return ["?", "not tried"];
+  if (cell.accepted) return ["known", "a problem that the accept file lists"];
+  if (cell.outcome === "failed" && !cell.problem) {
+    return ["failed", "the command failed, and no safe retry would have saved it"];
+  }
+  return MARKS[cell.outcome];
+}
+
+/** The table, each problem, and a short summary last, where the end of a log shows it. */
+export function terminalReport(report: Report): string {
+  const problems = report.trials.filter(({ problem }) => problem);
+  const blocks = [
+    ...table(report),
+    combinationsOf(report).flatMap((trial) => wrapped(trial.id, markOf(trial)[0].padEnd(CELL))),
+    notTriedLines(report),
+    ...problems.map((trial, i) => [heading(`Problem ${i + 1}: ${trial.id}`), ...problemLines(trial, report)]),
+    report.notes.flatMap((note) => wrapped(note, "Note: ")),
+    [totalsOf(report), ...problems.flatMap(({ headline }, i) => wrapped(headline, `${i + 1}. `.padStart(4)))],
+  ];
+  return blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
+}
+
+function table(report: Report): [rows: string[], legend: string[]] {
+  const rows = rowsOf(report);
+  const width = Math.min(
+    WIDTH - CELL * report.faults.length,
+    Math.max(0, ...rows.map(({ endpoint }) => endpoint.id.length)) + 1,
+  );
+  const line = (label: string, cells: string[]): string =>
+    (label.padEnd(width) + cells.map((cell) => ` ${cell}`.padEnd(CELL)).join("")).trimEnd();
+  const legend = new Map<string, string>();
+  const lines = rows.flatMap(({ endpoint: { id }, after, cells }) => {
+    const marks = report.faults.map((fault) => markOf(cells[fault]));
+    for (const mark of marks) legend.set(...mark);
+    const words = marks.map(([word]) => word);
+    return [
+      ...id.length > width ? [id, line("", words)] : [line(id, words)],
+      ...after ? wrapped(after, "  after ") : [],
+    ];
+  });
+  return [
+    [line("", report.faults.map((fault) => SWEEP_FAULTS[fault].heading)), ...lines],
+    [...legend].map(([word, meaning]) => `  ${word.padEnd(CELL)}${meaning}`),
+  ];
+}
+
+function notTriedLines({ notTried }: Report): string[] {
+  if (notTried.length === 0) return [];
+  const more = notTried.length - SHOWN.notTried;
+  const ids = notTried.slice(0, SHOWN.notTried).map(({ id }) => `  ${id}`);
+  return ["Not tried:", ...ids, ...more > 0 ? [`  and ${more} more, which report.json lists`] : []];
+}
+
+/** What happened, the attempts, the output, the fix and the replay. */
+export function problemLines(trial: TrialResult, { replay }: Report): string[] {
+  const { headline, details, timeline, laterAttempts, lastLines, fix } = trial;
+  const later = laterAttempts + Math.max(0, timeline.length - SHOWN.attempts);
+  const output = lastLines.slice(-SHOWN.outputLines).map((line) => `  | ${line}`.slice(0, WIDTH));
+  return [
+    ...[headline, ...details].flatMap((text) => wrapped(text)),
+    ...timeline.slice(0, SHOWN.attempts)
+      .flatMap(({ atMs, request, result }) =>
+        wrapped(`${request}: ${result}`, `${formatDuration(atMs).padStart(9)}  `)
+      ),
+    ...later > 0 ? [`${" ".repeat(11)}and ${plural(later, "more attempt")}`] : [],
+    ...output.length > 0 ? ["The command's last lines:", ...output] : ["The command printed nothing."],
+    ...fix ? wrapped(fix, "Fix: ") : [],
+    "Replay with:",
+    `  ${replay(trial)}`,
+  ];
+}
+
+function heading(text: string): string {
+  return wrapped(text, "--- ").join("\n");
+}
+
+/** Breaks text at spaces. The first line starts with `lead`, and the others under its end. */
+export function wrapped(text: string, lead = ""): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const last = lines.at(-1);
+    if (last === undefined) lines.push(lead + word);
+    else if (last.length + 1 + word.length <= WIDTH) lines[lines.length - 1] += ` ${word}`;
+    else lines.push(" ".repeat(lead.length) + word);
+  }
+  return lines;
+}

@@ -1,0 +1,36 @@
+import type { Finding } from "../api.ts";
+import type { Endpoint } from "./endpoints.ts";
+import type { Explanation } from "./explain.ts";
+import type { FaultName } from "./faults.ts";
+import type { Outcome } from "./grade.ts";
+import type { Trial } from "./trial.ts";
+
+export interface TrialResult extends Trial, Explanation {
+  outcome: Outcome;
+  problem: boolean;
+  /** It would be a problem, were it not in the accept file. */
+  accepted: boolean;
+  findings: Finding[];
+  exitCode: number;
+  durationMs: number;
+  /** The last lines of the command's output. */
+  lastLines: string[];
+  /** Paths within the report's folder. */
+  config: string;
+  log: string;
+}
+
+export interface SweepResult {
+  faults: readonly FaultName[];
+  endpoints: Endpoint[];
+  /** In the order of the plan. */
+  trials: TrialResult[];
+  notTried: Trial[];
+  /** What limits the sweep's worth. */
+  notes: string[];
+}
+
+export function lastLinesOf(output: string, count = 20): string[] {
+  const lines = output.slice(-64 * 1024).split(/\r?\n|\r/).filter((line) => line.trim() !== "");
+  return lines.slice(-count).map((line) => line.slice(0, 300).replaceAll("\t", "  ").trimEnd());
+}

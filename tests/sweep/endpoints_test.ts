@@ -1,0 +1,69 @@
+import assert from "node:assert/strict";
+import { segmentsOf, templateOf } from "../../src/calls/endpoint.ts";
+import { Endpoints } from "../../src/sweep/endpoints.ts";
+import { test } from "../support/world.ts";
+
+test("ids become :id, and names and versions stay", () => {
+  const templates = {
+    "/users/12/orders/7": "/users/:id/orders/:id",
+    "/a/0f8fad5b-d9cb-469f-a165-70867728950e": "/a/:id",
+    "/commits/9fceb02d0ae598e95dc970b74767f19372d61af8.patch": "/commits/:id.patch",
+    "/events/01ARZ3NDEKTSV4RRFFQ69G5FAV": "/events/:id",
+    "/v1/customers/cus_NffrFeUfNV2Hib": "/v1/customers/:id",
+    "/v1/charges/ch_1": "/v1/charges/:id",
+    "/jobs/41:cancel": "/jobs/:id:cancel",
+    "/123456789012/queue": "/:id/queue",
+  };
+  for (const [path, template] of Object.entries(templates)) assert.equal(templateOf(segmentsOf(path)), template);
+  const fixed = [
+    "/v2/items",
+    "/2/tweets",
+    "/api/3/users",
+    "/models/x:generate",
+    "/v1beta1/models/gemini-1.5-pro:generateContent",
+    "/2015-03-31/functions",
+    "/oauth2/token",
+    "/v1/payment_intents",
+    "/s3/base64encodedthing/sha-256",
+    "/feed/decade",
+    "/",
+  ];
+  for (const path of fixed) assert.equal(templateOf(segmentsOf(path)), path);
+});
+
+const run = (...paths) => paths.map((url) => ({ method: "GET", url, operation: null, effect: "read" }));
+
+test("a slug that differs between two runs is an id, and what only one run asked for is not", () => {
+  const endpoints = new Endpoints();
+  const found = endpoints.learn([
+    run(
+      "/posts/hello",
+      "/posts/red-fox",
+      "/posts/red-fox/comments?a",
+      "/files/abc.json",
+      "/k/123",
+      "/warm-up/once",
+      "/Cart/",
+    ),
+    run("/posts/hello", "/posts/blue-owl", "/posts/blue-owl/comments", "/files/xyz.json", "/k/1a3", "/cart"),
+  ]);
+  assert.deepEqual(found.map(({ route }) => route), [
+    "/posts/hello",
+    "/posts/:id",
+    "/posts/:id/comments",
+    "/files/:id.json",
+    "/k/:id",
+    "/warm-up/once",
+    "/Cart/",
+  ]);
+  assert.deepEqual(
+    run("/posts/new", "/posts/hello", "/k/x", "/files/a.xml", "/posts/").map((record) => endpoints.of(record)?.route),
+    [
+      "/posts/:id",
+      "/posts/hello",
+      "/k/:id",
+      undefined,
+      undefined,
+    ],
+  );
+});

@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { test } from "../support/world.ts";
+import { sweep } from "./support.ts";
+
+test("a failure is a problem only where a retry was safe, and a write is missed only if nothing took its place", async (t) => {
+  const program = `
+    await call("/read");
+    await call("/unkeyed", post());
+    await call("/keyed", post({ "idempotency-key": "k" }));
+    await call("/swallowed", { method: "PUT" }).catch(() => {});
+    await call("/mail", post()).catch(() => call("/queue", post()));`;
+  const { code, outcomes } = await sweep(t, program, ["--faults", "error", "--depth", "1", "--jobs", "2"]);
+  assert.deepEqual([code, outcomes], [3, {
+    "POST /unkeyed error": "failed",
+    "POST /keyed error": "FAILED",
+    "PUT /swallowed error": "UNNOTICED",
+    "POST /mail error": "survived",
+    "GET /read error": "FAILED",
+  }]);
+});
+
+test("the next test's identical call is not taken for a retry, but a real retry among them is found", async (t) => {
+  const program = `
+    for (let i = 0; i < 6; i++) await call("/shared").catch(() => process.exitCode = 1);
+    for (let i = 0; i < 2; i++) await call("/gives-up", post()).catch(() => process.exitCode = 1);
+    for (let i = 0; i < 2; i++) await retry(() => call("/retries", post()));`;
+  const reads = await sweep(t, program, ["--faults", "rate-limit,outage", "--only", "GET /shared"]);
+  assert.deepEqual(reads.outcomes, { "GET /shared rate-limit": "FAILED", "GET /shared outage": "failed" });
+  const writes = await sweep(t, program, ["--faults", "cut", "--only", "/gives-up", "--only", "/retries"]);
+  assert.deepEqual(writes.outcomes, { "POST /gives-up cut": "failed", "POST /retries cut": "FINDING" });
+});
+
+test("a fault lands on its own endpoint, beside a fixed path, a HEAD and another operation", async (t) => {
+  const program = `
+    const ask = (query) => call("/graphql", { method: "POST", body: JSON.stringify({ query }) });
+    await retry(() => call("/users/me"));
+    await fetch(process.env.CHAOS_URL + "/users/7", { method: "HEAD" });
+    await call("/users/slug-" + Math.random().toString(36).replace(/[^a-z]/g, "") + runs());
+    await retry(() => ask("query Cart { a }"));
+    await ask("query Prices { a }");`;
+  const { outcomes, report } = await sweep(t, program, ["--faults", "cut"]);
+  assert.deepEqual(outcomes, {
+    "GET /users/me cut": "survived",
+    "GET /users/:id cut": "FAILED",
+    "POST /graphql Cart cut": "survived",
+    "POST /graphql Prices cut": "FAILED",
+  });
+  assert.deepEqual(report.endpoints.at(-1), {
+    id: "POST /graphql Prices",
+    method: "POST",
+    route: "/graphql",
+    operation: "Prices",
+    write: false,
+  });
+});
+
+test("a fallback is swept on top of the fault that reveals it, to the depth that is asked for", async (t) => {
+  const program = `await call("/a").catch(() => call("/b/x" + runs() + "x")).catch(() => call("/c"));`;
+  const two = { "GET /a error": "survived", "GET /a error + GET /b/:id error": "survived" };
+  assert.deepEqual((await sweep(t, program, ["--faults", "error"])).outcomes, two);
+  const { outcomes } = await sweep(t, program, ["--faults", "error", "--depth", "3"]);
+  assert.deepEqual(outcomes, { ...two, "GET /a error + GET /b/:id error + GET /c error": "FAILED" });
+});
+
+test("a combination that goes wrong is shrunk to the faults that matter", async (t) => {
+  const program = `
+    const failed = {};
+    for (const name of "abcd") failed[name] = await call("/" + name).then(() => false, () => true);
+    if (failed.b && failed.d) process.exit(1);`;
+  const { code, outcomes } = await sweep(t, program, ["--faults", "error", "--random", "6", "--seed", "3"]);
+  const problems = Object.keys(outcomes).filter((id) => outcomes[id] !== "survived");
+  assert.deepEqual([code, problems], [3, ["GET /b error + GET /d error"]]);
+  assert.ok(Object.keys(outcomes).length > 5);
+});
+
+test("a command that fails by itself is called flaky, whenever that shows", async (t) => {
+  const failing = (when) =>
+    sweep(t, `await retry(() => call("/a")); const n = runs(); if (${when}) process.exit(1);`, [
+      "--faults",
+      "error,reset",
+    ]);
+  const atOnce = await failing("n === 2");
+  assert.deepEqual([atOnce.code, /flaky by itself/.test(atOnce.output)], [2, true]);
+  for (
+    const [when, expected] of [
+      ["n === 3", ["flaky", "survived"]],
+      ["n >= 4", ["survived", "flaky"]],
+      ["n >= 3 && n <= 5", ["flaky", "flaky"]],
+    ]
+  ) {
+    const { code, outcomes, stdout } = await failing(when);
+    assert.deepEqual([code, Object.values(outcomes), /flaky/.test(stdout)], [0, expected, true], when);
+  }
+});
+
+test("a fault that did not fire is shown as such, and never as a pass", async (t) => {
+  const { code, outcomes, stdout } = await sweep(t, `if (runs() <= 2) await call("/a");`, ["--faults", "error"]);
+  assert.deepEqual([code, outcomes], [0, { "GET /a error": "not-reached" }]);
+  assert.match(stdout, /Nothing was tested in 1 trial \(1 not reached\)/);
+});
+
+test("what cannot be swept is told plainly", async (t) => {
+  const lane =
+    `await fetch(process.env.CHAOS_URL + "/_chaos/lanes/a", { method: "PUT", body: "{}", headers: json }); await call("/_chaos/via/a/x");`;
+  const reload =
+    `await fetch(process.env.CHAOS_URL + "/reload", { method: "POST", body: '{"target":"demo"}', headers: json });`;
+  const dead = await t.upstream();
+  await dead.stop();
+  for (
+    const [program, flags, code, says] of [
+      [`console.log("boom"); process.exit(4)`, [], 2, /fails with no fault: it exited with 4[^]*\| boom/],
+      ["", [], 2, /sent nothing[^]*CHAOS_URL/],
+      [lane, [], 2, /All of the command's requests go through lanes/],
+      [reload, [], 2, /reloads the proxy's rules/],
+      [`await call("/a").catch(() => {})`, ["--target", dead.url], 2, /None of the command's requests reached/],
+      [`await call("/a")`, ["--only", "/b"], 2, /leave nothing to try[^]*GET \/a/],
+      [`${lane} await call("/a")`, ["--faults", "outage"], 0, /1 request went through lanes/],
+    ]
+  ) {
+    const run = await sweep(t, `const json = { "content-type": "application/json" }; ${program}`, flags);
+    assert.equal(run.code, code, run.output);
+    assert.match(run.output, says);
+  }
+});

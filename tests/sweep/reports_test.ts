@@ -1,0 +1,154 @@
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import process from "node:process";
+import { until } from "../support/clients.ts";
+import { isAlive, launch } from "../support/processes.ts";
+import { test } from "../support/world.ts";
+import { reportFile, startSweep, sweep } from "./support.ts";
+
+test("a problem explains itself within 80 columns, its replay works, and the files hold text and no credential", async (t) => {
+  const program = `
+    console.log("\\x1b[31m<script>alert(1)</script> sk-hunter2 password=swordfish " + process.env.MY_TOKEN);
+    await retry(() => call("/a/very/long/path/that/leaves/no/room/for/its/cells?q=<b>&token=opensesame", post({ authorization: "Bearer sk-hunter2" })));`;
+  const { code, stdout, report } = await sweep(t, program, ["--faults", "error,cut"], {
+    env: { MY_TOKEN: "from-the-env" },
+  });
+  assert.equal(code, 3, stdout);
+  const shown = stdout.slice(stdout.indexOf("\n\n"));
+  assert.match(
+    shown,
+    /is written twice when[^]*0 ms +POST[^]*last lines:\n +\| <script>[^]*Fix: Make one[^]*1 problem in 2 trials/,
+  );
+  const replay = /Replay with:\n +(.*)/.exec(stdout)[1];
+  assert.deepEqual(
+    shown.split("\n").filter((line) => line.length > 80 && !line.includes(replay) && !line.includes("?q=")),
+    [],
+  );
+  const again = await launch(t, ["sh", "-c", replay]).exited;
+  assert.deepEqual([again.code, /duplicate-write/.test(again.stdout)], [3, true], again.output);
+
+  const files = [
+    "index.html",
+    "junit.xml",
+    "report.json",
+    ...report.trials.flatMap(({ config, log }) => [config, log]),
+  ];
+  assert.doesNotMatch(
+    stdout + files.map((name) => reportFile(t, name)).join(),
+    /hunter2|swordfish|opensesame|from-the-env|\[31m/,
+  );
+  assert.doesNotMatch(reportFile(t, "index.html") + reportFile(t, "junit.xml"), /<script|<b>/);
+  assert.match(reportFile(t, "index.html"), /&lt;script&gt;alert/);
+  assert.match(reportFile(t, "junit.xml"), /tests="2" failures="1"/);
+});
+
+test("the accept file is written, read as people edit it, and keeps what a narrower sweep did not try", async (t) => {
+  const flags = ["--faults", "error", "--accept", "known.txt"];
+  const known = () => readFileSync(`${t.dir}/known.txt`, "utf8");
+  assert.equal((await sweep(t, `await call("/a");`, [...flags, "--update-accept"])).code, 0);
+  assert.match(known(), /^#.*\nGET \/a error\n$/);
+
+  t.file("known.txt", "\ufeff# Ours.\r\n\r\n  get  /a\terror  # ticket 7\r\nGET /b error\r\nGET /elsewhere hang\r\n");
+  const program = `await call("/a"); await retry(() => call("/b")); await call("/c");`;
+  const { code, outcomes, stdout } = await sweep(t, program, flags);
+  assert.deepEqual([code, outcomes], [3, {
+    "GET /a error": "failed",
+    "GET /b error": "survived",
+    "GET /c error": "FAILED",
+  }]);
+  assert.match(stdout, /GET \/b error is no problem any more[^]*\(1 accepted\)/);
+  await sweep(t, program, [...flags, "--update-accept"]);
+  assert.equal(known(), "# Ours.\n\n  get  /a\terror  # ticket 7\nGET /elsewhere hang\nGET /c error\n");
+});
+
+test("a bad flag, accept file or report folder is refused before anything runs", async (t) => {
+  t.file("typo.txt", "GET /a error\nGET /a lost-anser\n");
+  t.file("index.html", "mine");
+  const cases = [
+    [["--faults", "eror"], /--faults: expected one of error, rate-limit/],
+    [["--timeout", "30"], /--timeout: expected a time with its unit/],
+    [["--only", "orders"], /--only: expected "PATH"/],
+    [["--update-accept"], /needs --accept FILE/],
+    [["--accept", "none.txt"], /no file none.txt.*--update-accept/],
+    [["--accept", "typo.txt"], /typo.txt:2: "lost-anser" is not a fault. Did you mean lost-answer\?/],
+    [["--report", "."], /its index.html is not a sweep's/],
+    [["--report", "typo.txt"], /--report: cannot write to typo.txt/],
+    [["--jobs", "2", "--port", "1234"], /takes no fixed port/],
+  ];
+  for (const [flags, says] of cases) {
+    const { code, output } = await t.cli(["sweep", ...flags, "--", "touch", "ran"]);
+    assert.deepEqual([code, says.test(output)], [1, true], output);
+  }
+  assert.deepEqual(readdirSync(t.dir).sort(), ["index.html", "typo.txt"]);
+});
+
+test("a budget tries writes first and lists the rest, and only an earlier sweep's own files are removed", async (t) => {
+  mkdirSync(`${t.dir}/chaos-report/trials`, { recursive: true });
+  writeFileSync(`${t.dir}/chaos-report/trials/mine.yaml`, "");
+  await sweep(t, `await call("/old");`, ["--faults", "outage"]);
+  const { code, report, stdout } = await sweep(t, `await call("/a"); await call("/b", post());`, [
+    "--faults",
+    "outage",
+    "--budget",
+    "1ms",
+  ]);
+  assert.deepEqual([code, report.trials.map(({ id }) => id), report.notTried], [0, ["POST /b outage"], [
+    "GET /a outage",
+  ]]);
+  assert.match(stdout, /Not tried:\n +GET \/a outage[^]*\(1 not tried\)/);
+  const { config, log } = report.trials[0];
+  assert.deepEqual(readdirSync(`${t.dir}/chaos-report/trials`).sort().map((name) => `trials/${name}`), [
+    "trials/mine.yaml",
+    log,
+    config,
+  ]);
+});
+
+/** Each run leaves a process behind, in a session of its own, and notes its id and the run's own. */
+const LITTERING = `
+  const { spawn } = await import("node:child_process");
+  const orphan = spawn("sleep", ["99"], { detached: true, stdio: "ignore" });
+  orphan.unref();
+  fs.appendFileSync("pids", process.pid + " " + orphan.pid + " ");`;
+
+const survivors = (t) => readFileSync(`${t.dir}/pids`, "utf8").trim().split(" ").filter(isAlive);
+
+test("a hung command is ended with all that it started, and so is what a passing one leaves", async (t) => {
+  const { outcomes, stdout } = await sweep(t, `${LITTERING} await call("/a", { signal: null });`, [
+    "--faults",
+    "hang",
+    "--timeout",
+    "3s",
+  ]);
+  assert.deepEqual([outcomes, survivors(t)], [{ "GET /a hang": "HUNG" }, []]);
+  assert.match(stdout, /GET \/a waits for ever when no answer comes/);
+});
+
+test("Ctrl-C gives the report so far, and leaves no process", async (t) => {
+  const run = await startSweep(t, `${LITTERING} runs(); await call("/a", { signal: null });`, [
+    "--faults",
+    "error,hang",
+  ]);
+  await until(() => readFileSync(`${t.dir}/runs`).length === 5);
+  process.kill(-run.child.pid, "SIGINT");
+  assert.deepEqual([(await run.exited).code, survivors(t)], [130, []], run.output);
+  const { trials, notTried } = JSON.parse(reportFile(t, "report.json"));
+  assert.deepEqual([trials.map(({ id, problem }) => [id, problem]), notTried], [[["GET /a error", true]], [
+    "GET /a hang",
+  ]]);
+});
+
+if (existsSync("/dev/full")) {
+  test("a full disk stops the sweep with a clear error, and leaves no process", async (t) => {
+    const { report } = await sweep(t, `${LITTERING} await call("/a");`, ["--faults", "outage"]);
+    const path = `${t.dir}/chaos-report/${report.trials[0].config}`;
+    Deno.removeSync(path);
+    symlinkSync("/dev/full", path);
+    const { code, output } = await sweep(t, `${LITTERING} await call("/a");`, ["--faults", "outage"]);
+    assert.deepEqual(
+      [code, /cannot write to chaos-report: .*space/is.test(output.replace(/\s+/g, " ")), survivors(t)],
+      [1, true, []],
+      output,
+    );
+  });
+}
