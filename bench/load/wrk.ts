@@ -7,6 +7,8 @@ export interface WrkOptions {
   connections?: number;
   /** Sends `Connection: close`, so that each request has a connection of its own. */
   close?: boolean;
+  /** A Lua file that makes the requests. */
+  script?: string;
   pin?: Pin;
 }
 
@@ -38,10 +40,11 @@ export async function wrk(server: Server, options: WrkOptions = {}): Promise<Loa
 
 export async function wrkCountingErrors(
   server: Server,
-  { seconds = 1, connections = 50, close, pin }: WrkOptions = {},
+  { seconds = 1, connections = 50, close, script, pin }: WrkOptions = {},
 ): Promise<Load> {
   const flags = ["-t1", `-c${connections}`, `-d${seconds}s`, "--timeout", "20s", "--latency"];
   if (close) flags.push("-H", "Connection: close");
+  if (script) flags.push("-s", script);
   const before = server.cpuUs();
   const report = parseWrk(await outputOf(["wrk", ...flags, server.url + HELLO_PATH], pin));
   const cpu = (server.cpuUs() - before) / report.requests;

@@ -9,7 +9,9 @@ import { reload } from "./reload.ts";
 import { responseTime } from "./response_time.ts";
 import { rules } from "./rules.ts";
 import { startup } from "./startup.ts";
+import { sweep } from "./sweep.ts";
 import { transfer } from "./transfer.ts";
+import { verdict } from "./verdict.ts";
 import { websockets } from "./websockets.ts";
 
 export const SCENARIOS: readonly Scenario[] = [
@@ -25,4 +27,6 @@ export const SCENARIOS: readonly Scenario[] = [
   accuracy,
   transfer,
   startup,
+  verdict,
+  sweep,
 ];

@@ -13,13 +13,14 @@ const ROUNDS = 7;
 
 export const overhead: Scenario = {
   name: "overhead",
-  title: "The cost of the journal and the store",
+  title: "The cost of the journal, the verdict and the store",
   contenders: ["deno"],
   quickContenders: ["deno"],
   rivals: "none",
   async run(lab) {
     const columns = SIDE_BY_SIDE_COLUMNS;
     const journal = newTable({ id: "journal", title: "The journal on, against off", columns });
+    const verdict = newTable({ id: "verdict-cost", title: "The verdict on, against off", columns });
     const store = newTable({ id: "store", title: "A store in a file and no counter, against memory", columns });
     const counter = newTable({
       id: "store-counter",
@@ -29,12 +30,14 @@ export const overhead: Scenario = {
     const upstream = await nginxUpstream("load");
     const pinned = { pin: "proxy" } as const;
 
-    await lab.each(journal, async ({ name }) => {
-      await using off = await startProxy(withJournal("off"), upstream, pinned);
-      await using on = await startProxy(withJournal("on"), upstream, pinned);
-      await lab.warmPair(off, on);
-      await lab.repeat(journal, name, ROUNDS, () => sideBySide(off, on));
-    });
+    for (const [table, part] of [[journal, "journal"], [verdict, "verdict"]] as const) {
+      await lab.each(table, async ({ name }) => {
+        await using off = await startProxy(without(part), upstream, pinned);
+        await using on = await startProxy(without("none"), upstream, pinned);
+        await lab.warmPair(off, on);
+        await lab.repeat(table, name, ROUNDS, () => sideBySide(off, on));
+      });
+    }
 
     await lab.each([store, counter], async (contender) => {
       const { name } = contender;
@@ -48,10 +51,10 @@ export const overhead: Scenario = {
       });
     });
     const method = `${SIDE_BY_SIDE} No rules; medians of ${ROUNDS} rounds. The counter is measured by the clock.`;
-    return { method, tables: [journal, store, counter] };
+    return { method, tables: [journal, verdict, store, counter] };
   },
 };
 
-function withJournal(state: "on" | "off"): Contender {
-  return { name: state, command: ({ config }) => [...denoCommand("bench/servers/journal_switch.ts"), state, config] };
+function without(part: "journal" | "verdict" | "none"): Contender {
+  return { name: part, command: ({ config }) => [...denoCommand("bench/servers/switched.ts"), part, config] };
 }

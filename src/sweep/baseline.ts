@@ -1,7 +1,7 @@
 import type { Finding } from "../api.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
-import { type Observation, passed } from "./observe.ts";
+import { linesOf, type Observation, passed } from "./observe.ts";
 
 /** What the command does without the faults that are on trial: in its clean runs, or under those that reveal a fallback. */
 export class Baseline {
@@ -9,12 +9,19 @@ export class Baseline {
   readonly #endpoints: Endpoints;
   readonly #runs: { calls: Map<Endpoint, Map<number | null, number>>; writes: Map<unknown, number> }[];
   readonly #findings: Set<string>;
+  readonly #errorLines: Set<string>;
 
   constructor(runs: readonly Observation[], endpoints: Endpoints) {
     this.passes = runs.every(passed);
     this.#endpoints = endpoints;
+    this.#errorLines = new Set(runs.flatMap(errorLinesOf).map(withoutNumbers));
     this.#runs = runs.map(({ records }) => ({ calls: callsOf(records, endpoints), writes: this.#writesOf(records) }));
     this.#findings = new Set(runs.flatMap((run) => run.findings.map((finding) => this.#placeOf(finding, run))));
+  }
+
+  /** The first lines about errors that a run printed and the baseline does not. A test runner's last lines are only totals. */
+  newErrorsIn(run: Observation): string[] {
+    return [...new Set(errorLinesOf(run).filter((line) => !this.#errorLines.has(withoutNumbers(line))))].slice(0, 4);
   }
 
   /** Whether a finding is there without the faults too. */
@@ -64,6 +71,14 @@ export class Baseline {
 
 export function firstRecordOf({ entries }: Finding, { records }: Observation): TrafficRecord | undefined {
   return records.find(({ id }) => id === entries[0]);
+}
+
+function errorLinesOf({ output }: Observation): string[] {
+  return linesOf(output).filter((line) => /error|fail|exception|panic|not ok|✖/i.test(line)).map((line) => line.trim());
+}
+
+function withoutNumbers(line: string): string {
+  return line.replace(/\d+/g, "");
 }
 
 /** For each endpoint, how many requests each of its calls made, in order of appearance. */

@@ -1,8 +1,7 @@
 import { formatDuration, plural } from "../base/words.ts";
 import type { Config } from "../config/schema.ts";
 import { NO_TRAFFIC } from "../run/run_once.ts";
-import { type Observation, observe, passed, type Subject } from "./observe.ts";
-import { lastLinesOf } from "./result.ts";
+import { linesOf, type Observation, observe, passed, type Subject } from "./observe.ts";
 import { configText } from "./trial.ts";
 
 /** The command cannot be swept as it is. The message says why, and what to do. */
@@ -32,6 +31,12 @@ export async function cleanRuns(
   if (records.length === 0) {
     throw new Unsweepable(laneRequests > 0 ? `All of the command's requests go through lanes. ${LANES}` : NO_TRAFFIC);
   }
+  if (runs[1].records.length === 0) {
+    throw new Unsweepable(
+      "The command sent requests in its first run and none in its second, so it probably caches its results. " +
+        "Turn that off: for go test with -count=1, and for Gradle with --rerun-tasks.",
+    );
+  }
   if (!records.some(({ reachedUpstream }) => reachedUpstream)) {
     throw new Unsweepable(
       `None of the command's requests reached ${config.target}. Start it, or name it with --target.`,
@@ -50,6 +55,6 @@ function whyFailed({ exitCode, timedOut, durationMs, output }: Observation, pass
   const why = passedOnce
     ? `The command is flaky by itself: with no fault, it passed once and ${how} once.`
     : `The command fails with no fault: it ${how}.`;
-  const lines = lastLinesOf(output).map((line) => `  | ${line}`);
+  const lines = linesOf(output).slice(-20).map((line) => `  | ${line}`);
   return [why, "A sweep needs tests that pass.", ...lines].join("\n");
 }

@@ -6,7 +6,7 @@ import type { TrafficRecord } from "../journal/record.ts";
 import { counted } from "../verdict/junit.ts";
 import { firstRecordOf } from "./baseline.ts";
 import type { Endpoints } from "./endpoints.ts";
-import { SWEEP_FAULTS } from "./faults.ts";
+import { type FaultName, SWEEP_FAULTS } from "./faults.ts";
 import type { Grade, Hit } from "./grade.ts";
 import type { Observation } from "./observe.ts";
 import type { Injection, Trial } from "./trial.ts";
@@ -40,6 +40,12 @@ const FINDING_WORDS: Record<Finding["kind"], string> = {
   "no-timeout": "is waited for too long",
   "retried-permanent-error": "is retried in vain",
   "no-jitter": "is retried with no jitter",
+};
+
+const RETRY_FIXES: Partial<Record<FaultName, string>> = {
+  "rate-limit": "Wait for as long as Retry-After says, and then retry the call.",
+  cut: "Read the body inside the retry loop, so that a broken one is retried too.",
+  hang: "Retry the call when it times out.",
 };
 
 export function explain(trial: Trial, grade: Grade, run: Observation, endpoints: Endpoints): Explanation {
@@ -89,7 +95,7 @@ function wordsFor(
       };
     case "failed": {
       if (!problem) return { headline: sentence("fails", "The command"), details: [`${exited} ${excuse(hits)}`] };
-      const given = hits.find((hit) => !wasRetried(hit, run));
+      const given = hits.find(({ wasRetried }) => !wasRetried);
       return {
         headline: given
           ? sentence("is not retried", given.endpoint.id)
@@ -98,7 +104,7 @@ function wordsFor(
           given ? `${exited} The call was safe to repeat, and a second attempt would have got through.` : exited,
         ],
         fix: given
-          ? "Retry this failure a few times, with a pause, and count reading the body as part of the attempt."
+          ? RETRY_FIXES[given.fault] ?? "Retry the call a few times, with a pause that grows."
           : "Check what the failed attempt leaves behind, and that the test allows the time for a retry.",
       };
     }
@@ -132,10 +138,6 @@ function excuse(hits: Hit[]): string {
   return hits.some(({ record }) => record.effect === "write" && record.keys.length === 0)
     ? "A write with no idempotency key is not safe to repeat, so giving up is no problem."
     : "It does so without the last fault too.";
-}
-
-function wasRetried({ record }: Hit, { records }: Observation): boolean {
-  return records.some((other) => other.callId === record.callId && other.start > record.start);
 }
 
 function rowOf(record: TrafficRecord, since: number): TimelineRow {

@@ -11,6 +11,8 @@ export type Outcome = "not-reached" | "flaky" | "hung" | "finding" | "failed" | 
 /** A fault that fired, and the first request that met it. */
 export interface Hit extends Injection {
   record: TrafficRecord;
+  /** Whether its call was made more often than the tests make it anyway. */
+  wasRetried: boolean;
 }
 
 export interface Grade {
@@ -31,7 +33,12 @@ export function grade(trial: Trial, run: Observation, baseline: Baseline, expect
   const hits = trial.faults.flatMap((injection, i) => {
     const rule = ruleName(injection, i);
     const record = run.records.find(({ results }) => results.some((one) => one.rule === rule && one.state === "fired"));
-    return record && i >= trial.revealing ? { ...injection, record } : [];
+    if (!record || i < trial.revealing) return [];
+    const attempts = run.records.filter(({ callId }) => callId === record.callId);
+    const isKeyRepeated = attempts.some((other) =>
+      other !== record && other.keys.some((key) => record.keys.includes(key))
+    );
+    return { ...injection, record, wasRetried: isKeyRepeated || attempts.length > baseline.repeatsOf(record, run) };
   });
   if (hits.length === 0) return { outcome: "not-reached", problem: false, findings: [], hits };
   const findings = run.findings.filter((finding) => !baseline.has(finding, run)).slice(0, MAX_FINDINGS)

@@ -36,6 +36,11 @@ export function passed({ exitCode, timedOut }: Pick<Observation, "exitCode" | "t
   return exitCode === 0 && !timedOut;
 }
 
+/** An output's lines as they are shown: none empty, and none very long. */
+export function linesOf(output: string): string[] {
+  return output.split(/[\r\n]/).map((line) => line.slice(0, 300).replaceAll("\t", "  ").trimEnd()).filter(Boolean);
+}
+
 export async function observe(
   { command, proxy, signal }: Subject,
   config: string,

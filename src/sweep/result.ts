@@ -15,6 +15,8 @@ export interface TrialResult extends Trial, Explanation {
   durationMs: number;
   /** The last lines of the command's output. */
   lastLines: string[];
+  /** Lines about errors that it prints only under the fault. */
+  errorLines: string[];
   /** Paths within the report's folder. */
   config: string;
   log: string;

@@ -3,8 +3,8 @@ import type { Baseline } from "./baseline.ts";
 import type { Endpoints } from "./endpoints.ts";
 import { explain } from "./explain.ts";
 import { type Grade, grade } from "./grade.ts";
-import { type Observation, observe, passed, type Subject } from "./observe.ts";
-import { lastLinesOf, type TrialResult } from "./result.ts";
+import { linesOf, type Observation, observe, passed, type Subject } from "./observe.ts";
+import type { TrialResult } from "./result.ts";
 import { configText, type Trial } from "./trial.ts";
 
 /** Keeps a trial's config and the command's output, and gives their paths. */
@@ -64,7 +64,9 @@ export class Runner {
     const result = {
       ...trial,
       ...explain(trial, first, run, endpoints),
-      ...{ outcome, problem, accepted: false, findings, exitCode, durationMs, lastLines: lastLinesOf(output) },
+      ...{ outcome, problem, accepted: false, findings, exitCode, durationMs },
+      lastLines: linesOf(output).slice(-20),
+      errorLines: baseline.newErrorsIn(run),
     };
     const isConfirmed = !problem || await this.comesAgain(result, baseline);
     if (problem && isConfirmed && (outcome === "failed" || outcome === "hung")) {

@@ -78,6 +78,22 @@ test("every curl command does what its page says, against the shipped config", a
   }
 }, { needs: ["curl"] });
 
+test("the example shop's sweep finds its four bugs as the page shows, and its fixed twin has none", async (t) => {
+  const page = "docs/sweep.md";
+  assert.ok(commands("README.md").includes(commands(page)[0]));
+  const [buggy, fixed] = await Promise.all(
+    commands(page).slice(0, 2).map((command, i) => {
+      const args = command.split(" ").map((word) => word === "deno" ? Deno.execPath() : word);
+      return launch(t, args, { cwd: ROOT, env: { CHAOS_REPORT: `${t.dir}/${i}` } }).exited;
+    }),
+  );
+  assert.deepEqual([buggy.code, fixed.code], [3, 0], buggy.output + fixed.output);
+  for (const line of blocks(page, "text")[0].trimEnd().split("\n")) {
+    assert.ok(buggy.stdout.includes(line), `${line}\nis not in\n${buggy.stdout}`);
+  }
+  assert.match(fixed.stdout, /No problems in 21 trials\./);
+});
+
 test("the walk-through fails, then passes, with the output that it shows", async (t) => {
   const page = "docs/double-charge.md";
   for (const [i, expected] of [3, 0].entries()) {

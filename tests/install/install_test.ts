@@ -69,6 +69,8 @@ test("npm installs it from a tarball or a git URL, and the docs' examples run on
     assert.match(await sh(t, project, command, { CHROMIUM }), /1 passed|pass 1/, command);
   }
   t.file("from-tarball/chaos.yaml", read("chaos.yaml"));
+  const sweep = "npx chaos-edge sweep --only 'POST /orders' --faults cut -- node shop/suite.mjs";
+  assert.match(await sh(t, project, `${sweep}; test $? = 3`), /is written twice[^]*\n {2}npx chaos-edge run --config/);
   for (const example of blocks("docs/library.md", "js")) {
     await sh(t, project, `node ${t.file("from-tarball/example.js", example)}`);
   }

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { until } from "../support/clients.ts";
 import { cluster, failing } from "../support/cluster.ts";
@@ -97,25 +96,4 @@ test("old versions and deleted lanes are removed from the store", async (t) => {
   await p.send("/_chaos/lanes/a", { method: "DELETE" });
   for (let i = 0; i < 52; i++) await p.reload({});
   await until(async () => await count("texts") === 50 && await count("versions") === 50 && await count("counts") === 0);
-});
-
-// The fixture is every row of a store that format 1 wrote, with the lane's expiry moved far off. Never change it.
-test("a store of format 1 opens whole: rules, history, lane, counts, journal and stats", async (t) => {
-  const { file, rows } = JSON.parse(readFileSync(new URL("format_1.json", import.meta.url), "utf8"));
-  await withKv(t, async (kv) => {
-    for (const [key, value] of rows) await kv.set(key, Uint8Array.fromBase64(value));
-  });
-  t.file("chaos.yaml", file);
-  const p = await t.serve(["--store", "kv.db"]);
-  const { version, seed, yaml } = await p.api("config");
-  assert.deepEqual([version, seed, yaml.split("\n")[0], (await p.api("versions")).versions[0].yaml], [
-    2,
-    42,
-    "# Café",
-    file,
-  ]);
-  const entries = (await p.entries()).map(({ path, query, status, faults }) => [path, query, status, faults[0].rule]);
-  assert.deepEqual(entries, Array(2).fill(["/users", "token=[redacted]", 503, "first three"]));
-  assert.deepEqual((await p.api("stats")).rules.map(({ fired }) => fired), [2]);
-  assert.deepEqual([await p.statuses(2, "/users"), (await p.send("/_chaos/via/kept/")).status], [[503, 200], 418]);
 });

@@ -26,6 +26,7 @@ test("the next test's identical call is not taken for a retry, but a real retry 
     for (let i = 0; i < 2; i++) await retry(() => call("/retries", post()));`;
   const reads = await sweep(t, program, ["--faults", "rate-limit,outage", "--only", "GET /shared"]);
   assert.deepEqual(reads.outcomes, { "GET /shared rate-limit": "FAILED", "GET /shared outage": "failed" });
+  assert.equal(reads.report.trials[0].headline, "GET /shared is not retried when it gets a 429.");
   const writes = await sweep(t, program, ["--faults", "cut", "--only", "/gives-up", "--only", "/retries"]);
   assert.deepEqual(writes.outcomes, { "POST /gives-up cut": "failed", "POST /retries cut": "FINDING" });
 });
@@ -110,6 +111,7 @@ test("what cannot be swept is told plainly", async (t) => {
     const [program, flags, code, says] of [
       [`console.log("boom"); process.exit(4)`, [], 2, /fails with no fault: it exited with 4[^]*\| boom/],
       ["", [], 2, /sent nothing[^]*CHAOS_URL/],
+      [`if (runs() === 1) await call("/a")`, [], 2, /caches its results/],
       [lane, [], 2, /All of the command's requests go through lanes/],
       [reload, [], 2, /reloads the proxy's rules/],
       [`await call("/a").catch(() => {})`, ["--target", dead.url], 2, /None of the command's requests reached/],

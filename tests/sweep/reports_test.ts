@@ -42,6 +42,14 @@ test("a problem explains itself within 80 columns, its replay works, and the fil
   assert.match(reportFile(t, "junit.xml"), /tests="2" failures="1"/);
 });
 
+test("an error that a runner's totals would push out of sight is shown", async (t) => {
+  const program =
+    `console.log("expected error 1" + runs()); await call("/a").catch((error) => (console.log(String(error)), process.exitCode = 1));
+    console.log("total\\n".repeat(30));`;
+  const { stdout } = await sweep(t, program, ["--faults", "error"]);
+  assert.match(stdout, /only under the fault:\n {2}\| Error: status 503\nThe command's last lines:\n {2}\| total/);
+});
+
 test("the accept file is written, read as people edit it, and keeps what a narrower sweep did not try", async (t) => {
   const flags = ["--faults", "error", "--accept", "known.txt"];
   const known = () => readFileSync(`${t.dir}/known.txt`, "utf8");

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export function createShop(baseUrl) {
   async function send(path, init) {
-    const response = await fetch(baseUrl + path, { signal: AbortSignal.timeout(500), ...init });
+    const response = await fetch(baseUrl + path, { signal: AbortSignal.timeout(1000), ...init });
     if (response.ok) return await response.json();
     await response.body?.cancel();
     const waitMs = response.headers.get("retry-after") * 1000;

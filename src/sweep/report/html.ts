@@ -86,6 +86,12 @@ function details(trial: TrialResult, { replay }: Report): Html {
 ${trial.details.map((text) => html`<p>${text}</p>`)}
 ${fix && html`<p><strong>Fix.</strong> ${fix}</p>`}
 ${trial.timeline.length > 0 && timeline(trial)}
+${
+    trial.errorLines.length > 0 && html`
+      <h4>Errors that it prints only under the fault</h4>
+      <pre>${trial.errorLines.join("\n")}</pre>
+    `
+  }
 <h4>The command's last lines</h4>
 ${lastLines.length > 0 ? html`<pre>${lastLines.join("\n")}</pre>` : html`<p class="muted">It printed nothing.</p>`}
 <h4>Replay</h4>

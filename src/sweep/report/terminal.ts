@@ -6,7 +6,7 @@ import { combinationsOf, type Report, type Row, rowsOf, totalsOf } from "./matri
 
 const WIDTH = 80;
 const CELL = 7;
-const SHOWN = { outputLines: 8, attempts: 5, notTried: 20 };
+const SHOWN = { outputLines: 6, attempts: 5, notTried: 20 };
 
 /** What a cell says, and what the legend says of that. Problems are in capitals. */
 type Mark = [word: string, meaning: string];
@@ -80,7 +80,11 @@ function notTriedLines({ notTried }: Report): string[] {
 export function problemLines(trial: TrialResult, { replay }: Report): string[] {
   const { headline, details, timeline, laterAttempts, lastLines, fix } = trial;
   const later = laterAttempts + Math.max(0, timeline.length - SHOWN.attempts);
-  const output = lastLines.slice(-SHOWN.outputLines).map((line) => `  | ${line}`.slice(0, WIDTH));
+  const quoted = (lines: string[]): string[] => lines.map((line) => `  | ${line}`.slice(0, WIDTH));
+  const output = quoted(lastLines.slice(-SHOWN.outputLines));
+  const errors = quoted(
+    trial.errorLines.filter((line) => !lastLines.slice(-SHOWN.outputLines).some((last) => last.includes(line))),
+  );
   return [
     ...[headline, ...details].flatMap((text) => wrapped(text)),
     ...timeline.slice(0, SHOWN.attempts)
@@ -88,6 +92,7 @@ export function problemLines(trial: TrialResult, { replay }: Report): string[] {
         wrapped(`${request}: ${result}`, `${formatDuration(atMs).padStart(9)}  `)
       ),
     ...later > 0 ? [`${" ".repeat(11)}and ${plural(later, "more attempt")}`] : [],
+    ...errors.length > 0 ? ["Errors that it prints only under the fault:", ...errors] : [],
     ...output.length > 0 ? ["The command's last lines:", ...output] : ["The command printed nothing."],
     ...fix ? wrapped(fix, "Fix: ") : [],
     "Replay with:",
