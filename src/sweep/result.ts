@@ -31,8 +31,3 @@ export interface SweepResult {
   /** What limits the sweep's worth. */
   notes: string[];
 }
-
-export function lastLinesOf(output: string, count = 20): string[] {
-  const lines = output.slice(-64 * 1024).split(/\r?\n|\r/).filter((line) => line.trim() !== "");
-  return lines.slice(-count).map((line) => line.slice(0, 300).replaceAll("\t", "  ").trimEnd());
-}

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import { pageFlows } from "../real/page_flows.ts";
+import { reportFlows } from "../sweep/page_flows.ts";
 import { browserTests } from "./browser.ts";
 import { connectionFlows } from "./connection_flows.ts";
 import { ruleFlows } from "./rule_flows.ts";
@@ -31,6 +32,7 @@ browserTests("the dashboard in a browser", {
   ...ruleFlows,
   ...connectionFlows,
   ...pageFlows,
+  ...reportFlows,
   "every state is accessible and fits: wide and light": audit(1280, "light"),
   "every state is accessible and fits: 390 px and dark": audit(390, "dark"),
 });

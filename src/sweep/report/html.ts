@@ -1,30 +1,16 @@
 // One page that needs no server and runs no script. The template escapes all that is put into it.
 import { html, raw } from "hono/html";
-import { formatDuration, plural } from "../../base/words.ts";
 import { SWEEP_FAULTS } from "../faults.ts";
 import type { TrialResult } from "../result.ts";
 import { GENERATOR } from "./data.ts";
+import { type Html, lookOf, trialDetails, wordOf } from "./html_trial.ts";
 import { combinationsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
 import { STYLE } from "./style.ts";
 
-type Html = ReturnType<typeof html>;
-
 export function htmlReport(report: Report): string {
-  const { trials, faults, notes, command } = report;
-  const problems = trials.filter(({ problem }) => problem);
-  const combinations = combinationsOf(report);
-  const ids = new Map(trials.map((trial, i) => [trial, `trial-${i + 1}`]));
-  const opener = (trial: TrialResult): Html =>
-    html`<button class="${lookOf(trial)}" popovertarget="${ids.get(trial)}" title="${trial.headline}">${
-      wordOf(trial)
-    }</button>`;
-  const cell = (trial: Row["cells"]["error"]): Html =>
-    html`<td>${typeof trial === "object" ? opener(trial) : html`<span class="muted">${trial ?? "n/a"}</span>`}</td>`;
-  const row = ({ endpoint, after, cells }: Row): Html =>
-    html`<tr><th scope="row"><code>${endpoint.id}</code>${after && html`<small>after ${after}</small>`}</th>${
-      faults.map((fault) => cell(cells[fault]))
-    }</tr>`;
-  return String(html`
+  const problems = report.trials.filter(({ problem }) => problem).map((trial) => trialDetails(trial, report));
+  const combinations = combinationsOf(report).map((trial) => html`<li>${opener(trial)}<code>${trial.id}</code></li>`);
+  const page = html`
     <!doctype html>
     <html lang="en">
       <head>
@@ -36,79 +22,62 @@ export function htmlReport(report: Report): string {
       </head>
       <body>
         <main>
-    <p class="muted">${GENERATOR} · <code>${command}</code></p>
-    <h1>${totalsOf(report)}</h1>
-    ${notes.map((note) => html`<p class="note">${note}</p>`)}
-    <div class="matrix" tabindex="0" role="region" aria-label="Endpoints by faults"><table>
-    <thead><tr><th scope="col">Endpoint</th>${faults.map((fault) =>
-      html`<th scope="col">${fault}<small>${SWEEP_FAULTS[fault].words}</small></th>`
-    )}</tr></thead>
-    <tbody>${rowsOf(report).map(row)}</tbody>
-    </table></div>
-    <p class="muted">A cell opens its trial. Filled red cells are problems. A grey failure is none: no safe retry would have saved the command.</p>
-    ${combinations.length > 0 && html`
-      <h2>Combinations</h2>
-      <ul class="combinations">${combinations.map((trial) =>
-        html`<li>${opener(trial)}<code>${trial.id}</code></li>`
-      )}</ul>
-    `}
-    ${problems.length > 0 &&
-      html`<h2>Problems</h2>${problems.map((trial) => html`<article>${details(trial, report)}</article>`)}`}
-    ${trials.map((trial) =>
-      html`<article popover id="${ids.get(trial)}"><button class="close" popovertarget="${
-        ids.get(trial)
-      }">Close</button>${details(trial, report)}</article>`
-    )}
+          <p class="muted">${GENERATOR} · <code>${report.command}</code></p>
+          <h1>${totalsOf(report)}</h1>
+          ${report.notes.map((note) => html`<p class="note">${note}</p>`)}
+          ${matrix(report)}
+          ${combinations.length > 0 && html`<h2>Combinations</h2>${list(combinations)}`}
+          ${problems.length > 0 && html`<h2>Problems</h2>`}
+          ${problems.map((details) => html`<article>${details}</article>`)}
+          ${report.trials.map((trial) => popover(trial, report))}
         </main>
       </body>
     </html>
-  `);
+  `;
+  return String(page).trimStart();
 }
 
-function wordOf({ outcome, accepted }: TrialResult): string {
-  return accepted ? "accepted" : outcome.replace("-", " ");
+function list(items: Html[]): Html {
+  return html`<ul class="combinations">${items}</ul>`;
 }
 
-function lookOf({ outcome, problem }: TrialResult): string {
-  return problem
-    ? "problem"
-    : outcome === "survived"
-    ? "good"
-    : outcome === "flaky" || outcome === "not-reached"
-    ? "doubt"
-    : "plain";
+function matrix(report: Report): Html {
+  const { faults } = report;
+  const headings = faults.map((fault) =>
+    html`<th scope="col">${fault}<small>${SWEEP_FAULTS[fault].words}</small></th>`
+  );
+  const rows = rowsOf(report).map(({ endpoint, after, cells }) => {
+    const label = html`<code>${endpoint.id}</code>${after && html`<small>after ${after}</small>`}`;
+    return html`<tr><th scope="row">${label}</th>${faults.map((fault) => cell(cells[fault]))}</tr>`;
+  });
+  return html`
+    <div class="matrix" tabindex="0" role="region" aria-label="Endpoints by faults">
+      <table>
+        <thead>
+          <tr><th scope="col">Endpoint</th>${headings}</tr>
+        </thead>
+        <tbody>${rows}</tbody>
+      </table>
+    </div>
+    <p class="muted">
+      A cell opens its trial. Red cells are problems. A grey failure is none: no safe retry would have saved the command.
+    </p>
+  `;
 }
 
-function details(trial: TrialResult, { replay }: Report): Html {
-  const { id, headline, fix, lastLines, config, log } = trial;
-  return html`<p><span class="tag ${lookOf(trial)}">${wordOf(trial)}</span> <code>${id}</code></p>
-<h3>${headline}</h3>
-${trial.details.map((text) => html`<p>${text}</p>`)}
-${fix && html`<p><strong>Fix.</strong> ${fix}</p>`}
-${trial.timeline.length > 0 && timeline(trial)}
-${
-    trial.errorLines.length > 0 && html`
-      <h4>Errors that it prints only under the fault</h4>
-      <pre>${trial.errorLines.join("\n")}</pre>
-    `
-  }
-<h4>The command's last lines</h4>
-${lastLines.length > 0 ? html`<pre>${lastLines.join("\n")}</pre>` : html`<p class="muted">It printed nothing.</p>`}
-<h4>Replay</h4>
-<pre class="replay">${replay(trial)}</pre>
-<p><a href="${config}">Its config</a> · <a href="${log}">All of the output</a></p>`;
+function cell(trial: Row["cells"]["error"]): Html {
+  return html`<td>${
+    typeof trial === "object" ? opener(trial) : html`<span class="muted">${trial ?? "n/a"}</span>`
+  }</td>`;
 }
 
-function timeline({ timeline: rows, laterAttempts }: TrialResult): Html {
-  const spanMs = Math.max(1, ...rows.map(({ atMs, durationMs }) => atMs + durationMs));
-  const percent = (ms: number): string => `${(100 * ms / spanMs).toFixed(1)}%`;
-  return html`<h4>Attempts</h4><ol class="timeline">${
-    rows.map(({ atMs, durationMs, request, result, isFaulted }) =>
-      html`<li><span class="muted">${formatDuration(atMs)}</span><span class="track"><span class="${
-        isFaulted ? "faulted" : ""
-      }" style="left: min(${percent(atMs)}, 100% - 4px); width: ${
-        percent(durationMs)
-      }"></span></span><span><code>${request}</code> ${result}</span></li>`
-    )
-  }</ol>${laterAttempts > 0 && html`<p class="muted">And ${plural(laterAttempts, "more attempt")}.</p>`}`;
+/** The path of a trial's config is unique, and so serves as the id of its popover. */
+function opener(trial: TrialResult): Html {
+  const { config, headline } = trial;
+  return html`<button class="${lookOf(trial)}" popovertarget="${config}" title="${headline}">${wordOf(trial)}</button>`;
+}
+
+function popover(trial: TrialResult, report: Report): Html {
+  const close = html`<button class="close" popovertarget="${trial.config}">Close</button>`;
+  return html`<article popover id="${trial.config}">${close}${trialDetails(trial, report)}</article>`;
 }
