@@ -45,7 +45,7 @@ type Name = keyof typeof FLAGS;
 
 /** The command that a flag is for, where its line starts with one. */
 function commandOf(name: Name): string | undefined {
-  return /^(\w+): /.exec(FLAGS[name][1])?.[1];
+  return /^(run|sweep): /.exec(FLAGS[name][1])?.[1];
 }
 
 export const COMMANDS = {

@@ -26,6 +26,7 @@ test("a flag goes before its twin, and switches take the usual words", () => {
   };
   const { port, seed, watch, verbose, presets } = parseCommandLine(["--port=2"], env).flags;
   assert.deepEqual([port, seed, watch, verbose, presets], [2, "007", false, false, ["mobile-3g", "llm-stream"]]);
+  assert.equal(parseCommandLine([], { CHAOS_LISTENER: "edge" }).flags.listener, "edge");
   assert.deepEqual(parseCommandLine(["run", "--", "npm", "--help", "--"], {}).child, ["npm", "--help", "--"]);
 });
 
