@@ -52,14 +52,16 @@ export function describeCall(request: RequestHead, body: BodyWatcher | null, sen
   const byMethod = effectOfMethod(request.method);
   const reads = byMethod === "read" || operations.length > 0 && operations.every(isRead) || rules.reads(request);
 
-  const identity = new Identity(hash(sender.host, sender.client), rules);
+  const operation = nameOf(operations);
+  // The operation may be in a header, such as SQS's, with nothing else to tell two calls apart.
+  const identity = new Identity(hash(sender.host + (operation ?? ""), sender.client), rules);
   identity.addHead(request, !reads);
   // JSON or a form that could not be looked at may be a read, or hold a key.
   const isUnknown = body !== null && (body.hash === null ||
     typeof read === "string" && (body.kind === "json" || body.kind === "form") && identity.keys.length === 0);
   if (body && body.size > 0 && !isUnknown) identity.addBody(body, content, operations);
   return {
-    operation: nameOf(operations),
+    operation,
     effect: reads ? "read" : byMethod,
     callId: isUnknown ? null : identity.id,
     keys: identity.keys.length > 0 ? identity.keys : NO_KEYS,

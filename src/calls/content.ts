@@ -40,7 +40,7 @@ export class Content {
     if (typeof value === "string") return [value];
     // A double cannot hold all the digits of a 64-bit id.
     const isRounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-    return [isRounded || typeof value === "object" ? memberText(this.text, key)! : String(value)];
+    return [isRounded || typeof value === "object" && value !== null ? memberText(this.text, key)! : String(value)];
   }
 }
 

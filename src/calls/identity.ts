@@ -1,6 +1,6 @@
 // When two requests are the same: for draws, counts and holds by their address, and for the verdict by all that stays.
 import { hash, sha256 } from "../base/hash.ts";
-import { parseFields, pathOf, queryOf } from "../http/request_target.ts";
+import { pathOf, queryOf } from "../http/request_target.ts";
 import { deleteMembers } from "../json/edit.ts";
 import { pointerTo, valueAt } from "../json/pointer.ts";
 import { isMap } from "../schema/respell.ts";
@@ -13,8 +13,9 @@ import { isSignature, MAY_BE_SIGNED, signer, unsigned } from "./signature.ts";
 
 type Addressed = Pick<RequestHead, "method" | "url">;
 
-/** Two users who make the same call are told apart by these. */
-const USER_HEADERS = ["authorization", "cookie", "x-api-key", "api-key"];
+/** Two users who make the same call are told apart by these headers. */
+const NAMES_A_USER =
+  /^(authorization|cookie)$|(^|-)((api|auth|access|subscription|private)-?(key|token)|(user|tenant|account)-?id)$/i;
 
 const MAX_KEYS = 16;
 
@@ -50,12 +51,16 @@ export class Identity {
     this.#add(method);
     this.#add(pathOf(url));
     this.#add(url.includes("?") ? `?${this.#steadyFields(queryOf(url))}` : "");
-    for (const name of USER_HEADERS) {
-      const value = this.#rules.ignoreFields.has(name) ? undefined : headers.get(name);
-      if (value !== undefined) this.#add(name === "authorization" ? signer(value) : value);
-    }
     const { raw } = headers;
-    if (isWrite) { for (let i = 0; i < raw.length; i += 2) this.#takesAside(raw[i], () => [raw[i + 1]]); }
+    // A sum, since a client may send its headers in any order.
+    let user = 0;
+    for (let i = 0; i < raw.length; i += 2) {
+      const [name, value] = [raw[i], raw[i + 1]];
+      if (isWrite && this.#takesAside(name, () => [value])) continue;
+      if (!NAMES_A_USER.test(name) || this.#rules.ignoreFields.has(name)) continue;
+      user = (user + hash(/^authorization$/i.test(name) ? signer(value) : value)) % 2 ** 52;
+    }
+    if (user !== 0) this.#add(String(user));
   }
 
   /** `content` is absent for a body that is only bytes. */
@@ -90,9 +95,11 @@ export class Identity {
   #steadyFields(text: string): string {
     const maySign = MAY_BE_SIGNED.test(text);
     if (!maySign && !this.#mayTakeFrom(text)) return text;
-    const isSigned = maySign && [...parseFields(text).keys()].some(isSignature);
-    return text.split("&").flatMap((pair) => {
-      const [[name, value] = ["", ""]] = new URLSearchParams(pair);
+    // One for each pair that is not empty.
+    const fields = [...new URLSearchParams(`&${text}`)];
+    const isSigned = maySign && fields.some(([name]) => isSignature(name));
+    return text.split("&").filter(Boolean).flatMap((pair, i) => {
+      const [name, value] = fields[i];
       return this.#takesAside(name, () => [value]) ? [] : (isSigned ? unsigned(name, pair) : pair) ?? [];
     }).join("&");
   }

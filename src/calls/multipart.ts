@@ -5,6 +5,9 @@ import { createHash } from "node:crypto";
 const FIELD_BYTES = 4096;
 const MAX_FIELDS = 256;
 
+/** More would hold up traffic. The rest is hashed as it is, boundaries too. */
+const MAX_PARTS = 10_000;
+
 const NAME = /[; ]name="?([^"\r;]*)/i;
 
 export interface Part {
@@ -23,6 +26,7 @@ export class MultipartReader {
   #tail: Uint8Array = new Uint8Array();
   /** The part under way, as Latin-1, until it proves too large for a field. */
   #part: string | undefined = "";
+  #parts = 0;
 
   constructor(boundary: string) {
     this.#delimiter = Buffer.from(`--${boundary}`, "latin1");
@@ -31,7 +35,8 @@ export class MultipartReader {
   add(chunk: Uint8Array): void {
     const data = Buffer.concat([this.#tail, chunk]);
     let from = 0;
-    for (let at; (at = data.indexOf(this.#delimiter, from)) !== -1; from = at + this.#delimiter.length) {
+    const next = (): number => this.#parts < MAX_PARTS ? data.indexOf(this.#delimiter, from) : -1;
+    for (let at; (at = next()) !== -1; from = at + this.#delimiter.length) {
       this.#take(data.subarray(from, at));
       this.#endPart();
     }
@@ -62,6 +67,7 @@ export class MultipartReader {
     if (name === undefined) this.#hasher.update(`${text}\0`, "latin1");
     else this.fields.push({ name: asUtf8(name), value: asUtf8(text.slice(bodyAt + 4, -2)), text });
     this.#part = "";
+    this.#parts++;
   }
 }
 

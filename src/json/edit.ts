@@ -62,7 +62,8 @@ export function deleteMembers(json: string, keys: readonly string[]): string {
     }
     if (removed) cut(lastKept?.end ?? removed.start, removed.end);
   };
-  prune(rootOf(json), removalsOf(keys.filter((key) => applies(json, key))));
+  const takesNames = applies(json, "name");
+  prune(rootOf(json), removalsOf(keys.filter((key) => takesNames || key[0] === "/")));
   return edited + json.slice(copied);
 }
 

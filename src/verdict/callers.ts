@@ -4,6 +4,9 @@ import type { Attempt } from "./attempt.ts";
 /** Among parallel calls, one that starts this soon after another has ended may just have been queued behind it. */
 const QUEUED_MS = 100;
 
+/** A client that opens many connections at once stalls in between, for up to this long for each. */
+const STALL_MS = 5;
+
 /** Calls that overlap show that their neighbours within this time may be parallel too. */
 const NEIGHBOUR_MS = 1000;
 
@@ -52,10 +55,13 @@ export function callersOf(attempts: readonly Attempt[], blame: Blame, known: num
 function split(attempts: readonly Attempt[], blame: Blame, known: number): Attempt[][] {
   const all: Attempt[][] = [];
   let [busyUntil, parallelUntil] = [-Infinity, -Infinity];
+  const connections = new Set<number>();
   for (const attempt of attempts) {
     if (attempt.start < busyUntil) parallelUntil = Math.max(busyUntil, attempt.end) + NEIGHBOUR_MS;
     busyUntil = Math.max(busyUntil, attempt.end);
-    const pauseMs = attempt.start < parallelUntil || attempt.mayHaveQueued ? QUEUED_MS : 0;
+    const stallMs = connections.has(attempt.connection) ? 0 : STALL_MS * all.length;
+    connections.add(attempt.connection);
+    const pauseMs = attempt.start < parallelUntil ? QUEUED_MS + stallMs : attempt.mayHaveQueued ? QUEUED_MS : 0;
     let chosen: Attempt[] | undefined;
     let least = Infinity;
     let mayBeAnother = all.length < known;
@@ -71,6 +77,17 @@ function split(attempts: readonly Attempt[], blame: Blame, known: number): Attem
     else all.push([attempt]);
   }
   return all;
+}
+
+/** The runs of attempts that came with no real pause, and of which some were under way at once: any may have been queued. */
+export function burstsOf(attempts: readonly Attempt[]): Attempt[][] {
+  let [busyUntil, size] = [-Infinity, 0];
+  return runsOf(attempts, (next, last) => {
+    busyUntil = Math.max(busyUntil, last.end);
+    const isLinked = next.start < busyUntil + Math.min(QUEUED_MS / 2 + STALL_MS * ++size, NEIGHBOUR_MS);
+    if (!isLinked) size = 0;
+    return isLinked;
+  }).filter((run) => overlapOf(run) > 1);
 }
 
 /** Whether `next` could be a retry of `last`, which its caller made just before. */

@@ -31,6 +31,8 @@ const OPERATIONS = [
   [{ json: [{ query: "query A { a }" }, { query: "query B { b }" }] }, "A,B", "read"],
   [{ json: [{ query: "query A { a }" }, { query: "mutation B { b }" }] }, "A,B", "write"],
   [{ json: { operationName: "GetCart", extensions: { persistedQuery: {} } } }, "GetCart", "read"],
+  [{ json: { operationName: "Pay", query: "", extensions: { persistedQuery: {} } } }, "Pay", "write"],
+  [{ json: { operationName: "Pay", query: null, id: "abc" } }, "Pay", "write"],
   [{ method: "GET", url: "/graphql?query=query+Cart%7Bcart%7D" }, "Cart", "read"],
   [{ body: "mutation Pay { pay }", headers: { "content-type": "application/graphql" } }, "Pay", "write"],
   [{ body: gzipSync('{"query":"{ a }"}'), headers: { "content-encoding": "gzip" } }, "a", "read"],
@@ -109,6 +111,8 @@ const RENEWED = [
   (n, m) => ({ json: `{"idempotency_key":"${n}","id":900719925474099300${m}}` }),
   (n, m) => ({ json: { meta: { sentAt: n }, m }, verdict: { ignoreFields: ["/meta/sentAt"] } }),
   (n, m) => ({ url: `/x?m=${m}&_=${n}`, headers: { cookie: `s=${n}` }, verdict: { ignoreFields: ["_", "Cookie"] } }),
+  (_, m) => amz(`SQS.Purge${m}`),
+  (_, m) => ({ body: "<a/>", headers: { soapaction: `urn:Pay${m}` } }),
   (n, m) => multipart(`boundary${n}`, { note: "hi", file: `${m}`.repeat(2e6) }),
   (n, m) => multipart("x".repeat(20 + n), { note: m }),
   (n, m) => ({ body: gzipSync(`{"m":${m}}`, { level: n * 4 }), headers: { "content-encoding": "gzip" } }),
@@ -123,6 +127,12 @@ test("what clients renew leaves a call the same, and anything else makes another
     n,
   ) => [{ form: `timestamp=${n}` }, { json: { id: n } }, { headers: { authorization: `Bearer ${n}` } }]);
   assert.equal(new Set(ids.map((request) => describe(request).callId)).size, 6);
+});
+
+test("a key is found after any number of empty ones", () => {
+  const nulls = Object.fromEntries(Array.from({ length: 40_000 }, (_, i) => [`idempoten${i}`, null]));
+  assert.equal(describe({ json: { ...nulls, idempotency_key: "a" } }).keys.length, 1);
+  assert.equal(describe({ form: `?a&${"&".repeat(1e6)}idempotency_key=a` }).keys.length, 1);
 });
 
 test("a multipart body is the same call however it is split", () => {

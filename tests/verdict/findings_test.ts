@@ -29,6 +29,7 @@ const TIMELINES = {
     "after attempts that did not get through": [lost(0), failed(50_000, { method: "POST" }), paid(100_000)],
     "just inside the window": [lost(0), paid(60_001)],
     "one of two parallel calls": [lost(0), paid(0.5), paid(100)],
+    "by a loop around an SDK that keeps its key": [lost(0, key("a")), lost(500, key("a")), paid(900, key("b"))],
   },
   "ignored-retry-after": {
     "51 ms early": [limited(0, 1), ok(950)],
@@ -67,6 +68,16 @@ const TIMELINES = {
     "bodies that were not read": [lost(0, { bodyHash: null }), paid(100, { bodyHash: null })],
     "the same order a minute later": [lost(0), paid(60_002)],
     "two orders at once": [lost(0, { durationMs: 10 }), paid(5)],
+    "a burst of like orders, of which one is lost": [
+      lost(0, { durationMs: 25 }),
+      ...range(50).map((i) => paid(1 + i * 2)),
+    ],
+    "like orders queued over three connections": range(10).map((i) =>
+      (i ? paid : lost)(Math.floor(i / 3) * 301 + i % 3, { durationMs: 300, ...key(`${i}`) })
+    ),
+    "a burst from a client that stalls while it connects": range(200).map((i) =>
+      limited(i / 2 + (i < 100 ? 0 : 300), 1, { connection: i + 1, durationMs: i < 50 ? 25 : 1 })
+    ),
     "a date that has passed": [limited(9000, "Thu Jan  1 00:00:05 1970"), ok(9100)],
     "a page that could not read Retry-After": [limited(0, 9, fromPage("etag")), ok(500)],
     "a page with cookies, to which * is only a name": [0, 500].map((at) =>
@@ -107,6 +118,7 @@ const TIMELINES = {
       ok(200, { client: 7 }),
       ok(400, { requestHeaders: ["Cookie", "a"] }),
       ok(600, { requestHeaders: ["X-Api-Key", "a"] }),
+      ok(800, { requestHeaders: ["X-Auth-Token", "b"] }),
     ],
     "lanes that do not exist": range(9).map((i) =>
       failed(i * 2, { responseHeaders: ["x-chaos-error", "unknown-lane"] })

@@ -44,9 +44,9 @@ function read(message: Record<string, unknown>, pointer: string): Operation | un
   const asked = typeof message.operationName === "string" && message.operationName || undefined;
   const names = Object.keys(typeof variables === "object" && variables || {});
   const within = [`${pointer}/variables`, ...names.map((name) => pointerTo(`${pointer}/variables`, name))];
-  if (typeof query !== "string") {
+  if (typeof query !== "string" || query === "") {
     // A persisted query is sent without its document.
-    const isPersisted = (extensions ?? variables ?? message.documentId) !== undefined;
+    const isPersisted = (extensions ?? variables ?? message.documentId ?? message.doc_id ?? message.id) !== undefined;
     return asked && isPersisted ? { name: asked, arguments: within } : undefined;
   }
   const defined = definitionsIn(query);

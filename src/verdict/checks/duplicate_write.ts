@@ -1,5 +1,5 @@
 import type { Attempt } from "../attempt.ts";
-import { byKey } from "../callers.ts";
+import { burstsOf, byKey } from "../callers.ts";
 import type { Check, Offence } from "./check.ts";
 
 export const duplicateWrite: Check = {
@@ -7,7 +7,9 @@ export const duplicateWrite: Check = {
   fix: "Make one idempotency key for the write, outside the retry loop, and send it with every attempt.",
   find({ attempts }) {
     if (!attempts.some(({ isLostWrite }) => isLostWrite)) return [];
-    const sameKey = new Map(byKey(attempts).keyed.flatMap((same) => same.map((attempt) => [attempt, same] as const)));
+    const [sameKey, burst] = [byKey(attempts).keyed, burstsOf(attempts)].map((groups) =>
+      new Map(groups.flatMap((group) => group.map((attempt) => [attempt, group] as const)))
+    );
     const claimed = new Set<Attempt>();
     return attempts.flatMap((lost, i): Offence[] => {
       // A key that comes again shows which attempt was the retry, and that it was a safe one.
@@ -16,7 +18,8 @@ export const duplicateWrite: Check = {
       for (let j = i + 1; j < attempts.length && attempts[j].start <= deadline; j++) {
         const again = attempts[j];
         const isAnothersRetry = (sameKey.get(again)?.[0].start ?? Infinity) < lost.start;
-        if (claimed.has(again) || isAnothersRetry || again.start < lost.end) continue;
+        const isParallel = again.start < lost.end || burst.has(lost) && burst.get(lost) === burst.get(again);
+        if (claimed.has(again) || isAnothersRetry || isParallel) continue;
         if (again.reachedUpstream) {
           claimed.add(again);
           const how = again.keys.length === 0 ? "with no Idempotency-Key" : "under another Idempotency-Key";
