@@ -14,18 +14,16 @@ export function guard({ token, loopback, needsToken }: Access): MiddlewareHandle
   const wanted = token ? Buffer.from(sha256(token)) : undefined;
   return async (c, next) => {
     const { headers } = c.env.link;
-    const isOpen = OPEN.test(c.req.path);
-    if (wanted) {
-      const given = /^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
-      if (!isOpen && !timingSafeEqual(Buffer.from(sha256(given)), wanted)) {
-        c.header("www-authenticate", "Bearer");
-        throw new Refused(401, "this route needs the header Authorization: Bearer, with the proxy's token");
-      }
-    } else if (needsToken) {
-      if (!isOpen) {
+    const given = /^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
+    c.set("isTrusted", wanted ? timingSafeEqual(Buffer.from(sha256(given)), wanted) : !needsToken);
+    if (!wanted && !needsToken) refuseOtherSites(headers.get("origin"), headers.get("host"), loopback);
+    if (!c.get("isTrusted") && !OPEN.test(c.req.path)) {
+      if (!wanted) {
         throw new Refused(403, "control routes are off: set the environment variable CHAOS_TOKEN, and redeploy");
       }
-    } else refuseOtherSites(headers.get("origin"), headers.get("host"), loopback);
+      c.header("www-authenticate", "Bearer");
+      throw new Refused(401, "this route needs the header Authorization: Bearer, with the proxy's token");
+    }
     await next();
   };
 }

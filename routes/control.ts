@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import type { Access } from "../src/http/access.ts";
+import { Refused } from "../src/http/refused.ts";
 import type { Instance } from "../src/instance.ts";
 import { frontOrigin } from "../src/listeners/link.ts";
 import { guard } from "./access.ts";
@@ -26,9 +27,19 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
     await next();
   });
   for (const { method, path, query, handle } of ROUTES) {
-    // A last parameter takes a slash too, so that an id with one is refused for what it is.
-    const pattern = path.replace(/\{(\w+)\}(\/?)/g, (_, name, slash) => `:${name}${slash || "{.+}"}`);
-    app.on(method, pattern, (c) => handle(c, instance, query ? readQuery(c, query) : {}));
+    app.on(method, patternOf(path), (c) => handle(c, instance, query ? readQuery(c, query) : {}));
+  }
+  for (const { path } of ROUTES) {
+    const methods = ROUTES.filter((route) => route.path === path).map(({ method }) => method);
+    app.all(patternOf(path), (c) => {
+      c.header("allow", methods.flatMap((method) => method === "GET" ? ["GET", "HEAD"] : method).join(", "));
+      throw new Refused(405, `this route takes ${methods.join(" or ")}`);
+    });
   }
   return app;
+}
+
+/** A last parameter takes a slash too, so that an id with one is refused for what it is. */
+function patternOf(path: string): string {
+  return path.replace(/\{(\w+)\}(\/?)/g, (_, name, slash) => `:${name}${slash || "{.+}"}`);
 }

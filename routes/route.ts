@@ -8,6 +8,8 @@ export interface Env {
   Variables: {
     /** Where this client should send its traffic. */
     proxyUrl: string;
+    /** Whether it may use every control route, and not just the open ones. */
+    isTrusted: boolean;
   };
 }
 

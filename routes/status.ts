@@ -1,7 +1,7 @@
 import * as api from "../src/api.ts";
 import { approximatedFaults } from "../src/config/warnings.ts";
 import type { Instance } from "../src/instance.ts";
-import { json, type Route, route } from "./route.ts";
+import { type Env, json, type Route, route } from "./route.ts";
 
 export const statusRoutes: Route[] = [
   route({
@@ -10,7 +10,7 @@ export const statusRoutes: Route[] = [
     summary: "This instance's state; it needs no token",
     gives: json(api.health),
     // The status stays 200 while the store is down: traffic goes on, and a restart would only lose the last known rules.
-    handle: (c, instance) => c.json(healthOf(instance, c.get("proxyUrl"))),
+    handle: (c, instance) => c.json(healthOf(instance, c.var)),
   }),
   route({
     method: "GET",
@@ -24,7 +24,10 @@ export const statusRoutes: Route[] = [
   }),
 ];
 
-function healthOf({ id, lanes, store, listener, problems }: Instance, proxyUrl: string): api.Health {
+function healthOf(
+  { id, lanes, store, listener, problems }: Instance,
+  { proxyUrl, isTrusted }: Env["Variables"],
+): api.Health {
   const isDown = (lanes.trouble ?? store.trouble) !== undefined;
   return {
     ok: !isDown && lanes.rejected.size === 0,
@@ -33,7 +36,9 @@ function healthOf({ id, lanes, store, listener, problems }: Instance, proxyUrl: 
     listener,
     store: isDown ? "down" : store.kind,
     proxyUrl,
-    approximated: approximatedFaults(lanes.default.config, listener),
+    // A rule's name or route may be a secret.
+    approximated: approximatedFaults(lanes.default.config, listener)
+      .map((fault) => isTrusted ? fault : { ...fault, rule: "" }),
     // Anyone may ask, so the causes, which can quote a config or name a server, are left to the log.
     problems: [
       ...isDown ? ["the store is down: rules may be outdated, counts are local, and changes are refused"] : [],

@@ -91,7 +91,8 @@ export class Instance implements ProxyParts {
     return isSame ? warnings : [`port ${port} is ignored: a change of port needs a restart`, ...warnings];
   };
 
-  async close(): Promise<void> {
+  /** Takes a second at most for what is under way, and then `flushMs` at most to store it. */
+  async close(flushMs = 3000): Promise<void> {
     this.stopping.abort();
     this.lanes.close();
     const settled = async (): Promise<void> => {
@@ -99,6 +100,6 @@ export class Instance implements ProxyParts {
     };
     await atMost(1000, Promise.all([settled(), this.verdicts.close()]));
     for (const transport of Object.values(this.transports)) transport.close();
-    await Promise.all([this.store.close(), atMost(2000, this.#tracers.flush())]);
+    await Promise.all([this.store.close(flushMs), atMost(Math.min(2000, flushMs), this.#tracers.flush())]);
   }
 }

@@ -14,6 +14,9 @@ import { isWorker, listenToSupervisor, tellSupervisor } from "./worker_link.ts";
 const NO_DATABASE = "no Deno KV database is assigned to this app, so each instance has rules, lanes and a journal of " +
   "its own, and forgets them when it stops. Assign one under Databases in the app's settings, and redeploy";
 
+/** Deno Deploy kills an instance 5 s after asking it to stop. */
+const DEPLOY_SHUTDOWN = { graceMs: 2000, flushMs: 1500 };
+
 export function stopSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => resolve(signal));
@@ -28,7 +31,8 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   const setup = readSetup(flags, log, handover);
   const store = await openStore(flags, log);
   const instance = new Instance({ ...setup.instance, store });
-  if (flags.onDeploy && !store) instance.problems.push(NO_DATABASE);
+  const problem = flags.onDeploy && !store ? NO_DATABASE : store?.doubt;
+  if (problem) instance.problems.push(problem);
   const options = { ...setup.server, source: "file", joins: handover !== undefined, reusePort: isWorker() } as const;
   const server = await launch(instance, setup.draft, options).catch((error) => {
     throw explained(error, flags, setup.path);
@@ -41,8 +45,8 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   else console.log(printable(banner.join("\n")));
   const signal = await stopping;
   log.event?.("shutdown", { signal });
-  await server.stop();
-  await instance.close();
+  await server.stop(flags.onDeploy ? DEPLOY_SHUTDOWN.graceMs : undefined);
+  await instance.close(flags.onDeploy ? DEPLOY_SHUTDOWN.flushMs : undefined);
   return 0;
 }
 

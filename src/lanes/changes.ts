@@ -6,7 +6,7 @@ import { type Draft, UnreadFile } from "../config/read.ts";
 import { type Config, DEFAULT_LANE_TTL_MS } from "../config/schema.ts";
 import { Refused } from "../http/refused.ts";
 import { DEFAULT_LANE, sameVersion, type VersionInfo } from "../store/snapshot.ts";
-import { MAX_LANES, StoreDown, Unreadable } from "../store/store.ts";
+import { MAX_LANES, MissingText, StoreDown, Unreadable } from "../store/store.ts";
 import type { Metrics } from "../telemetry/metrics.ts";
 import { build } from "./build.ts";
 import { type LaneParts, type Lanes, whyRejected } from "./lanes.ts";
@@ -99,7 +99,7 @@ export class Changes {
       if (!stored) return false;
       if (await this.#parts.store.commit(lane, stored, undefined) !== "done") throw lostRace();
       await this.#swap();
-      return this.#isLive(stored);
+      return this.#parts.lanes.isLive(stored);
     });
     await this.#outlastLeases();
     return existed;
@@ -110,7 +110,7 @@ export class Changes {
     const { lanes, policy, store } = this.#parts;
     const isOperators = source === "file" || source === "library";
     let stored = isOperators ? undefined : await this.#stored(lane);
-    const current = this.#isLive(stored) ? stored : undefined;
+    const current = lanes.isLive(stored) ? stored : undefined;
     if (follows && !follows(current?.version ?? 0)) {
       throw new Refused(412, `If-Match does not name the current version, which is ${current?.version ?? "none"}`);
     }
@@ -123,7 +123,8 @@ export class Changes {
     }
 
     for (let tries = 1;; tries++) {
-      if (stored && storedWins(stored, draft, change, isReload)) return await this.#keep(stored, draft);
+      const isWhole = !(lanes.rejected.get(lane)?.error instanceof MissingText);
+      if (stored && isWhole && storedWins(stored, draft, change, isReload)) return await this.#keep(stored, draft);
       if (!stored) await this.#removeExpired();
 
       // Build.
@@ -156,7 +157,7 @@ export class Changes {
   }
 
   #nextVersion(lane: string, stored: VersionInfo | undefined, draft: Draft, source: Change["source"]): VersionInfo {
-    const current = this.#isLive(stored) ? stored : undefined;
+    const current = this.#parts.lanes.isLive(stored) ? stored : undefined;
     const at = this.#parts.now();
     return {
       id: randomUUID(),
@@ -164,6 +165,7 @@ export class Changes {
       epoch: current?.epoch ?? randomUUID(),
       version: (current?.version ?? 0) + 1,
       at,
+      createdAt: current ? current.createdAt : at,
       seed: draft.config.seed ?? randomInt(1, 2 ** 32),
       source,
       expiresAt: lane === DEFAULT_LANE ? undefined : at + (draft.config.ttlMs ?? DEFAULT_LANE_TTL_MS),
@@ -193,20 +195,16 @@ export class Changes {
     const { lanes } = this.#parts;
     await lanes.sync({ again });
     const error = lanes.rejected.get(lane)?.error;
-    if (error instanceof Unreadable) throw error;
+    if (error instanceof Unreadable && !(error instanceof MissingText)) throw error;
     return lanes.stored.get(lane) as VersionInfo | undefined;
   }
 
   async #removeExpired(): Promise<void> {
     const expired = [...this.#parts.lanes.stored.values()].filter((info): info is VersionInfo =>
-      !(info instanceof Unreadable) && !this.#isLive(info) && !this.#locked.has(info.lane)
+      !(info instanceof Unreadable) && !this.#parts.lanes.isLive(info) && !this.#locked.has(info.lane)
     );
     // A few at a time outpace the making of lanes, and keep one change from paying for all.
-    for (const info of expired.slice(0, 10)) await this.#parts.store.commit(info.lane, info, undefined);
-  }
-
-  #isLive(info: VersionInfo | undefined): boolean {
-    return info !== undefined && (info.expiresAt ?? Infinity) > this.#parts.now();
+    await Promise.all(expired.slice(0, 8).map((info) => this.#parts.store.commit(info.lane, info, undefined)));
   }
 
   async #outlastLeases(): Promise<void> {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Active } from "../active.ts";
 import type { Log } from "../base/log.ts";
 import { Queue } from "../base/queue.ts";
@@ -8,7 +9,7 @@ import { Journal, type LaneLog } from "../journal/journal.ts";
 import { USUAL_VERDICT, type VerdictRules } from "../rules/verdict_rules.ts";
 import { Lease } from "../store/lease.ts";
 import { DEFAULT_LANE, sameVersion, type Snapshot, type VersionInfo } from "../store/snapshot.ts";
-import { type Store, Unreadable } from "../store/store.ts";
+import { LANES_AT_ONCE, MissingText, type Store, Unreadable } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
 import { build, type Built } from "./build.ts";
 
@@ -37,6 +38,8 @@ export class Lanes {
   readonly #named = new Map<string, Snapshot>();
   readonly #journal = new Journal();
   readonly #syncs = new Queue();
+  /** One that waits for its turn, and so will see whatever is stored by now. */
+  #nextSync?: Promise<void>;
   readonly #lease?: Lease;
 
   constructor(parts: LaneParts) {
@@ -58,7 +61,7 @@ export class Lanes {
   /** A lane that has not expired. */
   named(id: string): Snapshot | undefined {
     const snapshot = this.#named.get(id);
-    return snapshot && snapshot.info.expiresAt! > this.#parts.now() ? snapshot : undefined;
+    return this.isLive(snapshot?.info) ? snapshot : undefined;
   }
 
   /** A lane, or the default rules. */
@@ -67,8 +70,12 @@ export class Lanes {
   }
 
   /** Every lane but the default. */
-  list({ expiredToo = false } = {}): Snapshot[] {
-    return [...this.#named.values()].filter(({ info }) => expiredToo || this.named(info.lane));
+  list(): Snapshot[] {
+    return [...this.#named.values()].filter(({ info }) => this.isLive(info));
+  }
+
+  isLive(info: VersionInfo | undefined): boolean {
+    return info !== undefined && (info.expiresAt ?? Infinity) > this.#parts.now();
   }
 
   /** The upstream in force, which a lane may take from the default rules. */
@@ -93,18 +100,10 @@ export class Lanes {
 
   /** Swaps in whatever has changed in the store. `again` also retries what was rejected, after the policy has changed. */
   sync({ again = false } = {}): Promise<void> {
-    return this.#syncs.add(async () => {
-      const stored = await this.#parts.store.versions();
-      if (stored === this.stored && !again) return;
-      for (const [lane, info] of stored) {
-        if (again || this.rejected.get(lane)?.info !== info) await this.#follow(lane, info);
-      }
-      for (const lane of [...this.#named.keys(), ...this.rejected.keys()]) {
-        if (stored.has(lane)) continue;
-        this.rejected.delete(lane);
-        this.#endLane(lane);
-      }
-      this.stored = stored;
+    if (again) return this.#syncs.add(() => this.#sync(true));
+    return this.#nextSync ??= this.#syncs.add(() => {
+      this.#nextSync = undefined;
+      return this.#sync(false);
     });
   }
 
@@ -126,24 +125,51 @@ export class Lanes {
     return lane === DEFAULT_LANE ? this.#parts.active.current : this.#named.get(lane);
   }
 
-  async #follow(lane: string, info: VersionInfo | Unreadable): Promise<void> {
-    try {
-      if (info instanceof Unreadable) throw info;
-      if (!sameVersion(this.#held(lane)?.info, info)) this.swap(await this.#load(info));
-      this.rejected.delete(lane);
-    } catch (error) {
-      if (!(error instanceof Unreadable || error instanceof ConfigError)) throw error;
-      const isNews = this.rejected.get(lane)?.error.message !== error.message;
-      if (isNews && this.#parts.active.current) this.#parts.log.warn(whyRejected(lane, error));
-      this.rejected.set(lane, { error, info });
-      // Old rules under a lane's name would pass for the new ones.
-      this.#endLane(lane);
+  async #sync(again: boolean): Promise<void> {
+    const stored = await this.#parts.store.versions();
+    if (stored === this.stored && !again) return;
+    const limit = pLimit(LANES_AT_ONCE);
+    const changed = [...stored].filter(([lane, info]) =>
+      (again || this.rejected.get(lane)?.info !== info) &&
+      (info instanceof Unreadable || this.rejected.has(lane) || !sameVersion(this.#held(lane)?.info, info))
+    );
+    const loads = await Promise.allSettled(changed.map(([, info]) => limit(() => this.#load(info))));
+    for (const [i, load] of loads.entries()) {
+      const [lane, info] = changed[i];
+      if (load.status === "rejected") await this.#reject(lane, info, load.reason);
+      else this.#accept(lane, load.value);
     }
+    for (const lane of [...this.#named.keys(), ...this.rejected.keys()]) {
+      if (!stored.has(lane)) this.#accept(lane, undefined);
+    }
+    this.stored = stored;
   }
 
-  async #load(info: VersionInfo): Promise<Built> {
-    const staged = this.staged.get(info.lane);
-    if (staged && sameVersion(staged.info, info)) return staged;
+  #accept(lane: string, built: Built | undefined): void {
+    this.rejected.delete(lane);
+    if (!built) this.#endLane(lane);
+    else if (built !== this.#held(lane)) this.swap(built);
+  }
+
+  async #reject(lane: string, info: VersionInfo | Unreadable, error: unknown): Promise<void> {
+    if (!(error instanceof Unreadable || error instanceof ConfigError)) throw error;
+    // Old rules under a lane's name would pass for the new ones.
+    this.#endLane(lane);
+    // The text of a lane that was deleted a moment ago is missing too.
+    if (error instanceof MissingText) {
+      const current = (await this.#parts.store.versions()).get(lane);
+      if (!sameVersion(current as VersionInfo, info as VersionInfo)) return;
+    }
+    const isNews = this.rejected.get(lane)?.error.message !== error.message;
+    if (isNews && this.#parts.active.current) this.#parts.log.warn(whyRejected(lane, error));
+    this.rejected.set(lane, { error, info });
+  }
+
+  /** Gives nothing for a lane that has expired. */
+  async #load(info: VersionInfo | Unreadable): Promise<Built | undefined> {
+    if (info instanceof Unreadable) throw info;
+    const ready = [this.#held(info.lane), this.staged.get(info.lane)].find((built) => sameVersion(built?.info, info));
+    if (ready || !this.isLive(info)) return ready;
     const { store, policy } = this.#parts;
     const reading = { lane: info.lane !== DEFAULT_LANE, objections: policy.toUntrusted };
     return await build(info, readConfig(await store.text(info), reading), this.#parts);

@@ -1,7 +1,7 @@
 import { wallClock } from "../base/wall_clock.ts";
 import { type Counters, MemoryCounters } from "../rules/counters.ts";
 import { DEFAULT_LANE, sameVersion, type VersionInfo } from "./snapshot.ts";
-import { HISTORY_LENGTH, MAX_LANES, type Store, type Stored, type Traffic } from "./store.ts";
+import { type Committed, HISTORY_LENGTH, MAX_LANES, type Store, type Stored, type Traffic } from "./store.ts";
 
 /** The store of an instance that stands alone. */
 export class MemoryStore implements Store {
@@ -26,7 +26,7 @@ export class MemoryStore implements Store {
     );
   }
 
-  commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): ReturnType<Store["commit"]> {
+  commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): Promise<Committed> {
     if (!sameVersion(this.#versions.get(lane), previous)) return Promise.resolve("conflict");
     if (!previous && lane !== DEFAULT_LANE && this.#versions.size > MAX_LANES) return Promise.resolve("full");
     this.#versions = new Map(this.#versions);

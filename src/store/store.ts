@@ -6,6 +6,11 @@ import type { Snapshot, VersionInfo } from "./snapshot.ts";
 export const MAX_LANES = 1000;
 export const HISTORY_LENGTH = 50;
 
+/** How many lanes are read or written side by side. A server takes about so many streams on one connection. */
+export const LANES_AT_ONCE = 100;
+
+export type Committed = "done" | "conflict" | "full";
+
 export interface Stored {
   info: VersionInfo;
   text: string;
@@ -17,6 +22,9 @@ export class StoreDown extends Error {}
 /** A record is corrupt or of a newer format. It is left as it is. */
 export class Unreadable extends Error {}
 
+/** A version's text is not there at all, so nothing is lost by replacing the version. */
+export class MissingText extends Unreadable {}
+
 /** The state that instances share. Any promise may reject with `StoreDown` or `Unreadable`. */
 export interface Store {
   readonly kind: "memory" | "kv";
@@ -24,21 +32,20 @@ export interface Store {
   readonly leaseMs: number;
   /** Why it is failing, until it takes a write again. */
   readonly trouble?: string;
+  /** Why it may not be shared, though it was meant to be. */
+  readonly doubt?: string;
   readonly traffic: Traffic;
 
   /** The current version of every lane. The same map comes back until one changes. */
   versions(): Promise<ReadonlyMap<string, VersionInfo | Unreadable>>;
   text(info: VersionInfo): Promise<string>;
   /** Replaces or removes a lane, all or nothing, if `previous` is still its current version. */
-  commit(
-    lane: string,
-    previous: VersionInfo | undefined,
-    next: Stored | undefined,
-  ): Promise<"done" | "conflict" | "full">;
+  commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): Promise<Committed>;
   /** Oldest first. */
   history(info: VersionInfo): Promise<Stored[]>;
   counters(info: VersionInfo): Counters;
-  close(): Promise<void>;
+  /** Stores what is left, and warns of what it could not within that time. */
+  close(withinMs: number): Promise<void>;
 }
 
 /** The journal and the tallies, over all instances. */
@@ -46,6 +53,8 @@ export interface Traffic {
   /** Says that a snapshot's tallies are changing. Like `record`, it is on the hot path and never waits. */
   watch?(snapshot: Snapshot): void;
   record(snapshot: Snapshot, record: TrafficRecord): void;
+  /** Waits until other instances have stored what they have served. Gives the moment at which each that fails to was lost. */
+  awaitOthers?(): Promise<number[]>;
   /** Brings the snapshot's log up to date. */
   pull(snapshot: Snapshot): Promise<void>;
   clear(snapshot: Snapshot): Promise<void>;

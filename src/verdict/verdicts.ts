@@ -14,7 +14,7 @@ import { noTimeout, waitedWords } from "./checks/no_timeout.ts";
 import { callNameOf, type Findings, toFinding } from "./findings.ts";
 import { Judge, type OpenCalls } from "./judge.ts";
 import { Sharing } from "./sharing.ts";
-import { ruleWarnings, trafficWarnings, unjudgedWarnings } from "./warnings.ts";
+import { lostInstanceWarnings, ruleWarnings, trafficWarnings, unjudgedWarnings } from "./warnings.ts";
 
 /** How much is kept of calls that have gone wrong, in all lanes: about 20,000 calls, or this many attempts. */
 const BUDGET = 120_000;
@@ -85,6 +85,7 @@ export class Verdicts implements Observer<Judged> {
 
   /** Over all instances. */
   async of(snapshot: Snapshot): Promise<Verdict> {
+    const lostAt = await this.#traffic.awaitOthers?.() ?? [];
     await this.#traffic.pull(snapshot);
     const counts = await this.#traffic.counts(snapshot);
     const judge = await this.#caughtUp(snapshot.log);
@@ -95,6 +96,7 @@ export class Verdicts implements Observer<Judged> {
     const warnings = [
       ...trafficWarnings(judge),
       ...unjudgedWarnings(unjudged),
+      ...lostInstanceWarnings(lostAt, snapshot),
       ...ruleWarnings(snapshot, counts, judge),
     ];
     return { ok: findings.length === 0, findings, warnings };

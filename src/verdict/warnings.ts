@@ -20,6 +20,16 @@ export function unjudgedWarnings({ unread, evicted, missed }: Unjudged): string[
   ].filter((warning) => warning !== false);
 }
 
+/** An instance that was lost before a lane was made, or its journal cleared, took none of that lane's traffic with it. */
+export function lostInstanceWarnings(lostAt: number[], { info, log }: Snapshot): string[] {
+  const since = Math.max(log.clearedAt, info.createdAt ?? 0);
+  const lost = lostAt.filter((at) => at > since).length;
+  if (lost === 0) return [];
+  return [
+    `some traffic may be missing: ${plural(lost, "instance")} stopped storing it, killed or cut off from the store`,
+  ];
+}
+
 /** `counts` are the snapshot's tallies over all instances. */
 export function ruleWarnings({ info, config, ruleSet }: Snapshot, counts: Float64Array, judge: Judge): string[] {
   if (config.enabled === false) return ["every rule is switched off, by enabled: false"];

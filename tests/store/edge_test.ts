@@ -124,13 +124,21 @@ test("on Deploy, settings come from the environment, instances share a store, an
 
 if (!RUNTIME) {
   test("on Deploy with no token and no database, traffic flows and both lacks are told", async (t) => {
-    const p = await t.serve([], { env: { DENO_DEPLOY: "true", CHAOS_HOST: "127.0.0.1" } });
+    const p = await t.serve([], { env: { DENO_DEPLOY: "true", CHAOS_HOST: "127.0.0.1" }, main });
     const refused = await p.reload({});
     assert.deepEqual([(await p.send("/")).status, refused.status, /CHAOS_TOKEN/.test(refused.text)], [200, 403, true]);
     assert.match(p.run.output, /WARNING: no Deno KV database/);
     assert.match((await p.api("health")).problems[0], /no Deno KV database/);
   });
 }
+
+test("edge: health names an approximated fault's rule only to a client with the token", async (t) => {
+  t.file("chaos.yaml", "target: demo\nglobal: [{ name: payroll, dropConnection: {} }]");
+  const p = await t.serve(["--listener", "edge"], { env: { CHAOS_TOKEN: "secret" }, main });
+  const rules = async (headers) =>
+    (await p.send("/_chaos/health", { headers })).json.approximated.map(({ rule }) => rule);
+  assert.deepEqual([await rules({}), await rules({ authorization: "Bearer secret" })], [[""], ["payroll"]]);
+});
 
 test("edge: a write keeps its framing, and is never sent twice", async (t) => {
   const p = await edge(t, {}, (res, req) => req.url === "/cut" ? res.destroy() : standardReply(res, req));

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { until } from "../support/clients.ts";
 import { cluster, failing } from "../support/cluster.ts";
@@ -96,4 +97,13 @@ test("old versions and deleted lanes are removed from the store", async (t) => {
   await p.send("/_chaos/lanes/a", { method: "DELETE" });
   for (let i = 0; i < 52; i++) await p.reload({});
   await until(async () => await count("texts") === 50 && await count("versions") === 50 && await count("counts") === 0);
+});
+
+test("an instance whose store file is deleted refuses changes and says so, and does not fork from a new one", async (t) => {
+  const [p] = await cluster(t, 1, failing(418));
+  for (const end of ["", "-wal", "-shm"]) rmSync(`${t.dir}/kv.db${end}`);
+  await cluster(t, 1, failing(418));
+  const refused = await p.reload({});
+  assert.deepEqual([refused.status, /deleted or replaced/.test(refused.text)], [503, true]);
+  assert.deepEqual([(await p.api("health")).store, (await p.send("/")).status], ["down", 418]);
 });

@@ -45,15 +45,18 @@ export async function retryingLocks<T>(operation: () => Promise<T>): Promise<T> 
 export class Database {
   /** Why a call failed. The store is then probed until a write succeeds. */
   trouble?: string;
+  readonly warn: (message: string) => void;
   readonly #kv: Deno.Kv;
-  readonly #warn: (message: string) => void;
+  readonly #check?: () => void;
   #probe?: ReturnType<typeof setTimeout>;
   #stuckUntil = 0;
   #closed = false;
 
-  constructor(kv: Deno.Kv, warn: (message: string) => void) {
+  /** `check` throws if the database must not be used, although it would answer. */
+  constructor(kv: Deno.Kv, warn: (message: string) => void, check?: () => void) {
     this.#kv = kv;
-    this.#warn = warn;
+    this.warn = warn;
+    this.#check = check;
   }
 
   async get(...wanted: Key[]): Promise<Row[]> {
@@ -74,7 +77,7 @@ export class Database {
     return rows;
   }
 
-  /** All or nothing. Gives `false` if a row had changed. */
+  /** All or nothing, though perhaps twice; see `Updates`. Gives `false` if a row had changed. */
   async write(write: Write): Promise<boolean> {
     const { ok } = await this.#call(() => {
       const atomic = this.#kv.atomic();
@@ -83,19 +86,9 @@ export class Database {
       for (const key of write.delete ?? []) atomic.delete(key);
       return atomic.commit();
     });
-    if (this.trouble !== undefined) this.#warn("the store takes writes again");
+    if (this.trouble !== undefined) this.warn("the store takes writes again");
     this.trouble = undefined;
     return ok;
-  }
-
-  /** Reads and writes until no other instance got in between. */
-  async update<T>(attempt: () => Promise<T | undefined>): Promise<T> {
-    for (let tries = 0; tries < 200; tries++) {
-      const result = await attempt();
-      if (result !== undefined) return result;
-      await sleep(Math.random() * Math.min(2 ** tries, 20));
-    }
-    throw new StoreDown("the store is too busy: other instances kept writing first");
   }
 
   async purge(prefix: Key, before?: number): Promise<void> {
@@ -110,7 +103,7 @@ export class Database {
   }
 
   #failed(trouble: string): void {
-    if (this.trouble === undefined) this.#warn(`${trouble}; counts are local and changes are refused until it is back`);
+    if (this.trouble === undefined) this.warn(`${trouble}; counts are local and changes are refused until it is back`);
     this.trouble = trouble;
     this.#probe ??= setTimeout(() => {
       this.#probe = undefined;
@@ -120,6 +113,7 @@ export class Database {
 
   async #call<T>(operation: () => Promise<T>): Promise<T> {
     try {
+      this.#check?.();
       const late = (): Error => new Error(`no answer within ${TIMEOUT_MS} ms`);
       if (performance.now() < this.#stuckUntil) throw late();
       return await within(TIMEOUT_MS, retryingLocks(operation).finally(() => this.#stuckUntil = 0), () => {

@@ -1,5 +1,6 @@
 // Store format 2. Every later release must open it, so a change here needs a new number and a migration. It only adds to
-// format 1, whose records are read as they are: `resets`, `resetAt`, `clearedAt`, findings, and more fields in a batch.
+// format 1, whose records are read as they are: `createdAt`, `resets`, `resetAt`, `clearedAt`, findings, receipts,
+// progress, and more fields in a batch. A log's `recent` is no longer used.
 // A record is UTF-8 JSON with a `format` member. A longer value is bytes, in parts, under keys that end in 0, 1, 2…
 import * as z from "zod";
 import { version } from "../../api.ts";
@@ -18,6 +19,9 @@ const of = (epoch: string, ...rest: (string | number)[]): (string | number)[] =>
 export const keys = {
   index: [ROOT, "index"],
   probe: [ROOT, "probe"],
+  receipt: (name: string) => [ROOT, "receipts", name],
+  /** Then the instance, while it has traffic to store. */
+  progress: [ROOT, "progress"],
   heads: [ROOT, "heads"],
   head: (lane: string) => [ROOT, "heads", lane],
   epoch: (epoch: string) => of(epoch),
@@ -45,6 +49,7 @@ export const records = {
     epoch: z.string(),
     version: z.int(),
     at: z.number(),
+    createdAt: z.number().optional(),
     seed: z.union([z.string(), z.number()]),
     source: version.shape.source,
     expiresAt: z.number().optional(),
@@ -55,9 +60,14 @@ export const records = {
   }),
   count: z.object({ count: z.int(), resetAt: z.number() }),
   tallies: z.object({ counts: z.array(z.number()) }),
-  /** `recent` names the last batches, so that one whose write timed out, but landed, is not added twice. */
-  log: z.object({ last: z.int(), cleared: z.int(), clearedAt: z.number().default(0), recent: z.array(z.string()) }),
+  log: z.object({ last: z.int(), cleared: z.int(), clearedAt: z.number().default(0) }),
+  /** Names the last update that used this key; see `update.ts`. */
+  receipt: z.object({ id: z.string() }),
+  /** Every request that the instance had served by then, in ms since the epoch, is stored. */
+  progress: z.object({ through: z.number() }),
 };
+
+export const NO_LOG: z.output<typeof records.log> = { last: 0, cleared: 0, clearedAt: 0 };
 
 export function encode(record: object): Uint8Array {
   return new TextEncoder().encode(JSON.stringify({ format: FORMAT, ...record }));

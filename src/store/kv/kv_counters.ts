@@ -1,40 +1,42 @@
-import type { Count, CountOptions } from "../../faults/fault.ts";
-import { advanced, type Counters } from "../../rules/counters.ts";
 import { growingCache } from "../../base/cache.ts";
 import { hash } from "../../base/hash.ts";
+import type { Count, CountOptions } from "../../faults/fault.ts";
+import { advanced, type Counters } from "../../rules/counters.ts";
 import { generationOf, type VersionInfo } from "../snapshot.ts";
+import { Batcher } from "./batcher.ts";
 import type { Database, Key } from "./database.ts";
 import { decode, encode, keys, records } from "./format.ts";
+import { KEYS_AN_UPDATE, type Updates } from "./update.ts";
 
-/** An atomic write takes 100 checks on a file, and 10 on older servers. */
-const COUNTERS_A_WRITE = 10;
+const WRITES_AT_ONCE = 32;
 
 /** How long a count for one URL or client outlives its last use or its window. */
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
 type Counted = Count & { local?: boolean };
 
-interface Pending {
+interface Increment {
   id: string;
   key: Key;
   options: CountOptions;
   now: number;
-  waiting: ((count: Counted) => void)[];
+  resolve(count: Counted): void;
 }
 
-/**
- * Exact counts across instances. One writer serves the whole process, and takes all the requests that arrived during
- * its last write in one step, so the cost in writes falls as the load rises.
- */
+/** Exact counts across instances. */
 export class KvCounters {
   readonly #db: Database;
-  readonly #pending = new Map<string, Pending>();
+  readonly #updates: Updates;
+  readonly #increments = new Batcher<Increment>(
+    { keysARun: KEYS_AN_UPDATE, runsAtOnce: WRITES_AT_ONCE },
+    (byCounter) => this.#settle(byCounter),
+  );
   /** The last count seen of each counter, from which local counting goes on while the store is down. */
   readonly #known = growingCache<string, Counted>();
-  #writing = false;
 
-  constructor(db: Database) {
+  constructor(db: Database, updates: Updates) {
     this.#db = db;
+    this.#updates = updates;
   }
 
   for(info: VersionInfo): Counters {
@@ -57,13 +59,7 @@ export class KvCounters {
     const isPast = known && !known.local && known.count > (options.upTo ?? Infinity) && now < known.resetAt;
     if (isPast) return known;
     if (this.#db.trouble !== undefined) return this.#local(id, options, now);
-    return new Promise((resolve) => {
-      const pending = this.#pending.get(id) ?? { id, key, options, now, waiting: [] };
-      pending.now = now;
-      pending.waiting.push(resolve);
-      this.#pending.set(id, pending);
-      if (!this.#writing) this.#drain();
-    });
+    return new Promise((resolve) => this.#increments.add(id, { id, key, options, now, resolve }));
   }
 
   #local(id: string, { windowMs }: CountOptions, now: number): Counted {
@@ -72,36 +68,29 @@ export class KvCounters {
     return count;
   }
 
-  async #drain(): Promise<void> {
-    this.#writing = true;
-    while (this.#pending.size > 0) {
-      const batch: Pending[] = [];
-      for (const pending of this.#pending.values()) if (batch.push(pending) === COUNTERS_A_WRITE) break;
-      for (const { id } of batch) this.#pending.delete(id);
-      const totals = this.#db.trouble
-        ? undefined
-        : await this.#db.update(() => this.#tryWrite(batch)).catch(() => undefined);
-      for (const [i, { id, options, now, waiting }] of batch.entries()) {
-        const total = totals?.[i];
-        if (total) this.#known.set(id, total);
-        waiting.forEach((resolve, place) =>
-          resolve(total ? { ...total, count: total.count - waiting.length + place + 1 } : this.#local(id, options, now))
-        );
-      }
+  async #settle(byCounter: Increment[][]): Promise<void> {
+    const totals = this.#db.trouble ? undefined : await this.#write(byCounter).catch(() => undefined);
+    for (const [i, waiting] of byCounter.entries()) {
+      const total = totals?.[i];
+      if (total) this.#known.set(waiting[0].id, total);
+      waiting.forEach(({ id, options, now, resolve }, place) =>
+        resolve(total ? { ...total, count: total.count - waiting.length + place + 1 } : this.#local(id, options, now))
+      );
     }
-    this.#writing = false;
   }
 
-  async #tryWrite(batch: Pending[]): Promise<Count[] | undefined> {
-    const rows = await this.#db.get(...batch.map(({ key }) => key));
-    const totals = batch.map(({ options, now, waiting }, i) =>
-      advanced(decode(records.count, rows[i]), waiting.length, options.windowMs, now)
-    );
-    const set = batch.map(({ key, options }, i) => ({
-      key,
-      value: encode(totals[i]),
-      expireIn: options.key === undefined ? undefined : Math.ceil(KEPT_MS + (options.windowMs ?? 0)),
-    }));
-    return await this.#db.write({ unchanged: rows, set }) ? totals : undefined;
+  #write(byCounter: Increment[][]): Promise<Count[]> {
+    const latest = byCounter.map((waiting) => waiting.at(-1)!);
+    return this.#updates.run(latest.map(({ key }) => key), (rows) => {
+      const totals = latest.map(({ options, now }, i) =>
+        advanced(decode(records.count, rows[i]), byCounter[i].length, options.windowMs, now)
+      );
+      const set = latest.map(({ key, options }, i) => ({
+        key,
+        value: encode(totals[i]),
+        expireIn: options.key === undefined ? undefined : Math.ceil(KEPT_MS + (options.windowMs ?? 0)),
+      }));
+      return { result: totals, write: { set } };
+    });
   }
 }

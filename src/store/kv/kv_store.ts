@@ -1,83 +1,61 @@
 import { Buffer } from "node:buffer";
-import type * as z from "zod";
 import { atMost } from "../../base/deadline.ts";
-import type { Counters } from "../../rules/counters.ts";
 import { sha256 } from "../../base/hash.ts";
 import { Queue } from "../../base/queue.ts";
-import { DEFAULT_LANE, generationOf, sameVersion, type VersionInfo } from "../snapshot.ts";
-import { HISTORY_LENGTH, MAX_LANES, type Store, type Stored, Unreadable } from "../store.ts";
+import type { Counters } from "../../rules/counters.ts";
+import { generationOf, type VersionInfo } from "../snapshot.ts";
+import { type Committed, HISTORY_LENGTH, MissingText, type Store, type Stored, type Unreadable } from "../store.ts";
 import { batches, type Database, type Row } from "./database.ts";
-import { corrupt, decode, encode, inParts, keys, records } from "./format.ts";
+import { corrupt, decode, inParts, keys, records } from "./format.ts";
 import { KvCounters } from "./kv_counters.ts";
+import { type Head, KvHeads } from "./kv_heads.ts";
 import { KvTraffic } from "./kv_traffic.ts";
-
-/** How many changes an instance may be behind and still read only the lanes that changed. */
-const RECENT = 32;
+import { Updates } from "./update.ts";
 
 /** An atomic write holds 800 KiB. */
 const PARTS_A_WRITE = 10;
-
-type Index = z.output<typeof records.index>;
-type StoredInfo = z.output<typeof records.head>;
-
-const EMPTY: Index = { changes: 0, lanes: 0, recent: [] };
 
 /** State in Deno KV, shared by every instance that opens the same database. */
 export class KvStore implements Store {
   readonly kind = "kv";
   readonly leaseMs: number;
+  readonly doubt?: string;
   readonly traffic: KvTraffic;
   readonly #db: Database;
+  readonly #heads: KvHeads;
   readonly #counters: KvCounters;
-  readonly #commits = new Queue();
   readonly #tidying = new Queue();
-  #seen = { changes: -1, versions: new Map<string, StoredInfo | Unreadable>() };
 
-  constructor(db: Database, leaseMs: number) {
+  constructor(db: Database, { leaseMs, doubt }: Pick<Store, "leaseMs" | "doubt">) {
+    const updates = new Updates(db);
     this.leaseMs = leaseMs;
-    this.traffic = new KvTraffic(db);
+    this.doubt = doubt;
+    this.traffic = new KvTraffic(db, updates);
     this.#db = db;
-    this.#counters = new KvCounters(db);
+    this.#heads = new KvHeads(db, updates);
+    this.#counters = new KvCounters(db, updates);
   }
 
   get trouble(): string | undefined {
     return this.#db.trouble;
   }
 
-  async versions(): Promise<ReadonlyMap<string, VersionInfo | Unreadable>> {
-    const seen = this.#seen;
-    const { changes, recent } = decode(records.index, (await this.#db.get(keys.index))[0]) ?? EMPTY;
-    const behind = changes - seen.changes;
-    const unreadable = [...seen.versions].filter(([, info]) => info instanceof Unreadable).map(([lane]) => lane);
-    if (behind === 0 && unreadable.length === 0) return seen.versions;
-    const few = seen.changes !== -1 && behind >= 0 && behind <= recent.length;
-    const lanes = new Set([...recent.slice(0, behind), ...unreadable]);
-    const rows = await (few ? this.#db.get(...[...lanes].map(keys.head)) : this.#db.list(keys.heads));
-    const versions = new Map(few ? seen.versions : []);
-    for (const row of rows) {
-      const info = readInfo(row);
-      if (info) versions.set(String(row.key.at(-1)), info);
-      else versions.delete(String(row.key.at(-1)));
-    }
-    this.#seen = { changes, versions };
-    return versions;
+  versions(): Promise<ReadonlyMap<string, VersionInfo | Unreadable>> {
+    return this.#heads.read();
   }
 
   async text(info: VersionInfo): Promise<string> {
-    const { lane, epoch, version, textHash } = info as StoredInfo;
+    const { lane, epoch, version, textHash } = info as Head;
     return joined(await this.#db.list([...keys.texts(epoch), version, textHash]), textHash, lane);
   }
 
-  commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): ReturnType<Store["commit"]> {
-    return this.#commits.add(async () => {
-      // The text goes first, under a key that nothing points to yet, so a crash leaves nothing half written in use.
-      const info = next && { ...next.info, textHash: await this.#writeText(next) };
-      const result = await this.#db.update(() => this.#tryCommit(lane, previous, info));
-      const ended = result === "done" ? previous : info;
-      const lives = result === "done" ? info : previous;
-      this.#tidying.add(() => this.#tidy(ended, lives)).catch(() => {});
-      return result;
-    });
+  async commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): Promise<Committed> {
+    // The text goes first, under a key that nothing points to yet, so a crash leaves nothing half written in use.
+    const head = next && { ...next.info, textHash: await this.#writeText(next) };
+    const result = await this.#heads.move(lane, previous, head);
+    const [ended, lives] = result === "done" ? [previous, head] : [head, previous];
+    this.#tidying.add(() => this.#tidy(ended, lives)).catch(() => {});
+    return result;
   }
 
   async history({ lane, epoch, version }: VersionInfo): Promise<Stored[]> {
@@ -95,8 +73,9 @@ export class KvStore implements Store {
     return this.#counters.for(info);
   }
 
-  async close(): Promise<void> {
-    await atMost(2000, Promise.allSettled([this.traffic.close(), this.#tidying.add(() => Promise.resolve())]));
+  async close(withinMs: number): Promise<void> {
+    const tidied = atMost(withinMs, this.#tidying.add(() => Promise.resolve()));
+    await Promise.all([this.traffic.close(withinMs), tidied]);
     this.#db.close();
   }
 
@@ -105,27 +84,6 @@ export class KvStore implements Store {
     const parts = inParts([...keys.texts(info.epoch), info.version, textHash], Buffer.from(text));
     for (const set of batches(parts, PARTS_A_WRITE)) await this.#db.write({ set });
     return textHash;
-  }
-
-  async #tryCommit(
-    lane: string,
-    previous: VersionInfo | undefined,
-    info: StoredInfo | undefined,
-  ): Promise<Awaited<ReturnType<Store["commit"]>> | undefined> {
-    const rows = await this.#db.get(keys.index, keys.head(lane));
-    const index = decode(records.index, rows[0]) ?? EMPTY;
-    if (!sameVersion(decode(records.head, rows[1]), previous)) return "conflict";
-    const lanes = index.lanes + (lane === DEFAULT_LANE ? 0 : Number(Boolean(info)) - Number(Boolean(previous)));
-    if (lanes > MAX_LANES) return "full";
-    const recent = [lane, ...index.recent].slice(0, RECENT);
-    const set = [{ key: keys.index, value: encode({ changes: index.changes + 1, lanes, recent }) }];
-    const copies = info ? [keys.head(lane), [...keys.versions(info.epoch), info.version]] : [];
-    const done = await this.#db.write({
-      unchanged: rows,
-      set: [...set, ...copies.map((key) => ({ key, value: encode(info!) }))],
-      delete: info ? [] : [keys.head(lane)],
-    });
-    return done ? "done" : undefined;
   }
 
   /** Removes what nothing can reach any more. What a failure leaves behind is harmless. */
@@ -141,17 +99,10 @@ export class KvStore implements Store {
   }
 }
 
-function readInfo(row: Row): StoredInfo | Unreadable | undefined {
-  try {
-    return decode(records.head, row);
-  } catch (error) {
-    return error as Unreadable;
-  }
-}
-
 function joined(parts: Row[], textHash: string, lane: string): string {
   const bytes = parts.map(({ value }) => value).filter((value) => value instanceof Uint8Array);
   const text = Buffer.concat(bytes).toString();
-  if (sha256(text) !== textHash) throw corrupt(`the stored config${lane && ` of lane ${lane}`}`);
-  return text;
+  if (sha256(text) === textHash) return text;
+  const what = `the stored config${lane && ` of lane ${lane}`}`;
+  throw parts.length === 0 ? new MissingText(`${what} is missing from the store; apply it again`) : corrupt(what);
 }

@@ -5,22 +5,28 @@ import process from "node:process";
 import { reason } from "../../http/failures.ts";
 import { StoreDown } from "../store.ts";
 import { Database, retryingLocks } from "./database.ts";
+import { fileCheck } from "./file_check.ts";
 import { KvStore } from "./kv_store.ts";
 
 /** A file answers in well under a millisecond; a server's answer must still come within half of its lease. */
 const LEASE_MS = { file: 100, server: 500 };
 
+/** Before 2.9.2, Deno opens a database of the instance's own without a word. */
+const UNASSIGNED = "no Deno KV database seems to be assigned to this app. If none is, instances share nothing";
+
 const HAS_NATIVE_KV = "Deno" in globalThis && "openKv" in Deno;
 
 /** Opens a Deno KV file, a KV Connect server, or, with no location, the database that Deno Deploy has attached. */
 export async function openKvStore(location: string | undefined, warn: (message: string) => void): Promise<KvStore> {
-  const isFile = location !== undefined && !isUrl(location);
+  const file = location === undefined || isUrl(location) ? undefined : resolve(location);
+  const named = file ?? location;
+  const doubt = named === undefined && !isUrl(process.env.DENO_KV_DEFAULT_PATH ?? "") ? UNASSIGNED : undefined;
   try {
-    if (isFile) mkdirSync(dirname(resolve(location)), { recursive: true });
-    const kv = await retryingLocks(() =>
-      location === undefined ? openAttached(warn) : open(isFile ? resolve(location) : location)
-    );
-    return new KvStore(new Database(kv, warn), isFile ? LEASE_MS.file : LEASE_MS.server);
+    if (file) mkdirSync(dirname(file), { recursive: true });
+    const kv = await retryingLocks(() => named === undefined ? openAttached() : open(named));
+    if (doubt) warn(`WARNING: ${doubt}.`);
+    const db = new Database(kv, warn, file ? fileCheck(file) : undefined);
+    return new KvStore(db, { leaseMs: file ? LEASE_MS.file : LEASE_MS.server, doubt });
   } catch (error) {
     throw new StoreDown(`cannot open the store${location ? ` ${location}` : ""}: ${reason(error)}`);
   }
@@ -46,15 +52,9 @@ async function open(location: string): Promise<Deno.Kv> {
   }) as unknown as Deno.Kv;
 }
 
-async function openAttached(warn: (message: string) => void): Promise<Deno.Kv> {
+async function openAttached(): Promise<Deno.Kv> {
   if (!HAS_NATIVE_KV) throw new Error("this runtime has no Deno.openKv");
   // Without this, Deno falls back to a database of this instance's own, and nothing would be shared.
   process.env.DENO_KV_REQUIRES_DISTRIBUTED_DATABASE = "error";
-  const kv = await Deno.openKv();
-  if (!isUrl(process.env.DENO_KV_DEFAULT_PATH ?? "")) {
-    warn(
-      "WARNING: cannot tell whether a Deno KV database is assigned to this app. If none is, instances share nothing.",
-    );
-  }
-  return kv;
+  return await Deno.openKv();
 }
