@@ -12,7 +12,7 @@ import { type Draft, startingPoint } from "../state/draft.ts";
 import { entries, showOnly } from "../state/journal.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
-import { verdict } from "../state/proxy.ts";
+import { catalog, verdict } from "../state/proxy.ts";
 
 const TITLES: Record<Finding["kind"], string> = {
   "duplicate-write": "A write was carried out twice",
@@ -39,10 +39,11 @@ function showRequests(ids: number[]): void {
 export function VerdictView(): VNode {
   const [editing, setEditing] = useState<Draft>();
   const edit = (): Promise<void> =>
-    attempt(() => {
+    attempt(async () => {
+      if (!catalog.value) await catalog.refresh();
       // A draft that does not parse says so here, and opens no form.
       verdictIn(startingPoint().text);
-      return Promise.resolve(setEditing(startingPoint()));
+      setEditing(startingPoint());
     });
   if (!verdict.value) return <p class="empty muted">The verdict has not arrived yet.</p>;
   const { ok, findings, warnings } = verdict.value;
@@ -53,8 +54,10 @@ export function VerdictView(): VNode {
         title="Verdict"
         about="How the client coped: did it write twice, ignore Retry-After, or retry without backing off?"
       >
-        <Button onClick={edit}>Settings</Button>
-        <Button icon="download" onClick={saveJunit}>JUnit XML</Button>
+        <div class="actions tight">
+          <Button onClick={edit}>Settings</Button>
+          <Button icon="download" onClick={saveJunit}>JUnit XML</Button>
+        </div>
       </PageHead>
       {editing && <VerdictForm from={editing} onClose={() => setEditing(undefined)} />}
       <p class={`note outcome ${look}`} role="status">
