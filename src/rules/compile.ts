@@ -31,6 +31,8 @@ export interface RuleSet {
   readonly rules: readonly PlacedRule[];
   /** The rules for a request, in the order that they run. Throws a `ProxyError` for a path that is too costly to match. */
   match(method: string, url: string): readonly MatchedRule[];
+  /** The path of the most specific route for a request, as it is written. Throws as `match` does. */
+  routeOf(method: string, url: string): string | undefined;
 }
 
 const NO_PARAMS: Params = Object.freeze({});
@@ -47,7 +49,7 @@ export function compile(config: Config, since: number): RuleSet {
     if (placed.route === undefined) global.push({ rule, params: NO_PARAMS });
     else routes.get(placed.route)!.push(rule);
   }
-  if (routes.size === 0) return { rules, match: () => global };
+  if (routes.size === 0) return { rules, match: () => global, routeOf: () => undefined };
 
   const router = new Router<CompiledRule[]>();
   for (const [key, compiled] of routes) router.add(parsePattern(key), compiled);
@@ -60,6 +62,7 @@ export function compile(config: Config, since: number): RuleSet {
       for (const { value, params } of matches) for (const rule of value) matched.push({ rule, params });
       return matched;
     },
+    routeOf: (method, url) => router.best(method, pathOf(url))[0]?.pattern.path,
   };
 }
 

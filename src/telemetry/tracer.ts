@@ -3,7 +3,12 @@ import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from "@opentelemetry/ap
 import { W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { resourceFromAttributes } from "@opentelemetry/resources";
-import { AlwaysOnSampler, BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import {
+  AlwaysOnSampler,
+  BasicTracerProvider,
+  BatchSpanProcessor,
+  ParentBasedSampler,
+} from "@opentelemetry/sdk-trace-base";
 import type { OtelOptions } from "../config/schema.ts";
 import { reason } from "../http/failures.ts";
 import type { ProxiedRequest } from "../http/message.ts";
@@ -18,7 +23,7 @@ export interface RequestSpan {
 
 export interface Tracer {
   /** Starts a request's span and puts it in the request's `traceparent`. */
-  start(request: ProxiedRequest, lane: string): RequestSpan;
+  start(request: ProxiedRequest, lane: string, route: string | undefined): RequestSpan;
   flush(): Promise<void>;
 }
 
@@ -46,21 +51,29 @@ export function createTracer(options: OtelOptions, warn: (message: string) => vo
   });
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes({ "service.name": options.serviceName }),
-    sampler: new AlwaysOnSampler(),
+    sampler: new ParentBasedSampler({ root: new AlwaysOnSampler() }),
     spanProcessors: [processor],
   });
   const tracer = provider.getTracer("chaos-edge", VERSION);
   return {
-    start({ method, headers }, lane): RequestSpan {
+    start({ method, scheme, headers }, lane, route): RequestSpan {
       const parent = propagator.extract(ROOT_CONTEXT, headers, { get: (from, name) => from.get(name), keys: () => [] });
-      const span = tracer.startSpan(method, { kind: SpanKind.SERVER }, parent);
+      // It belongs to the trace that an invalid `traceparent` failed to name (W3C Trace Context, 3.3).
+      if (!trace.getSpanContext(parent)) headers.delete("tracestate");
+      const span = tracer.startSpan(route ? `${method} ${route}` : method, { kind: SpanKind.SERVER }, parent);
       propagator.inject(trace.setSpan(parent, span), headers, { set: (to, name, value) => to.set(name, value) });
       const answered = (status: number): void =>
         void span.setAttributes({ "http.response.status_code": status, "http.status_code": status });
       const end = (record: TrafficRecord): void => {
         const { path, query, status, outcome, version, faults } = toEntry(record, lane);
-        span.updateName(`${method} ${path}`).setAttributes({
+        const failure = status !== null && status >= 500
+          ? String(status)
+          : (status === null || record.spoiled) && outcome;
+        span.setAttributes({
           "http.request.method": method,
+          "http.route": route,
+          "error.type": failure || undefined,
+          "url.scheme": scheme,
           "url.path": path,
           "url.query": query || undefined,
           // The Node original's names, which its users' dashboards query.
@@ -73,7 +86,7 @@ export function createTracer(options: OtelOptions, warn: (message: string) => vo
         for (const { rule, fault, detail, skipped } of faults) {
           if (!skipped) span.addEvent(fault, { "chaos.rule": rule, "chaos.detail": detail });
         }
-        if (status === null || status >= 500 || record.spoiled) span.setStatus({ code: SpanStatusCode.ERROR });
+        if (failure) span.setStatus({ code: SpanStatusCode.ERROR });
         span.end();
       };
       return { answered, end };

@@ -1,11 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { OtelOptions } from "../config/schema.ts";
 import type { Reply } from "../http/message.ts";
-import type { Observed, Observer } from "../journal/observer.ts";
+import type { Observer } from "../journal/observer.ts";
 import type { TrafficRecord } from "../journal/record.ts";
+import type { InLane } from "../store/recorder.ts";
 import type { RequestSpan, Tracer } from "./tracer.ts";
 
-type Traced = Observed & { readonly tracer: Tracer | undefined };
+type Traced = InLane & { readonly tracer: Tracer | undefined };
 
 /** One tracer for each `otel` section, so that a reload which leaves it alone keeps its queue and its connection. */
 export class Tracers implements Observer<Traced> {
@@ -24,8 +25,9 @@ export class Tracers implements Observer<Traced> {
     return this.#tracers.get(key)!;
   }
 
-  onStart({ id, tracer, request, lane }: Traced): void {
-    if (tracer) this.#spans.set(id, tracer.start(request, lane));
+  onStart(exchange: Traced): void {
+    const { id, tracer, request, lane } = exchange;
+    if (tracer) this.#spans.set(id, tracer.start(request, lane, routeOf(exchange)));
   }
 
   onHead({ id, tracer }: Traced, { status }: Reply): void {
@@ -40,5 +42,14 @@ export class Tracers implements Observer<Traced> {
 
   async flush(): Promise<void> {
     await Promise.all([...this.#tracers.values()].map((tracer) => tracer.flush()));
+  }
+}
+
+function routeOf({ snapshot, request }: Traced): string | undefined {
+  try {
+    return snapshot.ruleSet.routeOf(request.method, request.url);
+  } catch {
+    // The request itself is about to be refused for that.
+    return undefined;
   }
 }

@@ -1,6 +1,6 @@
 // These use the package registry, as the installs that they check do.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
 import { blocks, commands, read } from "../support/markdown.ts";
@@ -115,8 +115,10 @@ test("the Dockerfile's steps, in a clean folder, give a proxy that needs no netw
     cwd: app,
     env: { ...env, CHAOS_PORT: "0" },
   });
-  const health = () =>
-    launch(t, JSON.parse(steps.HEALTHCHECK.slice(4)), { cwd: app, env: { ...env, CHAOS_PORT: `${p.port}` } }).exited;
+  assert.deepEqual(["graphql", "typescript"].map((name) => existsSync(join(app, "node_modules", name))), [true, false]);
+  const gateway = await t.upstream((res) => res.writeHead(502).end());
+  const behindProxy = { ...env, CHAOS_PORT: `${p.port}`, HTTP_PROXY: gateway.url, NO_PROXY: "", no_proxy: "" };
+  const health = () => launch(t, JSON.parse(steps.HEALTHCHECK.slice(4)), { cwd: app, env: behindProxy }).exited;
   assert.equal((await health()).code, 0);
   process.kill(run.child.pid, "SIGTERM");
   assert.deepEqual([(await run.exited).code, (await health()).code], [0, 1]);

@@ -125,6 +125,25 @@ test("each request is a span, with its faults as events and no credentials", asy
   assert.doesNotMatch(`${body}`, /hunter2/);
 });
 
+test("a span is named by its route and tells its error, and a client's choice not to sample holds", async (t) => {
+  const collector = await t.upstream();
+  const routes = { "GET /users/:id": [{ fail: { status: 502 } }] };
+  const p = await t.library({ otel: { serviceName: "shop", endpoint: collector.url }, routes });
+  await p.send("/users/7");
+  await p.send("/new", { headers: { traceparent: "nonsense", tracestate: "a=1" } });
+  await p.send("/quiet", { headers: { traceparent: `00-${"1".repeat(32)}-${"2".repeat(16)}-00`, tracestate: "a=1" } });
+  await p.server.close();
+  const told = JSON.parse(collector.seen[0].body).resourceSpans[0].scopeSpans[0].spans.map(({ name, attributes }) => [
+    name,
+    ...["url.scheme", "http.target", "error.type"].map((key) =>
+      attributes.find((one) => one.key === key)?.value.stringValue
+    ),
+  ]);
+  assert.deepEqual(told, [["GET /users/:id", "http", "/users/7", "502"], ["GET", "http", "/new", undefined]]);
+  const passed = p.up.seen.map(({ headers }) => [headers.traceparent.slice(-2), headers.tracestate]);
+  assert.deepEqual(passed, [["01", undefined], ["00", "a=1"]]);
+});
+
 test("when: a header with other letters matches in UTF-8 and in Latin-1", async (t) => {
   const p = await t.rules({ when: { header: { "x-user": "José" } }, fail: {} });
   for (const bytes of ["Jos\xc3\xa9", "Jos\xe9"]) {

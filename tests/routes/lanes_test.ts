@@ -92,6 +92,8 @@ test("a bad id, cursor or filter is refused in the one shape", async (t) => {
     [400, p.send("/_chaos/events?after=1")],
     ...["stats?lane=no", "lanes/no", "nothing"].map((path) => [404, p.send(`/_chaos/${path}`)]),
     [404, p.send("/_chaos/lanes/no", { method: "DELETE" })],
+    [405, p.send("/_chaos/reset")],
+    [405, p.send("/_chaos/lanes/a", { method: "POST" })],
     [404, p.send("/reload?lane=none", { json: {} })],
   ];
   for (const [status, pending] of refused) {
