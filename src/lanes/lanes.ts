@@ -9,9 +9,12 @@ import { Journal, type LaneLog } from "../journal/journal.ts";
 import { USUAL_VERDICT, type VerdictRules } from "../rules/verdict_rules.ts";
 import { Lease } from "../store/lease.ts";
 import { DEFAULT_LANE, sameVersion, type Snapshot, type VersionInfo } from "../store/snapshot.ts";
-import { LANES_AT_ONCE, MissingText, type Store, Unreadable } from "../store/store.ts";
+import { MissingText, type Store, Unreadable } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
 import { build, type Built } from "./build.ts";
+
+/** A server takes about so many streams on one connection. */
+const LOADS_AT_ONCE = 100;
 
 export interface LaneParts {
   active: Active;
@@ -128,7 +131,7 @@ export class Lanes {
   async #sync(again: boolean): Promise<void> {
     const stored = await this.#parts.store.versions();
     if (stored === this.stored && !again) return;
-    const limit = pLimit(LANES_AT_ONCE);
+    const limit = pLimit(LOADS_AT_ONCE);
     const changed = [...stored].filter(([lane, info]) =>
       (again || this.rejected.get(lane)?.info !== info) &&
       (info instanceof Unreadable || this.rejected.has(lane) || !sameVersion(this.#held(lane)?.info, info))

@@ -6,9 +6,6 @@ import type { Snapshot, VersionInfo } from "./snapshot.ts";
 export const MAX_LANES = 1000;
 export const HISTORY_LENGTH = 50;
 
-/** How many lanes are read or written side by side. A server takes about so many streams on one connection. */
-export const LANES_AT_ONCE = 100;
-
 export type Committed = "done" | "conflict" | "full";
 
 export interface Stored {

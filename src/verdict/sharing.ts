@@ -27,6 +27,7 @@ export class Sharing {
   readonly #following = new Map<LaneLog, { until: number; done?: Promise<void> }>();
   readonly #published = new WeakMap<Judge, string>();
   readonly #closing = new AbortController();
+  #round?: Promise<boolean>;
 
   /** `judged` gives a log's judge once that has caught up. */
   constructor(traffic: Traffic, store: SharedFindings, judged: (log: LaneLog) => Promise<Judge>) {
@@ -65,7 +66,6 @@ export class Sharing {
 
   async #keepUp(snapshot: Snapshot, state: { until: number }): Promise<void> {
     const { log } = snapshot;
-    const { signal } = this.#closing;
     let judge: Judge;
     for (let isLast = false;;) {
       // The store reports its own trouble, and the next round tries again.
@@ -74,10 +74,17 @@ export class Sharing {
       judge.isFollowing = true;
       if (!log.isClosed) await this.#publish(judge).catch(() => {});
       if (isLast || log.isClosed || wallClock() > state.until) break;
-      await sleep(FOLLOW_EVERY_MS, undefined, { signal }).catch(() => isLast = true);
+      isLast = await this.#nextRound();
     }
     judge.isFollowing = false;
     this.#following.delete(log);
+  }
+
+  /** Every log is read at the same moment, so that the store can serve several in one call. Gives whether it is the last. */
+  #nextRound(): Promise<boolean> {
+    const { signal } = this.#closing;
+    return this.#round ??= sleep(FOLLOW_EVERY_MS, false, { signal }).catch(() => true)
+      .finally(() => this.#round = undefined);
   }
 
   async #publish(judge: Judge): Promise<void> {

@@ -1,6 +1,6 @@
 /**
- * Gathers the jobs that arrive while a write is under way into the next one, so that the cost in writes falls as the load
- * rises. Jobs with one key stay in order, and are never in two runs at once.
+ * Gathers the jobs that arrive together, or while a call to the store is under way, into one call. So the cost in calls
+ * falls as the load rises. Jobs with one key stay in order, and are never in two runs at once.
  */
 export class Batcher<Job> {
   readonly #limits: { keysARun: number; runsAtOnce: number };
@@ -8,6 +8,7 @@ export class Batcher<Job> {
   readonly #waiting = new Map<string, Job[]>();
   readonly #busy = new Set<string>();
   #runs = 0;
+  #isDue = false;
 
   /** `run` must settle its jobs itself, and not reject. */
   constructor(limits: { keysARun: number; runsAtOnce: number }, run: (jobsByKey: Job[][]) => Promise<void>) {
@@ -19,16 +20,23 @@ export class Batcher<Job> {
     const jobs = this.#waiting.get(key) ?? [];
     jobs.push(job);
     this.#waiting.set(key, jobs);
-    if (this.#runs < this.#limits.runsAtOnce && !this.#busy.has(key)) this.#drain();
+    if (this.#isDue) return;
+    this.#isDue = true;
+    queueMicrotask(() => this.#start());
   }
 
-  async #drain(): Promise<void> {
-    this.#runs++;
-    for (let taken; (taken = this.#take()).size > 0;) {
-      await this.#run([...taken.values()]);
-      for (const key of taken.keys()) this.#busy.delete(key);
+  #start(): void {
+    this.#isDue = false;
+    while (this.#runs < this.#limits.runsAtOnce) {
+      const taken = this.#take();
+      if (taken.size === 0) return;
+      this.#runs++;
+      this.#run([...taken.values()]).then(() => {
+        for (const key of taken.keys()) this.#busy.delete(key);
+        this.#runs--;
+        this.#start();
+      });
     }
-    this.#runs--;
   }
 
   #take(): Map<string, Job[]> {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { within } from "../../base/deadline.ts";
 import { reason } from "../../http/failures.ts";
 import { StoreDown } from "../store.ts";
+import { Batcher } from "./batcher.ts";
 import { encode, keys } from "./format.ts";
 
 const TIMEOUT_MS = 2000;
@@ -23,10 +24,16 @@ export interface Row {
   versionstamp: string | null;
 }
 
+export interface Setting {
+  key: Key;
+  value: Uint8Array;
+  expireIn?: number;
+}
+
 export interface Write {
   /** The write happens only if these rows are still as they were read. */
   unchanged?: readonly Row[];
-  set?: readonly { key: Key; value: Uint8Array; expireIn?: number }[];
+  set?: readonly Setting[];
   delete?: readonly Key[];
 }
 
@@ -48,6 +55,14 @@ export class Database {
   readonly warn: (message: string) => void;
   readonly #kv: Deno.Kv;
   readonly #check?: () => void;
+  readonly #reads = new Batcher<{ key: Key; resolve(row: Promise<Row>): void }>(
+    { keysARun: KEYS_A_READ, runsAtOnce: Infinity },
+    async (byKey) => {
+      const rows = this.get(...byKey.map(([{ key }]) => key));
+      byKey.forEach((reads, i) => reads.forEach(({ resolve }) => resolve(rows.then((all) => all[i]))));
+      await rows.catch(() => {});
+    },
+  );
   #probe?: ReturnType<typeof setTimeout>;
   #stuckUntil = 0;
   #closed = false;
@@ -62,6 +77,11 @@ export class Database {
   async get(...wanted: Key[]): Promise<Row[]> {
     const reads = batches(wanted, KEYS_A_READ).map((some) => this.#call(() => this.#kv.getMany(some)));
     return (await Promise.all(reads)).flat() as Row[];
+  }
+
+  /** Shares one read with others that are asked for at the same moment. */
+  getSoon(key: Key): Promise<Row> {
+    return new Promise((resolve) => this.#reads.add(key.join("/"), { key, resolve }));
   }
 
   /** The rows under a prefix, in key order; `from` and `before` bound the next part of the key. */

@@ -88,6 +88,15 @@ export function decode<T>(schema: z.ZodType<T>, row: { key: readonly unknown[]; 
   throw corrupt(name);
 }
 
+/** For a row that is read with others, which must not fail with it. */
+export function decodeOrError<T>(...args: Parameters<typeof decode<T>>): T | Unreadable | undefined {
+  try {
+    return decode(...args);
+  } catch (error) {
+    return error as Unreadable;
+  }
+}
+
 export function isKnownFormat(format: unknown): boolean {
   return format === 1 || format === FORMAT;
 }

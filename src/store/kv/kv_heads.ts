@@ -2,8 +2,8 @@ import type * as z from "zod";
 import { DEFAULT_LANE, sameVersion, type VersionInfo } from "../snapshot.ts";
 import { type Committed, MAX_LANES, Unreadable } from "../store.ts";
 import { Batcher } from "./batcher.ts";
-import type { Database, Key, Row } from "./database.ts";
-import { decode, encode, keys, records } from "./format.ts";
+import type { Database, Key, Row, Setting } from "./database.ts";
+import { decode, decodeOrError, encode, keys, records } from "./format.ts";
 import { type Decide, KEYS_AN_UPDATE, type Updates } from "./update.ts";
 
 /** How many changes an instance may be behind and still read only the lanes that changed. */
@@ -45,7 +45,7 @@ export class KvHeads {
     const rows = await (few ? this.#db.get(...[...lanes].map(keys.head)) : this.#db.list(keys.heads));
     const heads = new Map(few ? seen.heads : []);
     for (const row of rows) {
-      const head = readHead(row);
+      const head = decodeOrError(records.head, row);
       if (head) heads.set(String(row.key.at(-1)), head);
       else heads.delete(String(row.key.at(-1)));
     }
@@ -72,10 +72,10 @@ export class KvHeads {
 
 function decide(byLane: Move[][], [indexRow, ...rows]: Row[]): ReturnType<Decide<(Committed | Unreadable)[]>> {
   let index = decode(records.index, indexRow) ?? EMPTY;
-  const set: { key: Key; value: Uint8Array }[] = [];
+  const set: Setting[] = [];
   const gone: Key[] = [];
   const result = byLane.flatMap((moves, i) => {
-    const head = readHead(rows[i]);
+    const head = decodeOrError(records.head, rows[i]);
     let moved = false;
     return moves.map(({ lane, previous, next }) => {
       if (head instanceof Unreadable) return head;
@@ -92,12 +92,4 @@ function decide(byLane: Move[][], [indexRow, ...rows]: Row[]): ReturnType<Decide
   });
   if (!result.includes("done")) return { result };
   return { result, write: { set: [{ key: keys.index, value: encode(index) }, ...set], delete: gone } };
-}
-
-function readHead(row: Row): Head | Unreadable | undefined {
-  try {
-    return decode(records.head, row);
-  } catch (error) {
-    return error as Unreadable;
-  }
 }

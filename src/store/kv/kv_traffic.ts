@@ -4,6 +4,7 @@ import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import type { TrafficRecord } from "../../journal/record.ts";
 import { generationOf, type Snapshot } from "../snapshot.ts";
 import type { SharedFindings, Traffic } from "../store.ts";
+import { Appender } from "./appender.ts";
 import { unpack } from "./batch.ts";
 import type { Database } from "./database.ts";
 import { decode, encode, keys, NO_LOG, records } from "./format.ts";
@@ -30,7 +31,7 @@ export class KvTraffic implements Traffic {
     this.#db = db;
     this.#updates = updates;
     this.#progress = new Progress(db, instance);
-    this.#outboxes = new Outboxes({ db, updates, instance }, this.#progress);
+    this.#outboxes = new Outboxes({ db, appender: new Appender(updates), instance }, this.#progress);
     this.findings = new KvFindings(db, instance);
   }
 
@@ -48,7 +49,7 @@ export class KvTraffic implements Traffic {
 
   async pull({ info: { epoch }, log }: Snapshot): Promise<void> {
     await this.#outboxes.flush(epoch);
-    const { last, cleared, clearedAt } = decode(records.log, (await this.#db.get(keys.log(epoch)))[0]) ?? NO_LOG;
+    const { last, cleared, clearedAt } = decode(records.log, await this.#db.getSoon(keys.log(epoch))) ?? NO_LOG;
     if (cleared > log.cleared || clearedAt > log.clearedAt) log.clear(clearedAt, cleared);
     if (last <= log.last) return;
     const rows = await this.#db.list(keys.batches(epoch), { from: Math.max(log.last, last - ENTRIES_PER_LANE) + 1 });

@@ -2,23 +2,23 @@ import { Queue } from "../../base/queue.ts";
 import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import { type TrafficRecord, weigh } from "../../journal/record.ts";
 import { generationOf, type Snapshot } from "../snapshot.ts";
+import { Unreadable } from "../store.ts";
+import type { Appender, Delivery } from "./appender.ts";
 import { pack } from "./batch.ts";
-import { batches, type Database, type Write } from "./database.ts";
-import { decode, encode, inParts, keys, NO_LOG, records } from "./format.ts";
-import type { Updates } from "./update.ts";
+import { batches, type Database, type Setting } from "./database.ts";
+import { encode, keys } from "./format.ts";
 
-/** One batch, within an atomic write's 800 KiB. What does not fit is counted as dropped, oldest first. */
+/** A batch and its tallies, within an atomic write's 800 KiB. What does not fit is counted as dropped, oldest first. */
 const BATCH_BYTES = 700 * 1024;
 const OUTBOX_BYTES = 32 * 1024 * 1024;
 
 /** Old batches are looked for each time that a lane has gained this many entries. */
 const TRIM_EVERY = 5000;
-const JOURNAL_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 export const TALLIES_A_PAGE = 4000;
 
 export interface OutboxParts {
   db: Database;
-  updates: Updates;
+  appender: Appender;
   instance: string;
 }
 
@@ -33,7 +33,7 @@ export class Outbox {
   #bytes = 0;
   #dropped = 0;
   /** Packed, and not yet known to be stored. `ids` is how many it takes, the dropped included. */
-  #batch?: { ids: number; append(): Promise<number> };
+  #batch?: { ids: number; delivery: Promise<Delivery> };
 
   constructor(snapshot: Snapshot, parts: OutboxParts) {
     this.snapshot = snapshot;
@@ -58,45 +58,35 @@ export class Outbox {
   /** What could not be written stays, for the next flush. */
   flush(): Promise<void> {
     return this.#flushes.add(async () => {
+      if (this.#batch && this.isDue) await this.#deliver();
       if (!this.isDue) return;
-      const results = await Promise.allSettled([this.#storeRecords(), this.#storeTallies()]);
-      for (const result of results) if (result.status === "rejected") throw result.reason;
+      if (this.#records.length === 0) return await this.#storeTallies();
+      this.#post();
+      await this.#deliver();
     });
   }
 
-  async #storeRecords(): Promise<void> {
-    if (this.#batch) await this.#append();
-    if (this.#records.length === 0) return;
-    this.#batch = this.#takeBatch();
-    await this.#append();
+  #post(): void {
+    const rows = this.#takeTallies();
+    const room = rows.reduce((left, { value }) => left - value.length, BATCH_BYTES);
+    let bytes = pack(this.#records);
+    while (bytes.length > room && this.#records.length > 1) bytes = pack(this.#halve());
+    const ids = this.#dropped + this.#records.length;
+    [this.#records, this.#bytes, this.#dropped] = [[], 0, 0];
+    this.#batch = { ids, delivery: this.#parts.appender.post({ epoch: this.snapshot.info.epoch, ids, bytes, rows }) };
   }
 
-  async #append(): Promise<void> {
-    const { ids, append } = this.#batch!;
-    const last = await append();
+  async #deliver(): Promise<void> {
+    const { ids, delivery } = this.#batch!;
+    const last = await (await delivery)().catch((error) => {
+      // It can never be stored. If the log is restored, its entries count as dropped.
+      if (error instanceof Unreadable) [this.#batch, this.#dropped] = [undefined, this.#dropped + ids];
+      throw error;
+    });
     this.#batch = undefined;
     if (last <= ENTRIES_PER_LANE || last % TRIM_EVERY >= ids) return;
     // What is left behind expires.
     this.#parts.db.purge(keys.batches(this.snapshot.info.epoch), last - ENTRIES_PER_LANE + 1).catch(() => {});
-  }
-
-  #takeBatch(): { ids: number; append(): Promise<number> } {
-    const { epoch } = this.snapshot.info;
-    let bytes = pack(this.#records);
-    while (bytes.length > BATCH_BYTES && this.#records.length > 1) bytes = pack(this.#halve());
-    const ids = this.#dropped + this.#records.length;
-    [this.#records, this.#bytes, this.#dropped] = [[], 0, 0];
-    const append = this.#parts.updates.prepare([keys.log(epoch)], ([row]) => {
-      const before = decode(records.log, row) ?? NO_LOG;
-      const last = before.last + ids;
-      const parts = inParts([...keys.batches(epoch), last], bytes);
-      const set = [
-        { key: row.key, value: encode({ ...before, last }) },
-        ...parts.map((part) => ({ ...part, expireIn: JOURNAL_KEPT_MS })),
-      ];
-      return { result: last, write: { set } };
-    });
-    return { ids, append };
   }
 
   /** Drops the older half, and gives what is left. */
@@ -107,14 +97,18 @@ export class Outbox {
     return this.#records;
   }
 
-  async #storeTallies(): Promise<void> {
+  #takeTallies(): Setting[] {
     const { info, tallies } = this.snapshot;
-    if (!tallies.changed) return;
     tallies.changed = false;
     const prefix = [...keys.tallies(info.epoch), generationOf(info), this.#parts.instance];
-    const set: Write["set"] = batches([...tallies.counts], TALLIES_A_PAGE)
+    return batches([...tallies.counts], TALLIES_A_PAGE)
       .flatMap((counts, page) => counts.some(Boolean) ? { key: [...prefix, page], value: encode({ counts }) } : []);
-    await this.#parts.db.write({ set }).catch((error) => {
+  }
+
+  async #storeTallies(): Promise<void> {
+    const { tallies } = this.snapshot;
+    if (!tallies.changed) return;
+    await this.#parts.db.write({ set: this.#takeTallies() }).catch((error) => {
       tallies.changed = true;
       throw error;
     });

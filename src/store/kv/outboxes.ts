@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
 import { atMost } from "../../base/deadline.ts";
 import { wallClock } from "../../base/wall_clock.ts";
 import { plural } from "../../base/words.ts";
 import { generationOf, type Snapshot } from "../snapshot.ts";
-import { LANES_AT_ONCE, StoreDown } from "../store.ts";
+import { StoreDown } from "../store.ts";
 import { Outbox, type OutboxParts } from "./outbox.ts";
 import type { Progress } from "./progress.ts";
 
@@ -19,7 +18,6 @@ export class Outboxes {
   readonly #parts: OutboxParts;
   readonly #progress: Progress;
   readonly #byEpoch = new Map<string, Outbox>();
-  readonly #limit = pLimit(LANES_AT_ONCE);
   #timer?: ReturnType<typeof setTimeout>;
   /** Whether the others have been told that there is traffic to wait for. */
   #isBusy = false;
@@ -90,7 +88,7 @@ export class Outboxes {
   /** Gives whether the store took all. A lane whose log is unreadable is refused to every reader, and holds up no other. */
   async #flushAll(): Promise<boolean> {
     const due = [...this.#byEpoch.values()].filter(({ isDue }) => isDue);
-    const errors = await this.#limit.map(due, (outbox) => outbox.flush().catch((error) => error));
+    const errors = await Promise.all(due.map((outbox) => outbox.flush().catch((error) => error)));
     return !errors.some((error) => error instanceof StoreDown);
   }
 }

@@ -1,0 +1,80 @@
+import { Unreadable } from "../store.ts";
+import { Batcher } from "./batcher.ts";
+import type { Row, Setting } from "./database.ts";
+import { decodeOrError, encode, inParts, keys, NO_LOG, records } from "./format.ts";
+import { type Decide, KEYS_AN_UPDATE, type Updates } from "./update.ts";
+
+/** Nine parcels of this size fit in an atomic write's 800 KiB. A larger one goes alone. */
+const SHARED_BYTES = 80 * 1024;
+const WRITES_AT_ONCE = 64;
+const JOURNAL_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** One batch of a lane's records, and the rows that go with it. */
+export interface Parcel {
+  epoch: string;
+  /** How many ids it takes. */
+  ids: number;
+  bytes: Uint8Array;
+  rows: Setting[];
+}
+
+/** Stores a parcel once, however often it is called after a failure, and gives its last id. */
+export type Delivery = () => Promise<number>;
+
+interface Job {
+  parcel: Parcel;
+  resolve(delivery: Delivery): void;
+}
+
+/** Appends to lanes' logs, several lanes in each write. */
+export class Appender {
+  readonly #updates: Updates;
+  readonly #jobs = new Batcher<Job>(
+    { keysARun: KEYS_AN_UPDATE, runsAtOnce: WRITES_AT_ONCE },
+    (byLane) => this.#send(byLane.flat()),
+  );
+
+  constructor(updates: Updates) {
+    this.#updates = updates;
+  }
+
+  /** A lane may have one parcel under way. */
+  post(parcel: Parcel): Promise<Delivery> {
+    const size = parcel.rows.reduce((sum, { value }) => sum + value.length, parcel.bytes.length);
+    return new Promise((resolve) => {
+      if (size > SHARED_BYTES) this.#send([{ parcel, resolve }]);
+      else this.#jobs.add(parcel.epoch, { parcel, resolve });
+    });
+  }
+
+  async #send(jobs: Job[]): Promise<void> {
+    const parcels = jobs.map(({ parcel }) => parcel);
+    const update = this.#updates.prepare(parcels.map(({ epoch }) => keys.log(epoch)), (rows) => decide(parcels, rows));
+    let attempt: Promise<(number | Unreadable)[]> | undefined;
+    const send = (): NonNullable<typeof attempt> =>
+      attempt ??= update().catch((error) => {
+        attempt = undefined;
+        throw error;
+      });
+    for (const [i, { resolve }] of jobs.entries()) {
+      resolve(() => send().then((lasts) => lasts[i] instanceof Unreadable ? Promise.reject(lasts[i]) : lasts[i]));
+    }
+    await send().catch(() => {});
+  }
+}
+
+function decide(parcels: Parcel[], logs: Row[]): ReturnType<Decide<(number | Unreadable)[]>> {
+  const set: Setting[] = [];
+  const result = parcels.map(({ epoch, ids, bytes, rows }, i) => {
+    const before = decodeOrError(records.log, logs[i]) ?? NO_LOG;
+    if (before instanceof Unreadable) return before;
+    const last = before.last + ids;
+    const parts = inParts([...keys.batches(epoch), last], bytes).map((part) => ({
+      ...part,
+      expireIn: JOURNAL_KEPT_MS,
+    }));
+    set.push({ key: logs[i].key, value: encode({ ...before, last }) }, ...parts, ...rows);
+    return last;
+  });
+  return { result, write: { set } };
+}
