@@ -11,10 +11,23 @@ const GENERATED = [
   String.raw`(?=(?:[A-Za-z]*\d+[A-Za-z]){2})[A-Za-z\d]{14,}`,
 ].join("|");
 
-/** A number or one of those, also after a prefix, as in `cus_NffrFeUfNV2Hib`. */
+const YEAR = String.raw`(?:19|20)\d\d`;
+const COLON = "(?:[:.-]|%3[Aa])?";
+const ZONE = String.raw`(?:[Zz]|(?:[+-]|%2[Bb])\d\d(?:${COLON}\d\d)?)`;
+const TIME = String.raw`(?:[Tt_+-]|%20)\d\d(?:${COLON}\d\d){0,2}(?:[.,]\d{1,9})?${ZONE}?`;
+const DAY = String.raw`(?:${YEAR}(?:[-_.]\d\d?[-_.]\d\d?|[01]\d[0-3]\d)|\d\d?[-_.]\d\d?[-_.]${YEAR})`;
+
+/** A day with or without a time, a month, a week or a quarter. */
+const DATE = String.raw`(?:${DAY}(?:${TIME})?|${YEAR}-(?:[01]\d|W[0-5]\d|Q[1-4]))`;
+const DATES = String.raw`${DATE}(?:(?:\.\.|--?|[_,])${DATE})?`;
+
+/** A number, a generated id, a date or a range of dates, also after a prefix, as in `cus_NffrFeUfNV2Hib`. */
 const IS_ID = new RegExp(
-  String.raw`^(?:\d+|${GENERATED}|[a-z]{2,12}(?:_\d+|[_-](?:${GENERATED})|_(?=\w*[A-Z])[A-Za-z\d]{14,}))$`,
+  String.raw`^(?:\d+|(?:[a-z]{2,12}[_-])?(?:${GENERATED}|${DATES})|[a-z]{2,12}_(?:\d+|(?=\w*[A-Z])[A-Za-z\d]{14,}))$`,
 );
+
+/** What APIs name their versions by, as in /2/tweets, /2015-03-31/functions and /admin/api/2024-01/orders. */
+const IS_VERSION = /^(?:\d{1,2}|\d{4}-\d\d(?:-\d\d)?)$/;
 const HOLDS_GENERATED = new RegExp(String.raw`(?<![A-Za-z\d])(?:${GENERATED})(?![A-Za-z\d])`);
 
 /** Longer text is not looked at. */
@@ -37,8 +50,7 @@ export function splitSuffix(segment: string): [stem: string, suffix: string] {
 export function segmentsOf(path: string): Segment[] {
   return path.split("/").slice(1).map((segment, i, all) => {
     const [stem, suffix] = splitSuffix(segment);
-    // As in /2/tweets and /api/2/users.
-    const isVersion = /^\d{1,2}$/.test(segment) && i < all.length - 1 && (i === 0 || all[i - 1] === "api");
+    const isVersion = IS_VERSION.test(segment) && i < all.length - 1 && (i === 0 || all[i - 1] === "api");
     return !isVersion && stem.length <= MAX_LENGTH && IS_ID.test(stem) ? { suffix } : segment;
   });
 }

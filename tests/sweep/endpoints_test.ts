@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { segmentsOf, templateOf } from "../../src/calls/endpoint.ts";
+import { patternOf, segmentsOf, templateOf } from "../../src/calls/endpoint.ts";
+import { matchablePath, parsePattern } from "../../src/routing/pattern.ts";
 import { Endpoints } from "../../src/sweep/endpoints.ts";
 import { test } from "../support/world.ts";
 
@@ -66,4 +67,32 @@ test("a slug that differs between two runs is an id, and what only one run asked
       undefined,
     ],
   );
+});
+
+test("dates and timestamps are ids, but not where they name the API's version", () => {
+  const dates = [
+    "2026-12-25",
+    "2026-12",
+    "2026-W52",
+    "2026_1_5",
+    "25.12.2026",
+    "2026-12-25T10:15",
+    "2026-12-25T10:15:00.123Z",
+    "2026-12-25T10%3A15%3A00%2B01%3A00",
+    "2026-12-25%2010:15:00",
+    "20261225T101500Z",
+    "2026-12-01..2026-12-25",
+    "sales-2026-12-25",
+  ];
+  for (const date of dates) {
+    for (const rest of ["", ".csv", "/totals"]) {
+      const path = `/reports/${date}${rest}`;
+      assert.equal(templateOf(segmentsOf(path)), `/reports/:id${rest}`, path);
+      assert.ok(parsePattern(patternOf(segmentsOf(path))).match(matchablePath(path)), path);
+    }
+  }
+  assert.equal(templateOf(segmentsOf("/2026-12-25")), "/:id");
+  for (const path of ["/2010-04-01/Accounts", "/admin/api/2024-01/orders", "/models/gpt-4o-2024-08-06", "/pkg/1.2.3"]) {
+    assert.equal(templateOf(segmentsOf(path)), path);
+  }
 });
