@@ -93,7 +93,7 @@ function supervised(
   if (!existsSync(SHELL)) return { argv: command, variables: env };
   const unusual = Object.keys(env).filter((name) => !/^[A-Za-z_]\w*$/.test(name))
     .map((name, i) => [`${MARK_VARIABLE}_${i}`, `${name}=${env[name]}`]);
-  const restore = unusual.length > 0 ? `/usr/bin/env ${unusual.map(([name]) => `"$${name}"`).join(" ")}` : "";
+  const restore = unusual.length > 0 ? restoring(unusual.map(([name]) => name), command[0]) : "";
   const script = `trap : INT TERM HUP QUIT
     command -v "$1" >/dev/null && { exec 9>&2 2>/dev/null; (exec ${restore} "$@" 2>&9 9>&-); exit $?; }
     printf 'chaos-edge: cannot run %s; check that it is installed and on PATH\\n' "$1" >&2; exit 127`;
@@ -101,4 +101,14 @@ function supervised(
     argv: [SHELL, "-c", script, "chaos-edge", ...command],
     variables: { ...env, ...Object.fromEntries(unusual) },
   };
+}
+
+/** The shell words that run a program with the `NAME=value` that each of these variables holds. */
+function restoring(carriers: readonly string[], program: string): string {
+  const words = ["/usr/bin/env", "--", ...carriers.map((name) => `"$${name}"`)];
+  // To env, a program with = in its path is one more variable. So nice starts it: unlike a shell, that changes nothing.
+  if (program.includes("=")) {
+    words.push(["/usr/bin/nice", "/bin/nice"].find((path) => existsSync(path)) ?? "nice", "-n", "0");
+  }
+  return words.join(" ");
 }

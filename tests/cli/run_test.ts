@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { ROOT } from "../support/processes.ts";
 import { test } from "../support/world.ts";
 
@@ -106,4 +106,19 @@ test("a report that could not be written is refused before the command runs, and
   const { code, output } = await t.cli(["run", "--junit", t.dir, "--", "echo", "it ran"]);
   assert.deepEqual([code, /--junit: cannot write .* folder/.test(output), output.includes("it ran")], [1, true, false]);
   assert.match((await t.cli(["--strict"])).output, /--strict is a flag of run/);
+});
+
+test("a program with = in its path runs, and gets variables of any name", async (t) => {
+  const env = { "-i": "a dash", "X-Y": "1 = 2", PLAIN: "3" };
+  const source = `console.log(JSON.stringify([Deno.args, ...${
+    JSON.stringify(Object.keys(env))
+  }.map((name) => Deno.env.get(name))]));
+    Deno.exit(7);`;
+  Deno.symlinkSync(Deno.execPath(), `${t.dir}/a=b`);
+  for (const program of ["./a=b", Deno.execPath()]) {
+    const { code, stdout } = await t.cli(["run", "--", program, "eval", "--no-config", source, "c=d"], { env });
+    assert.deepEqual([code, stdout.includes(JSON.stringify([["c=d"], ...Object.values(env)]))], [7, true], program);
+  }
+  chmodSync(t.file("c=d.sh", "#!/bin/sh\nexit 8\n"), 0o755);
+  assert.equal((await t.cli(["run", "--", "./c=d.sh"], { env })).code, 8);
 });
