@@ -34,6 +34,10 @@ import { policyFor, readSetup } from "./setup.ts";
 
 const EXIT_CODES = { unwritten: 1, unsweepable: 2, problems: 3 };
 
+const NOTHING_REACHED =
+  "No trial met its fault, so the sweep proves nothing. Have the command send the same requests " +
+  "in every run: look for cached results, and for state that an earlier run left behind.";
+
 /** Sweeps a command, and reports on it. Gives the exit code. */
 export async function sweep(flags: Flags, command: string[], log: Log): Promise<number> {
   refuseUnusable(flags);
@@ -85,6 +89,10 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
   }
   if (stop.signal.aborted) return exitCodeFor(stop.signal.reason);
   if (stopped !== undefined) return EXIT_CODES.unwritten;
+  if (report.trials.every(({ outcome }) => outcome === "not-reached")) {
+    console.error(wrapped(NOTHING_REACHED).join("\n"));
+    return EXIT_CODES.unsweepable;
+  }
   return report.trials.some(({ problem }) => problem) ? EXIT_CODES.problems : 0;
 }
 

@@ -96,8 +96,13 @@ test("a command that fails by itself is called flaky, whenever that shows", asyn
 
 test("a fault that did not fire is shown as such, and never as a pass", async (t) => {
   const { code, outcomes, stdout } = await sweep(t, `if (runs() <= 2) await call("/a");`, ["--faults", "error"]);
-  assert.deepEqual([code, outcomes], [0, { "GET /a error": "not-reached" }]);
+  assert.deepEqual([code, outcomes], [2, { "GET /a error": "not-reached" }]);
   assert.match(stdout, /Nothing was tested in 1 trial \(1 not reached\)/);
+  const some = await sweep(t, `if (runs() <= 2) await call("/a"); await retry(() => call("/b"));`, [
+    "--faults",
+    "error",
+  ]);
+  assert.deepEqual([some.code, some.outcomes], [0, { "GET /a error": "not-reached", "GET /b error": "survived" }]);
 });
 
 test("what cannot be swept is told plainly", async (t) => {
