@@ -30,19 +30,23 @@ export class Command {
   readonly #child: ChildProcess;
   readonly #mark = randomUUID();
   readonly #closed: Promise<unknown>;
+  /** The id of its session and process group, unless it shares ours, where other programs may be too. */
+  readonly #session?: number;
   /** As last seen. A process that has lost its parent since is no longer found under the command. */
   #pids: number[] = [];
 
   constructor(command: readonly string[], { env, onOutput }: CommandOptions) {
     const { argv: [program, ...args], variables } = supervised(command, { ...process.env, ...env });
     const isWindows = process.platform === "win32";
+    const detached = onOutput !== undefined && !isWindows;
     const child = this.#child = spawn(program, args, {
       env: { ...variables, [MARK_VARIABLE]: this.#mark },
       stdio: onOutput ? ["ignore", "pipe", "pipe"] : "inherit",
-      detached: onOutput !== undefined && !isWindows,
+      detached,
       // On Windows, npm and its like are scripts, which only a shell can start.
       shell: isWindows,
     });
+    if (detached) this.#session = child.pid;
     if (onOutput) { for (const stream of [child.stdout, child.stderr]) stream?.on("data", onOutput); }
     this.#closed = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
     this.exited = new Promise((resolve) => {
@@ -77,7 +81,9 @@ export class Command {
   #find(): number[] {
     const { pid, exitCode, signalCode } = this.#child;
     const own = pid !== undefined && exitCode === null && signalCode === null ? [pid] : [];
-    return this.#pids = process.platform === "win32" ? own : processesOf([...own, ...this.#pids], this.#mark);
+    return this.#pids = process.platform === "win32"
+      ? own
+      : processesOf([...own, ...this.#pids], this.#mark, this.#session);
   }
 }
 

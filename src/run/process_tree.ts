@@ -7,16 +7,22 @@ export const MARK_VARIABLE = "CHAOS_EDGE_RUN";
 
 interface Process {
   pid: number;
-  parent: number;
+  /** The ids of its parent, its process group and, where that is known, its session. */
+  owners: number[];
   isMarked?: boolean;
 }
 
-/** The ids of the live processes under `roots`, and on Linux of any that carries the mark, however it was orphaned. */
-export function processesOf(roots: Iterable<number>, mark: string): number[] {
+/**
+ * The ids of the live processes of a command: `roots`, on Linux any that carries the mark, and whatever one of those is the
+ * parent of, or leads the group or session of. `session` is the command's own, if it has one, which outlives its leader.
+ */
+export function processesOf(roots: Iterable<number>, mark: string, session?: number): number[] {
   const all = process.platform === "linux" ? fromProc(`${MARK_VARIABLE}=${mark}`) : fromPs();
   const known = new Set(roots);
-  const found = new Set(all.filter(({ pid, isMarked }) => isMarked || known.has(pid)).map(({ pid }) => pid));
-  for (const ancestor of found) for (const { pid, parent } of all) if (parent === ancestor) found.add(pid);
+  const isOwn = ({ pid, owners, isMarked }: Process): boolean =>
+    isMarked || known.has(pid) || session !== undefined && owners.includes(session);
+  const found = new Set(all.filter(isOwn).map(({ pid }) => pid));
+  for (const owner of found) for (const { pid, owners } of all) if (owners.includes(owner)) found.add(pid);
   return [...found];
 }
 
@@ -42,16 +48,17 @@ function fromProc(mark: string): Process[] {
   };
   return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap((pid) => {
     const stat = read(pid, "stat");
-    const [state, parent] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 2);
+    const [state, ...owners] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
     if (stat === "" || state === "Z") return [];
-    return { pid: Number(pid), parent: Number(parent), isMarked: read(pid, "environ").includes(mark) };
+    return { pid: Number(pid), owners: owners.map(Number), isMarked: read(pid, "environ").includes(mark) };
   });
 }
 
 function fromPs(): Process[] {
-  const listing = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" }).stdout ?? "";
-  return [...listing.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => ({
+  const listing = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], { encoding: "utf8" }).stdout ??
+    "";
+  return [...listing.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, ...owners]) => ({
     pid: Number(pid),
-    parent: Number(parent),
+    owners: owners.map(Number),
   }));
 }
