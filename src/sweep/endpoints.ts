@@ -14,6 +14,8 @@ export interface Endpoint {
   readonly segments: readonly Segment[];
   /** Its first request, when that met no fault. */
   readonly sample: TrafficRecord;
+  /** All the requests of the run that `sample` is from. */
+  readonly run: readonly TrafficRecord[];
 }
 
 /** Groups requests into endpoints. */
@@ -62,14 +64,14 @@ export class Endpoints {
       for (const { record, plain, loose } of run) {
         const isInBoth = keys[1 - i].has(keyOf(record, loose));
         if (isInBoth || !inBoth) {
-          this.#add(record, isInBoth ? loose : plain, isInBoth && templateOf(loose) !== templateOf(plain));
+          this.#add(record, runs[i], isInBoth ? loose : plain, isInBoth && templateOf(loose) !== templateOf(plain));
         }
       }
     }
     return this.all.slice(before);
   }
 
-  #add(sample: TrafficRecord, segments: Segment[], isLearned: boolean): void {
+  #add(sample: TrafficRecord, run: readonly TrafficRecord[], segments: Segment[], isLearned: boolean): void {
     const { method, operation, effect } = sample;
     const key = keyOf(sample, segments);
     const route = templateOf(segments);
@@ -82,6 +84,7 @@ export class Endpoints {
       routeKey: `${method} ${patternOf(segments)}`,
       segments,
       sample,
+      run,
     };
     this.#byKey.set(key, endpoint);
     if (isLearned && !this.#learned.includes(endpoint)) this.#learned.push(endpoint);

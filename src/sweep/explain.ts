@@ -66,7 +66,7 @@ type Words = Pick<Explanation, "headline" | "details" | "fix">;
 
 function wordsFor(
   trial: Trial,
-  { outcome, problem, findings, hits }: Grade,
+  { outcome, problem, findings, hits, miss }: Grade,
   run: Observation,
   endpoints: Endpoints,
 ): Words {
@@ -78,8 +78,13 @@ function wordsFor(
   };
   const exited = `The command exited with ${run.exitCode}.`;
   switch (outcome) {
-    case "not-reached":
-      return { headline: `No request to ${last.endpoint.id} met the fault in this run.`, details: [] };
+    case "not-reached": {
+      const other = miss?.stray && (endpoints.of(miss.stray)?.id ?? "another endpoint");
+      return {
+        headline: `No request to ${(miss ?? last).endpoint.id} met the fault in this run.`,
+        details: other ? [`A request to ${other} met it instead: it came earlier than it does with no fault.`] : [],
+      };
+    }
     case "hung":
       return hungWords(hits, run, sentence);
     case "finding": {

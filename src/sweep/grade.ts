@@ -2,9 +2,10 @@ import type { Finding } from "../api.ts";
 import type { Expectations } from "../config/verdict_schema.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import { type Baseline, firstRecordOf } from "./baseline.ts";
+import type { Endpoint, Endpoints } from "./endpoints.ts";
 import { SWEEP_FAULTS } from "./faults.ts";
 import { type Observation, passed } from "./observe.ts";
-import { type Injection, ruleName, type Trial } from "./trial.ts";
+import { type Injection, ruleName, testedBy, type Trial } from "./trial.ts";
 
 export type Outcome = "not-reached" | "flaky" | "hung" | "finding" | "failed" | "unnoticed" | "survived";
 
@@ -21,6 +22,8 @@ export interface Grade {
   findings: Finding[];
   /** Of the faults that the trial is about. */
   hits: Hit[];
+  /** If it is `not-reached`: a fault that its endpoint did not meet, and the request of another that did, if any. */
+  miss?: Injection & { stray?: TrafficRecord };
 }
 
 /** How long after a `Retry-After` of 1 s the retry of a client that obeys it comes. */
@@ -29,10 +32,31 @@ const OBEDIENT_MS = { from: 950, to: 2500 };
 /** More findings than this are not looked into. Each takes a pass over the traffic. */
 const MAX_FINDINGS = 20;
 
-export function grade(trial: Trial, run: Observation, baseline: Baseline, expect: Expectations): Grade {
-  const hits = trial.faults.flatMap((injection, i) => {
+export function grade(
+  trial: Trial,
+  run: Observation,
+  baseline: Baseline,
+  endpoints: Endpoints,
+  expect: Expectations,
+): Grade {
+  const landings = trial.faults.map((injection, i) => {
     const rule = ruleName(injection, i);
-    const record = run.records.find(({ results }) => results.some((one) => one.rule === rule && one.state === "fired"));
+    const met = run.records.filter(({ results }) => results.some((one) => one.rule === rule && one.state === "fired"));
+    const record = met.find((one) => isOwn(one, injection.endpoint, endpoints));
+    return { injection, record, stray: record ? undefined : met.at(0) };
+  });
+  const missed = (miss: Grade["miss"]): Grade => ({
+    outcome: "not-reached",
+    problem: false,
+    findings: [],
+    hits: [],
+    miss,
+  });
+  // A fault that landed elsewhere makes this another trial than it claims to be.
+  const strayed = landings.find(({ stray }) => stray);
+  if (strayed) return missed({ ...strayed.injection, stray: strayed.stray });
+  const unmet = testedBy(trial).find((_, i) => !landings[trial.revealing + i].record);
+  const hits = landings.flatMap(({ injection, record }, i) => {
     if (!record || i < trial.revealing) return [];
     const attempts = run.records.filter(({ callId }) => callId === record.callId);
     const isKeyRepeated = attempts.some((other) =>
@@ -40,7 +64,7 @@ export function grade(trial: Trial, run: Observation, baseline: Baseline, expect
     );
     return { ...injection, record, wasRetried: isKeyRepeated || attempts.length > baseline.repeatsOf(record, run) };
   });
-  if (hits.length === 0) return { outcome: "not-reached", problem: false, findings: [], hits };
+  if (hits.length === 0) return missed(unmet);
   const findings = run.findings.filter((finding) => !baseline.has(finding, run)).slice(0, MAX_FINDINGS)
     .filter((finding) => !isExplainedByRepeats(finding, run, baseline, expect));
   const graded = (outcome: Outcome, problem: boolean): Grade => ({ outcome, problem, findings, hits });
@@ -48,7 +72,14 @@ export function grade(trial: Trial, run: Observation, baseline: Baseline, expect
   if (findings.length > 0) return graded("finding", true);
   if (!passed(run)) return graded("failed", baseline.passes && hits.every(couldBeRetried));
   const isLost = ({ endpoint, record }: Hit): boolean => !record.reachedUpstream && baseline.lostWrite(endpoint, run);
-  return hits.some(isLost) ? graded("unnoticed", true) : graded("survived", false);
+  if (hits.some(isLost)) return graded("unnoticed", true);
+  return unmet ? missed(unmet) : graded("survived", false);
+}
+
+/** Of a request that an endpoint's rule matched. One that no endpoint claims has an id that does not look like one. */
+function isOwn(record: TrafficRecord, endpoint: Endpoint, endpoints: Endpoints): boolean {
+  const known = endpoints.of(record);
+  return known ? known === endpoint : record.operation === endpoint.operation;
 }
 
 /** Whether a retry would have saved the call, and would have been safe. */

@@ -52,8 +52,8 @@ export class Runner {
     const number = ++this.started;
     const run = await observe(this.#subject, config, timeoutMs);
     if (passed(run)) this.#lastPass = Math.max(this.#lastPass, number);
-    const graded = grade(trial, run, baseline, own.verdict?.expect ?? {});
-    this.isFlaky ||= graded.outcome === "not-reached" && baseline.passes && !passed(run);
+    const graded = grade(trial, run, baseline, endpoints, own.verdict?.expect ?? {});
+    this.isFlaky ||= graded.outcome === "not-reached" && !graded.miss?.stray && baseline.passes && !passed(run);
     return { trial, baseline, config, run, grade: graded };
   }
 

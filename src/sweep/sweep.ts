@@ -103,7 +103,8 @@ export class Sweep {
     const postponed: Tried[] = [];
     await this.#inJobs(level, async ({ trial, baseline }) => {
       const tried = await this.#runner.try(trial, baseline);
-      if (!tried.run.timedOut && tried.run.records.some((record) => !this.#endpoints.of(record))) revealing.push(tried);
+      const isTelling = !tried.run.timedOut && !tried.grade.miss?.stray;
+      if (isTelling && tried.run.records.some((record) => !this.#endpoints.of(record))) revealing.push(tried);
       // Runs side by side can fail each other, so such a failure is confirmed by itself.
       if (jobs > 1 && tried.grade.problem && tried.grade.outcome === "failed") postponed.push(tried);
       else await this.#settle(tried);

@@ -1,7 +1,6 @@
 import { stringify } from "yaml";
 import type { Config } from "../config/schema.ts";
-import { pathOf } from "../http/request_target.ts";
-import { matchablePath, parsePattern } from "../routing/pattern.ts";
+import { Aim } from "./aim.ts";
 import type { Endpoint } from "./endpoints.ts";
 import { type FaultName, SWEEP_FAULTS } from "./faults.ts";
 
@@ -57,22 +56,13 @@ export function configText(
   faults: readonly Injection[],
   known: readonly Endpoint[],
 ): string {
-  // A route with no rules keeps /users/me from being taken for /users/:id.
-  const shields = known.filter((other) => faults.some(({ endpoint }) => isCaughtBy(other, endpoint)));
-  const routes: Record<string, unknown[]> = Object.fromEntries(shields.map(({ routeKey }) => [routeKey, []]));
+  const aim = new Aim(faults.map(({ endpoint }) => endpoint), known);
+  const routes: Record<string, unknown[]> = Object.fromEntries(aim.routeKeys.map((key) => [key, []]));
   for (const [index, injection] of faults.entries()) {
-    const { endpoint: { routeKey, method, operation, sample }, fault } = injection;
-    const { lasts, rule } = SWEEP_FAULTS[fault];
-    const when = { method, operation: operation ?? undefined, first: lasts ? undefined : 1 };
-    (routes[routeKey] ??= []).push({ name: ruleName(injection, index), when, ...rule(sample) });
+    const { endpoint } = injection;
+    const { lasts, rule } = SWEEP_FAULTS[injection.fault];
+    const when = { ...aim.at(endpoint), first: lasts ? undefined : 1 };
+    routes[endpoint.routeKey].push({ name: ruleName(injection, index), when, ...rule(endpoint.sample) });
   }
-  const matching = shields.length > 0 ? "most-specific" : undefined;
-  return stringify({ target, upstream, verdict, matching, routes }, { lineWidth: 0 });
-}
-
-function isCaughtBy({ method, route, sample }: Endpoint, wider: Endpoint): boolean {
-  if (
-    method !== wider.method || route.toLowerCase().replace(/\/$/, "") === wider.route.toLowerCase().replace(/\/$/, "")
-  ) return false;
-  return parsePattern(wider.routeKey).match(matchablePath(pathOf(sample.url))) !== undefined;
+  return stringify({ target, upstream, verdict, matching: aim.matching, routes }, { lineWidth: 0 });
 }

@@ -1,0 +1,45 @@
+import { pathOf } from "../http/request_target.ts";
+import type { TrafficRecord } from "../journal/record.ts";
+import { matchablePath, parsePattern } from "../routing/pattern.ts";
+import { Router } from "../routing/router.ts";
+import { wildcard } from "../schema/wildcard.ts";
+import type { Endpoint } from "./endpoints.ts";
+
+/** The routes and conditions by which a config's rules land on some endpoints, and not on their neighbours. */
+export class Aim {
+  readonly routeKeys: readonly string[];
+  readonly matching?: "most-specific";
+  readonly #router = new Router<string>();
+
+  constructor(targets: readonly Endpoint[], known: readonly Endpoint[]) {
+    // A route with no rules keeps /users/me from being taken for /users/:id.
+    const shields = known.filter((other) =>
+      targets.some((target) => catches(target, other) && !catches(other, target))
+    );
+    this.routeKeys = [...new Set([...shields, ...targets].map(({ routeKey }) => routeKey))];
+    this.matching = shields.length > 0 ? "most-specific" : undefined;
+    for (const key of this.routeKeys) this.#router.add(parsePattern(key), key);
+  }
+
+  /**
+   * No condition tells an operation from a batch that holds it, or asks for no operation at all. So the rule skips as many
+   * such requests as came before the endpoint's first.
+   */
+  at(endpoint: Endpoint): { method: string; operation?: string; skip?: number } {
+    const { method, operation, run, sample } = endpoint;
+    const skip = run.slice(0, run.indexOf(sample)).filter((record) => this.#counts(endpoint, record)).length;
+    return { method, operation: operation ?? undefined, skip: skip || undefined };
+  }
+
+  #counts({ method, operation, routeKey }: Endpoint, record: TrafficRecord): boolean {
+    if (record.method !== method) return false;
+    const names = record.operation === null ? [] : [record.operation, ...record.operation.split(",")];
+    if (operation !== null && !names.some(wildcard(operation))) return false;
+    return this.#router[this.matching ? "best" : "all"](method, pathOf(record.url))
+      .some(({ value }) => value === routeKey);
+  }
+}
+
+function catches(wider: Endpoint, { method, sample }: Endpoint): boolean {
+  return method === wider.method && parsePattern(wider.routeKey).match(matchablePath(pathOf(sample.url))) !== undefined;
+}

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { test } from "../support/world.ts";
+import { sweep } from "./support.ts";
+
+const GRAPHQL = `
+  const q = (name) => ({ query: "query " + name + " { a }" });
+  const ask = (body) => call("/graphql", { method: "POST", body: JSON.stringify(body),
+    headers: { "content-type": "application/json", "idempotency-key": "k" } });`;
+
+test("a fault passes over the batch that holds its operation, and over operations when it has none", async (t) => {
+  const program = `${GRAPHQL}
+    await retry(() => ask([q("Cart"), q("Me")]));
+    await ask(q("Me"));
+    await ask({ id: "abc" });`;
+  assert.deepEqual((await sweep(t, program, ["--faults", "error,outage"])).outcomes, {
+    "POST /graphql error": "FAILED",
+    "POST /graphql outage": "failed",
+    "POST /graphql Cart,Me error": "survived",
+    "POST /graphql Cart,Me outage": "failed",
+    "POST /graphql Me error": "FAILED",
+    "POST /graphql Me outage": "failed",
+  });
+});
+
+test("a fault lands on its own path, where routes overlap or are the same but for their spelling", async (t) => {
+  const program = `
+    await retry(() => call("/users/me"));
+    await call("/users/7");
+    await retry(() => call("/tags/a%41"));
+    await call("/tags/aA");`;
+  assert.deepEqual((await sweep(t, program, ["--faults", "error"])).outcomes, {
+    "GET /users/me error": "survived",
+    "GET /users/:id error": "FAILED",
+    "GET /tags/a%41 error": "survived",
+    "GET /tags/aA error": "FAILED",
+  });
+});
+
+test("a fault that another endpoint took is not reached, whether the command then passes or fails", async (t) => {
+  for (const attempt of ["retry(batch)", "batch()"]) {
+    const program = `${GRAPHQL}
+      const batch = () => ask([q("Cart"), q("Me")]);
+      if (runs() > 2) await ${attempt};
+      await ask(q("Me"));
+      await retry(batch);`;
+    const { outcomes, stdout } = await sweep(t, program, ["--faults", "error"]);
+    assert.equal(outcomes["POST /graphql Me error"], "not-reached");
+    assert.doesNotMatch(stdout, /flaky/);
+  }
+});
+
+test("an id that does not look like one still counts for its endpoint", async (t) => {
+  const program = `const id = runs() > 2 ? "abc" : 7; await call("/users/" + id);`;
+  assert.deepEqual((await sweep(t, program, ["--faults", "error", "--depth", "1"])).outcomes, {
+    "GET /users/:id error": "FAILED",
+  });
+});
+
+test("a combination is not survived unless all its faults fired", async (t) => {
+  const program = `await call("/a").then(() => call("/b")).catch(() => {});`;
+  const { outcomes } = await sweep(t, program, ["--faults", "error", "--random", "1"]);
+  assert.equal(outcomes["GET /a error + GET /b error"], "not-reached");
+});
