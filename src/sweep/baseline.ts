@@ -8,6 +8,9 @@ export class Baseline {
   readonly passes: boolean;
   readonly #endpoints: Endpoints;
   readonly #runs: { calls: Map<Endpoint, Map<number | null, number>>; writes: Map<unknown, number> }[];
+  /** The most that any of the runs had: of requests in all, and for each endpoint, of requests and of one call's. */
+  readonly #requests: number;
+  readonly #most = new Map<Endpoint | undefined, { requests: number; repeats: number }>();
   readonly #findings: Set<string>;
   readonly #errorLines: Set<string>;
 
@@ -16,6 +19,15 @@ export class Baseline {
     this.#endpoints = endpoints;
     this.#errorLines = new Set(runs.flatMap(errorLinesOf).map(withoutNumbers));
     this.#runs = runs.map(({ records }) => ({ calls: callsOf(records, endpoints), writes: this.#writesOf(records) }));
+    this.#requests = Math.max(...runs.map(({ records }) => records.length));
+    for (const [endpoint, calls] of this.#runs.flatMap(({ calls }) => [...calls])) {
+      const most = this.#most.get(endpoint) ?? { requests: 1, repeats: 1 };
+      const counts = [...calls.values()];
+      this.#most.set(endpoint, {
+        requests: Math.max(most.requests, counts.reduce((sum, count) => sum + count)),
+        repeats: counts.reduce((a, b) => Math.max(a, b), most.repeats),
+      });
+    }
     this.#findings = new Set(runs.flatMap((run) => run.findings.map((finding) => this.#placeOf(finding, run))));
   }
 
@@ -41,6 +53,16 @@ export class Baseline {
         return counts?.get(record.callId) ?? [...counts?.values() ?? []][place] ?? 1;
       }),
     );
+  }
+
+  /** At most how many requests the command sends anyway to a request's endpoint, and for its call. It needs no whole run. */
+  usualFor(record: TrafficRecord): { endpoint?: Endpoint; requests: number; repeats: number } {
+    const endpoint = this.#endpoints.of(record);
+    const most = this.#most.get(endpoint);
+    // Any request may have a fallback.
+    if (!endpoint || !most) return { endpoint, requests: this.#requests, repeats: 1 };
+    const known = Math.max(...this.#runs.map(({ calls }) => calls.get(endpoint)?.get(record.callId) ?? 0));
+    return { endpoint, requests: most.requests, repeats: known || most.repeats };
   }
 
   /** Whether the upstream took fewer of an endpoint's writes than it always does, and no more of any other's. */

@@ -17,7 +17,8 @@ export async function cleanRuns(
   config: Config,
   timeoutMs: number | undefined,
 ): Promise<{ runs: [Observation, Observation]; notes: string[] }> {
-  const once = (): Promise<Observation> => observe(subject, configText(config, [], []), timeoutMs);
+  const once = (): Promise<Observation> =>
+    observe(subject, configText(config, [], []), { atMs: timeoutMs ?? Infinity });
   const first = await once();
   // One that is too slow is not given the time again.
   const runs: [Observation, Observation] = [first, first.timedOut ? first : await once()];

@@ -66,7 +66,7 @@ type Words = Pick<Explanation, "headline" | "details" | "fix">;
 
 function wordsFor(
   trial: Trial,
-  { outcome, problem, findings, hits, miss }: Grade,
+  { outcome, problem, findings, hits, miss, wasProgressing }: Grade,
   run: Observation,
   endpoints: Endpoints,
 ): Words {
@@ -86,7 +86,7 @@ function wordsFor(
       };
     }
     case "hung":
-      return hungWords(hits, run, sentence);
+      return hungWords(hits, run, sentence, wasProgressing);
     case "finding": {
       const record = firstRecordOf(findings[0], run);
       const headline = sentence(FINDING_WORDS[findings[0].kind], record && endpoints.of(record)?.id);
@@ -118,16 +118,33 @@ function wordsFor(
   }
 }
 
-function hungWords(hits: Hit[], run: Observation, sentence: (does: string, subject?: string) => string): Words {
+function hungWords(
+  hits: Hit[],
+  run: Observation,
+  sentence: (does: string, subject?: string) => string,
+  wasProgressing = false,
+): Words {
   const details = [`The command was still running after ${formatDuration(run.durationMs)}, and was ended.`];
   const waiting = hits.find(({ record }) => record.start + record.durationMs >= run.startedAt + run.durationMs);
   if (waiting) {
     const fix = "Give the request a timeout. If it has one that is longer than this, raise the sweep's --timeout.";
     return { headline: sentence("waits for ever", waiting.endpoint.id), details, fix };
   }
+  if (wasProgressing) {
+    return {
+      headline: sentence("runs out of time", "The command"),
+      details: [
+        ...details,
+        "It was still making progress, so this may be no fault of the client: pauses between retries add up.",
+      ],
+      fix: "Give it longer with --timeout, or shorten the client's pauses in tests.",
+    };
+  }
   const attempts = run.records.filter(({ callId }) => callId === hits[0].record.callId).length;
   const fix = attempts > 2
-    ? `Stop retrying after a few attempts or a deadline; it had made ${plural(attempts, "attempt")}.`
+    ? `Stop retrying after a few attempts or a deadline; it had made ${
+      plural(attempts, "attempt")
+    }. If it does stop, raise the sweep's --timeout.`
     : "Make sure that this failure ends the wait for the request, and that the error reaches the caller.";
   return { headline: sentence("never ends", "The command"), details, fix };
 }

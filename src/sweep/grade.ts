@@ -4,6 +4,7 @@ import type { TrafficRecord } from "../journal/record.ts";
 import { type Baseline, firstRecordOf } from "./baseline.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
 import { SWEEP_FAULTS } from "./faults.ts";
+import { wasProgressing } from "./headway.ts";
 import { type Observation, passed } from "./observe.ts";
 import { type Injection, ruleName, testedBy, type Trial } from "./trial.ts";
 
@@ -22,6 +23,8 @@ export interface Grade {
   findings: Finding[];
   /** Of the faults that the trial is about. */
   hits: Hit[];
+  /** If it is `hung`: whether more time might have seen it through. */
+  wasProgressing?: boolean;
   /** If it is `not-reached`: a fault that its endpoint did not meet, and the request of another that did, if any. */
   miss?: Injection & { stray?: TrafficRecord };
 }
@@ -68,7 +71,12 @@ export function grade(
   const findings = run.findings.filter((finding) => !baseline.has(finding, run)).slice(0, MAX_FINDINGS)
     .filter((finding) => !isExplainedByRepeats(finding, run, baseline, expect));
   const graded = (outcome: Outcome, problem: boolean): Grade => ({ outcome, problem, findings, hits });
-  if (run.timedOut) return graded("hung", true);
+  if (run.timedOut) {
+    return {
+      ...graded("hung", true),
+      wasProgressing: hits.every(({ record }) => wasProgressing(record, run, baseline)),
+    };
+  }
   if (findings.length > 0) return graded("finding", true);
   if (!passed(run)) return graded("failed", baseline.passes && hits.every(couldBeRetried));
   const isLost = ({ endpoint, record }: Hit): boolean => !record.reachedUpstream && baseline.lostWrite(endpoint, run);

@@ -1,11 +1,15 @@
 import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Finding } from "../api.ts";
 import { readConfig } from "../config/read.ts";
 import { Collector } from "../http/body.ts";
 import { isPreflight } from "../http/cors.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { TrafficRecord } from "../journal/record.ts";
+import type { LaneRecord } from "../run/lane_reports.ts";
 import { runOnce, type RunOptions, type RunReport } from "../run/run_once.ts";
+import { MAX_TIME_MS } from "../schema/values.ts";
+import type { Deadline } from "./deadline.ts";
 import { redactOutput } from "./secrets.ts";
 
 /** At least this much of the end of a command's output is kept. */
@@ -44,19 +48,26 @@ export function linesOf(output: string): string[] {
 export async function observe(
   { command, proxy, signal }: Subject,
   config: string,
-  timeoutMs?: number,
+  deadline: Deadline = { atMs: Infinity },
 ): Promise<Observation> {
   signal.throwIfAborted();
   const output = new Tail();
-  const unattended = { onOutput: (chunk: Uint8Array) => output.add(chunk), timeoutMs, signal };
-  const report = await runOnce(readConfig(config), command, { ...proxy(), keepRecords: true, unattended });
+  const over = new AbortController();
+  const unattended = {
+    onOutput: (chunk: Uint8Array) => output.add(chunk),
+    signal: AbortSignal.any([signal, over.signal]),
+  };
+  const onListening: RunOptions["onListening"] = ({ observers }) => {
+    const start = performance.now();
+    const elapsed = (): number => performance.now() - start;
+    observers.push({ onEnd: ({ lane }, record) => isSwept({ lane, record }) && deadline.see?.(record, elapsed()) });
+    reached(deadline, elapsed, over.signal).then(() => over.abort(), () => {});
+  };
+  const report = await runOnce(readConfig(config), command, { ...proxy(), keepRecords: true, unattended, onListening })
+    .finally(() => over.abort());
   signal.throwIfAborted();
   const { exitCode, timedOut, startedAt, durationMs, recordsLeftOut, lanes: [main, ...lanes] } = report;
-  const records = report.records.filter(({ lane }) => lane === "").map(({ record }) => record)
-    .filter(({ method, url, requestHeaders }) =>
-      url[0] === "/" && !isPreflight({ method, headers: new HeaderList(requestHeaders) })
-    )
-    .sort((a, b) => a.start - b.start);
+  const records = report.records.filter(isSwept).map(({ record }) => record).sort((a, b) => a.start - b.start);
   return {
     exitCode,
     timedOut,
@@ -69,6 +80,16 @@ export async function observe(
     changedRules: main.stats.version > 1,
     recordsLeftOut,
   };
+}
+
+function isSwept({ lane, record: { method, url, requestHeaders } }: LaneRecord): boolean {
+  return lane === "" && url[0] === "/" && !isPreflight({ method, headers: new HeaderList(requestHeaders) });
+}
+
+async function reached(deadline: Deadline, elapsed: () => number, signal: AbortSignal): Promise<void> {
+  for (let leftMs; (leftMs = deadline.atMs - elapsed()) > 0;) {
+    await sleep(Math.min(Math.ceil(leftMs), MAX_TIME_MS), undefined, { signal });
+  }
 }
 
 class Tail {

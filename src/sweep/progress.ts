@@ -1,6 +1,7 @@
 import process from "node:process";
 import { printable } from "../base/log.ts";
 import { formatDuration, plural } from "../base/words.ts";
+import type { TimeLimit } from "./deadline.ts";
 import type { TrialResult } from "./result.ts";
 import type { Trial } from "./trial.ts";
 
@@ -20,7 +21,7 @@ export class Progress {
     console.log(printable(text));
   }
 
-  start(endpoints: number, trials: readonly Trial[], cleanMs: number, timeoutMs: number): void {
+  start(endpoints: number, trials: readonly Trial[], cleanMs: number, { timeoutMs, maxMs }: TimeLimit): void {
     const count = (name: string): number => trials.filter(({ faults }) => faults[0].fault === name).length;
     const leastMs = (trials.length * cleanMs + count("rate-limit") * 1000) / this.#jobs;
     this.say(
@@ -29,6 +30,7 @@ export class Progress {
       }, plus the command's own waits.`,
     );
     this.say(`A run counts as hung after ${formatDuration(timeoutMs)}, and a problem is run twice.`);
+    if (maxMs > timeoutMs) this.say(`One that keeps making progress gets up to ${formatDuration(maxMs)}.`);
     this.#startedAt = performance.now();
   }
 

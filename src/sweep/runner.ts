@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Baseline } from "./baseline.ts";
+import { deadlineFor, type TimeLimit } from "./deadline.ts";
 import type { Endpoints } from "./endpoints.ts";
 import { explain } from "./explain.ts";
 import { type Grade, grade } from "./grade.ts";
@@ -26,7 +27,7 @@ export interface Failure extends Pick<Tried, "trial" | "baseline"> {
 
 interface Settings {
   config: Config;
-  timeoutMs: number;
+  limit: TimeLimit;
   endpoints: Endpoints;
   files: TrialFiles;
 }
@@ -47,10 +48,10 @@ export class Runner {
   }
 
   async try(trial: Trial, baseline: Baseline): Promise<Tried> {
-    const { config: own, endpoints, timeoutMs } = this.#settings;
+    const { config: own, endpoints, limit } = this.#settings;
     const config = configText(own, trial.faults, endpoints.all);
     const number = ++this.started;
-    const run = await observe(this.#subject, config, timeoutMs);
+    const run = await observe(this.#subject, config, deadlineFor(limit, baseline));
     if (passed(run)) this.#lastPass = Math.max(this.#lastPass, number);
     const graded = grade(trial, run, baseline, endpoints, own.verdict?.expect ?? {});
     this.isFlaky ||= graded.outcome === "not-reached" && !graded.miss?.stray && baseline.passes && !passed(run);

@@ -2,6 +2,7 @@ import { plural } from "../base/words.ts";
 import type { Config } from "../config/schema.ts";
 import { Baseline } from "./baseline.ts";
 import { randomTrials, smallerTrials } from "./combinations.ts";
+import { defaultLimit, fixedLimit } from "./deadline.ts";
 import { cleanRuns, Unsweepable } from "./discover.ts";
 import { type Endpoint, Endpoints } from "./endpoints.ts";
 import type { FaultName } from "./faults.ts";
@@ -61,9 +62,9 @@ export class Sweep {
 
   /** Rejects with `Unsweepable`, or with the reason of the subject's signal. */
   async run(): Promise<void> {
-    const { config, faults, only, depth, files, progress } = this.#options;
+    const { config, faults, only, depth, timeoutMs, files, progress } = this.#options;
     progress.say("Running the command twice with no fault.");
-    const { runs, notes } = await cleanRuns(this.#subject, config, this.#options.timeoutMs);
+    const { runs, notes } = await cleanRuns(this.#subject, config, timeoutMs);
     this.#notes.push(...notes);
     const found = this.#endpoints.learn([runs[0].records, runs[1].records]);
     const baseline = new Baseline(runs, this.#endpoints);
@@ -75,16 +76,18 @@ export class Sweep {
       );
     }
     const cleanMs = Math.max(...runs.map(({ durationMs }) => durationMs));
-    const timeoutMs = this.#options.timeoutMs ?? 3 * cleanMs + 15_000 + (config.verdict?.expect?.timeoutMs ?? 0);
-    this.#runner = new Runner(this.#subject, { config, timeoutMs, endpoints: this.#endpoints, files });
-    progress.start(found.filter(only).length, level.map(({ trial }) => trial), cleanMs, timeoutMs);
+    const limit = timeoutMs === undefined
+      ? defaultLimit(cleanMs, config.verdict?.expect?.timeoutMs)
+      : fixedLimit(timeoutMs);
+    this.#runner = new Runner(this.#subject, { config, limit, endpoints: this.#endpoints, files });
+    progress.start(found.filter(only).length, level.map(({ trial }) => trial), cleanMs, limit);
 
     for (let stacked = 1; level.length > 0; stacked++) {
       const revealing = await this.#tryAll(level);
       level = stacked < depth ? await this.#fallbacks(revealing) : [];
     }
     await this.#combine(baseline);
-    await this.#checkCommand(timeoutMs);
+    await this.#checkCommand(limit.timeoutMs);
     const left = this.result.notTried.length;
     if (left > 0) this.#notes.push(`The budget ran out, with ${plural(left, "trial")} not tried.`);
   }
@@ -189,7 +192,7 @@ export class Sweep {
     const excuse = (failure: Failure): unknown => this.#results.set(failure.trial.id, asFlaky(result(failure)));
     const sincePass = blamed().filter((failure) => !runner.hasPassedSince(failure));
     if (sincePass.length > 0) {
-      const control = await observe(this.#subject, configText(this.#options.config, [], []), timeoutMs);
+      const control = await observe(this.#subject, configText(this.#options.config, [], []), { atMs: timeoutMs });
       if (!passed(control)) {
         sincePass.forEach(excuse);
         this.#notes.push(
