@@ -1,6 +1,7 @@
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Baseline } from "./baseline.ts";
 import { Headway } from "./headway.ts";
+import type { Deadline } from "./observe.ts";
 
 /** For a client's timeouts and pauses, on top of what the tests take anyway. */
 const WAITS_MS = 15_000;
@@ -14,12 +15,6 @@ export interface TimeLimit {
   /** Past that, it goes on until it has made no progress for this long, or until `maxMs`. */
   quietMs: number;
   maxMs: number;
-}
-
-/** When a run is ended, in ms since its start. It may move on with each request that ends. */
-export interface Deadline {
-  readonly atMs: number;
-  see?(record: TrafficRecord, elapsedMs: number): void;
 }
 
 export function fixedLimit(timeoutMs: number): TimeLimit {

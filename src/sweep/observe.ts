@@ -9,7 +9,6 @@ import type { TrafficRecord } from "../journal/record.ts";
 import type { LaneRecord } from "../run/lane_reports.ts";
 import { runOnce, type RunOptions, type RunReport } from "../run/run_once.ts";
 import { MAX_TIME_MS } from "../schema/values.ts";
-import type { Deadline } from "./deadline.ts";
 import { redactOutput } from "./secrets.ts";
 
 /** At least this much of the end of a command's output is kept. */
@@ -34,6 +33,12 @@ export interface Subject {
   proxy(): Pick<RunOptions, "instance" | "server">;
   /** Ends the run under way, which then rejects with its reason. */
   signal: AbortSignal;
+}
+
+/** When a run is ended, in ms since its start. It may move on with each request that ends. */
+export interface Deadline {
+  readonly atMs: number;
+  see?(record: TrafficRecord, elapsedMs: number): void;
 }
 
 export function passed({ exitCode, timedOut }: Pick<Observation, "exitCode" | "timedOut">): boolean {
