@@ -31,7 +31,7 @@ export const FLAGS = {
   only: ["ROUTE", "sweep: tries only the endpoints on this route; repeatable"],
   depth: ["N", "sweep: stacks up to N faults to reach fallbacks. Default: 2"],
   random: ["N", "sweep: adds N seeded trials of several faults at once"],
-  timeout: ["TIME", "sweep: when a run counts as hung. Default: 3 times a clean run, plus 15s"],
+  timeout: ["TIME", "sweep: when a run is hung. Default: 3 clean runs plus 15s, or more while it progresses"],
   jobs: ["N", "sweep: runs N trials side by side. Default: 1"],
   budget: ["TIME", "sweep: starts no trial after this long; writes go first"],
   accept: ["FILE", "sweep: the ids of trials whose problems are known, and do not count"],
