@@ -11,6 +11,8 @@ const LANES =
   "A lane's rules replace the sweep's, so no fault can reach them. Have those tests use CHAOS_URL itself, " +
   "or grade their own faults with run.";
 
+const NO_CACHE = "Turn that off: for go test with -count=1, and for Gradle with --rerun-tasks.";
+
 /** Runs the command twice with no fault, and refuses one of which a trial would prove nothing. */
 export async function cleanRuns(
   subject: Subject,
@@ -30,12 +32,16 @@ export async function cleanRuns(
   const { laneRequests, recordsLeftOut, findings } = first;
   const records = runs.flatMap((run) => run.records);
   if (records.length === 0) {
-    throw new Unsweepable(laneRequests > 0 ? `All of the command's requests go through lanes. ${LANES}` : NO_TRAFFIC);
+    throw new Unsweepable(
+      laneRequests > 0
+        ? `All of the command's requests go through lanes. ${LANES}`
+        : `${NO_TRAFFIC}\nOr it may have cached its results. ${NO_CACHE}`,
+    );
   }
   if (runs[1].records.length === 0) {
     throw new Unsweepable(
       "The command sent requests in its first run and none in its second, so it probably caches its results. " +
-        "Turn that off: for go test with -count=1, and for Gradle with --rerun-tasks.",
+        NO_CACHE,
     );
   }
   if (!records.some(({ reachedUpstream }) => reachedUpstream)) {
