@@ -16,7 +16,7 @@ export class BadAcceptLine extends Error {}
 const HEADING = "# Problems that chaos-edge sweep knows of, and does not count: one trial's id a line.";
 
 export function parseAccepted(text: string): AcceptLine[] {
-  const lines = text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/);
+  const lines = text.trim() === "" ? [] : text.trimEnd().split(/\r\n?|\n/);
   return lines.map((line, i) => {
     const written = line.replace(/(^|\s)#.*/s, "").trim().split(/\s+/).join(" ");
     try {
