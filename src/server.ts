@@ -2,7 +2,7 @@ import type { Access } from "./http/access.ts";
 import { buildApp, type Role } from "./app.ts";
 import type { Draft } from "./config/read.ts";
 import { reason } from "./http/failures.ts";
-import { isWildcard } from "./http/loopback.ts";
+import { isLoopback, isWildcard } from "./http/loopback.ts";
 import type { Instance } from "./instance.ts";
 import type { Change } from "./lanes/changes.ts";
 import type { Handler, Listen, Listener } from "./listeners/link.ts";
@@ -12,6 +12,9 @@ export const DEFAULT_PORT = 5000;
 export const DEFAULT_HOST = "127.0.0.1";
 
 const GRACE_MS = 5000;
+
+/** How long a client may take over a request's head beyond loopback. On loopback it may be stopped in a debugger. */
+const HEAD_MS = 60_000;
 
 export interface ServerOptions {
   access: Access;
@@ -59,10 +62,11 @@ export async function launch(
 }
 
 async function listen(instance: Instance, options: ServerOptions): Promise<Server> {
-  const open: Listen = instance.listener === "socket"
-    ? (await import("./listeners/socket_listener.ts")).listenOnSockets(instance.log.warn)
-    : (await import("./listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
   const host = options.host ?? DEFAULT_HOST;
+  const headMs = isLoopback(host) ? undefined : HEAD_MS;
+  const open: Listen = instance.listener === "socket"
+    ? (await import("./listeners/socket_listener.ts")).listenOnSockets(instance.log.warn, headMs)
+    : (await import("./listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
   const listeners: Listener[] = [];
   const stop = async (graceMs = GRACE_MS): Promise<void> => {
     instance.stopping.abort();

@@ -1,9 +1,11 @@
-import type { Readable } from "node:stream";
-
 const HIGH_WATER_BYTES = 64 * 1024;
 
 /** What holding a chunk costs however small it is, so that a body of one-byte chunks is bounded too. */
 const LEAST_BYTES = 128;
+
+export function weighChunk(chunk: Uint8Array): number {
+  return Math.max(chunk.length, LEAST_BYTES);
+}
 
 interface Source {
   pause(): unknown;
@@ -11,7 +13,7 @@ interface Source {
 }
 
 /**
- * Queue a source that pushes into one that is pulled, under backpressure. Unlike a Node or web stream, it hands over
+ * Turns a source that pushes into one that is pulled, under backpressure. Unlike a Node or web stream, it hands over
  * what arrived before a failure and only then throws, so a client sees exactly as much as the upstream sent.
  */
 export class Channel<T> implements AsyncIterableIterator<T> {
@@ -25,15 +27,6 @@ export class Channel<T> implements AsyncIterableIterator<T> {
   constructor(source: Source, highWater = HIGH_WATER_BYTES) {
     this.#source = source;
     this.#highWater = highWater;
-  }
-
-  static of(stream: Readable, highWater?: number): Channel<Uint8Array> {
-    const channel = new Channel<Uint8Array>(stream, highWater);
-    stream.on("data", (chunk: Uint8Array) => channel.push(chunk, Math.max(chunk.length, LEAST_BYTES)));
-    stream.on("end", () => channel.close());
-    stream.on("error", (error) => channel.close(error));
-    stream.on("close", () => channel.#end ?? channel.close(new Error("the connection closed in mid-body")));
-    return channel;
   }
 
   push(item: T, bytes: number): void {

@@ -7,12 +7,15 @@ const LINGER_MS = 2000;
  * which can make the other side discard bytes that it has not read yet (RFC 9112, 9.6).
  */
 export function closeGently(socket: Duplex, lastBytes?: Uint8Array): void {
-  if (socket.destroyed || socket.writableEnded) return;
-  if (lastBytes) socket.write(lastBytes);
-  socket.end(() => {
+  if (socket.destroyed) return;
+  const linger = (): void => {
     if (socket.destroyed) return;
     const timer = setTimeout(() => socket.destroy(), LINGER_MS);
     socket.once("close", () => clearTimeout(timer));
-  });
+  };
+  if (socket.writableFinished) linger();
+  else socket.once("finish", linger);
+  if (lastBytes && socket.writable) socket.write(lastBytes);
+  if (socket.writable) socket.end();
   socket.resume();
 }

@@ -32,8 +32,14 @@ export interface Reply {
   readonly source: "upstream" | "fault" | "proxy";
   /** Names and values, known once the body has been read. */
   trailers?: () => readonly string[];
-  /** The upstream's end of an accepted WebSocket. */
+  /** The upstream's end of an accepted upgrade. */
   tunnel?: Tunnel;
+}
+
+/** A client's connection, for what has to last as long as that does. */
+export interface ClientConnection {
+  /** Runs at once if it has already closed. */
+  onClose(release: () => void): void;
 }
 
 const encoder = new TextEncoder();

@@ -25,9 +25,11 @@ export interface Peer {
 
 export type MessageFilter = (events: AsyncIterable<SocketEvent>) => AsyncIterable<SocketEvent>;
 
-/** The upstream's end of an accepted WebSocket, and what faults want done to its messages. */
+/** The upstream's end of an accepted upgrade, and what faults want done to its messages if it is a WebSocket. */
 export interface Tunnel {
   readonly upstream: Duplex | Peer;
+  /** As the upstream named it in `Upgrade`. */
+  readonly protocol: string;
   readonly toClient: MessageFilter[];
   readonly toServer: MessageFilter[];
 }
@@ -42,8 +44,8 @@ export class CloseSocket extends Error {
   }
 }
 
-export function tunnelTo(upstream: Duplex | Peer): Tunnel {
-  return { upstream, toClient: [], toServer: [] };
+export function tunnelTo(upstream: Duplex | Peer, protocol = "websocket"): Tunnel {
+  return { upstream, protocol, toClient: [], toServer: [] };
 }
 
 /** An event's weight in a queue. The constant keeps a flood of empty messages bounded too. */

@@ -1,46 +1,229 @@
-import type { ServerResponse } from "node:http";
+import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
-import type { Watcher } from "./link.ts";
+import type { Log } from "../base/log.ts";
+import { Collector, drained } from "../http/body.ts";
+import { closeGently } from "../http/close_gently.ts";
+import { ProxyError } from "../http/failures.ts";
+import { answer, type ClientConnection, errorReply, type Reply } from "../http/message.ts";
+import { type Head, MAX_HEAD_BYTES, type ParseError, Parser, type ParserEvents } from "../http1/parser.ts";
+import { responseHead } from "../http1/response_head.ts";
+import type { Handler } from "./link.ts";
+import { type Carrier, READ_AHEAD_BYTES, SocketLink } from "./socket_link.ts";
+import { serve } from "./web_app.ts";
 
-/** A client's connection to the socket listener, and the exchanges under way on it. */
-export class Connection {
+/** How many pipelined requests one connection may have unanswered. To stop reading would hide a client's leaving. */
+const MAX_PIPELINED = 1024;
+
+/** What the connections of one port share. */
+export interface Service {
+  readonly handler: Handler;
+  readonly warn: Log["warn"];
+  readonly headMs: number | undefined;
+}
+
+/** A client's HTTP/1.1 connection. It reads requests, which run side by side, and gives each its turn to answer. */
+export class Connection implements Carrier, ClientConnection, ParserEvents {
   /** Random, so that instances which share a journal do not give out the same. */
   readonly id: number = Math.ceil(Math.random() * 2 ** 30);
-  /** More than one only when the client pipelines. */
-  readonly watchers: Watcher[] = [];
-  /** The responses that may not have been sent whole yet, oldest first. */
-  readonly #responses: ServerResponse[] = [];
-  readonly #socket: Socket;
-  readonly #onClose: () => void;
+  readonly socket: Socket;
+  readonly #service: Service;
+  readonly #parser: Parser;
+  /** The requests that are not yet answered in full, oldest first. */
+  readonly #links: SocketLink[] = [];
+  /** How many of those, at the end, the app has yet to be given. */
+  #fresh = 0;
+  /** The request whose body is arriving. */
+  #reading?: SocketLink;
+  /** What has come since an offer to upgrade, and is not HTTP if that is accepted. */
+  #afterOffer?: Collector;
+  /** Whatever has more of the client's bytes than it can take. */
+  #full?: Set<object>;
+  /** Whether any more requests are taken. */
+  #isOpen = true;
+  /** Sent once the requests before it are answered. */
+  #refusal?: Reply;
+  #isInHead = false;
+  #headTimer?: ReturnType<typeof setTimeout>;
   #ip?: string;
 
-  constructor(socket: Socket, onClose: () => void) {
-    this.#socket = socket;
-    this.#onClose = onClose;
-    socket.on("close", () => this.#closed());
+  constructor(socket: Socket, service: Service) {
+    this.socket = socket;
+    this.#service = service;
+    this.#parser = new Parser("requests", this);
+    socket.on("data", this.#received).on("end", this.#hungUp).on("close", () => {
+      this.#leave();
+      this.#parser.close();
+    });
+    this.#timeHead();
   }
 
   get ip(): string {
-    return this.#ip ??= (this.#socket.remoteAddress ?? "").replace(/^::ffff:/, "");
+    return this.#ip ??= (this.socket.remoteAddress ?? "").replace(/^::ffff:/, "");
   }
 
   get isIdle(): boolean {
-    return this.#responses.at(-1)?.writableFinished !== false || this.#socket.writableFinished;
+    return this.#links.length === 0 && this.socket.writableLength === 0;
   }
 
-  /** Takes on a request, and gives how many are now unanswered. */
-  admit(response: ServerResponse): number {
-    while (this.#responses[0]?.writableFinished) this.#responses.shift();
-    return this.#responses.push(response);
+  onClose(release: () => void): void {
+    if (this.socket.destroyed) release();
+    else this.socket.once("close", release);
   }
 
   destroy(): void {
-    this.#socket.destroy();
-    this.#closed();
+    this.socket.destroy();
+    this.#leave();
   }
 
-  #closed(): void {
-    this.#onClose();
-    for (const watcher of this.watchers.splice(0)) watcher.end("left");
+  onBegin(): void {
+    this.#isInHead = true;
   }
+
+  onHead(head: Head): void {
+    this.#isInHead = false;
+    if (this.#headTimer) this.#headTimer = void clearTimeout(this.#headTimer);
+    if (!this.#isOpen) return;
+    if (head.method === "CONNECT") {
+      return this.#refuse(errorReply(new ProxyError("bad-target", "this is not a forward proxy")));
+    }
+    const link = this.#reading = new SocketLink(head, this);
+    this.#fresh++;
+    if (this.#links.push(link) === 1) this.#passTurn();
+  }
+
+  onBody(chunk: Uint8Array): void {
+    this.#reading?.received(chunk);
+  }
+
+  onEnd(trailers: readonly string[]): void {
+    const link = this.#reading;
+    this.#reading = undefined;
+    link?.receivedAll(trailers);
+    if (link?.upgrade !== undefined && this.#links.at(-1) === link) this.#afterOffer = new Collector();
+  }
+
+  pauseFor(reader: object): void {
+    (this.#full ??= new Set()).add(reader);
+    this.socket.pause();
+  }
+
+  resumeFor(reader: object): void {
+    if (this.#full?.delete(reader) && this.#full.size === 0) this.socket.resume();
+  }
+
+  answered(keepAlive: boolean): void {
+    this.#links.shift();
+    if (!keepAlive) return this.close();
+    if (this.#links.length > 0) return this.#passTurn();
+    if (this.#refusal) return this.close(lastWords(this.#refusal));
+    if (!this.#afterOffer) return;
+    // The offer was declined, so what came after it is HTTP after all.
+    const early = this.#afterOffer;
+    queueMicrotask(() => {
+      this.#afterOffer = undefined;
+      this.resumeFor(early);
+      this.#received(early.take());
+    });
+  }
+
+  close(lastBytes?: Uint8Array): void {
+    this.#isOpen = false;
+    for (const link of this.#links.splice(0)) link.left();
+    closeGently(this.socket, lastBytes);
+  }
+
+  handOver(): Socket {
+    const { socket } = this;
+    socket.off("data", this.#received).off("end", this.#hungUp).pause();
+    if (this.#afterOffer?.size) socket.unshift(this.#afterOffer.take());
+    this.#full = undefined;
+    return socket;
+  }
+
+  readonly #received = (bytes: Uint8Array): void => {
+    while (bytes.length > 0 && (this.#isOpen || this.#reading) && !this.#afterOffer) {
+      const taken = this.#parser.feed(bytes);
+      if (typeof taken !== "number") this.#malformed(taken);
+      else if (taken < bytes.length) {
+        bytes = bytes.subarray(taken);
+        continue;
+      }
+      return this.#dispatch();
+    }
+    this.#afterOffer?.add(bytes);
+    if (this.#afterOffer && this.#afterOffer.size > READ_AHEAD_BYTES) this.pauseFor(this.#afterOffer);
+    this.#dispatch();
+  };
+
+  /** Waits until the parser has had all that came, since a head may yet turn out to frame its body in two ways. */
+  #dispatch(): void {
+    const links = this.#links;
+    const first = links.length - this.#fresh;
+    this.#fresh = 0;
+    if (this.#isInHead) this.#timeHead();
+    const isOver = links.length > MAX_PIPELINED;
+    if (first === 0 && links.length === 1) return serve(this.#service.handler, links[0]);
+    for (const link of links.slice(first, MAX_PIPELINED)) serve(this.#service.handler, link);
+    if (!isOver) return;
+    this.#service.warn(
+      `closed a connection that had more than ${MAX_PIPELINED} pipelined requests unanswered, which is the limit`,
+    );
+    this.destroy();
+  }
+
+  /** A client that does not read its answers gets no more of them, so they count towards the limit. */
+  #passTurn(): void {
+    const [next] = this.#links;
+    if (this.socket.writableNeedDrain) drained(this.socket).then(() => next.takeTurn());
+    else next.takeTurn();
+  }
+
+  #malformed({ code, reason = code }: ParseError): void {
+    const link = this.#reading;
+    this.#reading = undefined;
+    link?.left();
+    if (link?.hasBegun) return this.close();
+    if (link && this.#links.pop() && this.#fresh > 0) this.#fresh--;
+    this.#refuse(
+      code === "HPE_HEADER_OVERFLOW"
+        ? answer(431, `chaos-edge: the request's head is over ${MAX_HEAD_BYTES / 1024} KiB\n`)
+        : answer(400, `chaos-edge: the request is not valid HTTP/1.1: ${reason}\n`),
+    );
+  }
+
+  #refuse(reply: Reply): void {
+    this.#isOpen = false;
+    this.#refusal ??= reply;
+    if (this.#links.length === 0) this.close(lastWords(this.#refusal));
+  }
+
+  #timeHead(): void {
+    const { headMs } = this.#service;
+    if (headMs === undefined || !this.#isOpen) return;
+    this.#headTimer ??= setTimeout(() => {
+      this.#headTimer = undefined;
+      // While the proxy is not reading, the delay is not the client's.
+      if (this.#full?.size) this.#timeHead();
+      else this.#refuse(answer(408, `chaos-edge: no whole request head came within ${headMs / 1000} s\n`));
+    }, headMs);
+  }
+
+  /** A client that stops sending cannot be told from one that has gone. */
+  readonly #hungUp = (): void => {
+    this.#leave();
+    closeGently(this.socket);
+  };
+
+  #leave(): void {
+    this.#isOpen = false;
+    clearTimeout(this.#headTimer);
+    this.#reading?.left();
+    for (const link of this.#links.splice(0)) link.left();
+  }
+}
+
+/** A small reply as the last bytes of a connection. */
+export function lastWords(reply: Reply): Uint8Array {
+  const { text } = responseHead(reply, { method: "GET", isOld: false, keepAlive: false });
+  return Buffer.concat([Buffer.from(text, "latin1"), reply.body as Uint8Array]);
 }

@@ -1,13 +1,13 @@
 import type { Cut } from "../http/failures.ts";
 import type { HeaderList } from "../http/header_list.ts";
-import type { Reply } from "../http/message.ts";
+import type { ClientConnection, Reply } from "../http/message.ts";
 import { authorityIn } from "../http/request_target.ts";
 
 /** How an exchange ended: in full, by the client's leaving, by a fault's cut, or by the upstream's breaking off. */
 export type Ending = "complete" | "left" | "cut" | "broken";
 
 export interface Watcher {
-  /** A WebSocket's handshake has been sent. Its exchange ends when the socket does. */
+  /** The connection is switching protocols. Its exchange ends when the socket does. */
   upgraded(): void;
   /** Called no later than the client can see the end. Only the first call counts. */
   end(ending: Ending): void;
@@ -19,13 +19,16 @@ export interface Link {
   /** The request target, as raw as the listener can give it. */
   readonly target: string;
   readonly headers: HeaderList;
+  /** The protocols that the client offers to switch to, if the listener can carry them. */
+  readonly upgrade: string | undefined;
   readonly websocket: boolean;
   readonly ip: string;
   /** The same for the requests of one connection; 0 where that cannot be told. */
   readonly connection: number;
+  readonly client: ClientConnection;
   readonly scheme: string;
 
-  /** Call it once. */
+  /** It can be read once. */
   takeBody(): AsyncIterable<Uint8Array> | null;
   trailers(): readonly string[];
   watch(watcher: Watcher): void;
@@ -71,5 +74,9 @@ export function frontOrigin({ headers, scheme }: Link): string {
 
 /** Tells a client that is waiting for leave to send its body to go ahead (RFC 9110, 10.1.1). */
 export function inviteBody(link: Link): void {
-  if (link.headers.get("expect")?.toLowerCase() === "100-continue") link.inform(100, []);
+  if (expectsContinue(link.headers)) link.inform(100, []);
+}
+
+export function expectsContinue(headers: HeaderList): boolean {
+  return headers.get("expect")?.toLowerCase() === "100-continue";
 }

@@ -1,178 +1,229 @@
-import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
-import { Duplex } from "node:stream";
-import { setImmediate } from "node:timers";
-import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import type { Socket } from "node:net";
 import { drained } from "../http/body.ts";
-import { Channel } from "../http/channel.ts";
-import { closeGently } from "../http/close_gently.ts";
+import { Channel, weighChunk } from "../http/channel.ts";
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
-import type { Reply } from "../http/message.ts";
-import { headBytes, NO_BYTES, writableHeaders } from "../http/wire.ts";
+import type { ClientConnection, Reply } from "../http/message.ts";
 import type { Tunnel } from "../http/tunnel.ts";
-import { splice } from "../websocket/splice.ts";
-import type { Connection } from "./connection.ts";
-import type { Ending, Link, Watcher } from "./link.ts";
+import { fieldLines, statusLine } from "../http1/head.ts";
+import { type Head, MAX_HEAD_BYTES } from "../http1/parser.ts";
+import { type ResponseHead, responseHead } from "../http1/response_head.ts";
+import { declaredFraming, MessageWriter } from "../http1/writer.ts";
+import { join } from "../websocket/join.ts";
+import { type Ending, expectsContinue, type Link, type Watcher } from "./link.ts";
+import { ALREADY_SENT } from "./web_app.ts";
 
 /** A client's leaving shows only once all that it sent has been read, so during a wait this much is. */
-const READ_AHEAD_BYTES = 1024 * 1024;
+export const READ_AHEAD_BYTES = 1024 * 1024;
 
-/** Writes replies itself, because the adapter would add a content type and lose the last chunk before a cut. */
+/** What a link needs of its connection. The last three are for the link whose turn it is. */
+export interface Carrier extends ClientConnection {
+  readonly id: number;
+  readonly ip: string;
+  readonly socket: Socket;
+  pauseFor(reader: object): void;
+  resumeFor(reader: object): void;
+  answered(keepAlive: boolean): void;
+  close(lastBytes?: Uint8Array): void;
+  /** Stops reading HTTP, and gives the socket with all that came after the request still to be read. */
+  handOver(): Socket;
+}
+
+const NONE: readonly string[] = [];
+
+/** One request on an HTTP/1.1 connection. It writes nothing until those before it are answered, not even a cut. */
 export class SocketLink implements Link {
   readonly method: string;
   readonly target: string;
   readonly headers: HeaderList;
+  readonly upgrade: string | undefined;
   readonly websocket: boolean;
   readonly scheme = "http";
-  readonly #incoming: IncomingMessage;
-  readonly #outgoing: ServerResponse;
-  readonly #connection: Connection;
-  #body?: Channel<Uint8Array>;
+  readonly client: Carrier;
+  readonly isOld: boolean;
+  keepAlive: boolean;
+  isAnswered = false;
+  readonly #body: Channel<Uint8Array> | null = null;
+  #trailers = NONE;
+  /** Whether the client is holding its body back until it gets a 100. */
+  #awaitsInvitation = false;
   #watcher?: Watcher;
+  #hasTurn = false;
+  #hasLeft = false;
+  /** What waits for its turn: interim responses, and then the answer. */
+  #interim = "";
+  #answer?: () => void;
 
-  constructor(incoming: IncomingMessage, outgoing: ServerResponse, connection: Connection, websocket: boolean) {
-    this.method = incoming.method!;
-    this.target = incoming.url!;
-    this.headers = new HeaderList(incoming.rawHeaders);
-    this.websocket = websocket;
-    this.#incoming = incoming;
-    this.#outgoing = outgoing;
-    this.#connection = connection;
+  constructor(head: Head, client: Carrier) {
+    const headers = this.headers = new HeaderList(head.headers);
+    const framing = declaredFraming(headers);
+    const offer = head.upgrade ? headers.get("upgrade") : undefined;
+    this.method = head.method;
+    this.target = head.target;
+    // After h2c, requests would pass where no rule could see them.
+    this.upgrade = offer === undefined || /\bh2c\b/i.test(offer) ? undefined : offer;
+    this.websocket = head.method === "GET" && offer?.toLowerCase() === "websocket";
+    this.client = client;
+    this.isOld = head.isOld;
+    // Chunks in HTTP/1.0 may have been read another way by an earlier hop (RFC 9112, 6.1).
+    this.keepAlive = head.keepAlive && !this.websocket && !(head.isOld && framing === "chunked");
+    if (!framing) return;
+    const source = { pause: () => client.pauseFor(this), resume: () => client.resumeFor(this) };
+    this.#body = new Channel(source, READ_AHEAD_BYTES);
+    this.#awaitsInvitation = expectsContinue(headers);
   }
 
   get ip(): string {
-    return this.#connection.ip;
+    return this.client.ip;
   }
 
   get connection(): number {
-    return this.#connection.id;
+    return this.client.id;
+  }
+
+  /** Whether any of its answer has been written. */
+  get hasBegun(): boolean {
+    return this.#hasTurn && this.isAnswered;
+  }
+
+  received(chunk: Uint8Array): void {
+    this.#body!.push(chunk, weighChunk(chunk));
+  }
+
+  receivedAll(trailers: readonly string[]): void {
+    this.#trailers = trailers;
+    this.#awaitsInvitation = false;
+    this.#body?.close();
+  }
+
+  takeTurn(): void {
+    if (this.#hasLeft) return;
+    this.#hasTurn = true;
+    if (this.#interim !== "") this.client.socket.write(this.#interim, "latin1");
+    this.#answer?.();
+  }
+
+  /** The connection can no longer carry it. */
+  left(): void {
+    this.#hasLeft = true;
+    this.#end("left");
   }
 
   takeBody(): AsyncIterable<Uint8Array> | null {
-    const { headers } = this.#incoming;
-    const framed = headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
-    if (!framed || this.websocket) return null;
-    this.#incoming.on("error", () => this.#end("left"));
-    return this.#body = Channel.of(this.#incoming, READ_AHEAD_BYTES);
+    return this.#body;
   }
 
   trailers(): readonly string[] {
-    return this.#incoming.rawTrailers;
+    return this.#trailers;
   }
 
   watch(watcher: Watcher): void {
-    const { socket } = this.#incoming;
-    if (socket.destroyed) return watcher.end("left");
-    this.#connection.watchers.push(this.#watcher = watcher);
-    // After an upgrade request, node:http no longer closes the socket when the client does.
-    if (this.websocket) socket.on("end", () => closeGently(socket));
+    if (this.#hasLeft) watcher.end("left");
+    else this.#watcher = watcher;
   }
 
   inform(status: number, headers: readonly string[]): void {
-    if (this.#incoming.httpVersion === "1.0") return;
-    if (status === 100) return this.#outgoing.writeContinue();
-    this.#outgoing.socket?.write(
-      headBytes(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`, new HeaderList(headers)),
-    );
+    if (this.isOld || this.isAnswered || this.#hasLeft) return;
+    const { socket } = this.client;
+    if (status === 100) this.#awaitsInvitation = false;
+    // Nothing slows an upstream's hints, so they must not pile up for a client that is not taking them.
+    else if ((this.#hasTurn ? socket.writableLength : this.#interim.length) > MAX_HEAD_BYTES) return;
+    const head = `${statusLine(status)}${fieldLines(headers)}\r\n`;
+    if (this.#hasTurn) socket.write(head, "latin1");
+    else this.#interim += head;
   }
 
   send(reply: Reply): Response {
-    const { body, tunnel } = reply;
-    if (tunnel) this.#upgrade(reply, tunnel).catch(() => this.#break(new Cut(), "broken"));
-    else {
-      this.#writeHead(reply);
-      if (body === null || body instanceof Uint8Array) this.#finish(reply, body ?? undefined);
-      else this.#stream(reply, body);
+    const { tunnel } = reply;
+    if (tunnel) {
+      const own = ["Upgrade", tunnel.protocol, "Connection", "Upgrade"];
+      const head = `${statusLine(101, reply.statusText)}${fieldLines([...own, ...reply.headers.raw])}\r\n`;
+      return this.#inTurn(() => this.#switchTo(tunnel, head));
     }
-    return RESPONSE_ALREADY_SENT;
+    // A client that was never invited may send its body or not, so what comes next could not be told from it.
+    if (this.#awaitsInvitation) this.keepAlive = false;
+    const head = responseHead(reply, this);
+    return this.#inTurn(() => this.#write(head, reply));
   }
 
   cut(cut: Cut): Response {
-    this.#break(cut, "cut");
-    return RESPONSE_ALREADY_SENT;
+    this.#end("cut");
+    return this.#inTurn(() => this.#break(cut));
   }
 
-  #writeHead({ status, statusText, headers }: Reply): void {
-    try {
-      this.#outgoing.writeHead(status, statusText, writableHeaders(headers.raw));
-    } catch {
-      // node:http parses more than it will write: control characters in a reason, Trailer on a body that is not chunked.
-      headers.delete("trailer");
-      this.#outgoing.writeHead(status, STATUS_CODES[status], writableHeaders(headers.raw));
-    }
+  #inTurn(answer: () => void): Response {
+    this.isAnswered = true;
+    if (!this.#hasTurn) this.#answer = answer;
+    else if (!this.#hasLeft) answer();
+    return ALREADY_SENT;
   }
 
-  async #stream(reply: Reply, body: AsyncIterable<Uint8Array>): Promise<void> {
-    const outgoing = this.#outgoing;
-    outgoing.write(NO_BYTES);
-    outgoing.flushHeaders();
-    try {
-      for await (const chunk of body) {
-        if (this.#incoming.socket.destroyed) return;
-        if (chunk.length > 0 && !outgoing.write(chunk)) {
-          await drained(this.websocket ? this.#incoming.socket : outgoing);
-        }
+  #write(head: ResponseHead, reply: Reply): void {
+    const writer = new MessageWriter(this.client.socket, head.text, head.framing);
+    const body = head.hasBody ? reply.body : null;
+    if (body === null || body instanceof Uint8Array) {
+      try {
+        this.#finish(writer, head, reply, body ?? undefined);
+      } catch (error) {
+        this.#fail(writer, error);
       }
-      this.#finish(reply);
-    } catch (error) {
-      this.#break(error instanceof Cut ? error : new Cut(), error instanceof Cut ? "cut" : "broken");
-    }
+    } else this.#stream(writer, head, reply, body).catch((error) => this.#fail(writer, error));
   }
 
-  #finish(reply: Reply, last?: Uint8Array): void {
-    const trailers = reply.trailers?.();
-    if (trailers?.length) this.#outgoing.addTrailers([...new HeaderList(trailers)]);
+  async #stream(
+    writer: MessageWriter,
+    head: ResponseHead,
+    reply: Reply,
+    body: AsyncIterable<Uint8Array>,
+  ): Promise<void> {
+    const { socket } = this.client;
+    writer.flushSoon();
+    for await (const chunk of body) {
+      if (this.#hasLeft) return;
+      writer.write(chunk);
+      if (socket.writableNeedDrain) await drained(socket);
+    }
+    if (!this.#hasLeft) this.#finish(writer, head, reply);
+  }
+
+  #finish(writer: MessageWriter, { keepAlive }: ResponseHead, reply: Reply, last?: Uint8Array): void {
+    // An upstream may answer first and read later.
     this.#end("complete", reply.source === "upstream");
-    this.#outgoing.end(last);
+    this.client.answered(writer.end(last, reply.trailers?.()) && keepAlive);
   }
 
-  #break({ mode, lastBytes }: Cut, ending: Ending): void {
-    const { socket } = this.#incoming;
-    const close = (): void => void (mode === "reset" ? socket.resetAndDestroy() : closeGently(socket, lastBytes));
-    this.#end(ending);
-    if (socket.destroyed) return;
-    // A pipelined request waits its turn, or the cut would also hit the responses before it.
-    if (this.#outgoing.socket || this.websocket) close();
-    else this.#outgoing.once("socket", () => setImmediate(close));
+  #fail(writer: MessageWriter, error: unknown): void {
+    if (this.#hasLeft) return;
+    this.#end(error instanceof Cut ? "cut" : "broken");
+    writer.flush();
+    this.#break(error instanceof Cut ? error : new Cut());
   }
 
-  async #upgrade({ statusText = "Switching Protocols", headers }: Reply, tunnel: Tunnel): Promise<void> {
-    const { socket } = this.#incoming;
-    const { upstream } = tunnel;
-    socket.write(
-      headBytes(`HTTP/1.1 101 ${statusText}`, [["Upgrade", "websocket"], ["Connection", "Upgrade"], ...headers]),
-    );
+  #break({ mode, lastBytes }: Cut): void {
+    const { socket } = this.client;
+    if (mode === "close") return this.client.close(lastBytes);
+    // A reset discards what is still to be written, which may be the answer to an earlier request.
+    if (socket.writableLength > 0) socket.write("", () => socket.destroyed || socket.resetAndDestroy());
+    else if (!socket.destroyed) socket.resetAndDestroy();
+  }
+
+  #switchTo(tunnel: Tunnel, head: string): void {
+    const socket = this.client.handOver();
     this.#watcher?.upgraded();
-    if (upstream instanceof Duplex && tunnel.toClient.length + tunnel.toServer.length === 0) {
-      return splice(socket, upstream);
-    }
-    const [{ framedPeer }, { relay }] = await Promise.all([
-      import("../websocket/framed_peer.ts"),
-      import("../websocket/relay.ts"),
-    ]);
-    const server = upstream instanceof Duplex ? framedPeer(upstream, "server") : upstream;
-    await relay(framedPeer(socket, "client"), server, tunnel);
+    socket.write(head, "latin1");
+    join(socket, tunnel).catch(() => {
+      this.#end("broken");
+      this.client.close();
+    });
   }
 
   #end(ending: Ending, upstreamReadsOn = false): void {
-    const { watchers } = this.#connection;
-    const at = watchers.indexOf(this.#watcher!);
-    if (at === -1) return;
-    if (at === watchers.length - 1) watchers.pop();
-    else watchers.splice(at, 1);
-    this.#watcher!.end(ending);
-    if (!this.#body || this.#incoming.readableEnded) return;
-    const body = this.#body;
-    const abandon = (): void => body.close(new Error("the exchange is over"));
-    if (upstreamReadsOn) {
-      // An upstream may answer first and read later. node:http has forgotten the request by then.
-      const { socket } = this.#incoming;
-      socket.once("close", abandon);
-      this.#incoming.once("end", () => socket.off("close", abandon));
-    } else {
-      // What is left of the upload is read and discarded, so that the connection can carry the next request.
-      abandon();
-      this.#incoming.resume();
-    }
+    const watcher = this.#watcher;
+    this.#watcher = undefined;
+    watcher?.end(ending);
+    if (!this.#body || upstreamReadsOn) return;
+    // What is left of the upload is read and discarded, so that the connection can carry the next request.
+    this.#body.close(new Error("the exchange is over"));
+    this.client.resumeFor(this);
   }
 }

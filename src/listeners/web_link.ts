@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { knownLength } from "../http/body.ts";
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
-import { type Reply, statusAllowsBody } from "../http/message.ts";
+import { type ClientConnection, type Reply, statusAllowsBody } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
 import type { Peer, Tunnel } from "../http/tunnel.ts";
 import { relay } from "../websocket/relay.ts";
@@ -27,9 +27,12 @@ export class WebLink implements Link {
   readonly method: string;
   readonly target: string;
   readonly headers: HeaderList;
+  readonly upgrade: string | undefined;
   readonly websocket: boolean;
   readonly ip: string;
   readonly connection: number;
+  /** The runtime does not tell of connections, so nothing may count on one. */
+  readonly client: ClientConnection = { onClose: (release) => release() };
   readonly scheme: string;
   readonly #request: Request;
   readonly #client: WebClient;
@@ -44,6 +47,7 @@ export class WebLink implements Link {
     // HTTP/2 carries the host outside the headers.
     if (!this.headers.has("host")) this.headers.append("host", host);
     this.websocket = client.upgrade !== undefined && this.headers.get("upgrade")?.toLowerCase() === "websocket";
+    this.upgrade = this.websocket ? "websocket" : undefined;
     this.ip = client.ip ?? "";
     this.connection = client.port ?? 0;
     this.#request = request;

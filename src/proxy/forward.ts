@@ -88,7 +88,10 @@ function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
     headers = [...list.raw];
   }
   const insecure = upstream?.insecure ?? false;
-  return { target, method, url: url === "*" ? url : target.basePath + url, headers, body, websocket, insecure };
+  const { upgrade, client } = exchange.link;
+  const wantsTrailers = /\btrailers\b/i.test(exchange.request.headers.get("te") ?? "");
+  const path = url === "*" ? url : target.basePath + url;
+  return { target, method, url: path, headers, body, upgrade, websocket, wantsTrailers, insecure, client };
 }
 
 function isHostName(text: string, index: number): boolean {

@@ -1,4 +1,5 @@
-import type { Body, Reply } from "../http/message.ts";
+import { HeaderList } from "../http/header_list.ts";
+import type { Body, ClientConnection, Reply } from "../http/message.ts";
 import type { Target } from "../http/target.ts";
 
 /** The request exactly as the upstream is to get it. */
@@ -9,8 +10,19 @@ export interface UpstreamRequest {
   /** Names and values, with `Host` and with nothing hop-by-hop. */
   readonly headers: string[];
   readonly body: Body;
+  /** The protocols that the client offers to switch to. */
+  readonly upgrade: string | undefined;
   readonly websocket: boolean;
+  /** Whether the client said `TE: trailers`. */
+  readonly wantsTrailers: boolean;
   readonly insecure: boolean;
+  readonly client: ClientConnection;
+}
+
+/** Whether its credentials are of a kind that holds for every later request on the same connection (RFC 4559, 6). */
+export function signsInConnection({ headers }: UpstreamRequest): boolean {
+  const credentials = new HeaderList(headers).get("authorization");
+  return credentials !== undefined && /(^|,\s*)(ntlm|negotiate|kerberos)\b/i.test(credentials);
 }
 
 /** The exchange that a call belongs to. */

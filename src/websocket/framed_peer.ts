@@ -28,6 +28,7 @@ export function framedPeer(socket: Duplex, side: "client" | "server"): Peer {
     .on("error", (error) => events.close(new CloseSocket(isTooLarge(error) ? 1009 : 1002)));
   socket.on("data", (chunk: Uint8Array) => receiver.write(chunk));
   socket.on("end", () => events.close()).on("close", () => events.close()).resume();
+  if (socket.readableEnded || socket.destroyed) events.close();
 
   const sender = new Sender(socket);
   const mask = side === "server";

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import http from "node:http";
 import { gzipSync } from "node:zlib";
 import { connect, exchange, openSocket, pattern, sleep, until } from "../support/clients.ts";
-import { launch, RUNTIME } from "../support/processes.ts";
+import { launch } from "../support/processes.ts";
 import { respond, startRawUpstream, trickle } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
@@ -19,8 +19,6 @@ test("the upstream gets the request's head as it was written, but for Host and C
   for (
     const line of ["GET /a//b/../%2e%2E/\\?q='&%zz", "OPTIONS *", "PURGE /%C3%a9", "POST /no-body", "GET //other/x"]
   ) {
-    // Bun's own server refuses the asterisk form.
-    if (line === "OPTIONS *" && RUNTIME === "bun") continue;
     assert.match((await exchange(t, p.port, head(line, ...headers))).text, /^HTTP\/1.1 200/, line);
     const [first, host, ...rest] = up.received.at(-1).trimEnd().split("\r\n");
     assert.deepEqual([first, host], [`${line} HTTP/1.1`, `Host: 127.0.0.1:${up.port}`]);
@@ -47,7 +45,7 @@ test("hop-by-hop headers stop at the proxy, but Connection cannot take the lengt
   const headers = {
     connection: "close, X-Hop, content-length",
     "x-hop": "1",
-    te: "trailers",
+    te: "gzip",
     "proxy-authorization": "x",
   };
   const reply = await p.send("/x", { headers, body: "hi" });

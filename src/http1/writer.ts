@@ -1,0 +1,83 @@
+import { Buffer } from "node:buffer";
+import type { Socket } from "node:net";
+import { clearImmediate, setImmediate } from "node:timers";
+import type { HeaderList } from "../http/header_list.ts";
+import { fieldLines } from "./head.ts";
+
+/** How the other end finds a body's end: by its length, by its last chunk, or by the connection's closing. */
+export type Framing = number | "chunked" | "close";
+
+/** Up to this size, copying bytes in beside their framing costs less than a gathered write. */
+const JOINED_BYTES = 4096;
+
+/** What these headers say. A `Transfer-Encoding` that is passed on always ends in chunked. */
+export function declaredFraming(headers: HeaderList): Framing | undefined {
+  if (headers.has("transfer-encoding")) return "chunked";
+  const length = headers.get("content-length");
+  return length === undefined ? undefined : Number(length);
+}
+
+/** Writes one message to a socket, in as few packets as it can without holding anything back. */
+export class MessageWriter {
+  readonly #socket: Socket;
+  readonly #framing: Framing;
+  /** Empty once it has been written. */
+  #head: string;
+  #flushing?: ReturnType<typeof setImmediate>;
+  #bytes = 0;
+
+  constructor(socket: Socket, head: string, framing: Framing) {
+    this.#socket = socket;
+    this.#head = head;
+    this.#framing = framing;
+  }
+
+  /** Lets the head wait for a first chunk that is already to hand, and no longer. */
+  flushSoon(): void {
+    this.#flushing = setImmediate(() => this.flush());
+  }
+
+  flush(): void {
+    this.#send(undefined, "");
+  }
+
+  write(chunk: Uint8Array): void {
+    this.#send(chunk, "");
+  }
+
+  /** Gives whether the other end can tell that the message ends here, so that another may follow. */
+  end(last?: Uint8Array, trailers: readonly string[] = []): boolean {
+    const isChunked = this.#framing === "chunked";
+    this.#send(last, isChunked ? `0\r\n${fieldLines(trailers)}\r\n` : "");
+    return isChunked || this.#framing === this.#bytes;
+  }
+
+  #send(chunk: Uint8Array | undefined, after: string): void {
+    const socket = this.#socket;
+    let before = this.#head;
+    this.#head = "";
+    if (this.#flushing) this.#flushing = void clearImmediate(this.#flushing);
+    if (!socket.writable) return;
+    if (!chunk?.length) return void (before + after !== "" && socket.write(before + after, "latin1"));
+    this.#bytes += chunk.length;
+    if (this.#framing === "chunked") {
+      before += `${chunk.length.toString(16)}\r\n`;
+      after = `\r\n${after}`;
+    }
+    if (before === "" && after === "") socket.write(chunk);
+    else if (chunk.length <= JOINED_BYTES) socket.write(before + asText(chunk) + after, "latin1");
+    else {
+      socket.cork();
+      socket.write(before, "latin1");
+      socket.write(chunk);
+      if (after !== "") socket.write(after, "latin1");
+      socket.uncork();
+    }
+  }
+}
+
+function asText(bytes: Uint8Array): string {
+  return (bytes instanceof Buffer ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)).toString(
+    "latin1",
+  );
+}

@@ -1,0 +1,105 @@
+import type { Socket } from "node:net";
+import { type Head, MAX_HEAD_BYTES, Parser, type ParserEvents } from "../http1/parser.ts";
+
+export type Failure = Error & { code?: string };
+
+/** The call that is using a connection. */
+export interface Receiver extends Omit<ParserEvents, "onBegin"> {
+  /** Whether the whole of its final response has come. */
+  readonly isComplete: boolean;
+  /** The parser has had all that has come so far. `rest` is what it left after an upgrade. */
+  parsed(rest?: Uint8Array): void;
+  /** The connection is of no more use. `unheard` says that not a byte came for this call. */
+  failed(error: Failure, unheard: boolean): void;
+}
+
+/** An HTTP/1.1 connection to an upstream, which reads responses for one call at a time. */
+export class UpstreamConnection implements ParserEvents {
+  readonly socket: Socket;
+  /** When it last became idle; 0 if it has never carried a request, and so cannot have gone stale. */
+  idleSince = 0;
+  /** Whether the upstream sent more than was asked for, which the next request must not take for its answer. */
+  hasStrayBytes = false;
+  readonly #parser: Parser = new Parser("responses", this);
+  #receiver?: Receiver;
+  #unheard = true;
+
+  constructor(socket: Socket) {
+    this.socket = socket;
+    socket.on("data", this.#received).on("end", this.#ended).on("error", (error) => this.#fail(error));
+    socket.on("close", () => {
+      this.#fail(hangUp());
+      this.#parser.close();
+    });
+  }
+
+  attach(receiver: Receiver | undefined): void {
+    this.#receiver = receiver;
+    this.#unheard = true;
+  }
+
+  /** Stops reading HTTP, and gives the socket with `rest` still to be read. */
+  handOver(rest?: Uint8Array): Socket {
+    this.socket.off("data", this.#received).off("end", this.#ended).pause();
+    if (rest) this.socket.unshift(rest);
+    return this.socket;
+  }
+
+  /** For an upload: an upstream may answer and close without reading it, and a failed write would lose that answer. */
+  readDespiteWriteErrors(): void {
+    const { socket } = this;
+    if (Object.hasOwn(socket, "_write")) return;
+    const { _write, _writev } = socket;
+    // The reading side still reports the end, after whatever came before it.
+    socket._write = (chunk, encoding, done) => _write.call(socket, chunk, encoding, () => done());
+    socket._writev = _writev && ((chunks, done) => _writev.call(socket, chunks, () => done()));
+  }
+
+  onBegin(): void {
+    if (this.#receiver?.isComplete) this.hasStrayBytes = true;
+  }
+
+  onHead(head: Head): boolean | void {
+    if (!this.hasStrayBytes) return this.#receiver?.onHead(head);
+  }
+
+  onBody(chunk: Uint8Array): void {
+    if (!this.hasStrayBytes) this.#receiver?.onBody(chunk);
+  }
+
+  onEnd(trailers: readonly string[]): void {
+    if (!this.hasStrayBytes) this.#receiver?.onEnd(trailers);
+  }
+
+  readonly #received = (bytes: Uint8Array): void => {
+    if (!this.#receiver) return void this.socket.destroy();
+    this.#unheard = false;
+    const taken = this.#parser.feed(bytes);
+    if (typeof taken === "number") {
+      return this.#receiver?.parsed(taken < bytes.length ? bytes.subarray(taken) : undefined);
+    }
+    this.#fail(
+      new Error(
+        taken.code === "HPE_HEADER_OVERFLOW"
+          ? `its response's head is over ${MAX_HEAD_BYTES / 1024} KiB`
+          : `its response is not valid HTTP/1.1: ${taken.reason ?? taken.code}`,
+      ),
+    );
+  };
+
+  readonly #ended = (): void => {
+    this.#parser.finish();
+    this.#fail(hangUp());
+  };
+
+  #fail(error: Failure): void {
+    const receiver = this.#receiver;
+    this.#receiver = undefined;
+    this.socket.destroy();
+    receiver?.failed(error, this.#unheard);
+  }
+}
+
+function hangUp(): Failure {
+  return Object.assign(new Error("it closed the connection"), { code: "ECONNRESET" });
+}

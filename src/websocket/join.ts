@@ -1,0 +1,17 @@
+import { Duplex } from "node:stream";
+import { closeGently } from "../http/close_gently.ts";
+import type { Tunnel } from "../http/tunnel.ts";
+import { splice } from "./splice.ts";
+
+/** Joins a client's socket to the upstream after a 101: as a raw pipe, unless something has to read the messages. */
+export async function join(client: Duplex, tunnel: Tunnel): Promise<void> {
+  const { upstream } = tunnel;
+  if (upstream instanceof Duplex && tunnel.toClient.length + tunnel.toServer.length === 0) {
+    return splice(client, upstream);
+  }
+  // A fault may keep the two ends from hearing of each other, so here a client that stops sending has left.
+  client.on("end", () => closeGently(client));
+  const [{ framedPeer }, { relay }] = await Promise.all([import("./framed_peer.ts"), import("./relay.ts")]);
+  const server = upstream instanceof Duplex ? framedPeer(upstream, "server") : upstream;
+  await relay(framedPeer(client, "client"), server, tunnel);
+}
