@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
-import { clearImmediate, setImmediate } from "node:timers";
 import type { HeaderList } from "../http/header_list.ts";
 import { fieldLines } from "./head.ts";
+import { batchWrites } from "./write_batch.ts";
 
 /** How the other end finds a body's end: by its length, by its last chunk, or by the connection's closing. */
 export type Framing = number | "chunked" | "close";
@@ -23,7 +23,6 @@ export class MessageWriter {
   readonly #framing: Framing;
   /** Empty once it has been written. */
   #head: string;
-  #flushing?: ReturnType<typeof setImmediate>;
   #bytes = 0;
 
   constructor(socket: Socket, head: string, framing: Framing) {
@@ -32,21 +31,21 @@ export class MessageWriter {
     this.#framing = framing;
   }
 
-  /** Lets the head wait for a first chunk that is already to hand, and no longer. */
-  flushSoon(): void {
-    this.#flushing = setImmediate(() => this.flush());
-  }
-
-  flush(): void {
+  /** Sends the head of a streamed message: with its first chunk if that is to hand, and otherwise alone. */
+  begin(): void {
+    batchWrites(this.#socket);
     this.#send(undefined, "");
   }
 
+  /** Each chunk leaves in a packet of its own, as faults that slice a body need. */
   write(chunk: Uint8Array): void {
+    if (this.#bytes > 0) this.#socket.uncork();
     this.#send(chunk, "");
   }
 
   /** Gives whether the other end can tell that the message ends here, so that another may follow. */
   end(last?: Uint8Array, trailers: readonly string[] = []): boolean {
+    if (this.#head !== "") batchWrites(this.#socket);
     const isChunked = this.#framing === "chunked";
     this.#send(last, isChunked ? `0\r\n${fieldLines(trailers)}\r\n` : "");
     return isChunked || this.#framing === this.#bytes;
@@ -56,7 +55,6 @@ export class MessageWriter {
     const socket = this.#socket;
     let before = this.#head;
     this.#head = "";
-    if (this.#flushing) this.#flushing = void clearImmediate(this.#flushing);
     if (!socket.writable) return;
     if (!chunk?.length) return void (before + after !== "" && socket.write(before + after, "latin1"));
     this.#bytes += chunk.length;

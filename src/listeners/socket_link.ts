@@ -165,9 +165,9 @@ export class SocketLink implements Link {
       try {
         this.#finish(writer, head, reply, body ?? undefined);
       } catch (error) {
-        this.#fail(writer, error);
+        this.#fail(error);
       }
-    } else this.#stream(writer, head, reply, body).catch((error) => this.#fail(writer, error));
+    } else this.#stream(writer, head, reply, body).catch((error) => this.#fail(error));
   }
 
   async #stream(
@@ -177,7 +177,7 @@ export class SocketLink implements Link {
     body: AsyncIterable<Uint8Array>,
   ): Promise<void> {
     const { socket } = this.client;
-    writer.flushSoon();
+    writer.begin();
     for await (const chunk of body) {
       if (this.#hasLeft) return;
       writer.write(chunk);
@@ -192,10 +192,9 @@ export class SocketLink implements Link {
     this.client.answered(writer.end(last, reply.trailers?.()) && keepAlive);
   }
 
-  #fail(writer: MessageWriter, error: unknown): void {
+  #fail(error: unknown): void {
     if (this.#hasLeft) return;
     this.#end(error instanceof Cut ? "cut" : "broken");
-    writer.flush();
     this.#break(error instanceof Cut ? error : new Cut());
   }
 

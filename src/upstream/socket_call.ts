@@ -124,7 +124,7 @@ export class SocketCall implements Receiver {
 
   async #upload(body: AsyncIterable<Uint8Array>, writer: MessageWriter, { socket }: UpstreamConnection): Promise<void> {
     // An upstream may answer on the head alone, so that does not wait for the body.
-    writer.flushSoon();
+    writer.begin();
     for await (const chunk of body) {
       if (!socket.writable) return this.#caller.discardBody();
       writer.write(chunk);
@@ -192,6 +192,8 @@ export class SocketCall implements Receiver {
   }
 
   #abort(error: unknown): void {
+    // The journal may already say that the request was sent.
+    this.#connection?.socket.uncork();
     this.#connection?.socket.destroy();
     this.#release();
     this.#stream?.close(error);
