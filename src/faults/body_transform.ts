@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Message } from "../http/body.ts";
 import { fault } from "./fault.ts";
 import { bodyValue } from "./support/body_value.ts";
+import { askForWholeBody, disownOldBody } from "./support/cached_copy.ts";
 import { evaluate, script, type ScriptFunction, scriptPrivileges } from "./support/script.ts";
 import { ScriptScope } from "./support/script_context.ts";
 import { needsASide, type Side, sideWords } from "./support/sides.ts";
@@ -32,8 +33,12 @@ export const bodyTransform = fault({
         ctx.fire(`edited the ${side}'s body`);
       };
       if (onRequest) await edit(ctx.request, onRequest, "request");
+      if (onResponse) askForWholeBody(ctx);
       const reply = await scope.next(next);
-      if (onResponse && reply.source !== "proxy") await edit(reply, onResponse, "response");
+      if (onResponse && reply.source !== "proxy") {
+        disownOldBody(ctx, reply, ["json", "form", "text"]);
+        await edit(reply, onResponse, "response");
+      }
       return scope.finish(reply);
     };
   },

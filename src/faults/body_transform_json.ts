@@ -3,6 +3,7 @@ import type { Message } from "../http/body.ts";
 import { data } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { deleteMembers, setMember } from "../json/edit.ts";
+import { askForWholeBody, disownOldBody } from "./support/cached_copy.ts";
 import { needsAnEdit, needsASide, type Side, sideWords } from "./support/sides.ts";
 import { readText, writeBody } from "./support/text_body.ts";
 
@@ -22,8 +23,12 @@ export const bodyTransformJSON = fault({
   explain: (options) => `edits the JSON of ${sideWords(options)}`,
   create: ({ request, response }) => async (ctx, next) => {
     if (request) await edit(ctx, ctx.request, request, "request");
+    if (response) askForWholeBody(ctx);
     const reply = await next();
-    if (response && reply.source !== "proxy") await edit(ctx, reply, response, "response");
+    if (response && reply.source !== "proxy") {
+      disownOldBody(ctx, reply, ["json"]);
+      await edit(ctx, reply, response, "response");
+    }
     return reply;
   },
 });

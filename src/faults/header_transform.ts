@@ -40,8 +40,9 @@ export const headerTransform = fault({
       const scope = scripted ? new ScriptScope(ctx) : undefined;
       if (await editRequest?.(ctx.request.headers, scope?.context)) ctx.fire("edited the request's headers");
       const reply = await (scope ? scope.next(next) : next());
-      if (reply.source === "proxy") return reply;
-      if (await editResponse?.(reply.headers, scope?.context)) ctx.fire("edited the response's headers");
+      if (reply.source !== "proxy" && await editResponse?.(reply.headers, scope?.context)) {
+        ctx.fire("edited the response's headers");
+      }
       return scope ? scope.finish(reply) : reply;
     };
   },

@@ -7,11 +7,20 @@ import { errorReply, type Reply } from "../http/message.ts";
 import { hasDotSegment } from "../http/request_target.ts";
 import { frontOrigin } from "../listeners/link.ts";
 import type { Caller, Transport, UpstreamRequest } from "../upstream/transport.ts";
-import { type Front, rewriteReplyUrls, rewriteRequestUrls } from "../upstream/rewrite_urls.ts";
+import { type Front, rewriteReplyUrls, rewriteRequestUrls, slashlessRedirect } from "../upstream/rewrite_urls.ts";
 import type { Exchange } from "./exchange.ts";
 
 /** How long a copy of a request, which no client waits for, may hold a connection. */
 const RESEND_MS = 30_000;
+
+const HINTS: [cause: RegExp, hint: string][] = [
+  [/certificate/i, " (trust it with NODE_EXTRA_CA_CERTS, or set upstream.insecure)"],
+  [
+    /handshake.?failure|insufficient.?security|protocol.?version|unsupported.?protocol|PeerIncompatible/i,
+    " (it may offer only ciphers or TLS versions that this runtime lacks, or want a client certificate; Node has the " +
+    "most ciphers)",
+  ],
+];
 
 /** Calls the upstream. A failure becomes a reply that names its cause. */
 export async function forward(exchange: Exchange): Promise<Reply> {
@@ -19,7 +28,9 @@ export async function forward(exchange: Exchange): Promise<Reply> {
   const { target, upstream } = exchange;
   const start = performance.now();
   try {
-    const answered = transportOf(exchange).send(upstreamRequestOf(exchange), exchange);
+    const request = upstreamRequestOf(exchange);
+    let answered = transportOf(exchange).send(request, exchange);
+    if (upstream?.rewriteUrls) answered = answered.then((reply) => pastOwnRedirect(reply, request, exchange));
     const timeoutMs = upstream?.timeoutMs;
     const late = (): Error =>
       new ProxyError("upstream-timeout", `${target.text} did not answer within ${timeoutMs} ms`);
@@ -30,11 +41,22 @@ export async function forward(exchange: Exchange): Promise<Reply> {
   } catch (error) {
     if (exchange.ended) throw new ClientLeft();
     if (error instanceof ProxyError) return errorReply(error);
-    const hint = /certificate/i.test(reason(error))
-      ? " (trust it with NODE_EXTRA_CA_CERTS, or set upstream.insecure)"
-      : "";
+    const hint = HINTS.find(([cause]) => cause.test(reason(error)))?.[1] ?? "";
     return errorReply(new ProxyError("upstream-unreachable", `no answer from ${target.text}: ${reason(error)}${hint}`));
   }
+}
+
+/** Follows the one redirect that a client could not. Of a request with a body, only a 307 or 308 asks for a repeat. */
+async function pastOwnRedirect(reply: Reply, request: UpstreamRequest, exchange: Exchange): Promise<Reply> {
+  const { method, target, body } = request;
+  const url = slashlessRedirect(request.url, reply, target);
+  if (url === undefined || reply.status < 307 && method !== "GET" && method !== "HEAD") return reply;
+  if (body !== null && !(body instanceof Uint8Array)) {
+    const advice = `set target to ${target.origin}, and put ${target.basePath} in the request's path`;
+    throw new ProxyError("bad-target", `${target.text}/ redirects to itself without the slash; ${advice}`);
+  }
+  await discard(reply.body);
+  return await transportOf(exchange).send({ ...request, url }, exchange);
 }
 
 /** Delivers the request once more, apart from its exchange, and discards the answer. */

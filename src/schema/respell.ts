@@ -126,5 +126,11 @@ function readData(value: unknown, path: Path, problems: Problem[]): unknown {
 }
 
 function losesDigits(value: unknown): boolean {
-  return value instanceof Spelled && /^-?\d+$/.test(value.source) && !Number.isSafeInteger(value.value);
+  if (!(value instanceof Spelled)) return false;
+  if (/^([-+]?\d+|0[xo].*)$/.test(value.source)) return !Number.isSafeInteger(value.value);
+  return significantDigits(value.source) !== significantDigits(String(value.value));
+}
+
+function significantDigits(number: string): string {
+  return /[1-9](\d*[1-9])?/.exec(number.split(/e/i)[0].replace(".", ""))?.[0] ?? "";
 }

@@ -2,30 +2,57 @@ import process from "node:process";
 import { buffer, chunks, type Message } from "../http/body.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
+import { isLoopback } from "../http/loopback.ts";
 import type { Body, Reply } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
 import { tunnelTo } from "../http/tunnel.ts";
 import { WebPeer } from "../websocket/web_peer.ts";
-import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
+import { type Caller, signsInConnection, type Transport, type UpstreamRequest } from "./transport.ts";
 
 const SIZED_BYTES = 1024 * 1024;
 
 /** Calls upstreams with the standard `fetch` and `WebSocket`, for hosts that give no sockets. */
 export class FetchTransport implements Transport {
-  /** A Deno client that keeps no connection. */
-  #unpooled?: Deno.HttpClient;
+  /** Deno's clients, by what sets each apart from its default one. */
+  readonly #clients = new Map<string, Deno.HttpClient>();
 
   send(call: UpstreamRequest, caller: Caller): Promise<Reply> {
-    if (call.websocket) return openWebSocket(call, caller);
-    if (call.method === "GET" || call.method === "HEAD") return request(call, caller, {});
-    // On a pooled connection that breaks, fetch would send a write again by itself.
-    if ("Deno" in globalThis) this.#unpooled ??= Deno.createHttpClient({ poolMaxIdlePerHost: 0 });
-    return request(call, caller, { client: this.#unpooled, keepalive: false });
+    // On a pooled connection that breaks, fetch would send a write again by itself. One that is signed in would go on
+    // to serve other clients.
+    const isPooled = (call.method === "GET" || call.method === "HEAD") && !signsInConnection(call);
+    // To a proxy that HTTP_PROXY names, loopback would mean its own machine.
+    const isDirect = isLoopback(call.target.hostname);
+    const options = {
+      client: "Deno" in globalThis ? this.#client(isPooled, isDirect) : undefined,
+      ...!isPooled && { keepalive: false },
+      ...isDirect && "Bun" in globalThis && { proxy: false },
+    };
+    return call.websocket ? openWebSocket(call, caller, options) : request(call, caller, options);
   }
 
   close(): void {
-    this.#unpooled?.close();
-    this.#unpooled = undefined;
+    for (const client of this.#clients.values()) client.close();
+    this.#clients.clear();
+  }
+
+  #client(isPooled: boolean, isDirect: boolean): Deno.HttpClient | undefined {
+    if (isPooled && !isDirect) return undefined;
+    const key = `${isPooled} ${isDirect}`;
+    const create = (): Deno.HttpClient => Deno.createHttpClient(isPooled ? {} : { poolMaxIdlePerHost: 0 });
+    if (!this.#clients.has(key)) this.#clients.set(key, isDirect ? withNoProxy(create) : create());
+    return this.#clients.get(key);
+  }
+}
+
+/** Deno has no option for this, but a client reads the variables only when it is made. */
+function withNoProxy<T>(create: () => T): T {
+  const before = process.env.NO_PROXY;
+  process.env.NO_PROXY = "*";
+  try {
+    return create();
+  } finally {
+    if (before === undefined) delete process.env.NO_PROXY;
+    else process.env.NO_PROXY = before;
   }
 }
 
@@ -37,6 +64,8 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
     throw new Error(`fetch cannot send a ${method} with a body; use the socket listener`);
   }
   sent.delete("expect");
+  // Node's fetch has no other way to keep a connection out of its pool.
+  if (signsInConnection(call)) sent.append("connection", "close");
   // Left to itself, fetch would ask for compression that the client never did.
   if (!sent.has("accept-encoding")) sent.append("accept-encoding", "identity");
   const cancel = new AbortController();
@@ -94,11 +123,11 @@ function wasDecoded(coding: string, sent: HeaderList): boolean {
   return /^((x-)?gzip|deflate|br)(,|$)/i.test(coding) || isNewNode && coding === "zstd";
 }
 
-function openWebSocket({ target, url, headers }: UpstreamRequest, caller: Caller): Promise<Reply> {
+function openWebSocket({ target, url, headers }: UpstreamRequest, caller: Caller, more: object): Promise<Reply> {
   const sent = new HeaderList(headers);
   const protocols = sent.get("sec-websocket-protocol")?.split(",").map((name) => name.trim());
   const own = [...sent].filter(([name]) => !/^(host|sec-websocket-.*)$/i.test(name));
-  const options = { protocols, headers: Object.fromEntries(own) };
+  const options = { protocols, headers: Object.fromEntries(own), ...more };
   const socket = new WebSocket(target.origin.replace("http", "ws") + url, options as never);
   const peer = WebPeer.of(socket);
   caller.onEnd(() => peer.end());

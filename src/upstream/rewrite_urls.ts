@@ -1,4 +1,6 @@
 import type { HeaderList } from "../http/header_list.ts";
+import type { Reply } from "../http/message.ts";
+import { pathOf } from "../http/request_target.ts";
 import type { Target } from "../http/target.ts";
 
 /** How the client addresses the proxy. */
@@ -34,6 +36,19 @@ export function rewriteReplyUrls(headers: HeaderList, front: Front, target: Targ
         return inside === undefined || path === "/" ? whole : name + inside;
       }),
   );
+}
+
+/**
+ * The base path with no slash, if that is where an answer to the same with one redirects. The proxy's `/` stands for
+ * both, so the client would come back for ever.
+ */
+export function slashlessRedirect(url: string, { status, headers }: Reply, target: Target): string | undefined {
+  const location = headers.get("location");
+  if (target.basePath === "" || pathOf(url) !== `${target.basePath}/` || status < 301 || status > 308) return;
+  if (location === undefined || !URL.canParse(location, target.origin + url)) return;
+  const [from, to] = [new URL(target.origin + url), new URL(location, target.origin + url)];
+  const isSame = to.origin === from.origin && to.pathname === target.basePath && to.search === from.search;
+  return isSame ? to.pathname + to.search : undefined;
 }
 
 /** `SameSite=None` and `Partitioned` need `Secure`, and so go with it. So does a name's prefix, which has to stay. */

@@ -1,6 +1,6 @@
 import { visit } from "jsonc-parser";
 import { hash } from "../../base/hash.ts";
-import { fieldsAsObject, parseFields } from "../../http/request_target.ts";
+import { Form } from "./form.ts";
 import type { TextBody } from "./text_body.ts";
 
 /** A body as a script sees it, and the way back. */
@@ -10,12 +10,9 @@ export interface BodyValue {
   write(result: unknown): string | Uint8Array | undefined;
 }
 
-export function bodyValue({ kind, text }: TextBody): BodyValue {
-  const value: unknown = kind === "json"
-    ? JSON.parse(text)
-    : kind === "form"
-    ? fieldsAsObject(parseFields(text))
-    : text;
+export function bodyValue({ kind, text, charset }: TextBody): BodyValue {
+  const form = kind === "form" ? new Form(text, charset) : undefined;
+  const value: unknown = kind === "json" ? JSON.parse(text) : form?.read() ?? text;
   const before = JSON.stringify(value);
   return {
     value,
@@ -26,17 +23,10 @@ export function bodyValue({ kind, text }: TextBody): BodyValue {
       if (after === before) return undefined;
       // As in the Node original, text is sent as it is, which lets a script send JSON of its own making, or none.
       if (typeof result === "string") return kind === "json" && typeof value === "string" ? after : result;
-      if (kind === "form" && typeof result === "object" && result !== null) return writeForm(result);
+      if (form && typeof result === "object" && result !== null) return form.write(result);
       return kind === "json" ? restoreNumbers(text, after) : after;
     },
   };
-}
-
-function writeForm(fields: object): string {
-  const pairs = Object.entries(fields).filter(([, value]) => value !== undefined).flatMap(([name, values]) =>
-    [values].flat().map((value) => [name, typeof value === "object" ? JSON.stringify(value) : String(value)])
-  );
-  return new URLSearchParams(pairs).toString();
 }
 
 /**

@@ -62,10 +62,10 @@ export class ScriptScope {
     return reply;
   }
 
-  /** Carries `ctx.status` and `ctx.set` over to the reply. */
+  /** Carries `ctx.status` and `ctx.set` over to the reply. An error of the proxy's own keeps its status. */
   finish(reply: Reply): Reply {
-    const { status = reply.status } = this.context;
-    if (reply.source === "proxy" || status === reply.status && this.#headers.length === 0) return reply;
+    const status = reply.source === "proxy" ? reply.status : this.context.status ?? reply.status;
+    if (status === reply.status && this.#headers.length === 0) return reply;
     if (status !== reply.status) {
       if (!Number.isInteger(status) || status < 200 || status > 599) throw new Error(`${status} is not a status`);
       Object.assign(reply, { status, statusText: undefined, tunnel: undefined });

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { buffer, type Message } from "../../http/body.ts";
+import { toBytes, toValidText } from "../../http/charset.ts";
 import { decoded, forgetOldBody } from "../../http/content_coding.ts";
 import { HeaderList } from "../../http/header_list.ts";
 import { type BodyKind, bodyKind, charset } from "../../http/media_type.ts";
@@ -9,6 +10,7 @@ export type TextKind = "json" | "form" | "text";
 export interface TextBody {
   kind: TextKind;
   text: string;
+  charset: string;
 }
 
 /** The editors recurse, and deeper JSON could overflow the stack. */
@@ -42,13 +44,13 @@ export async function readText(message: Message, wanted?: TextKind): Promise<Tex
   const bytes = await buffer({ headers: new HeaderList(), body });
   if (typeof bytes === "string") return `${bytes} when decompressed`;
 
-  const text = decode(bytes, charset(headers));
+  const text = toValidText(bytes, charset(headers));
   if (text === undefined) return `the body is not text in ${charset(headers)}`;
   if (declared === "untyped" && text.includes("\0")) return UNTOUCHED.binary!;
   const kind = declared !== "untyped" ? declared as TextKind : /^\s*[[{]/.test(text) && isJson(text) ? "json" : "text";
   if (wanted && kind !== wanted) return unwanted;
   if (kind === "json" && isTooDeep(text)) return `the JSON is nested more than ${MAX_JSON_DEPTH} levels deep`;
-  return kind === "json" && !isJson(text) ? "the body is not valid JSON" : { kind, text };
+  return kind === "json" && !isJson(text) ? "the body is not valid JSON" : { kind, text, charset: charset(headers) };
 }
 
 /** Replaces a body, uncompressed, and makes the headers describe it. */
@@ -78,21 +80,10 @@ function isTooDeep(json: string): boolean {
   return depth > MAX_JSON_DEPTH;
 }
 
-function decode(bytes: Uint8Array, label: string): string | undefined {
-  try {
-    return new TextDecoder(label, { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Keeps the declared charset where it can hold the text, and otherwise declares UTF-8. */
 function encode(text: string, headers: HeaderList): Uint8Array {
-  const label = charset(headers);
-  if (!/^utf-?8$/.test(label)) {
-    const bytes = Buffer.from(text, "latin1");
-    if (decode(bytes, label) === text) return bytes;
-    headers.edit("content-type", (type) => type.replace(/charset\s*=\s*[^;]+/i, "charset=utf-8"));
-  }
+  const bytes = toBytes(text, charset(headers));
+  if (bytes) return bytes;
+  headers.edit("content-type", (type) => type.replace(/charset\s*=\s*[^;]+/i, "charset=utf-8"));
   return Buffer.from(text);
 }
