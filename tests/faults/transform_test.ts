@@ -228,3 +228,63 @@ test("editing JSON as text agrees with editing it as a value", () => {
     { seed: 3, numRuns: 1000 },
   );
 });
+
+test("a form edit keeps the bytes of the fields that it left, and writes the rest in the form's charset", async (t) => {
+  const p = await t.rules({ bodyTransform: { request: "(form) => ({ ...form, copy: form.copy + ' ' + form.of })" } });
+  const sent = async (charset, body) => {
+    await p.send("/x", { headers: typed(`application/x-www-form-urlencoded${charset}`), body });
+    return `${p.up.seen.at(-1).body}`;
+  };
+  assert.equal(await sent("; charset=ISO-8859-1", "of=%fc&copy=a"), "of=%fc&copy=a+%FC");
+  assert.equal(await sent("; charset=Shift_JIS", "of=%83e&copy="), "of=%83e&copy=+%83e");
+  assert.equal(await sent("", "a=%FC&a=%E9&b&c=%20~&of=%C3%A9&copy="), "a=%FC&a=%E9&b&c=%20~&of=%C3%A9&copy=+%C3%A9");
+});
+
+test("UTF-16 is edited in either byte order", async (t) => {
+  const rule = { bodyTransform: { response: "(text) => text.toUpperCase()" } };
+  const little = Buffer.from("\ufeffé stock", "utf16le");
+  const big = Buffer.from(little).swap16();
+  for (const [label, body] of [["utf-16", little], ["utf-16", big], ["utf-16be", big.subarray(2)]]) {
+    const got = await transformed(t, rule, typed(`text/plain; charset=${label}`), body);
+    assert.equal(new TextDecoder(label).decode(got.body), "É STOCK", label);
+  }
+});
+
+test("a response transform is not hidden by a cached copy, and HEAD and ranges do not vouch for the old body", async (t) => {
+  const reply = (res, { url, headers }) => {
+    const own = typed(url === "/image" ? "image/png" : "application/json", { etag: '"v1"' });
+    if (headers["if-none-match"] || headers["if-modified-since"]) res.writeHead(304, own).end();
+    else if (headers.range) respond({ ...own, "content-range": "bytes 0-0/7" }, "{", 206)(res);
+    else respond(own, '{"a":1}')(res);
+  };
+  const rules = [{ bodyTransformJSON: { response: { set: { a: 22 } } } }, {
+    bodyTransform: { response: "body.a = 22" },
+  }];
+  for (const rule of rules) {
+    const p = await t.proxy({ global: [rule] }, { reply });
+    const seen = async (path, options) => {
+      const { status, headers, text } = await p.send(path, options);
+      return [status, headers.etag, headers["content-length"], text];
+    };
+    const range = "bytes=0-0";
+    for (const headers of [{ "if-none-match": '"v1"' }, { "if-modified-since": "x" }, { range, "if-range": '"v1"' }]) {
+      assert.deepEqual(await seen("/x", { headers }), [200, undefined, "8", '{"a":22}']);
+    }
+    assert.deepEqual(await seen("/x", { method: "HEAD" }), [200, undefined, undefined, ""]);
+    assert.deepEqual(await seen("/x", { headers: { range } }), [206, undefined, "1", "{"]);
+    assert.deepEqual(await seen("/image", { method: "HEAD" }), [200, '"v1"', "7", ""]);
+    await p.send("/x", { method: "PUT", headers: { "if-none-match": "*" } });
+    assert.equal(p.up.seen.at(-1).headers["if-none-match"], "*");
+  }
+});
+
+test("a header from ctx.set is on the proxy's own errors too", async (t) => {
+  const up = await startRawUpstream(t, (socket, text) => text.includes("/dead") && socket.destroy());
+  const request = "(it, ctx) => { ctx.set('x-run', '7'); }";
+  const routes = { "/dead": [{ headerTransform: { request } }], "/mute": [{ bodyTransform: { request } }] };
+  const p = await t.proxy({ routes, upstream: { timeoutMs: 200 } }, { up });
+  for (const path of ["/dead", "/mute"]) {
+    const { headers } = await p.send(path, { json: {} });
+    assert.match(`${headers["x-chaos-error"]} ${headers["x-run"]}`, /^upstream-\w+ 7$/);
+  }
+});

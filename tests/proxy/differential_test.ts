@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import http from "node:http";
 import fc from "fast-check";
-import { send } from "../support/clients.ts";
+import { range, send } from "../support/clients.ts";
+import { GREETING, startConversations } from "../support/conversation.ts";
 import { test } from "../support/world.ts";
 
 const OWN = /^(host|connection|keep-alive|transfer-encoding|date)$/i;
@@ -69,4 +70,88 @@ test("random requests and responses are the same through the proxy as direct", a
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+const fields = (maxLength) => fc.array(fc.tuple(names("Cookie"), values), { maxLength, size: "max" });
+const message = (...framings) => ({
+  // The parser hands over more than 32 lines in instalments.
+  headers: fc.oneof({ weight: 5, arbitrary: fields(3) }, fields(70)),
+  framing: fc.constantFrom("length", "chunked", ...framings),
+  chunks: fc.array(body.filter(({ length }) => length > 0).map((bytes) => bytes.toString("latin1")), { maxLength: 3 }),
+  trailers: fields(2),
+  places: fc.array(fc.nat(400), { maxLength: 2 }),
+});
+const turn = (isLast) =>
+  fc.record({
+    request: fc.record({
+      ...message("none"),
+      method: fc.constantFrom("GET", "HEAD", "POST", "DELETE"),
+      path: fc.constantFrom("/", "/a?b=%zz"),
+      version: fc.constantFrom("1.1", "1.1", ...isLast ? ["1.0"] : []),
+      expects: fc.boolean(),
+      upgrade: fc.constantFrom(undefined, undefined, "tcp", "h2c"),
+    }),
+    response: fc.record({
+      ...message(...isLast ? ["close"] : []),
+      status: fc.constantFrom(200, 204, 304, 413, ...isLast ? [101, 101] : []),
+      reason: fc.constantFrom("OK", "", "Tr\xe8s bien"),
+      interim: fc.array(fields(2), { maxLength: 2 }),
+      isEarly: fc.boolean(),
+    }),
+  }).map(({ request, response }) => {
+    const switches = response.status === 101;
+    return {
+      request: { ...request, ...switches && { upgrade: "tcp" } },
+      // What is still to be uploaded when an upstream closes is lost, with or without a proxy.
+      response: { ...response, isEarly: response.isEarly && !switches && response.framing !== "close" && !isLast },
+    };
+  });
+
+/** What must not depend on the route. The proxy sends its own 100, declines h2c, and writes any other offer last. */
+async function transcript(up, port, turns, isPipelined) {
+  const { requests, responses, echoed } = await up.play(port, turns, isPipelined);
+  const kept = ({ method, target, status, reason, headers, body, trailers }) => {
+    const lines = headers.flatMap((name, i) => i % 2 || OWN.test(name) ? [] : `${name}: ${headers[i + 1]}`);
+    const offer = lines.filter((line) => line === "Upgrade: tcp");
+    return [method, target, status, reason, lines.filter((line) => !line.startsWith("Upgrade")), offer, body, trailers];
+  };
+  return {
+    requests: requests.map(kept),
+    responses: responses.filter(({ status }) => status !== 100).map(kept),
+    echoed,
+  };
+}
+
+test("random conversations on one connection are the same through the proxy as direct", async (t) => {
+  const up = await startConversations(t);
+  const p = await t.proxy({}, { up });
+  await fc.assert(
+    fc.asyncProperty(fc.array(turn(false), { maxLength: 3 }), turn(true), fc.boolean(), async (first, last, piped) => {
+      const turns = [...first, last];
+      assert.deepEqual(await transcript(up, p.port, turns, piped), await transcript(up, up.port, turns, piped));
+    }),
+    { seed: 1, numRuns: 120, endOnFailure: true },
+  );
+});
+
+test("a conversation is the same wherever its bytes are split", async (t) => {
+  const up = await startConversations(t);
+  const p = await t.proxy({}, { up });
+  const turnsAt = (places) => {
+    const both = { headers: [["A", "\xe9 b"]], chunks: ["ab", "\r\n"], trailers: [["Sum", "7"]], places };
+    const request = { ...both, method: "POST", path: "/a?b", version: "1.1" };
+    const response = { ...both, status: 200, reason: "Tr\xe8s bien", interim: [[["Link", "<a>"]]] };
+    return [
+      { request: { ...request, framing: "chunked", upgrade: "h2c" }, response: { ...response, framing: "chunked" } },
+      { request: { ...request, framing: "length", expects: true }, response: { ...response, framing: "length" } },
+      { request: { ...request, framing: "length", upgrade: "tcp" }, response: { ...response, status: 101 } },
+    ];
+  };
+  const direct = await transcript(up, up.port, turnsAt([]), true);
+  assert.deepEqual([direct.requests[0].slice(-2), direct.echoed], [["ab\r\n", ["Sum", "7"]], GREETING + GREETING]);
+  // No message here is longer than this.
+  const places = range(170);
+  for (const split of [places, ...places.map((place) => [place])]) {
+    assert.deepEqual(await transcript(up, p.port, turnsAt(split), true), direct, `split at ${split}`);
+  }
 });

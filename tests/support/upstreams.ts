@@ -6,7 +6,7 @@ import net from "node:net";
 import { WebSocketServer } from "ws-framing";
 import { pattern, sleep } from "./clients.ts";
 
-async function listening(t, server, scheme = "http") {
+export async function listening(t, server, scheme = "http") {
   const sockets = new Set();
   server.on(
     "connection",
