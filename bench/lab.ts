@@ -23,9 +23,7 @@ export interface Scenario {
 const PINNED_WARM_UP_S = 7;
 
 /** Each of a pair has half of the core. */
-export function pairWarmUpSeconds({ isNative }: Contender): number {
-  return isNative ? 1 : 2 * PINNED_WARM_UP_S;
-}
+export const PAIR_WARM_UP_S = 2 * PINNED_WARM_UP_S;
 
 /** What the scenarios share: who runs, at what size, and how they take turns. */
 export class Lab {
@@ -40,12 +38,12 @@ export class Lab {
     for (const contender of this.contenders) await attempt(tables, contender.name, () => step(contender));
   }
 
-  /** Starts and warms up every contender, and gives those that work. */
+  /** Starts every contender, warms them all up alike, and gives those that work. */
   async warmFleet(tables: Table | Table[], upstream: Server, options: ProxyOptions = {}): Promise<Proxy[]> {
     const fleet: Proxy[] = [];
     await this.each(tables, async (contender) => {
       const proxy = await startProxy(contender, upstream, options);
-      const seconds = contender.isNative ? 1 : Math.ceil(PINNED_WARM_UP_S / (options.pin ? 1 : 2));
+      const seconds = Math.ceil(PINNED_WARM_UP_S / (options.pin ? 1 : 2));
       // New connections each second also reach a worker that was late to start.
       for (let done = 0; done < this.size(seconds, 0); done++) await wrk(proxy.server, { pin: options.pin && "load" });
       fleet.push(proxy);
@@ -54,7 +52,7 @@ export class Lab {
   }
 
   async warmPair(base: Proxy, other: Proxy): Promise<void> {
-    if (!this.quick) await sideBySide(base, other, pairWarmUpSeconds(base.contender));
+    if (!this.quick) await sideBySide(base, other, PAIR_WARM_UP_S);
   }
 
   /** Two processes of one program can differ by a tenth for life, which cancels if each has both roles. */

@@ -55,7 +55,7 @@ export const accuracy: Scenario = {
       const { name, dialect } = contender;
       await using proxy = await startProxy(contender, upstream, { rules });
       const { server } = proxy;
-      if (!lab.quick) await wrk(server, { seconds: contender.isNative ? 1 : 2 });
+      if (!lab.quick) await wrk(server, { seconds: 2 });
       await attempt(latency, name, async () => {
         const base = median(await timeRequests(server, HELLO_PATH, samples));
         const times = await timeRequests(server, "/delayed", samples);

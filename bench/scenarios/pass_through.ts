@@ -5,9 +5,6 @@ import { newTable } from "../table.ts";
 
 const ROUNDS = 7;
 
-/** A runtime that has sat idle has shrunk its heap and dropped compiled code, so each turn starts unmeasured. */
-const LEAD_IN_S = 2;
-
 export const passThrough: Scenario = {
   name: "pass-through",
   title: "Pass-through on one core",
@@ -22,12 +19,10 @@ export const passThrough: Scenario = {
       chart: "rps",
     });
     const fleet = await lab.warmFleet(table, await nginxUpstream("load"), { pin: "proxy" });
-    await lab.interleave(table, fleet, ROUNDS, async ({ server, contender }) => {
-      for (let s = 0; s < lab.size(contender.isNative ? 0 : LEAD_IN_S, 0); s++) await wrk(server, { pin: "load" });
-      return await wrk(server, { pin: "load" });
-    });
-    const method = "Each proxy is pinned to one core and warmed up; nginx, the upstream, and `wrk -c50` share the " +
-      `other cores, also for \`direct\`. Medians of ${ROUNDS} interleaved rounds of 1 s, each after ${LEAD_IN_S} s of unmeasured load for a JavaScript proxy.`;
+    await lab.interleave(table, fleet, ROUNDS, ({ server }) => wrk(server, { pin: "load" }));
+    const method =
+      "Each proxy is pinned to one core and warmed up once, all for as long; nginx, the upstream, and `wrk -c50` share the " +
+      `other cores, also for \`direct\`. Medians of ${ROUNDS} interleaved rounds of 1 s, with nothing between them.`;
     return { method, tables: [table] };
   },
 };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { pairWarmUpSeconds, type Scenario } from "../lab.ts";
+import { PAIR_WARM_UP_S, type Scenario } from "../lab.ts";
 import { compareLoads, SIDE_BY_SIDE, SIDE_BY_SIDE_COLUMNS } from "../load/side_by_side.ts";
 import { wrk, wrkCountingErrors } from "../load/wrk.ts";
 import { type Proxy, startProxy } from "../servers/proxy.ts";
@@ -43,7 +43,7 @@ export const reload: Scenario = {
         return figures;
       };
       const pairs = lab.bothWays(first, second);
-      for (const pair of lab.size(pairs, [])) await measure(pair, Math.ceil(pairWarmUpSeconds(contender) / 2));
+      for (const pair of lab.size(pairs, [])) await measure(pair, PAIR_WARM_UP_S / 2);
       for (const pair of pairs) await lab.repeat(underLoad, contender.name, ROUNDS / 2, () => measure(pair));
       addRound(underLoad, contender.name, { lost });
       if (lost > 0) throw new Error(`${lost} requests were lost`);

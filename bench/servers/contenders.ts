@@ -14,8 +14,6 @@ export interface Contender {
   command?(launch: Launch): string[];
   /** Absent where it takes no rules. */
   dialect?: Dialect;
-  /** Compiled ahead of time, so a moment of load warms it up. */
-  isNative?: boolean;
   isRival?: boolean;
 }
 
@@ -34,8 +32,7 @@ export function rival(name: string, dialect: Dialect, template: string): Contend
     const line = template.replace(/\{(config|port|target)\}/g, (_, key: keyof Launch) => `'${launch[key]}'`);
     return ["sh", "-c", `exec ${line}`];
   };
-  const isNative = dialect === DIALECTS.go;
-  return { name, command, isNative, dialect: template.includes("{config}") ? dialect : undefined, isRival: true };
+  return { name, command, dialect: template.includes("{config}") ? dialect : undefined, isRival: true };
 }
 
 function nginxProxy({ port, target }: Launch): string[] {
@@ -54,9 +51,9 @@ function caddyProxy({ port, target }: Launch): string[] {
 }
 
 export const STANDING: readonly Contender[] = [
-  { name: "direct", isNative: true },
-  { name: "nginx", isNative: true, command: nginxProxy },
-  { name: "caddy", isNative: true, command: caddyProxy },
+  { name: "direct" },
+  { name: "nginx", command: nginxProxy },
+  { name: "caddy", command: caddyProxy },
   ...(["deno", "bun"] as const).flatMap((runtime) => [
     chaosEdge(runtime, runtime),
     chaosEdge(`${runtime}-edge`, runtime, "--listener", "edge"),

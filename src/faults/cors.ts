@@ -7,6 +7,7 @@ import { fault } from "./fault.ts";
 
 const commas = headerValue().meta({ "x-kind": "commas" }).optional();
 
+const ALLOW_ORIGIN = "Access-Control-Allow-Origin";
 const METHODS = "GET,POST,PUT,DELETE,OPTIONS";
 const HEADERS = "Content-Type,Authorization";
 
@@ -28,23 +29,23 @@ export const cors = fault({
       credentials ? ", with credentials" : ""
     }`,
   create({ origin, methods, headers, credentials, expose }) {
-    const wanted = (request: HeaderList): Record<string, string | undefined> => ({
-      "Access-Control-Allow-Origin": credentials && origin === "*" ? request.get("origin") ?? origin : origin,
-      "Access-Control-Allow-Methods": methods ?? including(METHODS, request.get("access-control-request-method")),
-      "Access-Control-Allow-Headers": headers ?? including(HEADERS, request.get("access-control-request-headers")),
-      "Access-Control-Allow-Credentials": credentials ? "true" : undefined,
-      "Access-Control-Expose-Headers": expose,
-    });
+    const echoesOrigin = credentials && origin === "*";
+    const wanted = (request: HeaderList): [name: string, value: string | undefined][] => [
+      [ALLOW_ORIGIN, echoesOrigin ? request.get("origin") ?? origin : origin],
+      ["Access-Control-Allow-Methods", methods ?? including(METHODS, request.get("access-control-request-method"))],
+      ["Access-Control-Allow-Headers", headers ?? including(HEADERS, request.get("access-control-request-headers"))],
+      ["Access-Control-Allow-Credentials", credentials ? "true" : undefined],
+      ["Access-Control-Expose-Headers", expose],
+    ];
     return async (ctx, next) => {
       const isPreflight = ctx.request.method === "OPTIONS";
-      const lines = Object.entries(wanted(ctx.request.headers));
+      const lines = wanted(ctx.request.headers);
       const reply = isPreflight ? answer(204) : await next();
-      if (credentials && origin === "*" && !reply.headers.has(lines[0][0])) reply.headers.append("Vary", "Origin");
-      for (const [name, value] of lines) {
-        if (value === undefined || reply.headers.has(name)) continue;
-        reply.headers.append(name, value);
-        ctx.fire(isPreflight ? "answered the preflight" : "added CORS headers");
-      }
+      const added = echoesOrigin && !reply.headers.has(ALLOW_ORIGIN) ? ["Vary", "Origin"] : [];
+      for (const [name, value] of lines) if (value !== undefined && !reply.headers.has(name)) added.push(name, value);
+      if (added.length === 0) return reply;
+      reply.headers.raw = reply.headers.raw.concat(added);
+      ctx.fire(isPreflight ? "answered the preflight" : "added CORS headers");
       return reply;
     };
   },

@@ -95,7 +95,10 @@ export class HeaderList {
 }
 
 function sameName(a: string, b: string): boolean {
-  return a.length === b.length && (a === b || a.toLowerCase() === b.toLowerCase());
+  const last = a.length - 1;
+  // Names of one length mostly differ in their last letter, and lower-casing is costly.
+  if (a.length !== b.length || (a.charCodeAt(last) | 0x20) !== (b.charCodeAt(last) | 0x20)) return false;
+  return a === b || a.toLowerCase() === b.toLowerCase();
 }
 
 function separator(name: string): string {

@@ -10,7 +10,7 @@ export class HTTPParser {
   static kOnBody: number;
   static kOnMessageComplete: number;
   [event: number]: unknown;
-  initialize(type: number, resource: object, maxHeadBytes: number, leniency: number): void;
+  initialize(type: number, resource: object | undefined, maxHeadBytes: number, leniency: number): void;
   execute(bytes: Uint8Array): number | Error & { code: string };
   finish(): void;
   close(): void;

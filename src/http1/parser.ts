@@ -33,6 +33,9 @@ export interface ParseError extends Error {
   reason?: string;
 }
 
+/** Node insists on an object for its async hooks. Given one, Deno enters a scope for every read, at a cost. */
+const RESOURCE = "Deno" in globalThis ? undefined : {};
+
 const NONE: readonly string[] = [];
 
 /**
@@ -47,7 +50,7 @@ export class Parser {
 
   constructor(reads: "requests" | "responses", events: ParserEvents) {
     const native = this.#native!;
-    native.initialize(reads === "requests" ? HTTPParser.REQUEST : HTTPParser.RESPONSE, {}, MAX_HEAD_BYTES, 0);
+    native.initialize(reads === "requests" ? HTTPParser.REQUEST : HTTPParser.RESPONSE, RESOURCE, MAX_HEAD_BYTES, 0);
     if (events.onBegin) native[HTTPParser.kOnMessageBegin] = () => events.onBegin!();
     native[HTTPParser.kOnHeaders] = (fields: string[], target: string) => {
       (this.#fields ??= []).push(...fields);

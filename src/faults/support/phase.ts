@@ -9,7 +9,12 @@ export type Phase = z.output<typeof phase>;
 
 /** A step that acts in the given phase. `act` may wait, throw a `Cut`, or give an answer of its own. */
 export function inPhase(when: Phase, act: (ctx: FaultContext) => MaybePromise<Reply | void>): Step {
-  if (when === "request") return async (ctx, next) => await act(ctx) ?? next();
+  if (when === "request") {
+    return (ctx, next) => {
+      const outcome = act(ctx);
+      return outcome instanceof Promise ? outcome.then((reply) => reply ?? next()) : outcome ?? next();
+    };
+  }
   return (ctx, next) => {
     ctx.onReply("answer", () => act(ctx));
     return next();
