@@ -51,12 +51,13 @@ export function targets(results: Results): Verdict[] {
   const growth = own("reload-time", "ms10000") / own("reload-time", "ms1000");
 
   return [
-    times("pass-through", "rps", "One core, req/s", "caddy", 1.2),
-    ...rivals.map((name) => times("pass-through", "rps", "One core, req/s", name, 2)),
+    times("pass-through", "rps", "One core, req/s", "caddy", 1.9),
+    ...rivals.map((name) => times("pass-through", "rps", "One core, req/s", name, name === "go" ? 3 : 2)),
     ...rivals.map((name) => times("original-warm", "rps", "The originals' method, warm, req/s", name, 1)),
     ...rivals.map((name) => sooner("original-warm", "mean", "The originals' method, warm, mean", name)),
     ...rivals.map((name) => times("connection-close", "rps", "`Connection: close`, req/s", name, 1)),
     limit("routes-1000", "kept", "Throughput with 1,000 routes", "at least", 95, "%"),
+    limit("rules-realistic", "kept", "Throughput with a realistic rule set", "at least", 85, "%"),
     limit("journal", "kept", "Throughput with the journal", "at least", 90, "%"),
     limit("store", "kept", "Throughput with a store", "at least", 80, "%"),
     ...rivals.map((name) => sooner("reload-time", "ms1000", "Reload of 1,000 routes", name)),
@@ -70,9 +71,16 @@ export function targets(results: Results): Verdict[] {
     ),
     none("reload-under-load", "lost", "Requests lost during reloads"),
     ...rivals.map((name) => sooner("latency-error", "p50", "Error on a 100 ms latency, median", name, LEVEL_MS)),
-    ...rivals.map((name) => sooner("held", "p50", "Held requests, median lateness", name)),
+    ...rivals.map((name) => {
+      const share = ratio(tables.held, SUBJECT, name, "p50");
+      const [bound, target] = name === "go" ? [0.5, "at most half of go's"] : [1, `ahead of ${name}`];
+      return judge("held", "Held requests, median lateness", target, share, formatRatio(share), share <= bound);
+    }),
     none("held", "errors", "Held requests, errors"),
     limit("websockets", "kib", "Memory a WebSocket", "under", 44, " KiB"),
+    times("upload", "speed", "A large upload, MB/s", "caddy", 0.5),
+    limit("upload", "beside", "Small requests beside it, median", "under", 10, " ms"),
+    limit("memory", "part4", "RSS under load", "under", 150, " MiB"),
     limit("memory", "drift", "RSS drift after warm-up", "under", 5, "%"),
   ];
 }

@@ -7,6 +7,38 @@ import { type Parsed, setOwn } from "./parsed.ts";
 /** JSON is YAML too, but this reads it many times faster, and reload scripts send JSON. */
 export function parseJson(text: string): Parsed {
   const issues: Issue[] = [];
+  let tree: Node | undefined;
+  return {
+    value: readIfCanonical(text) ?? readWithPlaces(text, issues),
+    issues,
+    locate(path): Place | undefined {
+      tree ??= parseTree(text)!;
+      let node: Node | undefined;
+      for (let depth = path.length; !node; depth--) {
+        node = findNodeAtLocation(tree, path.slice(0, depth)) ?? (depth ? undefined : tree);
+      }
+      const before = text.slice(0, (node.parent?.type === "property" ? node.parent : node).offset).split("\n");
+      return at(before.length - 1, before.at(-1)!.length);
+    },
+  };
+}
+
+/** Text that `JSON.stringify` would write the same has no repeated key and no number with a spelling of its own. */
+function readIfCanonical(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return fitsIn(MAX_DEPTH, value) && JSON.stringify(value) === text.trimEnd() ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function fitsIn(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((item) => fitsIn(depth - 1, item));
+}
+
+function readWithPlaces(text: string, issues: Issue[]): unknown {
   const root: unknown[] = [];
   const open: (unknown[] | Record<string, unknown>)[] = [root];
   let key = "";
@@ -39,21 +71,7 @@ export function parseJson(text: string): Parsed {
       throw ConfigError.of(`not valid JSON: ${words}`, at(line, column));
     },
   }, { disallowComments: true });
-
-  let tree: Node | undefined;
-  return {
-    value: root[0],
-    issues,
-    locate(path): Place | undefined {
-      tree ??= parseTree(text)!;
-      let node: Node | undefined;
-      for (let depth = path.length; !node; depth--) {
-        node = findNodeAtLocation(tree, path.slice(0, depth)) ?? (depth ? undefined : tree);
-      }
-      const before = text.slice(0, (node.parent?.type === "property" ? node.parent : node).offset).split("\n");
-      return at(before.length - 1, before.at(-1)!.length);
-    },
-  };
+  return root[0];
 }
 
 function at(line: number, column: number): Place {

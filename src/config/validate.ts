@@ -93,7 +93,9 @@ function tidyRouteKey(key: string): string {
 /** Writes `get  /x` as `GET /x`, unless that key is there too: the Node original runs both. */
 function tidyRouteKeys(config: unknown): unknown {
   if (!isMap(config) || !isMap(config.routes)) return config;
-  const taken = new Set(Object.keys(config.routes));
+  const keys = Object.keys(config.routes);
+  if (keys.every((key) => /^([A-Z]+ )?\/\S*$/.test(key))) return config;
+  const taken = new Set(keys);
   config.routes = Object.fromEntries(
     Object.entries(config.routes).map(([key, rules]) => {
       const tidy = tidyRouteKey(key);
@@ -132,14 +134,15 @@ function checkRules(config: unknown, problems: Problem[]): void {
     }
   };
   check(config.global, ["global"]);
-  for (const [key, rules] of Object.entries(isMap(config.routes) ? config.routes : {})) {
+  const routes = isMap(config.routes) ? config.routes : {};
+  for (const key in routes) {
     let pattern: Pattern | undefined;
     try {
       pattern = parsePattern(key);
     } catch (error) {
       problems.push({ path: ["routes", key], message: (error as Error).message });
     }
-    check(rules, ["routes", key], pattern);
+    check(routes[key], ["routes", key], pattern);
   }
 }
 

@@ -26,6 +26,7 @@ const MAX_CODINGS = 5;
 const BOUND_TO_BYTES = [
   "content-encoding",
   "content-length",
+  "transfer-encoding",
   "etag",
   "last-modified",
   "accept-ranges",

@@ -14,10 +14,13 @@ export interface Problem {
 
 /** `routes["GET /users/:id"][1].fail` */
 export function formatPath(path: Path): string {
-  return path.map((key, i) => {
-    if (typeof key === "string" && /^[A-Za-z_$][\w$]*$/.test(key)) return i === 0 ? key : `.${key}`;
-    return `[${JSON.stringify(key)}]`;
-  }).join("");
+  let text = "";
+  for (const key of path) {
+    if (typeof key === "number") text += `[${key}]`;
+    else if (/^[A-Za-z_$][\w$]*$/.test(key)) text += text === "" ? key : `.${key}`;
+    else text += `[${JSON.stringify(key)}]`;
+  }
+  return text;
 }
 
 /** A received value, short enough for one line of a message. */

@@ -68,13 +68,15 @@ function objectReader({ shape, catchall }: z.core.$ZodObjectDef, meta: z.core.Gl
   const names = new Map(known.map((name) => [fold(name), name]));
   const noun = String(meta["x-noun"] ?? "option");
   const ignored = meta["x-ignores"] ? new RegExp(String(meta["x-ignores"]), "i") : undefined;
+  const shorthand = meta["x-shorthand"] as string | undefined;
   const open = catchall !== undefined && catchall._zod.def.type !== "never";
   return (value, path, problems) => {
-    if (meta["x-shorthand"] && value !== null && !isMap(value)) value = { [String(meta["x-shorthand"])]: value };
+    if (shorthand && value !== null && !isMap(value)) value = { [shorthand]: value };
     if (noun === "fault" && typeof value === "string") value = { [value]: null };
     if (!isMap(value)) return value === null ? {} : plain(value);
     const result: Record<string, unknown> = {};
-    for (const [key, item] of Object.entries(value)) {
+    for (const key of Object.keys(value)) {
+      const item = value[key];
       if (item === undefined || ignored?.test(key)) continue;
       const name = Object.hasOwn(shape, key) ? key : names.get(fold(key));
       if (name === undefined && open) result[key] = readData(item, [...path, key], problems);
@@ -94,9 +96,11 @@ function recordReader(readItem: Reader): Reader {
   return (value, path, problems) => {
     if (!isMap(value)) return value === null ? {} : plain(value);
     if (Object.hasOwn(value, "__proto__")) problems.push({ path, message: `the key "__proto__" cannot be used here` });
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, readItem(item, [...path, key], problems)]),
-    );
+    const result: Record<string, unknown> = {};
+    for (const key of Object.keys(value)) {
+      if (key !== "__proto__") result[key] = readItem(value[key], [...path, key], problems);
+    }
+    return result;
   };
 }
 

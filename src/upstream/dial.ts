@@ -12,6 +12,9 @@ const TRUSTED = "Deno" in globalThis && process.env.NODE_EXTRA_CA_CERTS
   ? tls.getCACertificates?.("default")
   : undefined;
 
+/** Deno refuses to connect under any other name. */
+const DNS_NAME = /^(?=.{1,253}$)(\w([\w-]{0,61}\w)?\.)*[a-z]([\w-]{0,61}\w)?$/i;
+
 /** All that makes one connection unfit to stand in for another. */
 export interface Destination {
   readonly key: string;
@@ -22,12 +25,14 @@ export interface Destination {
 
 export function destinationOf({ target, insecure, headers }: UpstreamRequest): Destination {
   if (!target.secure) return { key: target.origin, target, insecure, servername: undefined };
-  // TLS has no way to name an address (RFC 6066, 3), so there the site is the one that Host names.
-  const site = net.isIP(target.hostname)
-    ? new HeaderList(headers).get("host")?.replace(/\.?(:\d*)?$/, "")
-    : target.hostname;
-  const servername = site && /^[\w.-]{1,253}$/.test(site) && !net.isIP(site) ? site.toLowerCase() : undefined;
+  const servername = net.isIP(target.hostname) ? siteIn(new HeaderList(headers).get("host")) : target.hostname;
   return { key: `${target.origin} ${insecure} ${servername ?? ""}`, target, insecure, servername };
+}
+
+/** TLS has no way to name an address (RFC 6066, 3), so one is asked for the site that `Host` names, if it names any. */
+function siteIn(host = ""): string | undefined {
+  const name = host.replace(/\.?(:\d*)?$/, "").toLowerCase();
+  return DNS_NAME.test(name) ? name : undefined;
 }
 
 /** Throws a `ProxyError` if the process can hold no more sockets. */

@@ -57,7 +57,6 @@ export class SocketCall implements Receiver {
   }
 
   onHead(head: Head): boolean {
-    if (this.#head) return true;
     if (head.status >= 200 || head.status === 101 || head.status < 100) this.#head = head;
     else this.#caller.inform(head.status, head.headers);
     return !responseHasBody(this.#request.method, head.status);

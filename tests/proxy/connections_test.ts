@@ -127,6 +127,16 @@ test("a response that could be framed in two ways is refused, and what follows o
   }
 });
 
+test("an edited body is not sent with both its length and a transfer coding", async (t) => {
+  const p = await t.rules({ bodyTransformJSON: { request: { set: { a: 1 } } } });
+  await exchange(
+    t,
+    p.port,
+    `${head("PUT /x", "Connection: close", "Transfer-Encoding: x, chunked")}2\r\n{}\r\n0\r\n\r\n`,
+  );
+  assert.deepEqual([`${p.up.seen[0].body}`, p.up.seen[0].headers["transfer-encoding"]], ['{"a":1}', undefined]);
+});
+
 test("no head can be written with a line end or a NUL in it", () => {
   for (const bad of ["a\rb", "a\nb", "a\0b", "a\u010ab"]) {
     assert.throws(() => fieldLines(["x", bad]), /cannot be sent/);
@@ -136,13 +146,21 @@ test("no head can be written with a line end or a NUL in it", () => {
 });
 
 test("a cut waits for the answers to the requests before it", async (t) => {
-  const p = await t.proxy({ routes: { "/slow": [{ latency: 60 }], "/drop": ["dropConnection"] } });
+  const p = await t.proxy({
+    routes: {
+      "/slow": [{ latency: 60 }],
+      "/drop": ["dropConnection"],
+      "/reset": [{ dropConnection: { mode: "reset" } }],
+    },
+  });
   const { text } = await exchange(
     t,
     p.port,
     ["/slow", "/x", "/drop", "/y"].map((path) => head(`GET ${path}`)).join(""),
   );
   assert.deepEqual(text.match(/"\/\w+"/g), ['"/slow"', '"/x"']);
+  const reset = await exchange(t, p.port, head("GET /slow") + head("GET /reset"));
+  assert.deepEqual([statuses(reset.text), reset.ending], [[200], "ECONNRESET"]);
 });
 
 test("a client that was never asked for its body is not kept", async (t) => {
