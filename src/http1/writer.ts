@@ -1,5 +1,8 @@
 import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { drained } from "../http/body.ts";
+import { weighChunk } from "../http/channel.ts";
 import type { HeaderList } from "../http/header_list.ts";
 import { fieldLines } from "./head.ts";
 import { batchWrites } from "./write_batch.ts";
@@ -9,6 +12,12 @@ export type Framing = number | "chunked" | "close";
 
 /** Up to this size, copying bytes in beside their framing costs less than a gathered write. */
 const JOINED_BYTES = 4096;
+
+/**
+ * A fast body rests after this much, or it would starve other requests. That takes a timer, because Deno seldom looks at
+ * its other sockets while there is anything to do at once.
+ */
+const BYTES_A_TURN = 1024 * 1024;
 
 /** What these headers say. A `Transfer-Encoding` that is passed on always ends in chunked. */
 export function declaredFraming(headers: HeaderList): Framing | undefined {
@@ -24,6 +33,7 @@ export class MessageWriter {
   /** Empty once it has been written. */
   #head: string;
   #bytes = 0;
+  #sinceRest = 0;
 
   constructor(socket: Socket, head: string, framing: Framing) {
     this.#socket = socket;
@@ -37,10 +47,14 @@ export class MessageWriter {
     this.#send(undefined, "");
   }
 
-  /** Each chunk leaves in a packet of its own, as faults that slice a body need. */
-  write(chunk: Uint8Array): void {
+  /** Each chunk leaves in a packet of its own, as faults that slice a body need. The next waits for what this gives. */
+  write(chunk: Uint8Array): Promise<void> | undefined {
     if (this.#bytes > 0) this.#socket.uncork();
     this.#send(chunk, "");
+    if (this.#socket.writableNeedDrain) return drained(this.#socket);
+    if ((this.#sinceRest += weighChunk(chunk)) < BYTES_A_TURN) return undefined;
+    this.#sinceRest = 0;
+    return sleep(0);
   }
 
   /** Gives whether the other end can tell that the message ends here, so that another may follow. */

@@ -1,5 +1,4 @@
 import type { Socket } from "node:net";
-import { drained } from "../http/body.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -176,12 +175,10 @@ export class SocketLink implements Link {
     reply: Reply,
     body: AsyncIterable<Uint8Array>,
   ): Promise<void> {
-    const { socket } = this.client;
     writer.begin();
     for await (const chunk of body) {
       if (this.#hasLeft) return;
-      writer.write(chunk);
-      if (socket.writableNeedDrain) await drained(socket);
+      await writer.write(chunk);
     }
     if (!this.#hasLeft) this.#finish(writer, head, reply);
   }

@@ -47,7 +47,7 @@ export class FetchTransport implements Transport {
 /** Deno has no option for this, but a client reads the variables only when it is made. */
 function withNoProxy<T>(create: () => T): T {
   const before = process.env.NO_PROXY;
-  process.env.NO_PROXY = "*";
+  process.env.NO_PROXY = "*,127.0.0.0/8,::1";
   try {
     return create();
   } finally {

@@ -1,5 +1,4 @@
 import { Buffer } from "node:buffer";
-import { drained } from "../http/body.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -126,8 +125,7 @@ export class SocketCall implements Receiver {
     writer.begin();
     for await (const chunk of body) {
       if (!socket.writable) return this.#caller.discardBody();
-      writer.write(chunk);
-      if (socket.writableNeedDrain) await drained(socket);
+      await writer.write(chunk);
     }
     this.#finishSending(writer);
   }

@@ -145,6 +145,28 @@ test("no head can be written with a line end or a NUL in it", () => {
   }
 });
 
+test("an upstream that does not read holds an upload back", async (t) => {
+  const p = await t.proxy({}, { up: await startRawUpstream(t, (socket) => socket.pause()) });
+  const wire = await connect(t, p.port);
+  const block = pattern(65536);
+  let written = 0;
+  const more = () => {
+    do written += block.length; while (wire.socket.write(block) && written < 4e8);
+  };
+  wire.write(head("PUT /x", "Content-Length: 500000000"));
+  wire.socket.on("drain", more);
+  more();
+  await until(async () => {
+    const before = written;
+    await sleep(200);
+    return written === before;
+  });
+  assert.ok(written < 64e6, `${written} bytes were taken`);
+  p.up.hangUp();
+  wire.socket.off("drain", more);
+  await until(() => wire.text.startsWith("HTTP/1.1 502"));
+});
+
 test("a cut waits for the answers to the requests before it", async (t) => {
   const p = await t.proxy({
     routes: {
