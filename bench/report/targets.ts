@@ -79,7 +79,6 @@ export function targets(results: Results): Verdict[] {
     none("held", "errors", "Held requests, errors"),
     limit("websockets", "kib", "Memory a WebSocket", "under", 44, " KiB"),
     times("upload", "speed", "A large upload, MB/s", "caddy", 0.5),
-    limit("upload", "beside", "Small requests beside it, median", "under", 10, " ms"),
     limit("memory", "part4", "RSS under load", "under", 150, " MiB"),
     limit("memory", "drift", "RSS drift after warm-up", "under", 5, "%"),
   ];

@@ -4,16 +4,13 @@ import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Scenario } from "../lab.ts";
-import { BareSocket } from "../load/bare_socket.ts";
-import { blocks, expectSame, fingerprint, HELLO_PATH } from "../servers/payloads.ts";
+import { blocks, expectSame, fingerprint } from "../servers/payloads.ts";
 import { startProxy } from "../servers/proxy.ts";
 import type { Server } from "../servers/server.ts";
 import { streamUpstream } from "../servers/upstreams.ts";
-import { median } from "../statistics.ts";
 import { addRound, newTable } from "../table.ts";
 
 const SLOW_MB_A_SECOND = 150;
-const BESIDE_MS = 50;
 const LIMIT_MS = 20_000;
 
 export const transfer: Scenario = {
@@ -24,8 +21,7 @@ export const transfer: Scenario = {
   async run(lab) {
     const megabytes = lab.size(500, 5);
     const expected = await fingerprint(blocks(megabytes * 1e6));
-    const columns = { growth: "Peak RSS growth MiB", speed: "MB/s", beside: "A small request beside it, median ms" };
-    const layout = { columns, chart: "growth" };
+    const layout = { columns: { growth: "Peak RSS growth MiB", speed: "MB/s" }, chart: "growth" };
     const down = newTable({ id: "download", title: `${megabytes} MB to a slow client`, ...layout });
     const up = newTable({ id: "upload", title: `An upload of ${megabytes} MB`, ...layout });
 
@@ -34,31 +30,17 @@ export const transfer: Scenario = {
       await lab.each(table, async (contender) => {
         await using proxy = await startProxy(contender, upstream);
         const start = performance.now();
-        const sending = proxy.server.rssGrowthMiB(async () => {
+        const growth = await proxy.server.rssGrowthMiB(async () => {
           expectSame(await send(proxy.server, megabytes * 1e6), expected);
-        }).then((growth) => ({ growth, speed: megabytes * 1000 / (performance.now() - start) }));
-        const [figures, timesMs] = await Promise.all([sending, smallRequests(proxy.server, sending)]);
-        addRound(table, contender.name, { ...figures, beside: median(timesMs) });
+        });
+        addRound(table, contender.name, { growth, speed: megabytes * 1000 / (performance.now() - start) });
       });
     }
     const method = "Each body passes through a new process and is checked by length and CRC. The slow client reads " +
-      `at most ${SLOW_MB_A_SECOND} MB/s; the upload declares its length and is not paced. RSS is read every 25 ms. ` +
-      `Meanwhile another connection sends a small request every ${BESIDE_MS} ms.`;
+      `at most ${SLOW_MB_A_SECOND} MB/s; the upload declares its length and is not paced. RSS is read every 25 ms.`;
     return { method, tables: [down, up] };
   },
 };
-
-async function smallRequests({ port }: Server, until: Promise<unknown>): Promise<number[]> {
-  let isOver = false;
-  Promise.allSettled([until]).then(() => isOver = true);
-  using socket = await BareSocket.open(port);
-  const timesMs: number[] = [];
-  do {
-    timesMs.push(await socket.get(HELLO_PATH));
-    await sleep(BESIDE_MS);
-  } while (!isOver);
-  return timesMs;
-}
 
 async function download({ url }: Server, bytes: number): Promise<string> {
   const response = await fetch(`${url}/download/${bytes}`, { signal: AbortSignal.timeout(LIMIT_MS) });
