@@ -70,22 +70,28 @@ export class MessageWriter {
     let before = this.#head;
     this.#head = "";
     if (!socket.writable) return;
-    if (!chunk?.length) return void (before + after !== "" && socket.write(before + after, "latin1"));
+    if (!chunk?.length) return void (before + after !== "" && writeText(socket, before + after));
     this.#bytes += chunk.length;
     if (this.#framing === "chunked") {
       before += `${chunk.length.toString(16)}\r\n`;
       after = `\r\n${after}`;
     }
     if (before === "" && after === "") socket.write(chunk);
-    else if (chunk.length <= JOINED_BYTES) socket.write(before + asText(chunk) + after, "latin1");
+    else if (chunk.length <= JOINED_BYTES) writeText(socket, before + asText(chunk) + after);
     else {
       socket.cork();
-      socket.write(before, "latin1");
+      writeText(socket, before);
       socket.write(chunk);
-      if (after !== "") socket.write(after, "latin1");
+      if (after !== "") writeText(socket, after);
       socket.uncork();
     }
   }
+}
+
+/** Deno's TLS sockets may encode text as UTF-8 whatever they are told, so those are given bytes. */
+function writeText(socket: Socket, text: string): void {
+  if ("encrypted" in socket) socket.write(Buffer.from(text, "latin1"));
+  else socket.write(text, "latin1");
 }
 
 function asText(bytes: Uint8Array): string {

@@ -1,12 +1,11 @@
 // What belongs to a connection and not to one request: sign-ins, tunnels, order, framing and TLS names.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import net from "node:net";
 import { fieldLines, requestLine } from "../../src/http1/head.ts";
 import { listenOnSockets } from "../../src/listeners/socket_listener.ts";
 import { connect, exchange, openSocket, pattern, sleep, until } from "../support/clients.ts";
-import { launch, RUNTIME } from "../support/processes.ts";
-import { listening, respond, startRawUpstream } from "../support/upstreams.ts";
+import { RUNTIME } from "../support/processes.ts";
+import { certificate, listening, respond, startRawUpstream } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
 const OK = "HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok";
@@ -203,14 +202,6 @@ test("with a limit on heads, a slow one gets 408, while a slow answer or an idle
   await until(() => patient.ending && silent.ending);
   assert.deepEqual([statuses(patient.text), statuses(silent.text)], [[200, 200, 408], [408]]);
 });
-
-async function certificate(t, name, names) {
-  const make =
-    `openssl req -x509 -newkey rsa:2048 -nodes -keyout ${name}.key -out ${name}.pem -days 1 -subj /CN=${name}`;
-  const more = ["-addext", `subjectAltName=${names}`, "-addext", "basicConstraints=CA:FALSE"];
-  assert.equal((await launch(t, [...make.split(" "), ...more]).exited).code, 0);
-  return { key: readFileSync(`${t.dir}/${name}.key`), cert: readFileSync(`${t.dir}/${name}.pem`) };
-}
 
 test("an address is asked for the site that Host names, and may prove to be either", async (t) => {
   const [site, address] = [await certificate(t, "site", "DNS:shop.test"), await certificate(t, "ip", "IP:127.0.0.1")];

@@ -4,6 +4,7 @@ import http from "node:http";
 import fc from "fast-check";
 import { range, send } from "../support/clients.ts";
 import { GREETING, startConversations } from "../support/conversation.ts";
+import { certificate } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
 const OWN = /^(host|connection|keep-alive|transfer-encoding|date)$/i;
@@ -122,17 +123,24 @@ async function transcript(up, port, turns, isPipelined) {
   };
 }
 
-test("random conversations on one connection are the same through the proxy as direct", async (t) => {
-  const up = await startConversations(t);
-  const p = await t.proxy({}, { up });
+async function compareConversations(t, up, numRuns) {
+  const [p, direct] = [await t.proxy({ upstream: { insecure: true } }, { up }), await startConversations(t)];
   await fc.assert(
     fc.asyncProperty(fc.array(turn(false), { maxLength: 3 }), turn(true), fc.boolean(), async (first, last, piped) => {
       const turns = [...first, last];
-      assert.deepEqual(await transcript(up, p.port, turns, piped), await transcript(up, up.port, turns, piped));
+      assert.deepEqual(await transcript(up, p.port, turns, piped), await transcript(direct, direct.port, turns, piped));
     }),
-    { seed: 1, numRuns: 120, endOnFailure: true },
+    { seed: 1, numRuns, endOnFailure: true },
   );
+}
+
+test("random conversations on one connection are the same through the proxy as direct", async (t) => {
+  await compareConversations(t, await startConversations(t), 100);
 });
+
+test("random conversations are the same with TLS to the upstream", async (t) => {
+  await compareConversations(t, await startConversations(t, await certificate(t, "up", "DNS:localhost")), 50);
+}, { needs: ["openssl"] });
 
 test("a conversation is the same wherever its bytes are split", async (t) => {
   const up = await startConversations(t);

@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import net from "node:net";
+import tls from "node:tls";
 import { Parser } from "../../src/http1/parser.ts";
 import { sleep } from "./clients.ts";
 import { listening } from "./upstreams.ts";
@@ -54,11 +55,13 @@ const hasBody = (method, status) => method !== "HEAD" && status >= 200 && status
 
 /**
  * An upstream, and `play`, which takes a port through a list of turns and gives what each end saw. A turn is a `request`
- * and its `response`. The last may be HTTP/1.0, end with the connection, or switch to a protocol that echoes.
+ * and its `response`. The last may be HTTP/1.0, end with the connection, or switch to a protocol that echoes. With `keys`,
+ * the upstream speaks TLS.
  */
-export async function startConversations(t) {
+export async function startConversations(t, keys) {
   let scene;
-  const server = net.createServer((socket) => {
+  const server = (keys ? tls : net).createServer({ ...keys }, (socket) => {
+    socket.on("error", () => {});
     let writing = Promise.resolve();
     const write = (text, places = []) => writing = writing.then(() => writeSplit(socket, text, places));
     const turnOf = ({ headers }) => scene.turns[headers[headers.indexOf("X-Turn") + 1]];
@@ -129,5 +132,5 @@ export async function startConversations(t) {
       socket.destroy();
     }
   }
-  return { ...await listening(t, server), play };
+  return { ...await listening(t, server, keys ? "https" : "http"), play };
 }

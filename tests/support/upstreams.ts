@@ -1,10 +1,13 @@
+import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import net from "node:net";
 import { WebSocketServer } from "ws-framing";
 import { pattern, sleep } from "./clients.ts";
+import { launch } from "./processes.ts";
 
 export async function listening(t, server, scheme = "http") {
   const sockets = new Set();
@@ -78,4 +81,13 @@ export async function startRawUpstream(t, onData) {
     })
   );
   return { ...await listening(t, server), received };
+}
+
+/** A key and a self-signed certificate for these subject names. It needs openssl. */
+export async function certificate(t, name, names) {
+  const make =
+    `openssl req -x509 -newkey rsa:2048 -nodes -keyout ${name}.key -out ${name}.pem -days 1 -subj /CN=${name}`;
+  const more = ["-addext", `subjectAltName=${names}`, "-addext", "basicConstraints=CA:FALSE"];
+  assert.equal((await launch(t, [...make.split(" "), ...more]).exited).code, 0);
+  return { key: readFileSync(`${t.dir}/${name}.key`), cert: readFileSync(`${t.dir}/${name}.pem`) };
 }
