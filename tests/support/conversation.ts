@@ -23,6 +23,8 @@ function messageText(firstLine, { headers, framing, chunks, trailers }, hasBody 
 async function writeSplit(socket, text, places) {
   let start = 0;
   for (const end of places.map((place) => place % text.length).sort((a, b) => a - b)) {
+    // An empty write stalls a TLS socket on Deno.
+    if (end === start) continue;
     socket.write(Buffer.from(text.slice(start, start = end), "latin1"));
     await sleep(1);
   }
