@@ -51,6 +51,8 @@ export class MessageWriter {
   write(chunk: Uint8Array): Promise<void> | undefined {
     if (this.#bytes > 0) this.#socket.uncork();
     this.#send(chunk, "");
+    // With all of a declared length the other end may leave, so the message has to end without delay.
+    if (this.#bytes === this.#framing) return undefined;
     if (this.#socket.writableNeedDrain) return drained(this.#socket);
     if ((this.#sinceRest += weighChunk(chunk)) < BYTES_A_TURN) return undefined;
     this.#sinceRest = 0;
