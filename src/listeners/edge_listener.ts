@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost } from "../base/deadline.ts";
 import { Cut } from "../http/failures.ts";
-import { WebPeer, type WebSocketLike } from "../websocket/web_peer.ts";
+import { MESSAGE_LIMIT } from "../http/tunnel.ts";
+import { UNWRITTEN_BYTES, WebPeer, type WebSocketLike } from "../websocket/web_peer.ts";
 import { type Handler, type Listen, type Listener, type ListenOptions, REOPEN_MS } from "./link.ts";
 import { type Upgrade, WebLink } from "./web_link.ts";
 
@@ -43,7 +44,8 @@ function onDeno(handler: Handler, { host, port, reusePort }: ListenOptions, head
   };
   let server = Deno.serve(options, serve);
   let closed = false;
-  options.port = server.addr.port;
+  // `DENO_SERVE_ADDRESS` may put it on a unix socket, which has no port.
+  options.port = server.addr.port ?? port;
   // Deno's server ends when an accept fails, as it does while the process is out of file descriptors.
   const keepServing = async (): Promise<void> => {
     while (await server.finished.then(() => false, () => true)) {
@@ -100,6 +102,9 @@ function onBun(handler: Handler, { host, port, reusePort }: ListenOptions, heade
     },
     websocket: {
       idleTimeout: 0,
+      maxPayloadLength: MESSAGE_LIMIT,
+      // Bun drops messages beyond this, so it must be more than a peer ever leaves unwritten.
+      backpressureLimit: 2 * (MESSAGE_LIMIT + UNWRITTEN_BYTES),
       open: (socket: BunSocket) => socket.data.opened(socket.data.peer = new WebPeer(socket)),
       message: (socket: BunSocket, message: string | Uint8Array) => socket.data.peer!.received(message),
       close: (socket: BunSocket, code: number, reason: string) => socket.data.peer!.closed(code, reason),

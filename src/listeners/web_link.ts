@@ -4,12 +4,15 @@ import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { type ClientConnection, type Reply, statusAllowsBody } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
-import type { Peer, Tunnel } from "../http/tunnel.ts";
+import type { Peer, SocketEvent, Tunnel } from "../http/tunnel.ts";
 import { relay } from "../websocket/relay.ts";
 import type { Link, Watcher } from "./link.ts";
 
 /** A runtime drops what it has not yet written when a body fails, so a failure waits for that to leave. */
 const FLUSH_MS = 30;
+
+/** On a unix or vsock address, Deno's scheme is `http+unix` or `http+vsock`. */
+const URL_PARTS = /^(\w+)(?:\+\w+)?:\/\/([^/?#]*)(.*)$/s;
 
 /** Accepts a WebSocket in the runtime's own way. The peer is given once it is open. */
 export type Upgrade = (protocol: string | undefined) => { response: Response; peer: Promise<Peer> };
@@ -18,7 +21,7 @@ export interface WebClient {
   ip?: string;
   port?: number;
   upgrade?: Upgrade;
-  /** Added to every proxied response. */
+  /** Set on every proxied response, in place of any of the same name. */
   headers?: Record<string, string>;
 }
 
@@ -39,7 +42,7 @@ export class WebLink implements Link {
   #watcher?: Watcher;
 
   constructor(request: Request, client: WebClient = {}) {
-    const [, scheme, host, target] = /^(\w+):\/\/([^/?#]*)(.*)$/s.exec(request.url) ?? ["", "http", "", request.url];
+    const [, scheme, host, target] = URL_PARTS.exec(request.url) ?? ["", "http", "", request.url];
     this.method = request.method;
     this.target = target || "/";
     this.scheme = scheme;
@@ -76,7 +79,9 @@ export class WebLink implements Link {
     // Deno also aborts the signal once it has the response, so from here on the body's reader tells who left.
     this.#request.signal.removeEventListener("abort", this.#left);
     if (tunnel) return this.#upgrade(reply, tunnel);
-    const init = { status, statusText, headers: [...reply.headers, ...Object.entries(this.#client.headers ?? {})] };
+    const headers = new HeaderList(reply.headers.raw);
+    for (const name in this.#client.headers) headers.set(name, this.#client.headers[name]);
+    const init = { status, statusText, headers: [...headers] };
     const hasBody = this.method !== "HEAD" && statusAllowsBody(status);
     if (hasBody && body !== null && !(body instanceof Uint8Array)) {
       return new Response(toReadableStream(this.#watched(body, knownLength(reply)), this.#left), init);
@@ -119,8 +124,18 @@ export class WebLink implements Link {
   #upgrade({ headers }: Reply, tunnel: Tunnel): Response {
     const { response, peer } = this.#client.upgrade!(headers.get("sec-websocket-protocol"));
     this.#watcher?.upgraded();
-    peer.then((client) => relay(client, tunnel.upstream as Peer, tunnel), () => {}).finally(this.#left);
+    peer.then((client) => relay(this.#leaving(client), tunnel.upstream as Peer, tunnel), () => {}).finally(this.#left);
     return response;
+  }
+
+  /** Ends the exchange once all that the client sent is taken, since a fault may keep the upstream from ever hearing of it. */
+  #leaving(client: Peer): Peer {
+    const left = this.#left;
+    async function* events(): AsyncGenerator<SocketEvent> {
+      yield* client.events;
+      left();
+    }
+    return { events: events(), send: (event) => client.send(event), end: () => client.end() };
   }
 }
 

@@ -8,6 +8,7 @@ import { toReadableStream } from "../http/web_stream.ts";
 import { tunnelTo } from "../http/tunnel.ts";
 import { WebPeer } from "../websocket/web_peer.ts";
 import { type Caller, signsInConnection, type Transport, type UpstreamRequest } from "./transport.ts";
+import { untraced } from "./untraced.ts";
 
 const SIZED_BYTES = 1024 * 1024;
 
@@ -27,7 +28,7 @@ export class FetchTransport implements Transport {
       ...!isPooled && { keepalive: false },
       ...isDirect && "Bun" in globalThis && { proxy: false },
     };
-    return call.websocket ? openWebSocket(call, caller, options) : request(call, caller, options);
+    return untraced(() => (call.websocket ? openWebSocket : request)(call, caller, options));
   }
 
   close(): void {

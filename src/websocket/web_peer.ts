@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Channel } from "../http/channel.ts";
 import { CloseSocket, MESSAGE_LIMIT, type Peer, type SocketEvent, weigh } from "../http/tunnel.ts";
 
@@ -5,18 +6,22 @@ import { CloseSocket, MESSAGE_LIMIT, type Peer, type SocketEvent, weigh } from "
 export interface WebSocketLike {
   send(data: string | Uint8Array<ArrayBuffer>): unknown;
   close(code?: number, reason?: string): void;
+  /** How much is sent but not yet written; Bun's server socket has the method in its place. */
+  readonly bufferedAmount?: number;
+  getBufferedAmount?(): number;
 }
 
 /** Reported for a close with no code, and for one with no close frame; neither may be sent (RFC 6455, 7.4.1). */
 const UNSENDABLE = [1005, 1006];
 
+/** Sending waits while more than this is unwritten. The standard has no event for that, so it is polled. */
+export const UNWRITTEN_BYTES = 1024 * 1024;
+const POLL_MS = 10;
+
 /** A peer over a runtime's own WebSocket, which answers pings by itself and cannot be paused. */
 export class WebPeer implements Peer {
   // With no way to slow the sender, a backlog over the limit ends the connection.
-  readonly events: Channel<SocketEvent> = new Channel(
-    { pause: () => this.events.close(new CloseSocket(1009)), resume() {} },
-    MESSAGE_LIMIT,
-  );
+  readonly events: Channel<SocketEvent> = new Channel({ pause: () => this.#overflowed(), resume() {} }, MESSAGE_LIMIT);
   readonly #socket: WebSocketLike;
   #open = true;
 
@@ -45,17 +50,25 @@ export class WebPeer implements Peer {
     this.events.close();
   }
 
-  send(event: SocketEvent): void {
+  async send(event: SocketEvent): Promise<void> {
     if (!this.#open) return;
     if (event.type === "close") this.#close(event.code, event.reason);
     else if (event.type !== "message") return;
     else if (event.binary) this.#socket.send(new Uint8Array(event.data));
     else this.#socket.send(new TextDecoder("utf-8", { ignoreBOM: true }).decode(event.data));
+    const socket = this.#socket;
+    while (this.#open && (socket.bufferedAmount ?? socket.getBufferedAmount!()) > UNWRITTEN_BYTES) await sleep(POLL_MS);
   }
 
   /** A close frame cannot be left out here, so one that reports a failure stands in for a broken connection. */
   end(): void {
     if (this.#open) this.#close(1011, "connection cut");
+  }
+
+  /** The sender is told now. The reader is told after the backlog, which it may yet take. */
+  #overflowed(): void {
+    this.events.close(new CloseSocket(1009));
+    if (this.#open) this.#close(1009, "the other end is not reading");
   }
 
   #close(code: number, reason: string): void {

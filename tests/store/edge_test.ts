@@ -1,13 +1,9 @@
 import assert from "node:assert/strict";
-import process from "node:process";
 import zlib from "node:zlib";
 import { openSocket, pattern, until } from "../support/clients.ts";
-import { MAIN, ROOT, RUNTIME } from "../support/processes.ts";
+import { EDGE_MAIN as main, RUNTIME } from "../support/processes.ts";
 import { respond, standardReply, trickle } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
-
-/** CI also sets this to the oldest Deno that Deno Deploy's docs name. */
-const main = process.env.CHAOS_TEST_DENO ? [process.env.CHAOS_TEST_DENO, "run", "-A", `${ROOT}src/main.ts`] : MAIN;
 
 async function edge(t, config, reply) {
   const up = await t.upstream(reply);

@@ -16,6 +16,9 @@ export const RUNTIME = process.env.CHAOS_TEST_RUNTIME;
 export const MAIN = { bun: ["bun", `${ROOT}src/main.ts`], node: ["node", `${ROOT}dist/main.js`] }[RUNTIME] ??
   [Deno.execPath(), "run", "-A", `${ROOT}src/main.ts`];
 
+/** CI also runs the edge listener on the oldest Deno that Deno Deploy's docs name. */
+export const EDGE_MAIN = process.env.CHAOS_TEST_DENO ? [process.env.CHAOS_TEST_DENO, ...MAIN.slice(1)] : MAIN;
+
 // `deno` must be the runtime itself: the wrapper that npm installs does not pass signals on.
 const PATH = `${dirname(Deno.execPath())}:${process.env.PATH}`;
 
