@@ -19,7 +19,10 @@ export class HeaderList {
 
   static from(entries: Iterable<readonly [string, string | readonly string[]]>): HeaderList {
     const raw: string[] = [];
-    for (const [name, values] of entries) for (const value of [values].flat()) raw.push(name, value);
+    for (const [name, values] of entries) {
+      if (typeof values === "string") raw.push(name, values);
+      else for (const value of [values].flat()) raw.push(name, value);
+    }
     return new HeaderList(raw);
   }
 

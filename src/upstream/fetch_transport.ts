@@ -1,5 +1,6 @@
 import process from "node:process";
-import { buffer, chunks, type Message } from "../http/body.ts";
+import { setImmediate } from "node:timers";
+import { buffer, type Message } from "../http/body.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import { isLoopback } from "../http/loopback.ts";
@@ -99,13 +100,30 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
     received.delete("content-length");
     received.edit("etag", (tag) => tag.startsWith("W/") ? tag : `W/${tag}`);
   }
-  async function* read(): AsyncGenerator<Uint8Array> {
-    yield* chunks(stream);
-    finished = true;
-  }
   finished = stream === null;
   const { status, statusText } = response;
-  return { status, statusText, headers: received, body: stream && read(), source: "upstream" };
+  const answer = stream && await bodyOf(stream, Number(received.get("content-length")), () => finished = true);
+  return { status, statusText, headers: received, body: answer, source: "upstream" };
+}
+
+/** A body that came whole with its head, as most do, is given as bytes, which spares two streams. No other is waited for. */
+async function bodyOf(stream: ReadableStream<Uint8Array>, length: number, onEnd: () => void): Promise<Body> {
+  const reader = stream.getReader();
+  let reading = reader.read();
+  const first = await new Promise<Uint8Array | void>((resolve) => {
+    setImmediate(resolve);
+    reading.then(({ value }) => resolve(value), () => resolve());
+  });
+  if (first?.length === length) {
+    onEnd();
+    // Reading its end frees it.
+    reader.read().catch(() => {});
+    return first;
+  }
+  return (async function* (): AsyncGenerator<Uint8Array> {
+    for (let next; !(next = await reading).done; reading = reader.read()) yield next.value;
+    onEnd();
+  })();
 }
 
 /** `fetch` may chunk any stream, so a small body goes as bytes, with its length, and an empty one as none. */
