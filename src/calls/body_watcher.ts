@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { Collector } from "../http/body.ts";
+import { toText } from "../http/charset.ts";
 import { decodedWhole } from "../http/content_coding.ts";
 import type { HeaderList } from "../http/header_list.ts";
 import { type BodyKind, bodyKind, boundary, charset } from "../http/media_type.ts";
@@ -57,7 +58,7 @@ export class BodyWatcher {
     const bytes = decodedWhole(this.#headers, this.#kept!.take(), CONTENT_LIMIT);
     if (typeof bytes === "string") return bytes;
     try {
-      const text = new TextDecoder(charset(this.#headers)).decode(bytes);
+      const text = toText(bytes, charset(this.#headers));
       return new Content(text, { isForm: this.kind === "form", parts: this.multipart?.fields });
     } catch {
       return "the body's charset is unknown";

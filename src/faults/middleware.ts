@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { knownLength } from "../http/body.ts";
 import { bodyKind } from "../http/media_type.ts";
 import { answer, type Reply } from "../http/message.ts";
+import { withDoubles } from "../schema/exact_number.ts";
 import { data } from "../schema/values.ts";
 import { type Fault, fault } from "./fault.ts";
 import { type BodyValue, bodyValue } from "./support/body_value.ts";
@@ -26,7 +27,7 @@ export function middlewareFault<Options>(name: string, factory: (options: Option
     options: data() as z.ZodType,
     explain: () => `runs the middleware ${name}`,
     create(options) {
-      const middleware = factory((options ?? {}) as Options);
+      const middleware = factory(withDoubles(options ?? {}) as Options);
       return async (ctx, next) => {
         const scope = new ScriptScope(ctx);
         const context: MiddlewareContext = Object.assign(scope.context, { body: undefined });

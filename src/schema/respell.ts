@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { exactNumber } from "./exact_number.ts";
 import { MAX_DEPTH, type Path, type Problem, show, TOO_DEEP, unknownName } from "./issue.ts";
 import { fold, plain, readBoolean, READERS, readNumber, readText, Spelled } from "./spellings.ts";
 
@@ -121,20 +122,12 @@ function readData(value: unknown, path: Path, problems: Problem[]): unknown {
     problems.push({ path, message: TOO_DEEP });
     return null;
   }
-  if (typeof read === "number" && (!Number.isFinite(read) || losesDigits(value))) {
+  if (typeof read === "number") {
+    const exact = exactNumber(read, value instanceof Spelled ? value.source : undefined);
+    if (exact !== undefined) return exact;
     problems.push({ path, message: `${show(value)} cannot be sent exactly as a JSON number; put it in quotes` });
   }
   if (Array.isArray(read)) return read.map((item, i) => readData(item, [...path, i], problems));
   if (!isMap(read) || Object.getPrototypeOf(read) !== Object.prototype) return read;
   return Object.fromEntries(Object.entries(read).map(([key, item]) => [key, readData(item, [...path, key], problems)]));
-}
-
-function losesDigits(value: unknown): boolean {
-  if (!(value instanceof Spelled)) return false;
-  if (/^([-+]?\d+|0[xo].*)$/.test(value.source)) return !Number.isSafeInteger(value.value);
-  return significantDigits(value.source) !== significantDigits(String(value.value));
-}
-
-function significantDigits(number: string): string {
-  return /[1-9](\d*[1-9])?/.exec(number.split(/e/i)[0].replace(".", ""))?.[0] ?? "";
 }

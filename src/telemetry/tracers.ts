@@ -1,12 +1,14 @@
 import { LRUCache } from "lru-cache";
 import type { OtelOptions } from "../config/schema.ts";
 import type { Reply } from "../http/message.ts";
-import type { Observer } from "../journal/observer.ts";
+import type { Observed, Observer } from "../journal/observer.ts";
 import type { TrafficRecord } from "../journal/record.ts";
-import type { InLane } from "../store/recorder.ts";
 import type { RequestSpan, Tracer } from "./tracer.ts";
 
-type Traced = InLane & { readonly tracer: Tracer | undefined };
+interface Traced extends Observed {
+  readonly tracer: Tracer | undefined;
+  readonly snapshot: { readonly ruleSet: { routeOf(method: string, url: string): string | undefined } };
+}
 
 /** One tracer for each `otel` section, so that a reload which leaves it alone keeps its queue and its connection. */
 export class Tracers implements Observer<Traced> {

@@ -288,3 +288,16 @@ test("a header from ctx.set is on the proxy's own errors too", async (t) => {
     assert.match(`${headers["x-chaos-error"]} ${headers["x-run"]}`, /^upstream-\w+ 7$/);
   }
 });
+
+test("a long decimal in a config keeps its digits in a body, however it is spelled", async (t) => {
+  const p = await t.proxy();
+  const due = "0.12345678901234567891";
+  const body = `target: ${p.up.url}
+routes:
+  /fail: [{ fail: { body: { due: ${due}, more: [+${due.slice(1)}, -0${due}, 0x20000000000001, 1.50] } } }]
+  /edit: [{ bodyTransformJSON: { request: { set: { due: ${due} } } } }]`;
+  assert.equal((await p.send("/reload", { body, headers: { "content-type": "application/yaml" } })).status, 200);
+  assert.equal((await p.send("/fail")).text, `{"due":${due},"more":[${due},-${due},9007199254740993,1.5]}`);
+  await p.send("/edit", { json: {} });
+  assert.equal(String(p.up.seen[0].body), `{"due":${due}}`);
+});

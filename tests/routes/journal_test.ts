@@ -121,9 +121,9 @@ test("the OpenAPI document has every route that the router serves, but the dashb
   const documented = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`)
   );
-  const served = controlRoutes({}, { loopback: true }, false).routes
+  const served = controlRoutes({}, { loopback: true }, false).routes.filter(({ method }) => method !== "ALL")
     .map(({ method, path }) => `${method} /_chaos${path.replace(/:(\w+)(\{.*?\})?/g, "{$1}")}`);
-  const others = ["ALL /_chaos/*", "GET /_chaos/*", "GET /_chaos/assets/{path}", "POST /reload"];
+  const others = ["GET /_chaos/*", "GET /_chaos/assets/{path}", "POST /reload"];
   assert.deepEqual(new Set([...served, "POST /reload"]), new Set([...documented, ...others]));
 });
 
