@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { keepShape } from "./base/keep_shape.ts";
 import type { Access } from "./http/access.ts";
 import { controlRoutes } from "../routes/control.ts";
 import { refusalResponse } from "../routes/refusal.ts";
@@ -20,7 +21,7 @@ const PROXIED = "/proxied";
 export function buildApp(instance: Instance, access: Access, role: Role = "both"): Handler {
   const app = new Hono<Env>({ getPath: (_, options) => routeOf(options!.env!.link) });
   if (role === "control") app.all(PROXIED, (c) => c.env.link.target === "/" ? c.redirect("/_chaos/") : c.notFound());
-  else app.all(PROXIED, (c) => handle(c.env.link, instance));
+  else app.all(PROXIED, (c) => handle(keepShape(c).env.link, instance));
   if (role !== "traffic") app.route("/_chaos", controlRoutes(instance, access, role === "control"));
   app.notFound((c) => {
     const advice = role === "traffic"

@@ -48,17 +48,21 @@ export function targets(results: Results): Verdict[] {
   const none = (id: string, key: string, what: string): Verdict =>
     judge(id, what, "none", own(id, key), format(own(id, key)), own(id, key) === 0);
   const { rivals } = results;
+  const edge = ratio(tables["pass-through"], `${SUBJECT}-edge`, "caddy", "rps");
   const growth = own("reload-time", "ms10000") / own("reload-time", "ms1000");
 
   return [
     times("pass-through", "rps", "One core, req/s", "caddy", 1.9),
     ...rivals.map((name) => times("pass-through", "rps", "One core, req/s", name, name === "go" ? 3 : 2)),
+    judge("pass-through", "The edge listener, req/s", "at least 0.8× caddy", edge, formatRatio(edge), edge >= 0.8),
     ...rivals.map((name) => times("original-warm", "rps", "The originals' method, warm, req/s", name, 1)),
     ...rivals.map((name) => sooner("original-warm", "mean", "The originals' method, warm, mean", name)),
     ...rivals.map((name) => times("connection-close", "rps", "`Connection: close`, req/s", name, 1)),
     limit("routes-1000", "kept", "Throughput with 1,000 routes", "at least", 95, "%"),
     limit("rules-realistic", "kept", "Throughput with a realistic rule set", "at least", 85, "%"),
     limit("journal", "kept", "Throughput with the journal", "at least", 90, "%"),
+    limit("verdict-cost", "kept", "Throughput with the verdict", "at least", 95, "%"),
+    limit("sweep", "own", "A sweep's own time a trial", "under", 100, " ms"),
     limit("store", "kept", "Throughput with a store", "at least", 80, "%"),
     ...rivals.map((name) => sooner("reload-time", "ms1000", "Reload of 1,000 routes", name)),
     judge(

@@ -1,3 +1,4 @@
+import { keepShape } from "../base/keep_shape.ts";
 import { hash } from "../base/hash.ts";
 import type { BodyWatcher } from "./body_watcher.ts";
 import { NO_CONTENT } from "./content.ts";
@@ -54,7 +55,7 @@ export function describeCall(request: RequestHead, body: BodyWatcher | null, sen
 
   const operation = nameOf(operations);
   // The operation may be in a header, such as SQS's, with nothing else to tell two calls apart.
-  const identity = new Identity(hash(sender.host + (operation ?? ""), sender.client), rules);
+  const identity = keepShape(new Identity(hash(sender.host + (operation ?? ""), sender.client), rules));
   identity.addHead(request, !reads);
   // JSON or a form that could not be looked at may be a read, or hold a key.
   const isUnknown = body !== null && (body.hash === null ||

@@ -1,3 +1,4 @@
+import { keepShape } from "../base/keep_shape.ts";
 import type { Entry } from "../api.ts";
 import { after } from "../base/timer.ts";
 import { wallClock } from "../base/wall_clock.ts";
@@ -109,6 +110,7 @@ export class Exchange implements Observed, Watcher, Caller {
     this.verdictRules = parts.lanes.verdictRulesOf(snapshot);
     this.host = this.target.host;
     this.arrived = arrived;
+    keepShape(this);
   }
 
   get lane(): string {

@@ -1,3 +1,4 @@
+import { keepShape } from "../base/keep_shape.ts";
 import { UpstreamConnection } from "./connection.ts";
 import { type Destination, dial } from "./dial.ts";
 
@@ -32,7 +33,7 @@ export class Pool {
   }
 
   connect(): UpstreamConnection {
-    const connection = new UpstreamConnection(dial(this.#destination));
+    const connection = keepShape(new UpstreamConnection(dial(this.#destination)));
     this.#open.add(connection);
     connection.socket.on("close", () => this.#open.delete(connection));
     return connection;

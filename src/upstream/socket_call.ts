@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { keepShape } from "../base/keep_shape.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -108,7 +109,7 @@ export class SocketCall implements Receiver {
       connection.attach(this);
       if (connection.idleSince > 0) caller.reachedUpstream = true;
       else socket.once(target.secure ? "secureConnect" : "connect", () => caller.reachedUpstream = true);
-      const writer = new MessageWriter(socket, text, framing);
+      const writer = keepShape(new MessageWriter(socket, text, framing));
       if (body !== null) connection.readDespiteWriteErrors();
       if (body === null || body instanceof Uint8Array) return this.#finishSending(writer, body ?? undefined);
       this.#upload(body, writer, connection).catch((error) => {

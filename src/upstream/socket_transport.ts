@@ -1,3 +1,4 @@
+import { keepShape } from "../base/keep_shape.ts";
 import { Queue } from "../base/queue.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
 import { type Destination, destinationOf } from "./dial.ts";
@@ -21,7 +22,7 @@ export class SocketTransport implements Transport {
     const destination = destinationOf(request);
     const pin = this.#pins.get(request.client)?.get(destination.key) ??
       (signsInConnection(request) ? this.#pin(request.client, destination) : undefined);
-    const call = new SocketCall(request, caller, pin?.pool ?? this.#sharedPool(destination));
+    const call = keepShape(new SocketCall(request, caller, pin?.pool ?? this.#sharedPool(destination)));
     if (pin) pin.queue.add(() => new Promise<void>((released) => call.start(released)));
     else call.start();
     return call.reply;
