@@ -29,6 +29,8 @@ const TIMELINES = {
     "after attempts that did not get through": [lost(0), failed(50_000, { method: "POST" }), paid(100_000)],
     "just inside the window": [lost(0), paid(60_001)],
     "one of two parallel calls": [lost(0), paid(0.5), paid(100)],
+    "by two parallel calls at once": [lost(0), lost(0.5), paid(2), paid(2.5)],
+    "by parallel callers that never get an answer": range(20).map((i) => lost(i, { durationMs: 3.5 })),
     "by a loop around an SDK that keeps its key": [lost(0, key("a")), lost(500, key("a")), paid(900, key("b"))],
   },
   "ignored-retry-after": {

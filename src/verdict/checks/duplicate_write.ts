@@ -7,7 +7,7 @@ export const duplicateWrite: Check = {
   fix: "Make one idempotency key for the write, outside the retry loop, and send it with every attempt.",
   find({ attempts }) {
     if (!attempts.some(({ isLostWrite }) => isLostWrite)) return [];
-    const [sameKey, burst] = [byKey(attempts).keyed, burstsOf(attempts)].map((groups) =>
+    const [sameKey, burst] = [byKey(attempts).keyed, burstsOf(attempts).filter(isQueue)].map((groups) =>
       new Map(groups.flatMap((group) => group.map((attempt) => [attempt, group] as const)))
     );
     const claimed = new Set<Attempt>();
@@ -33,3 +33,8 @@ export const duplicateWrite: Check = {
     });
   },
 };
+
+/** Where most of a burst was answered, its calls came whatever became of those before. Otherwise they may all be retries. */
+function isQueue(burst: readonly Attempt[]): boolean {
+  return burst.filter(({ isLostWrite }) => isLostWrite).length * 2 < burst.length;
+}
