@@ -54,14 +54,12 @@ export function callersOf(attempts: readonly Attempt[], blame: Blame, known: num
 
 function split(attempts: readonly Attempt[], blame: Blame, known: number): Attempt[][] {
   const all: Attempt[][] = [];
-  let [busyUntil, parallelUntil] = [-Infinity, -Infinity];
+  const parallel = nearOverlaps(attempts);
   const connections = new Set<number>();
   for (const attempt of attempts) {
-    if (attempt.start < busyUntil) parallelUntil = Math.max(busyUntil, attempt.end) + NEIGHBOUR_MS;
-    busyUntil = Math.max(busyUntil, attempt.end);
     const stallMs = connections.has(attempt.connection) ? 0 : STALL_MS * all.length;
     connections.add(attempt.connection);
-    const pauseMs = attempt.start < parallelUntil ? QUEUED_MS + stallMs : attempt.mayHaveQueued ? QUEUED_MS : 0;
+    const pauseMs = parallel.has(attempt) ? QUEUED_MS + stallMs : attempt.mayHaveQueued ? QUEUED_MS : 0;
     let chosen: Attempt[] | undefined;
     let least = Infinity;
     let mayBeAnother = all.length < known;
@@ -77,6 +75,23 @@ function split(attempts: readonly Attempt[], blame: Blame, known: number): Attem
     else all.push([attempt]);
   }
   return all;
+}
+
+/** The attempts that came soon after two were under way at once, or just before: a burst's first may have been alone. */
+function nearOverlaps(attempts: readonly Attempt[]): Set<Attempt> {
+  const near = new Set<Attempt>();
+  let [busyUntil, parallelUntil] = [-Infinity, -Infinity];
+  for (const [i, attempt] of attempts.entries()) {
+    if (attempt.start < busyUntil) {
+      parallelUntil = Math.max(busyUntil, attempt.end) + NEIGHBOUR_MS;
+      for (let j = i - 1; j >= 0 && !near.has(attempts[j]) && attempts[j].end > attempt.start - QUEUED_MS; j--) {
+        near.add(attempts[j]);
+      }
+    }
+    busyUntil = Math.max(busyUntil, attempt.end);
+    if (attempt.start < parallelUntil) near.add(attempt);
+  }
+  return near;
 }
 
 /** The runs of attempts that came with no real pause, and of which some were under way at once: any may have been queued. */

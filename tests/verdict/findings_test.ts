@@ -108,6 +108,10 @@ const TIMELINES = {
       limited(0, 1, { durationMs: 25 }),
       ...range(40).map((i) => limited(1 + i * 2, 1)),
     ],
+    "parallel calls, of which the second was late": [
+      limited(0, 1, { durationMs: 25 }),
+      ...range(10).map((i) => limited(38 + i, 1, { durationMs: 5 })),
+    ],
     "a browser's parallel GETs, which it sends in turn": range(6).map((i) =>
       limited(i * 2, 1, { requestHeaders: ["Sec-Fetch-Site", "none"] })
     ),
