@@ -48,7 +48,8 @@ async function open(location: string): Promise<Deno.Kv> {
     implementation,
     encodeV8: notBytes,
     decodeV8: notBytes,
-    maxRetries: 0,
+    // It waits a second, so no more fit in the time that a call has.
+    maxRetries: 1,
   }) as unknown as Deno.Kv;
 }
 
