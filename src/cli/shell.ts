@@ -14,5 +14,6 @@ export function ownCommand(): string[] {
   const near = relative(process.cwd(), file);
   if (near.startsWith("node_modules")) return ["npx", "chaos-edge"];
   const path = near.startsWith("..") || file.includes("://") ? file : near;
-  return [basename(process.execPath), ..."Deno" in globalThis ? ["run", "-A"] : [], path];
+  // npm installs Bun as bun.exe on every system, and links it as bun.
+  return [basename(process.execPath, ".exe"), ..."Deno" in globalThis ? ["run", "-A"] : [], path];
 }
