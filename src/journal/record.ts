@@ -29,6 +29,9 @@ export interface TrafficRecord extends Call {
   connection: number;
   /** `null` in a record of store format 1. */
   host: string | null;
+  service: string | null;
+  protocol: string | null;
+  grpcStatus: number | null;
   method: string;
   url: string;
   requestHeaders: readonly string[];

@@ -1,32 +1,25 @@
 import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
-import type { Log } from "../base/log.ts";
 import { Collector, drained } from "../http/body.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { ProxyError } from "../http/failures.ts";
 import { answer, type ClientConnection, errorReply, type Reply } from "../http/message.ts";
 import { type Head, MAX_HEAD_BYTES, type ParseError, Parser, type ParserEvents } from "../http1/parser.ts";
 import { responseHead } from "../http1/response_head.ts";
-import type { Handler } from "./link.ts";
+import type { Inbound, Port, Served } from "./inbound.ts";
 import { type Carrier, READ_AHEAD_BYTES, SocketLink } from "./socket_link.ts";
 import { serve } from "./web_app.ts";
 
 /** How many pipelined requests one connection may have unanswered. To stop reading would hide a client's leaving. */
 const MAX_PIPELINED = 1024;
 
-/** What the connections of one port share. */
-export interface Service {
-  readonly handler: Handler;
-  readonly warn: Log["warn"];
-  readonly headMs: number | undefined;
-}
-
 /** A client's HTTP/1.1 connection. It reads requests, which run side by side, and gives each its turn to answer. */
-export class Connection implements Carrier, ClientConnection, ParserEvents {
+export class Connection implements Carrier, ClientConnection, ParserEvents, Served {
   /** Random, so that instances which share a journal do not give out the same. */
   readonly id: number = Math.ceil(Math.random() * 2 ** 30);
   readonly socket: Socket;
-  readonly #service: Service;
+  readonly inbound: Inbound;
+  readonly #port: Port;
   readonly #parser: Parser;
   /** The requests that are not yet answered in full, oldest first. */
   readonly #links: SocketLink[] = [];
@@ -46,19 +39,20 @@ export class Connection implements Carrier, ClientConnection, ParserEvents {
   #headTimer?: ReturnType<typeof setTimeout>;
   #ip?: string;
 
-  constructor(socket: Socket, service: Service) {
-    this.socket = socket;
-    this.#service = service;
+  constructor(inbound: Inbound, first: Uint8Array, port: Port) {
+    const socket = this.socket = inbound.socket;
+    this.inbound = inbound;
+    this.#port = port;
     this.#parser = new Parser("requests", this);
     socket.on("data", this.#received).on("end", this.#hungUp).on("close", () => {
       this.#leave();
       this.#parser.close();
     });
-    this.#timeHead();
+    this.#received(first);
   }
 
   get ip(): string {
-    return this.#ip ??= (this.socket.remoteAddress ?? "").replace(/^::ffff:/, "");
+    return this.#ip ??= (this.inbound.tcp.remoteAddress ?? "").replace(/^::ffff:/, "");
   }
 
   get isIdle(): boolean {
@@ -162,10 +156,10 @@ export class Connection implements Carrier, ClientConnection, ParserEvents {
     this.#fresh = 0;
     if (this.#isInHead) this.#timeHead();
     const isOver = links.length > MAX_PIPELINED;
-    if (first === 0 && links.length === 1) return serve(this.#service.handler, links[0]);
-    for (const link of links.slice(first, MAX_PIPELINED)) serve(this.#service.handler, link);
+    if (first === 0 && links.length === 1) return serve(this.#port.handler, links[0]);
+    for (const link of links.slice(first, MAX_PIPELINED)) serve(this.#port.handler, link);
     if (!isOver) return;
-    this.#service.warn(
+    this.#port.warn(
       `closed a connection that had more than ${MAX_PIPELINED} pipelined requests unanswered, which is the limit`,
     );
     this.destroy();
@@ -198,13 +192,13 @@ export class Connection implements Carrier, ClientConnection, ParserEvents {
   }
 
   #timeHead(): void {
-    const { headMs } = this.#service;
+    const { headMs } = this.#port;
     if (headMs === undefined || !this.#isOpen) return;
     this.#headTimer ??= setTimeout(() => {
       this.#headTimer = undefined;
       // While the proxy is not reading, the delay is not the client's.
       if (this.#full?.size) this.#timeHead();
-      else this.#refuse(answer(408, `chaos-edge: no whole request head came within ${headMs / 1000} s\n`));
+      else this.#refuse(tooSlow(headMs));
     }, headMs);
   }
 
@@ -220,6 +214,10 @@ export class Connection implements Carrier, ClientConnection, ParserEvents {
     this.#reading?.left();
     for (const link of this.#links.splice(0)) link.left();
   }
+}
+
+export function tooSlow(headMs: number): Reply {
+  return answer(408, `chaos-edge: no whole request head came within ${headMs / 1000} s\n`);
 }
 
 /** A small reply as the last bytes of a connection. */

@@ -3,6 +3,7 @@ import net, { type AddressInfo, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
 import type { Log } from "../base/log.ts";
+import type { Served } from "./inbound.ts";
 import { type Listener, type ListenOptions, REOPEN_MS } from "./link.ts";
 
 /** Bursts of thousands of connections are normal in a load test. */
@@ -11,7 +12,7 @@ const BACKLOG = 8192;
 /** What is spoken on the sockets that a port accepts. */
 export interface Protocol {
   /** Takes a socket over. It stays open when its client stops sending, until this closes it. */
-  serve(socket: Socket): { readonly isIdle: boolean; destroy(): void };
+  serve(socket: Socket): Served;
   /** The last words to a client for whom there is no room. */
   overloaded(why: string): Uint8Array;
 }
@@ -22,7 +23,7 @@ export async function openFrontDoor(
   { host, port, reusePort }: ListenOptions,
   warn: Log["warn"],
 ): Promise<Listener> {
-  const connections = new Set<ReturnType<Protocol["serve"]>>();
+  const connections = new Set<Served>();
   const server = net.createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
     // A socket that fails also closes, and that is all that there is to know.
     socket.on("error", () => {});

@@ -13,6 +13,14 @@ export interface Watcher {
   end(ending: Ending): void;
 }
 
+/** The `CONNECT` by which a client came, to reach a host that is intercepted. */
+export interface Connect {
+  /** A host and a port. */
+  readonly authority: string;
+  /** Its `Proxy-Authorization`. */
+  readonly credentials: string | undefined;
+}
+
 /** One request's tie to its client: what a `Request` cannot tell about it, and a `Response` cannot do to it. */
 export interface Link {
   readonly method: string;
@@ -27,6 +35,9 @@ export interface Link {
   readonly connection: number;
   readonly client: ClientConnection;
   readonly scheme: string;
+  /** Such as `HTTP/1.1`; `null` where that cannot be told. */
+  readonly protocol: string | null;
+  readonly connect: Connect | undefined;
 
   /** It can be read once. */
   takeBody(): AsyncIterable<Uint8Array> | null;

@@ -9,7 +9,8 @@ import { type Head, MAX_HEAD_BYTES } from "../http1/parser.ts";
 import { type ResponseHead, responseHead } from "../http1/response_head.ts";
 import { declaredFraming, MessageWriter } from "../http1/writer.ts";
 import { join } from "../websocket/join.ts";
-import { type Ending, expectsContinue, type Link, type Watcher } from "./link.ts";
+import type { Inbound } from "./inbound.ts";
+import { type Connect, type Ending, expectsContinue, type Link, type Watcher } from "./link.ts";
 import { ALREADY_SENT } from "./web_app.ts";
 
 /** A client's leaving shows only once all that it sent has been read, so during a wait this much is. */
@@ -20,6 +21,7 @@ export interface Carrier extends ClientConnection {
   readonly id: number;
   readonly ip: string;
   readonly socket: Socket;
+  readonly inbound: Inbound;
   pauseFor(reader: object): void;
   resumeFor(reader: object): void;
   answered(keepAlive: boolean): void;
@@ -37,7 +39,6 @@ export class SocketLink implements Link {
   readonly headers: HeaderList;
   readonly upgrade: string | undefined;
   readonly websocket: boolean;
-  readonly scheme = "http";
   readonly client: Carrier;
   readonly isOld: boolean;
   keepAlive: boolean;
@@ -78,6 +79,18 @@ export class SocketLink implements Link {
 
   get connection(): number {
     return this.client.id;
+  }
+
+  get scheme(): string {
+    return this.client.inbound.scheme;
+  }
+
+  get protocol(): string {
+    return this.isOld ? "HTTP/1.0" : "HTTP/1.1";
+  }
+
+  get connect(): Connect | undefined {
+    return this.client.inbound.connect;
   }
 
   /** Whether any of its answer has been written. */
@@ -196,11 +209,11 @@ export class SocketLink implements Link {
   }
 
   #break({ mode, lastBytes }: Cut): void {
-    const { socket } = this.client;
+    const { socket, tcp } = this.client.inbound;
     if (mode === "close") return this.client.close(lastBytes);
     // A reset discards what is still to be written, which may be the answer to an earlier request.
-    if (socket.writableLength > 0) socket.write("", () => socket.destroyed || socket.resetAndDestroy());
-    else if (!socket.destroyed) socket.resetAndDestroy();
+    if (socket.writableLength > 0) socket.write("", () => tcp.destroyed || tcp.resetAndDestroy());
+    else if (!tcp.destroyed) tcp.resetAndDestroy();
   }
 
   #switchTo(tunnel: Tunnel, head: string): void {

@@ -37,6 +37,8 @@ export class WebLink implements Link {
   /** The runtime does not tell of connections, so nothing may count on one. */
   readonly client: ClientConnection = { onClose: (release) => release() };
   readonly scheme: string;
+  readonly protocol = null;
+  readonly connect = undefined;
   readonly #request: Request;
   readonly #client: WebClient;
   #watcher?: Watcher;

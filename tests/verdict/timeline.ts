@@ -16,6 +16,8 @@ export const ok = (start, more) => ({
   version: 1,
   connection: 0,
   host: "api.test",
+  service: null,
+  grpcStatus: null,
   client: 0,
   requestHeaders: [],
   responseHeaders: [],

@@ -18,6 +18,9 @@ const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name
   version: {},
   connection: {},
   host: {},
+  service: {},
+  protocol: {},
+  grpcStatus: {},
   method: {},
   url: { write: redactUrl },
   operation: {},
@@ -86,7 +89,8 @@ function fromFormat1({ method, requestHeaders, bodyHash, spoiled }: Shared, call
 export function unpack(parts: Uint8Array[]): TrafficRecord[] {
   try {
     const { format, base, rows } = JSON.parse(inflateRawSync(Buffer.concat(parts)).toString());
-    const stored: Row[4] = {};
+    // A batch need not have these.
+    const stored: Row[4] = { service: null, protocol: null, grpcStatus: null };
     return (isKnownFormat(format) ? rows as Row[] : []).map(([sinceBase, duration, upstream, injected, changed]) => {
       Object.assign(stored, changed);
       const shared = {} as Shared;

@@ -1,0 +1,27 @@
+import type { Socket } from "node:net";
+import type { Log } from "../base/log.ts";
+import type { Connect, Handler } from "./link.ts";
+
+/** A client's socket, and what the requests on it cannot tell about it. */
+export interface Inbound {
+  /** Carries HTTP in the clear. It stays open when its client stops sending. */
+  readonly socket: Socket;
+  /** The same, or the one beneath TLS. Only this one can be reset. */
+  readonly tcp: Socket;
+  readonly scheme: "http" | "https";
+  readonly connect?: Connect;
+}
+
+/** What the connections of one port share. */
+export interface Port {
+  readonly handler: Handler;
+  readonly warn: Log["warn"];
+  /** How long a client may take over a request's head; by default, for ever. */
+  readonly headMs: number | undefined;
+}
+
+/** A connection, as its port needs it to shut down. */
+export interface Served {
+  readonly isIdle: boolean;
+  destroy(): void;
+}
