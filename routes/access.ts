@@ -2,9 +2,11 @@ import { Buffer } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 import type { Access } from "../src/http/access.ts";
+import type { HeaderList } from "../src/http/header_list.ts";
 import { isLoopback } from "../src/http/loopback.ts";
 import { Refused } from "../src/http/refused.ts";
 import { sha256 } from "../src/base/hash.ts";
+import type { Link } from "../src/listeners/link.ts";
 import type { Env } from "./route.ts";
 
 /** Health and the dashboard's own files, which hold no secret and change nothing. */
@@ -13,10 +15,10 @@ const OPEN = /^\/_chaos\/(health|assets\/.*)?$/;
 export function guard({ token, loopback, needsToken }: Access): MiddlewareHandler<Env> {
   const wanted = token ? Buffer.from(sha256(token)) : undefined;
   return async (c, next) => {
-    const { headers } = c.env.link;
-    const given = /^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
+    const { link } = c.env;
+    const given = /^Bearer +(.*)$/i.exec(authorizationOf(link) ?? "")?.[1] ?? "";
     c.set("isTrusted", wanted ? timingSafeEqual(Buffer.from(sha256(given)), wanted) : !needsToken);
-    if (!wanted && !needsToken) refuseOtherSites(headers.get("origin"), headers.get("host"), loopback);
+    if (!wanted && !needsToken) refuseOtherSites(link.headers, loopback);
     if (!c.get("isTrusted") && !OPEN.test(c.req.path)) {
       if (!wanted) {
         throw new Refused(403, "control routes are off: set the environment variable CHAOS_TOKEN, and redeploy");
@@ -28,11 +30,23 @@ export function guard({ token, loopback, needsToken }: Access): MiddlewareHandle
   };
 }
 
-/** A page of another site can send requests to this machine: openly, or under its own name by rebinding DNS. */
-function refuseOtherSites(origin: string | undefined, host: string | undefined, loopback: boolean): void {
-  if (origin !== undefined && origin.toLowerCase().replace(/^https?:\/\//, "//") !== `//${host?.toLowerCase()}`) {
-    throw new Refused(403, "a page of another origin may not use control routes; set CHAOS_TOKEN and send it");
+/** A page can set no header of a WebSocket's handshake but its subprotocols, so there the token is one, in hex. */
+export function authorizationOf({ headers, websocket }: Link): string | undefined {
+  const offered = websocket && /(?:^|[ ,])bearer\.([\da-f]+)/.exec(headers.get("sec-websocket-protocol") ?? "");
+  return offered ? `Bearer ${Buffer.from(offered[1], "hex")}` : headers.get("authorization");
+}
+
+export function refuseOtherOrigin(headers: HeaderList, advice = ""): void {
+  const origin = headers.get("origin")?.toLowerCase().replace(/^https?:\/\//, "//");
+  if (origin !== undefined && origin !== `//${headers.get("host")?.toLowerCase()}`) {
+    throw new Refused(403, `a page of another origin may not use control routes${advice}`);
   }
+}
+
+/** A page of another site can send requests to this machine: openly, or under its own name by rebinding DNS. */
+function refuseOtherSites(headers: HeaderList, loopback: boolean): void {
+  refuseOtherOrigin(headers, "; set CHAOS_TOKEN and send it");
+  const host = headers.get("host");
   if (loopback && host !== undefined && !isLoopback(host.replace(/:\d*$/, ""))) {
     throw new Refused(
       403,

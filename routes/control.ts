@@ -7,6 +7,7 @@ import { guard } from "./access.ts";
 import { dashboardRoutes } from "./dashboard.ts";
 import { ROUTES } from "./list.ts";
 import { readQuery } from "./query.ts";
+import { refusalResponse } from "./refusal.ts";
 import type { Env } from "./route.ts";
 
 /** Everything under `/_chaos/`. `ownPort` says that traffic comes in on another port than these routes do. */
@@ -15,6 +16,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
   app.use(async (c, next) => {
     const origin = frontOrigin(c.env.link);
     c.set("proxyUrl", ownPort ? `${origin.replace(/:\d+$/, "")}:${instance.port}` : origin);
+    c.set("control", alone.fetch);
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");
     await next();
@@ -36,6 +38,9 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
       throw new Refused(405, `this route takes ${methods.join(" or ")}`);
     });
   }
+  const alone: Hono<Env> = new Hono<Env>().route("/_chaos", app)
+    .notFound((c) => refusalResponse(c, new Refused(404, "there is no such control route"), instance.log))
+    .onError((error, c) => refusalResponse(c, error, instance.log));
   return app;
 }
 

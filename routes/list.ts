@@ -5,6 +5,7 @@ import { laneRoutes } from "./lanes.ts";
 import { openApi } from "./openapi.ts";
 import { referenceRoutes } from "./reference.ts";
 import { json, type Route, route } from "./route.ts";
+import { socketRoute } from "./socket.ts";
 import { statusRoutes } from "./status.ts";
 import { verdictRoutes } from "./verdict.ts";
 
@@ -15,6 +16,7 @@ export const ROUTES: readonly Route[] = [
   ...journalRoutes,
   ...verdictRoutes,
   eventsRoute,
+  socketRoute,
   ...statusRoutes,
   ...referenceRoutes,
   route({

@@ -33,7 +33,7 @@ export function openApi(routes: readonly Route[]): object {
   };
 }
 
-function describe({ method, path, summary, params = {}, query, takes, gives, changes }: Route): object {
+function describe({ method, path, summary, params = {}, query, takes, gives, upgrades, changes }: Route): object {
   const named = (name: string): object => ({ schema: { $ref: `#/components/schemas/${name}` } });
   const refusals = [400, 401, 403, 404, ...changes ? [409, 412] : [], ...takes ? [415] : [], 503];
   const content = gives && Object.fromEntries(
@@ -64,7 +64,7 @@ function describe({ method, path, summary, params = {}, query, takes, gives, cha
     requestBody: takes &&
       { required: true, content: { "application/json": named(takes), "application/yaml": named(takes) } },
     responses: {
-      [content ? 200 : 204]: { description: summary, content },
+      [upgrades ? 101 : content ? 200 : 204]: { description: summary, content },
       ...Object.fromEntries(refusals.map((status) => [
         status,
         { description: STATUS_CODES[status], content: { "application/json": named("Refusal") } },

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import * as z from "zod";
 import type { Instance } from "../src/instance.ts";
-import type { Bindings } from "../src/listeners/link.ts";
+import type { Bindings, Handler } from "../src/listeners/link.ts";
 
 export interface Env {
   Bindings: Bindings;
@@ -10,6 +10,8 @@ export interface Env {
     proxyUrl: string;
     /** Whether it may use every control route, and not just the open ones. */
     isTrusted: boolean;
+    /** Serves the control routes, guards included, and nothing else. */
+    control: Handler;
   };
 }
 
@@ -30,6 +32,8 @@ export interface Route<Query extends z.ZodObject = z.ZodObject> {
   takes?: "Config" | "LaneConfig";
   /** By media type, with the schema of each that has one; nothing for a 204. */
   gives?: Record<string, z.ZodType | null>;
+  /** Whether it answers 101, and goes on as a WebSocket. */
+  upgrades?: boolean;
   /** Whether it changes rules, and so obeys `If-Match`. */
   changes?: boolean;
   handle(c: Ctx, instance: Instance, query: z.output<Query>): Response | Promise<Response>;

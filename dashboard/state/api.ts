@@ -1,4 +1,5 @@
 import type { Refusal } from "../../src/api.ts";
+import { ControlSocket, type SocketCall } from "./socket.ts";
 
 export type Issue = Refusal["issues"][number];
 
@@ -13,18 +14,37 @@ export interface Call {
   method?: string;
   query?: Record<string, string | undefined>;
   yaml?: string;
+  /** A body to send as JSON. */
+  data?: object;
   /** The version that a change must follow. */
   ifMatch?: number;
   signal?: AbortSignal;
 }
 
 const TIMEOUT_MS = 30_000;
+/** How long the page does without a WebSocket where the proxy answers but takes none, as behind some gateways. */
+const NO_SOCKET_MS = 30_000;
+
+let socket: ControlSocket | undefined;
+let noSocketUntil = 0;
 
 // Pages browsed through the proxy share this origin, and so could read any storage.
 let token: string | undefined;
 
 export function setToken(value: string): void {
   token = value;
+  socket?.close();
+  noSocketUntil = 0;
+}
+
+/** Before a stream, which would hold one of the browser's connections for good, a WebSocket is worth another try. */
+export function retrySocket(): void {
+  noSocketUntil = 0;
+}
+
+/** For a connection that has died without saying so. The next call opens another. */
+export function dropSocket(): void {
+  socket?.close();
 }
 
 export function hasToken(): boolean {
@@ -32,18 +52,31 @@ export function hasToken(): boolean {
 }
 
 /** Calls a control route, named relative to the page. Rejects with `ApiError`. */
-export async function call(route: string, { method, query = {}, yaml, ifMatch, signal }: Call = {}): Promise<Response> {
-  const url = new URL(route, location.href);
-  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
+export async function call(route: string, options: Call = {}): Promise<Response> {
+  const { method, query = {}, yaml, data, ifMatch, signal = AbortSignal.timeout(TIMEOUT_MS) } = options;
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
   const headers: Record<string, string> = {};
-  if (token) headers.authorization = `Bearer ${token}`;
+  if (data) headers["content-type"] = "application/json";
   if (yaml !== undefined) headers["content-type"] = "application/yaml";
   if (ifMatch !== undefined) headers["if-match"] = `"${ifMatch}"`;
-  const response = await fetch(url, { method, headers, body: yaml, signal: signal ?? AbortSignal.timeout(TIMEOUT_MS) })
+  const body = data ? JSON.stringify(data) : yaml;
+  const response = await send(search.size > 0 ? `${route}?${search}` : route, { method, headers, body, signal })
     .catch(() => Promise.reject(new ApiError(0, "the proxy did not answer")));
   if (response.ok) return response;
   const refusal: Partial<Refusal> = await response.json().catch(() => ({}));
   throw new ApiError(response.status, refusal.error ?? `the proxy answered ${response.status}`, refusal.issues);
+}
+
+async function send(route: string, init: SocketCall): Promise<Response> {
+  if ((!socket || socket.isClosed) && Date.now() >= noSocketUntil) socket = new ControlSocket(token);
+  const tried = socket;
+  if (tried && !tried.isClosed && await tried.opened) return tried.fetch(route, init);
+  // A browser does not tell why a handshake failed. A request learns it: the token, the guards, or no proxy there.
+  const headers = { ...init.headers, ...token && { authorization: `Bearer ${token}` } };
+  const response = await fetch(new URL(route, location.href), { ...init, headers });
+  if (response.ok && Date.now() >= noSocketUntil) noSocketUntil = Date.now() + NO_SOCKET_MS;
+  return response;
 }
 
 export async function json<Body>(route: string, options?: Call): Promise<Body> {

@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { JournalPage, VersionEvent } from "../../src/api.ts";
-import { call } from "./api.ts";
+import { call, dropSocket, retrySocket } from "./api.ts";
 
 export type ProxyEvent =
   | { name: "version"; data: VersionEvent }
@@ -10,15 +10,20 @@ export type ProxyEvent =
 /** Three missed heartbeats: the connection died without saying so. */
 const SILENCE_MS = 15_000;
 
-/** Read with `fetch`, since `EventSource` cannot send a token. */
+/** Read as any other call, since `EventSource` cannot send a token, and takes one of the browser's connections. */
 export async function* readEvents(
   lane: string,
   after: string | undefined,
   stop: AbortSignal,
 ): AsyncGenerator<ProxyEvent> {
   const over = new AbortController();
-  const watch = () => setTimeout(() => over.abort(), SILENCE_MS);
+  const giveUp = (): void => {
+    over.abort();
+    dropSocket();
+  };
+  const watch = () => setTimeout(giveUp, SILENCE_MS);
   let timer = watch();
+  retrySocket();
   try {
     const response = await call("events", { query: { lane, after }, signal: AbortSignal.any([stop, over.signal]) });
     const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();

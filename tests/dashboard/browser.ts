@@ -54,10 +54,12 @@ export function browserTests(title, flows) {
   });
 }
 
-async function openPage(browser, stack, errors, url, view = {}) {
+/** With `socket: false` the page gets no WebSocket, so that its calls are requests, which `page.route` can catch. */
+async function openPage(browser, stack, errors, url, { socket = true, ...view } = {}) {
   const permissions = ["clipboard-read", "clipboard-write"];
   const context = stack.use(await browser.newContext({ viewport: { width: 1280, height: 800 }, permissions, ...view }));
   context.setDefaultTimeout(PATIENCE_MS);
+  if (!socket) await context.routeWebSocket("**/socket", (route) => route.close());
   const page = await context.newPage();
   page.on("pageerror", (error) => errors.push(error.stack));
   page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && errors.push(message.text()));

@@ -5,6 +5,7 @@ import { pageFlows } from "../real/page_flows.ts";
 import { reportFlows } from "../sweep/page_flows.ts";
 import { browserTests } from "./browser.ts";
 import { connectionFlows } from "./connection_flows.ts";
+import { inspectFlows } from "./inspect_flows.ts";
 import { ruleFlows } from "./rule_flows.ts";
 import { tour } from "./tour.ts";
 import { trafficFlows } from "./traffic_flows.ts";
@@ -29,6 +30,7 @@ const audit = (width, colorScheme) => async (world) => {
 
 browserTests("the dashboard in a browser", {
   ...trafficFlows,
+  ...inspectFlows,
   ...ruleFlows,
   ...connectionFlows,
   ...pageFlows,

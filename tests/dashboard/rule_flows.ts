@@ -133,7 +133,7 @@ export const ruleFlows = {
 
   async "a change that lands first is shown, and the draft is kept and merged"({ serve, open }) {
     const proxy = await serve();
-    const page = await open(`${proxy.dashboard}#yaml`);
+    const page = await open(`${proxy.dashboard}#yaml`, { socket: false });
     await typeYaml(page, SHOP.replace("n: 2", "n: 9"));
     await button(page, "Review and apply").click();
     await see(field(page, "Your changes").locator(".added"), "n: 9");
