@@ -40,7 +40,7 @@ export function answerChange(c: Ctx, instance: Instance, change: Change): Promis
   });
 }
 
-function ifMatch(c: Ctx): Change["follows"] {
+export function ifMatch(c: Ctx): Change["follows"] {
   const tags = c.env.link.headers.get("if-match")?.split(",").map((tag) =>
     tag.trim().replace(/^(?:W\/)?"(.*)"$/, "$1")
   );

@@ -100,6 +100,8 @@ export function currentConfig({ lanes, listener }: Instance, snapshot: Snapshot)
   const { info, config, text } = snapshot;
   return {
     version: info.version,
+    epoch: info.epoch,
+    source: info.source,
     seed: info.seed,
     config: JSON.parse(configAsJson(config)),
     yaml: asYaml(text),

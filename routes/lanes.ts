@@ -49,6 +49,7 @@ export const laneRoutes: Route[] = [
   }),
 ];
 
-function summary(c: Ctx, { info }: Snapshot): api.LaneSummary {
-  return { id: info.lane, version: info.version, expiresAt: isoTime(info.expiresAt!), url: laneUrl(c, info.lane) };
+function summary(c: Ctx, { info: { lane, version, expiresAt }, config }: Snapshot): api.LaneSummary {
+  const enabled = config.enabled !== false;
+  return { id: lane, version, enabled, expiresAt: isoTime(expiresAt!), url: laneUrl(c, lane) };
 }

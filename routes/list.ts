@@ -1,5 +1,6 @@
 import { configRoutes } from "./config.ts";
 import { eventsRoute } from "./events.ts";
+import { fileRoutes } from "./file.ts";
 import { journalRoutes } from "./journal.ts";
 import { laneRoutes } from "./lanes.ts";
 import { openApi } from "./openapi.ts";
@@ -12,6 +13,7 @@ import { verdictRoutes } from "./verdict.ts";
 /** Every route of the control API. */
 export const ROUTES: readonly Route[] = [
   ...configRoutes,
+  ...fileRoutes,
   ...laneRoutes,
   ...journalRoutes,
   ...verdictRoutes,

@@ -49,8 +49,12 @@ export const health = z.object({
   problems: z.array(z.string()),
 });
 
+const source = z.enum(["file", "library", "http", "restore"]);
+
 export const currentConfig = z.object({
   version: z.int(),
+  epoch: z.string().describe("Differs whenever versions begin at 1 again: after a restart, or in a lane made anew"),
+  source,
   seed,
   config: z.record(z.string(), z.unknown()).describe("The config in its one spelling"),
   yaml: z.string().describe("The config as it was written"),
@@ -61,13 +65,37 @@ export const currentConfig = z.object({
 export const version = z.object({
   version: z.int(),
   at: instant,
-  source: z.enum(["file", "library", "http", "restore"]),
+  source,
   yaml: z.string(),
 });
 
 export const versions = z.object({ versions: z.array(version).describe("Oldest first") });
 
-const laneSummary = z.object({ id: z.string(), version: z.int(), expiresAt: instant, url: z.string() });
+export const fileStatus = z.object({
+  path: z.string().nullable(),
+  state: z.enum(["none", "same", "differs", "changed", "broken"]).describe(
+    "There is no file; it has the running rules; it has others; it has an edit that was not loaded; it cannot be loaded",
+  ),
+  issues: z.array(issue).describe("Why it cannot be loaded"),
+  savedVersion: z.int().nullable().describe("The last version that was saved to it since start-up"),
+  text: z.string().optional(),
+  toSave: z.string().optional(),
+});
+
+export const saved = z.object({
+  ok: z.literal(true),
+  version: z.int(),
+  path: z.string(),
+  warnings: z.array(z.string()),
+});
+
+const laneSummary = z.object({
+  id: z.string(),
+  version: z.int(),
+  enabled: z.boolean().describe("False while its rules are switched off"),
+  expiresAt: instant,
+  url: z.string(),
+});
 export const lanes = z.object({ lanes: z.array(laneSummary) });
 export const laneDetail = laneSummary.extend(currentConfig.shape);
 
@@ -155,6 +183,8 @@ export type RuleSummary = z.output<typeof ruleSummary>;
 export type Health = z.output<typeof health>;
 export type CurrentConfig = z.output<typeof currentConfig>;
 export type Version = z.output<typeof version>;
+export type FileStatus = z.output<typeof fileStatus>;
+export type Saved = z.output<typeof saved>;
 export type LaneSummary = z.output<typeof laneSummary>;
 export type Entry = z.output<typeof entry>;
 export type JournalPage = z.output<typeof journal>;

@@ -20,8 +20,9 @@ const PROXIED = "/proxied";
 /** The Hono app: control routes for what the proxy keeps for itself, and the rules for everything else. */
 export function buildApp(instance: Instance, access: Access, role: Role = "both"): Handler {
   const app = new Hono<Env>({ getPath: (_, options) => routeOf(options!.env!.link) });
-  if (role === "control") app.all(PROXIED, (c) => c.env.link.target === "/" ? c.redirect("/_chaos/") : c.notFound());
-  else app.all(PROXIED, (c) => handle(keepShape(c).env.link, instance));
+  if (role === "control") {
+    app.all(PROXIED, (c) => /^\/(_chaos)?$/.test(pathOf(c.env.link.target)) ? c.redirect("/_chaos/") : c.notFound());
+  } else app.all(PROXIED, (c) => handle(keepShape(c).env.link, instance));
   if (role !== "traffic") app.route("/_chaos", controlRoutes(instance, access, role === "control"));
   app.notFound((c) => {
     const advice = role === "traffic"

@@ -3,10 +3,33 @@
  *
  * @module
  */
-import type { CurrentConfig, Entry, Finding, Health, JournalPage, Refusal, Reloaded, Stats, Verdict } from "./api.ts";
+import type {
+  CurrentConfig,
+  Entry,
+  Finding,
+  Health,
+  JournalPage,
+  Refusal,
+  Reloaded,
+  Saved,
+  Stats,
+  Verdict,
+} from "./api.ts";
 import type { ConfigInput, RuleInput } from "./config/input.ts";
 
-export type { ConfigInput, CurrentConfig, Entry, Finding, Health, JournalPage, Reloaded, RuleInput, Stats, Verdict };
+export type {
+  ConfigInput,
+  CurrentConfig,
+  Entry,
+  Finding,
+  Health,
+  JournalPage,
+  Reloaded,
+  RuleInput,
+  Saved,
+  Stats,
+  Verdict,
+};
 
 export interface JournalFilter {
   /** The `cursor` of an earlier page. */
@@ -41,6 +64,8 @@ export interface Lane extends Scope, AsyncDisposable {
 
 export interface Client extends Scope {
   health(): Promise<Health>;
+  /** Writes the default rules to the config file that the proxy was started with. */
+  save(): Promise<Saved>;
   /** Makes a lane, with an id of its own unless one is given. */
   lane(config?: ConfigInput | string, options?: { id?: string }): Promise<Lane>;
 }
@@ -127,6 +152,7 @@ export function connect(url: string | URL, { token }: { token?: string } = {}): 
   return {
     ...scope(),
     health: () => call("GET", "health"),
+    save: () => call("POST", "save"),
     async lane(config = {}, { id = randomId() } = {}): Promise<Lane> {
       const own = scope(id);
       const { url } = await own.reload(config);

@@ -9,6 +9,7 @@ import { warningsFor } from "./config/warnings.ts";
 import type { Observer } from "./journal/observer.ts";
 import { Changes } from "./lanes/changes.ts";
 import { Lanes } from "./lanes/lanes.ts";
+import type { RulesFile } from "./lanes/rules_file.ts";
 import type { Exchange, ProxyParts } from "./proxy/exchange.ts";
 import { FailureHold } from "./proxy/failure_hold.ts";
 import { MemoryStore } from "./store/memory_store.ts";
@@ -52,6 +53,8 @@ export class Instance implements ProxyParts {
   port?: number;
   /** The port that the start-up config named, which a flag may have overridden. */
   configuredPort?: number;
+  /** The config file, where the rules came from one that may be written. */
+  file?: RulesFile;
   /** What is wrong with how it was set up, for `health` to tell. */
   readonly problems: string[] = [];
   readonly #tracers: Tracers;

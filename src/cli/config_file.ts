@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { ConfigError, formatIssue } from "../config/error.ts";
+import type { Overrides } from "../config/overrides.ts";
 import type { Policy } from "../config/policy.ts";
 import { PRESETS } from "../config/presets.ts";
 import { type Draft, readConfig, readConfigFile } from "../config/read.ts";
@@ -22,10 +23,13 @@ export function portOf({ port, fallbackPort }: Flags, configured: number | undef
   return port ?? configured ?? fallbackPort ?? DEFAULT_PORT;
 }
 
+export function overridesOf({ target, seed, presets }: Flags): Overrides {
+  return { target, seed, presets: presets.map((name) => PRESETS.find((preset) => preset.name === name)!) };
+}
+
 /** Reads the config file, or the demo's if there is none, with the flags' overrides. */
 export function readWithFlags(flags: Flags, path: string | undefined, objections: Validation["objections"]): Draft {
-  const presets = flags.presets.map((name) => PRESETS.find((preset) => preset.name === name)!);
-  const overrides = { target: flags.target, seed: flags.seed, presets };
+  const overrides = overridesOf(flags);
   return readConfig(path === undefined ? "target: demo\n" : readConfigFile(path), { overrides, objections });
 }
 

@@ -2,34 +2,53 @@ import { type Draft, UnreadFile } from "../config/read.ts";
 import { reason } from "../http/failures.ts";
 import type { Instance } from "../instance.ts";
 import { isTemporary } from "../lanes/changes.ts";
+import { RulesFile } from "../lanes/rules_file.ts";
 import { DEFAULT_LANE } from "../store/snapshot.ts";
-import { explained, readWithFlags } from "./config_file.ts";
+import { explained, overridesOf, readWithFlags } from "./config_file.ts";
 import type { Flags } from "./flags.ts";
 import type { Setup } from "./setup.ts";
 import { watchFile } from "./watch.ts";
 import type { LoadedFile } from "./worker_link.ts";
 
-/** Reloads the config file whenever it is saved, until the instance stops. */
+/** Gives an instance its config file, and reloads that whenever it is saved, until the instance stops. */
 export function reloadOnSave(
-  { log, policy, changes, lanes, stopping }: Instance,
+  instance: Instance,
   flags: Flags,
-  { path, stamp }: Setup,
+  { path, stamp, draft: first }: Setup,
   onLoaded?: (file: LoadedFile) => void,
 ): void {
-  if (path === undefined || !flags.watch || flags.onDeploy) return;
+  if (path === undefined || flags.onDeploy) return;
+  const { log, policy, changes, lanes, stopping } = instance;
+  const file = instance.file = new RulesFile(path, overridesOf(flags), first.text, changes);
+  if (!flags.watch) return;
   const read = (): Draft => readWithFlags(flags, path, policy.toTrusted);
   let unread: string | undefined;
   const unwatch = watchFile(path, stamp!, async (saved) => {
     try {
+      await lanes.fresh();
+      const before = lanes.default.info;
+      const text = file.caughtUp(lanes.default);
+      if (text !== undefined) {
+        onLoaded?.({ stamp: saved, text });
+        return true;
+      }
       const { draft, info, warnings } = await changes.apply({ lane: DEFAULT_LANE, source: "file", read });
+      file.loaded(draft.text);
       onLoaded?.({ stamp: saved, text: draft.text });
       if (!info) return true;
       log.warn(`${path} is now version ${info.version}, seed ${info.seed}`);
+      if (before.source !== "file" && before.version !== file.savedVersion) {
+        log.warn(
+          `it replaces version ${before.version}, which was never in the file; ` +
+            `to go back, POST /_chaos/versions/${before.version}/restore`,
+        );
+      }
       for (const warning of warnings) log.warn(`warning: ${warning}`);
       return true;
     } catch (error) {
       // What keeps a file from being read may pass, so that is said once and tried again.
       if (error instanceof UnreadFile ? unread === saved : isTemporary(error)) return false;
+      file.refused(error);
       const why = reason(explained(error, flags, path));
       log.warn(`${path} was not reloaded, and version ${lanes.default.info.version} still runs: ${why}`);
       if (error instanceof UnreadFile) unread = saved;

@@ -7,6 +7,7 @@ import {
   parse,
   parseDocument,
   visit,
+  type YAMLMap,
   type YAMLSeq,
 } from "yaml";
 import { isMap } from "../schema/respell.ts";
@@ -33,9 +34,20 @@ export function overriddenValue(value: unknown, overrides: Overrides): unknown {
   for (const [name, setting] of settings(overrides)) result[spelling(name)] = setting;
   for (const preset of overrides.presets ?? []) {
     const key = spelling("global");
-    result[key] = [...[result[key] ?? []].flat(), ...parse(preset.yaml)];
+    const taken = ruleNames(result);
+    const added = (parse(preset.yaml) as { name: string }[]).filter(({ name }) => !taken.has(name));
+    result[key] = [...[result[key] ?? []].flat(), ...added];
   }
   return result;
+}
+
+/** A preset's rule that was edited and saved is in the file under its name, and takes the place of the preset's. */
+function ruleNames(config: unknown): Set<unknown> {
+  const member = (map: unknown, name: string): unknown =>
+    isMap(map) ? Object.entries(map).find(([key]) => fold(key) === name)?.[1] : undefined;
+  const routes = member(config, "routes");
+  const lists = [member(config, "global"), ...isMap(routes) ? Object.values(routes) : []];
+  return new Set(lists.flat().map((rule) => member(rule, "name")));
 }
 
 /** For the history and the dashboard, which must show and edit the rules that really run. */
@@ -55,7 +67,9 @@ export function overriddenText(text: string, overrides: Overrides): string {
   for (const preset of presets) {
     const key = spelling("global");
     if (!isSeq(doc.get(key))) doc.set(key, doc.createNode([doc.toJS({ maxAliasCount: -1 })[key] ?? []].flat()));
-    (doc.get(key) as YAMLSeq).items.push(...(parseDocument(preset.yaml).contents as YAMLSeq).items);
+    const taken = ruleNames(doc.toJS({ maxAliasCount: -1 }));
+    const { items } = parseDocument(preset.yaml).contents as YAMLSeq<YAMLMap>;
+    (doc.get(key) as YAMLSeq).items.push(...items.filter((rule) => !taken.has(rule.get("name"))));
   }
   return doc.toString({ lineWidth: 0 });
 }

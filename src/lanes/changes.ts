@@ -45,6 +45,8 @@ export class Changes {
   readonly #parts: ChangeParts;
   readonly #locked = new Set<string>();
   readonly #restarts = new Queue();
+  /** The file's hash before and after rules were saved to it, for the next version to carry on. */
+  #saved?: { before?: string; after: string };
 
   constructor(parts: ChangeParts) {
     this.#parts = parts;
@@ -92,6 +94,11 @@ export class Changes {
     return restarted;
   }
 
+  /** Keeps the next start from taking a save of the running rules for an edit of the file, which would win. */
+  fileSaved(text: string): void {
+    this.#saved = { before: this.#parts.lanes.default.info.fileHash, after: sha256(text) };
+  }
+
   /** Gives whether there was such a lane. */
   async remove(lane: string): Promise<boolean> {
     const existed = await this.#holding(lane, async () => {
@@ -111,9 +118,7 @@ export class Changes {
     const isOperators = source === "file" || source === "library";
     let stored = isOperators ? undefined : await this.#stored(lane);
     const current = lanes.isLive(stored) ? stored : undefined;
-    if (follows && !follows(current?.version ?? 0)) {
-      throw new Refused(412, `If-Match does not name the current version, which is ${current?.version ?? "none"}`);
-    }
+    if (follows && !follows(current?.version ?? 0)) throw wrongVersion(current?.version);
 
     // Parse and validate. What the operator's own config does is then allowed to the stored ones too.
     const draft = await read(current);
@@ -159,6 +164,8 @@ export class Changes {
   #nextVersion(lane: string, stored: VersionInfo | undefined, draft: Draft, source: Change["source"]): VersionInfo {
     const current = this.#parts.lanes.isLive(stored) ? stored : undefined;
     const at = this.#parts.now();
+    if (source === "file") this.#saved = undefined;
+    const saved = lane === DEFAULT_LANE && this.#saved?.before === current?.fileHash ? this.#saved : undefined;
     return {
       id: randomUUID(),
       lane,
@@ -169,7 +176,7 @@ export class Changes {
       seed: draft.config.seed ?? randomInt(1, 2 ** 32),
       source,
       expiresAt: lane === DEFAULT_LANE ? undefined : at + (draft.config.ttlMs ?? DEFAULT_LANE_TTL_MS),
-      fileHash: source === "file" ? sha256(draft.text) : current?.fileHash,
+      fileHash: source === "file" ? sha256(draft.text) : saved?.after ?? current?.fileHash,
     };
   }
 
@@ -221,6 +228,10 @@ export function isTemporary(error: unknown): boolean {
 /** At start-up, stored rules win unless the file has changed since it was loaded. Later, a save wins unless it already runs. */
 function storedWins(stored: VersionInfo, { text }: Draft, { source, joins }: Change, isReload: boolean): boolean {
   return source === "file" && (joins || stored.fileHash === sha256(text) && (!isReload || stored.source === "file"));
+}
+
+export function wrongVersion(current: number | undefined): Refused {
+  return new Refused(412, `If-Match does not name the current version, which is ${current ?? "none"}`);
 }
 
 function lostRace(): Refused {

@@ -30,6 +30,7 @@ export interface ProxyParts {
   readonly transports: Transports;
   readonly observers: readonly Observer<Exchange>[];
   readonly failureHold: FailureHold;
+  readonly port?: number;
   /** Work that outlives its request, which shutdown gives a moment to finish. */
   readonly detached: Set<Promise<unknown>>;
   now(): number;

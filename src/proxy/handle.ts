@@ -19,7 +19,7 @@ export async function handle(link: Link, parts: ProxyParts): Promise<Response> {
   const checking = lanes.fresh();
   if (checking) await checking;
 
-  const choice = takeLane(link.target, link.headers);
+  const choice = takeLane(link.target, link.headers, parts);
   const snapshot = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
   const exchange = new Exchange(parts, link, choice, snapshot ?? lanes.default, arrived);
   exchange.start();

@@ -5,7 +5,9 @@ import { explainWhen } from "../conditions/list.ts";
 
 /** A rule as people see it. The one sentence serves the dashboard, the stats and the summary of a run. */
 export function describeRule({ id, path, route, rule, faults }: PlacedRule): RuleSummary {
-  const does = listed(...faults.map(({ fault, options }) => fault.explain(options)));
+  const reached = faults.findIndex(({ fault, options }) => fault.endsChain?.(options)) + 1 || faults.length;
+  const does = listed(...faults.slice(0, reached).map(({ fault, options }) => fault.explain(options)));
+  const unreached = listed(...faults.slice(reached).map(({ fault }) => fault.name));
   const conditions = rule.when && explainWhen(rule.when);
   return {
     id,
@@ -13,6 +15,7 @@ export function describeRule({ id, path, route, rule, faults }: PlacedRule): Rul
     index: Number(path.at(-1)),
     enabled: rule.enabled !== false,
     faults: faults.map(({ fault }) => fault.name),
-    sentence: `${does.charAt(0).toUpperCase()}${does.slice(1)}${conditions ? ` (${conditions})` : ""}.`,
+    sentence: `${does.charAt(0).toUpperCase()}${does.slice(1)}${conditions ? ` (${conditions})` : ""}.` +
+      (unreached && ` It never gets as far as ${unreached}.`),
   };
 }

@@ -102,3 +102,11 @@ test("a control port takes every control route off the traffic port", async (t) 
   assert.deepEqual([url, (await p.send("/_chaos/via/a/x")).status], [`${p.url}/_chaos/via/a`, 200]);
   assert.deepEqual([(await send(control, "/x")).status, p.up.seen.length], [404, 1]);
 });
+
+test("the control port leads to the dashboard from / and from /_chaos", async (t) => {
+  const { server } = await t.library({}, { controlPort: 0 });
+  for (const path of ["/", "/_chaos", "/_chaos?x"]) {
+    const response = await fetch(server.controlUrl + path, { redirect: "manual" });
+    assert.deepEqual([response.status, response.headers.get("location"), await response.text()], [302, "/_chaos/", ""]);
+  }
+});

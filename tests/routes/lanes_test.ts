@@ -106,3 +106,17 @@ test("a bad id, cursor or filter is refused in the one shape", async (t) => {
   }
   assert.equal((await p.api("lanes")).lanes.length, 1);
 });
+
+test("a lane cookie that names a port is for that proxy alone", async (t) => {
+  const p = await t.proxy();
+  for (const [id, status] of [["a", 501], ["b", 502]]) await p.lane(id, failing(status));
+  const status = async (cookie, host = `localhost:${p.port}`) =>
+    (await p.send("/x", { headers: { cookie, host } })).status;
+  assert.equal(await status(`chaos-lane=b; chaos-lane-${p.port}=a`), 501);
+  assert.equal(await status(`chaos-lane-${p.port}=gone`), 400);
+  assert.equal(await status("chaos-lane-1=gone; chaos-lane=b"), 502);
+  assert.equal(await status("chaos-lane-0=a", "proxy.test"), 501);
+  assert.equal(await status(`chaos-lane-${p.port}=a`, "localhost:3000"), 501);
+  assert.equal(await status(`x=1; chaos-lane-1=a; chaos-lane-${p.port}=gone`, "localhost:3000"), 200);
+  assert.deepEqual(p.up.seen.map(({ headers }) => headers.cookie), ["x=1"]);
+});

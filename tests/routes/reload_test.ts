@@ -128,3 +128,8 @@ test("under load, good and bad reloads lose no request and never mix two version
     { seed: 8, numRuns: 8, endOnFailure: true },
   );
 });
+
+test("a rule's sentence leaves out what no request reaches", async (t) => {
+  const p = await t.rules({ fail: { status: 418 }, latency: 200, when: { first: 1 } });
+  assert.match((await p.api("stats")).rules[0].sentence, /^Answers 418 \(.*\)\. It never gets as far as latency\.$/);
+});
