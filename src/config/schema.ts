@@ -15,6 +15,7 @@ const upstream = z.object({
       "Maps `Location`, `Refresh`, cookies, `Origin` and `Referer` between proxy and target, to browse a web app",
     ),
   insecure: z.boolean().optional().describe("Accepts any TLS certificate"),
+  http2: z.boolean().optional().describe("Speaks HTTP/2 to the upstream, whatever the client spoke"),
 });
 
 const otel = z.object({

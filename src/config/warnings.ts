@@ -8,8 +8,8 @@ export function warningsFor(config: Config, listener: Health["listener"]): strin
   for (const { rule, fault } of approximatedFaults(config, listener)) {
     warnings.push(`${rule}: ${fault} is approximated, because the edge listener has no socket`);
   }
-  if (listener === "edge" && !("Bun" in globalThis)) {
-    for (const option of ["preserveHost", "insecure"] as const) {
+  if (listener === "edge") {
+    for (const option of ["http2", ..."Bun" in globalThis ? [] : ["preserveHost", "insecure"] as const] as const) {
       if (config.upstream?.[option]) warnings.push(`upstream.${option} has no effect on the edge listener`);
     }
   }

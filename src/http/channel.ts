@@ -1,3 +1,5 @@
+import { Buffer } from "node:buffer";
+
 const HIGH_WATER_BYTES = 64 * 1024;
 
 /** What holding a chunk costs however small it is, so that a body of one-byte chunks is bounded too. */
@@ -54,6 +56,12 @@ export class Channel<T> implements AsyncIterableIterator<T> {
     this.#bytes -= bytes;
     if (wasFull && this.#bytes <= this.#highWater) this.#source.resume();
     return { done: false, value };
+  }
+
+  /** All that it holds, as one. For a channel of bytes that has ended. */
+  takeAll(this: Channel<Uint8Array>): Uint8Array {
+    const items = this.#items.splice(0);
+    return items.length === 1 ? items[0][0] : Buffer.concat(items.map(([chunk]) => chunk));
   }
 
   [Symbol.asyncIterator](): this {

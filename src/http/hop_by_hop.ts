@@ -19,6 +19,10 @@ const LENGTHS = new Set([...HOP_BY_HOP].map((name) => name.length));
 /** Obeying `Connection` for these would change how the next hop frames or routes the message. */
 const NEVER_NOMINATED = ["content-length", "transfer-encoding", "host"];
 
+export function asksToClose(headers: HeaderList): boolean {
+  return /\bclose\b/i.test(headers.get("connection") ?? "");
+}
+
 /** The headers that are meant for the other end, as names and values: all but those of this one connection. */
 export function endToEnd({ raw }: HeaderList): string[] {
   const kept: string[] = [];

@@ -1,9 +1,12 @@
+import { isGrpc } from "./grpc.ts";
 import type { HeaderList } from "./header_list.ts";
 
 export type BodyKind = "json" | "form" | "text" | "sse" | "ndjson" | "multipart" | "binary" | "untyped";
 
 const KINDS: [RegExp, BodyKind][] = [
   [/^$/, "untyped"],
+  // Its messages are framed, even where they are JSON.
+  [/^application\/grpc/, "binary"],
   [/^text\/event-stream$/, "sse"],
   [/\/(x-)?(ndjson|jsonl|jsonlines|json-lines|stream\+json)$/, "ndjson"],
   [/[/+]json$|\/x-amz-json-/, "json"],
@@ -25,7 +28,8 @@ export function bodyKind(headers: HeaderList): BodyKind {
 /** Whether the body may never end, so that waiting for all of it would hang the client. */
 export function isLive(headers: HeaderList): boolean {
   const kind = bodyKind(headers);
-  return kind === "sse" || kind === "ndjson" || mediaType(headers.get("content-type")) === "multipart/x-mixed-replace";
+  return kind === "sse" || kind === "ndjson" || isGrpc(headers) ||
+    mediaType(headers.get("content-type")) === "multipart/x-mixed-replace";
 }
 
 export function boundary(headers: HeaderList): string | undefined {

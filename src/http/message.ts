@@ -34,6 +34,8 @@ export interface Reply {
   trailers?: () => readonly string[];
   /** The upstream's end of an accepted upgrade. */
   tunnel?: Tunnel;
+  /** The code with which the upstream reset its stream. An HTTP/2 client gets the same, in place of this reply. */
+  reset?: number;
 }
 
 /** A client's connection, for what has to last as long as that does. */
@@ -41,6 +43,9 @@ export interface ClientConnection {
   /** Runs at once if it has already closed. */
   onClose(release: () => void): void;
 }
+
+/** The name of that protocol, in a link and in the journal. */
+export const HTTP2 = "HTTP/2";
 
 const encoder = new TextEncoder();
 

@@ -1,3 +1,4 @@
+import { asksToClose } from "../http/hop_by_hop.ts";
 import type { Reply } from "../http/message.ts";
 import { fieldLines, statusLine } from "./head.ts";
 import { declaredFraming, type Framing } from "./writer.ts";
@@ -24,7 +25,7 @@ export function responseHead({ status, statusText, headers }: Reply, asked: Aske
   const declared = hasBody ? declaredFraming(headers) : 0;
   const framing = declared ?? (asked.isOld ? "close" : "chunked");
   const connection = headers.get("connection");
-  const keepAlive = asked.keepAlive && framing !== "close" && !(connection && /\bclose\b/i.test(connection));
+  const keepAlive = asked.keepAlive && framing !== "close" && !(connection && asksToClose(headers));
   if (connection === undefined) text += keepAlive ? "Connection: keep-alive\r\n" : "Connection: close\r\n";
   if (framing === "chunked" && declared === undefined) text += "Transfer-Encoding: chunked\r\n";
   return { text: text + "\r\n", framing, hasBody, keepAlive };

@@ -6,7 +6,7 @@ import { ProxyError } from "../http/failures.ts";
 import { answer, type ClientConnection, errorReply, type Reply } from "../http/message.ts";
 import { type Head, MAX_HEAD_BYTES, type ParseError, Parser, type ParserEvents } from "../http1/parser.ts";
 import { responseHead } from "../http1/response_head.ts";
-import type { Inbound, Port, Served } from "./inbound.ts";
+import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
 import { type Carrier, READ_AHEAD_BYTES, SocketLink } from "./socket_link.ts";
 import { serve } from "./web_app.ts";
 
@@ -15,8 +15,7 @@ const MAX_PIPELINED = 1024;
 
 /** A client's HTTP/1.1 connection. It reads requests, which run side by side, and gives each its turn to answer. */
 export class Connection implements Carrier, ClientConnection, ParserEvents, Served {
-  /** Random, so that instances which share a journal do not give out the same. */
-  readonly id: number = Math.ceil(Math.random() * 2 ** 30);
+  readonly id: number = connectionId();
   readonly socket: Socket;
   readonly inbound: Inbound;
   readonly #port: Port;
@@ -52,7 +51,7 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
   }
 
   get ip(): string {
-    return this.#ip ??= (this.inbound.tcp.remoteAddress ?? "").replace(/^::ffff:/, "");
+    return this.#ip ??= clientIp(this.inbound);
   }
 
   get isIdle(): boolean {

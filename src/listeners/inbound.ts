@@ -12,6 +12,15 @@ export interface Inbound {
   readonly connect?: Connect;
 }
 
+export function clientIp({ tcp }: Inbound): string {
+  return (tcp.remoteAddress ?? "").replace(/^::ffff:/, "");
+}
+
+/** Random, so that instances which share a journal do not give out the same. */
+export function connectionId(): number {
+  return Math.ceil(Math.random() * 2 ** 30);
+}
+
 /** What the connections of one port share. */
 export interface Port {
   readonly handler: Handler;

@@ -45,8 +45,10 @@ export interface Link {
   watch(watcher: Watcher): void;
   inform(status: number, headers: readonly string[]): void;
   send(reply: Reply): Response;
-  /** Ends the connection in place of a reply. */
+  /** Ends the connection, or the stream, in place of a reply. */
   cut(cut: Cut): Response;
+  /** Has the client leave this connection once what it has asked is answered, where the listener can. */
+  goAway?(): void;
 }
 
 /** What a listener hands the app beside the `Request`. */

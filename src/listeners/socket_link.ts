@@ -163,6 +163,10 @@ export class SocketLink implements Link {
     return this.#inTurn(() => this.#break(cut));
   }
 
+  goAway(): void {
+    this.keepAlive = false;
+  }
+
   #inTurn(answer: () => void): Response {
     this.isAnswered = true;
     if (!this.#hasTurn) this.#answer = answer;

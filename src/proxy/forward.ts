@@ -1,9 +1,10 @@
 import { within } from "../base/deadline.ts";
 import { discard } from "../http/body.ts";
-import { ClientLeft, ProxyError, reason } from "../http/failures.ts";
+import { ClientLeft, ProxyError, reason, StreamReset } from "../http/failures.ts";
+import { isGrpc } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
-import { errorReply, type Reply } from "../http/message.ts";
+import { errorReply, HTTP2, type Reply } from "../http/message.ts";
 import { hasDotSegment } from "../http/request_target.ts";
 import { frontOrigin } from "../listeners/link.ts";
 import type { Caller, Transport, UpstreamRequest } from "../upstream/transport.ts";
@@ -42,7 +43,10 @@ export async function forward(exchange: Exchange): Promise<Reply> {
     if (exchange.ended) throw new ClientLeft();
     if (error instanceof ProxyError) return errorReply(error);
     const hint = HINTS.find(([cause]) => cause.test(reason(error)))?.[1] ?? "";
-    return errorReply(new ProxyError("upstream-unreachable", `no answer from ${target.text}: ${reason(error)}${hint}`));
+    const why = `no answer from ${target.text}: ${reason(error)}${hint}`;
+    const reply = errorReply(new ProxyError("upstream-unreachable", why));
+    if (error instanceof StreamReset && exchange.link.protocol === HTTP2) reply.reset = error.code;
+    return reply;
   }
 }
 
@@ -113,7 +117,17 @@ function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
   const { upgrade, client } = exchange.link;
   const wantsTrailers = /\btrailers\b/i.test(exchange.request.headers.get("te") ?? "");
   const path = url === "*" ? url : target.basePath + url;
-  return { target, method, url: path, headers, body, upgrade, websocket, wantsTrailers, insecure, client };
+  const http2 = http2For(exchange);
+  return { target, method, url: path, headers, body, upgrade, websocket, wantsTrailers, http2, insecure, client };
+}
+
+function http2For({ link, target, upstream, request }: Exchange): UpstreamRequest["http2"] {
+  // HTTP/2 has no upgrades.
+  if (link.upgrade !== undefined) return undefined;
+  if (upstream?.http2) return "required";
+  const spokeIt = link.protocol === HTTP2;
+  if (request.method === "POST" && isGrpc(request.headers)) return spokeIt ? "required" : "preferred";
+  return spokeIt && target.secure ? "preferred" : undefined;
 }
 
 function isHostName(text: string, index: number): boolean {

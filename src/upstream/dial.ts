@@ -36,7 +36,7 @@ function siteIn(host = ""): string | undefined {
 }
 
 /** Throws a `ProxyError` if the process can hold no more sockets. */
-export function dial({ target, insecure, servername }: Destination): Socket {
+export function dial({ target, insecure, servername }: Destination, ALPNProtocols = ["http/1.1"]): Socket {
   if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
   const { hostname: host, port } = target;
   const options = { host, port, autoSelectFamily: true, allowHalfOpen: true };
@@ -45,7 +45,7 @@ export function dial({ target, insecure, servername }: Destination): Socket {
       ...options,
       servername,
       ca: TRUSTED,
-      ALPNProtocols: ["http/1.1"],
+      ALPNProtocols,
       rejectUnauthorized: !insecure,
       // The certificate may be the address's or the site's.
       checkServerIdentity: (name, cert) => tls.checkServerIdentity(host, cert) && tls.checkServerIdentity(name, cert),

@@ -3,7 +3,7 @@ import { UpstreamConnection } from "./connection.ts";
 import { type Destination, dial } from "./dial.ts";
 
 /** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
-const IDLE_MS = 4000;
+export const IDLE_MS = 4000;
 
 /** The keep-alive connections to one destination. */
 export class Pool {

@@ -15,6 +15,8 @@ export interface UpstreamRequest {
   readonly websocket: boolean;
   /** Whether the client said `TE: trailers`. */
   readonly wantsTrailers: boolean;
+  /** Whether it must go on HTTP/2, or is to if the upstream speaks that. */
+  readonly http2: "required" | "preferred" | undefined;
   readonly insecure: boolean;
   readonly client: ClientConnection;
 }

@@ -1,0 +1,82 @@
+// What gRPC adds to HTTP/2: https://grpc.github.io/grpc/core/md_doc__p_r_o_t_o_c_o_l-_h_t_t_p2.html
+import { HeaderList } from "./header_list.ts";
+import type { Reply } from "./message.ts";
+
+/** In the order of their numbers, each with the HTTP status that `google.rpc.Code` gives for it. */
+const STATUSES = {
+  OK: 200,
+  CANCELLED: 499,
+  UNKNOWN: 500,
+  INVALID_ARGUMENT: 400,
+  DEADLINE_EXCEEDED: 504,
+  NOT_FOUND: 404,
+  ALREADY_EXISTS: 409,
+  PERMISSION_DENIED: 403,
+  RESOURCE_EXHAUSTED: 429,
+  FAILED_PRECONDITION: 400,
+  ABORTED: 409,
+  OUT_OF_RANGE: 400,
+  UNIMPLEMENTED: 501,
+  INTERNAL: 500,
+  UNAVAILABLE: 503,
+  DATA_LOSS: 500,
+  UNAUTHENTICATED: 401,
+};
+
+export type GrpcStatusName = keyof typeof STATUSES;
+
+export const GRPC_STATUS_NAMES = Object.keys(STATUSES) as GrpcStatusName[];
+
+export const PUSHBACK = "grpc-retry-pushback-ms";
+
+/** Nothing on the wire tells a unary call from a stream, so a body that takes longer than this is taken for a stream. */
+export const UNARY_MS = 200;
+
+/** gRPC-Web is not gRPC in this sense: it needs neither HTTP/2 nor trailers. */
+export function isGrpc(headers: HeaderList): boolean {
+  return /^application\/grpc\s*($|[+;])/i.test(headers.get("content-type") ?? "");
+}
+
+/** Clients read a number that they do not know as UNKNOWN. */
+export function grpcStatusName(code: number): GrpcStatusName {
+  return GRPC_STATUS_NAMES[code] ?? "UNKNOWN";
+}
+
+/** The HTTP status that means the same as a response's outcome. */
+export function statusMeant(
+  { status, grpcStatus }: { status: number | null; grpcStatus: number | null },
+): number | null {
+  return grpcStatus ? STATUSES[grpcStatusName(grpcStatus)] : status;
+}
+
+/** The trailers that end a call. */
+export function statusFields(status: GrpcStatusName, message: string): string[] {
+  const encoded = message.toWellFormed().replace(/[^ -$&-~]+|^ | $/g, encodeURIComponent);
+  return ["grpc-status", String(GRPC_STATUS_NAMES.indexOf(status)), "grpc-message", encoded];
+}
+
+/** A response whose head is also its trailers. It is the only kind that a client's retry policy acts on. */
+export function trailersOnly(fields: readonly string[], source: Reply["source"] = "fault"): Reply {
+  return { status: 200, headers: new HeaderList(["content-type", "application/grpc", ...fields]), body: null, source };
+}
+
+/** The status with which a reply ends its call. One in the trailers counts only if those were sent. */
+export function grpcStatusOf({ headers, trailers }: Reply, isWhole = false): number | null {
+  const fields = isWhole && trailers?.();
+  const text = (fields && fields.length > 0 ? new HeaderList(fields) : headers).get("grpc-status");
+  return text !== undefined && /^\d{1,9}$/.test(text) ? Number(text) : null;
+}
+
+/** Whether a reply's head says that the request has failed, in HTTP's way or in gRPC's. */
+export function isFailure(reply: Reply): boolean {
+  return reply.status >= 400 || !!grpcStatusOf(reply);
+}
+
+/** What gRPC clients make of the statuses of the proxy's own errors. */
+const FROM_HTTP: Record<number, GrpcStatusName> = { 400: "INTERNAL", 404: "UNIMPLEMENTED", 500: "UNKNOWN" };
+
+/** An error of the proxy's own, in the form in which a gRPC client shows its cause. */
+export function asGrpcError({ status, headers, body, reset }: Reply): Reply {
+  const fields = statusFields(FROM_HTTP[status] ?? "UNAVAILABLE", new TextDecoder().decode(body as Uint8Array).trim());
+  return { ...trailersOnly([...fields, "x-chaos-error", headers.get("x-chaos-error")!], "proxy"), reset };
+}

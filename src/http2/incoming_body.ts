@@ -1,0 +1,56 @@
+import type { Http2Session, Http2Stream } from "node:http2";
+import { Channel, weighChunk } from "../http/channel.ts";
+import { StreamReset } from "../http/failures.ts";
+
+const NONE: readonly string[] = [];
+
+/** What the other end sends on a stream after its head. It ends cleanly only if that end said that it had finished. */
+export class IncomingBody extends Channel<Uint8Array> {
+  trailers = NONE;
+  /** Whether it has ended as it should; unknown until it has ended. */
+  isWhole: boolean | undefined;
+  readonly #stream: Http2Stream;
+  readonly #session: Http2Session;
+  #onEnd?: (error?: Error) => void;
+
+  /** `onEnd` is called once all that will come is here to be read. */
+  constructor(stream: Http2Stream, onEnd: (error?: Error) => void = () => {}) {
+    super(stream);
+    this.#stream = stream;
+    this.#session = stream.session!;
+    this.#onEnd = onEnd;
+    // A stream that is reset also emits `end`, and by then it looks like one that was finished and then closed.
+    const { push } = stream;
+    stream.push = (chunk) => {
+      if (chunk === null) this.isWhole ??= !(stream.closed || stream.destroyed || stream.aborted);
+      return push.call(stream, chunk);
+    };
+    stream.on("data", (chunk: Uint8Array) => this.push(chunk, weighChunk(chunk)));
+    stream.on("trailers", (_fields, _flags, raw?: string[]) => this.trailers = raw!);
+    stream.on("end", this.#ended).on("close", this.#ended);
+  }
+
+  /** Reads and discards the rest. */
+  abandon(why: unknown): void {
+    this.close(why);
+    this.#stream.resume();
+  }
+
+  readonly #ended = (): void => {
+    const [stream, onEnd] = [this.#stream, this.#onEnd];
+    if (!onEnd) return;
+    this.#onEnd = undefined;
+    // A stream that closes while it is paused keeps what had come.
+    if (stream.readableLength > 0) {
+      stream.removeAllListeners("data");
+      for (let chunk; (chunk = stream.read());) this.push(chunk, weighChunk(chunk));
+    }
+    const error = this.isWhole
+      ? undefined
+      : this.#session.destroyed
+      ? new Error("it closed the connection")
+      : new StreamReset(stream.rstCode);
+    this.close(error);
+    onEnd(error);
+  };
+}

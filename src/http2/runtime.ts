@@ -1,0 +1,40 @@
+import type * as Http2 from "node:http2";
+import process from "node:process";
+import { MAX_HEAD_BYTES } from "../http1/parser.ts";
+
+/** RFC 9113, 7. */
+export const PROTOCOL_ERROR = 1;
+export const INTERNAL_ERROR = 2;
+export const REFUSED_STREAM = 7;
+export const CANCEL = 8;
+export const ENHANCE_YOUR_CALM = 11;
+
+/** The most that are open at once on one connection, at either end. */
+export const MAX_STREAMS = 1000;
+
+/** How much of one stream's body may be on its way, and so how much a reader that has stopped leaves in memory. */
+const STREAM_WINDOW_BYTES = 256 * 1024;
+
+/** Wide enough that only each stream's own window holds it back. */
+export const CONNECTION_WINDOW_BYTES = 2 ** 30;
+
+/** What a header counts for besides its name and value (RFC 9113, 6.5.2). */
+const FIELD_OVERHEAD_BYTES = 32;
+
+export const SESSION_OPTIONS = {
+  settings: {
+    enablePush: false,
+    initialWindowSize: STREAM_WINDOW_BYTES,
+    maxConcurrentStreams: MAX_STREAMS,
+    maxHeaderListSize: MAX_HEAD_BYTES,
+  },
+  // The limits above bound the memory. The runtime's own, which are far lower, would refuse a slow reader's neighbours.
+  maxSessionMemory: 4096,
+  maxHeaderListPairs: MAX_HEAD_BYTES / FIELD_OVERHEAD_BYTES,
+  maxSendHeaderBlockLength: 2 * MAX_HEAD_BYTES,
+} satisfies Http2.SessionOptions;
+
+/** Loaded on first use, so that a proxy which sees only HTTP/1.1 does not pay for it. */
+export function http2(): typeof Http2 {
+  return process.getBuiltinModule("node:http2");
+}

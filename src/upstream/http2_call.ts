@@ -1,0 +1,148 @@
+import type { ClientHttp2Stream, IncomingHttpStatusHeader } from "node:http2";
+import { setImmediate } from "node:timers";
+import { StreamReset } from "../http/failures.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { endToEnd } from "../http/hop_by_hop.ts";
+import type { Body, Reply } from "../http/message.ts";
+import { responseHasBody } from "../http1/response_head.ts";
+import { sendFields, withoutPseudo } from "../http2/fields.ts";
+import { IncomingBody } from "../http2/incoming_body.ts";
+import { endBody, isOpen, writeChunk } from "../http2/outgoing_body.ts";
+import { CANCEL, REFUSED_STREAM } from "../http2/runtime.ts";
+import type { Http2Pool, Http2Upstream } from "./http2_pool.ts";
+import { Replay } from "./replay.ts";
+import type { Caller, UpstreamRequest } from "./transport.ts";
+
+/** An upstream that keeps refusing a request is not just leaving one connection. */
+const MAX_TRIES = 4;
+
+const END_STREAM = 1;
+
+/** One request and its response, on a stream: on another, if the upstream says that it did not handle the first. */
+export class Http2Call {
+  readonly reply: Promise<Reply>;
+  readonly #request: UpstreamRequest;
+  readonly #caller: Caller;
+  readonly #pool: Http2Pool;
+  readonly #upload?: Replay;
+  #resolve!: (reply: Reply) => void;
+  #reject!: (error: unknown) => void;
+  #tries = 0;
+  #stream?: ClientHttp2Stream;
+  #body?: IncomingBody;
+  #head?: { status: number; raw: readonly string[]; isAll: boolean };
+  #hasEnded = false;
+  #isReplied = false;
+  #isCancelled = false;
+
+  constructor(request: UpstreamRequest, caller: Caller, pool: Http2Pool) {
+    this.#request = request;
+    this.#caller = caller;
+    this.#pool = pool;
+    if (request.body !== null && !(request.body instanceof Uint8Array)) this.#upload = new Replay(request.body);
+    this.reply = new Promise((resolve, reject) => {
+      this.#resolve = resolve;
+      this.#reject = reject;
+    });
+    caller.onEnd(() => {
+      if (!this.#body?.isWhole || !caller.readsOn) this.#cancel(CANCELLED);
+    });
+    this.#start();
+  }
+
+  #start(): void {
+    if (this.#isCancelled) return;
+    const upstream = this.#pool.take();
+    if (!upstream) return void this.#pool.grow().then(() => this.#start(), this.#reject);
+    try {
+      this.#open(upstream);
+    } catch (error) {
+      this.#pool.release(upstream);
+      this.#reject(error);
+    }
+  }
+
+  #open(upstream: Http2Upstream): void {
+    const { body } = this.#request;
+    const options = { endStream: body === null, waitForTrailers: body !== null };
+    const stream = sendFields(requestFields(this.#request), (fields) => upstream.session.request(fields, options));
+    const wasReused = upstream.idleSince > 0;
+    this.#stream = stream;
+    this.#tries++;
+    this.#caller.reachedUpstream = true;
+    // A stream that fails also closes, which its body tells.
+    stream.on("error", () => {}).on("close", () => this.#pool.release(upstream));
+    stream.on("headers", (head: IncomingHttpStatusHeader, _flags, raw?: string[]) => {
+      this.#caller.inform(head[":status"]!, withoutPseudo(raw!));
+    });
+    stream.on("response", (head, flags, raw?: string[]) => {
+      this.#head = { status: head[":status"]!, raw: raw!, isAll: (flags & END_STREAM) !== 0 };
+      this.#upload?.forget();
+      // The rest mostly comes with the head, and then needs no stream.
+      setImmediate(() => this.#replyOnce());
+    });
+    this.#body = new IncomingBody(stream, (error) => {
+      if (this.#head) {
+        this.#hasEnded = !error;
+        return this.#replyOnce();
+      }
+      const isRefused = stream.rstCode === REFUSED_STREAM || stream.id! > upstream.lastStreamId;
+      this.#unanswered(error!, isRefused, wasReused);
+    });
+    if (body instanceof Uint8Array) endBody(stream, body, this.#caller.trailers());
+    else if (this.#upload) this.#send(this.#upload, stream);
+  }
+
+  async #send(upload: Replay, stream: ClientHttp2Stream): Promise<void> {
+    try {
+      for await (const chunk of upload.fromStart()) {
+        if (!isOpen(stream)) break;
+        await writeChunk(stream, chunk);
+      }
+      if (isOpen(stream)) return endBody(stream, undefined, this.#caller.trailers());
+    } catch (error) {
+      if (stream === this.#stream) this.#cancel(error);
+    }
+    if (this.#head) this.#caller.discardBody();
+  }
+
+  /** A stream that was refused was not handled, so sending it again repeats nothing (RFC 9113, 8.7). */
+  #unanswered(error: Error, isRefused: boolean, wasReused: boolean): void {
+    const { method, body } = this.#request;
+    const wasStale = wasReused && this.#tries === 1 && !(error instanceof StreamReset) && body === null &&
+      (method === "GET" || method === "HEAD");
+    if (!isRefused && !wasStale) return this.#reject(error);
+    this.#caller.reachedUpstream = false;
+    if (this.#tries < MAX_TRIES && (this.#upload?.canRestart ?? true)) this.#start();
+    else this.#reject(new StreamReset(REFUSED_STREAM));
+  }
+
+  #replyOnce(): void {
+    if (this.#isReplied) return;
+    this.#isReplied = true;
+    const [{ status, raw, isAll }, incoming] = [this.#head!, this.#body!];
+    let body: Body = null;
+    if (!isAll && responseHasBody(this.#request.method, status)) body = this.#hasEnded ? incoming.takeAll() : incoming;
+    const headers = new HeaderList(endToEnd(new HeaderList(withoutPseudo(raw))));
+    this.#resolve({ status, headers, body, source: "upstream", trailers: () => incoming.trailers });
+  }
+
+  #cancel(why: unknown): void {
+    this.#isCancelled = true;
+    this.#body?.abandon(why);
+    if (this.#stream && isOpen(this.#stream)) this.#stream.close(CANCEL);
+    this.#reject(why);
+  }
+}
+
+const CANCELLED = new Error("the call was cancelled");
+
+function requestFields({ method, url, target, headers, wantsTrailers }: UpstreamRequest): string[] {
+  const fields = [":method", method, ":scheme", target.secure ? "https" : "http", ":path", url];
+  for (let i = 0; i < headers.length; i += 2) {
+    const name = headers[i];
+    fields.push(name.length === 4 && name.toLowerCase() === "host" ? ":authority" : name, headers[i + 1]);
+  }
+  if (wantsTrailers) fields.push("te", "trailers");
+  return fields;
+}
