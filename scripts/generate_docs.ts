@@ -13,8 +13,8 @@ import { allFaults } from "../src/faults/list.ts";
 export const GENERATED_PAGES = ["config.md", "faults.md", "control-api.md", "command-line.md"]
   .map((name) => new URL(`../docs/${name}`, import.meta.url));
 
-/** A request to the demo on which a fault's example shows, where `/users/1` will not do. */
-const DEMO_PATHS: Record<string, string> = { sse: "/events", websocket: "/ws" };
+/** A request to the demo on which a fault's example shows, where `GET /users/1` will not do. */
+const DEMO_ROUTES: Record<string, string> = { sse: "GET /events", websocket: "GET /ws", grpc: "POST /shop.Cart/Pay" };
 
 function table(head: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
@@ -52,10 +52,10 @@ function options(schema: JsonSchema): string {
 }
 
 function faultSection({ name, description, options: schema, example }: Fault): string {
-  const config = { target: "demo", routes: { [`GET ${DEMO_PATHS[name] ?? "/users/1"}`]: [{ [name]: example }] } };
-  return `### ${name}\n\n${description}\n\n${options(plainJsonSchema(schema))}\n\n\`\`\`yaml\n${
-    stringify(config)
-  }\`\`\``;
+  const config = { target: "demo", routes: { [DEMO_ROUTES[name] ?? "GET /users/1"]: [{ [name]: example }] } };
+  const keys = plainJsonSchema(schema);
+  const reference = optionRows(keys).length > 0 ? `${options(keys)}\n\n` : "";
+  return `### ${name}\n\n${description}\n\n${reference}\`\`\`yaml\n${stringify(config)}\`\`\``;
 }
 
 const SECTIONS: Record<string, () => string> = {

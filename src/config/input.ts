@@ -1,5 +1,6 @@
 import type { Fault } from "../faults/fault.ts";
 import type { BuiltInFault } from "../faults/list.ts";
+import type { GrpcStatusName } from "../http/grpc.ts";
 import type { Config } from "./schema.ts";
 import type { When } from "../conditions/list.ts";
 
@@ -8,6 +9,7 @@ type Typed<T> = T extends number ? number | string
   : T extends (...args: never[]) => unknown ? T
   : T extends (infer Item)[] ? Typed<Item> | Typed<Item>[]
   : T extends object ? { [Key in keyof T]?: Typed<T[Key]> }
+  : T extends GrpcStatusName ? T | number
   : T extends string ? (string extends T ? string | number : T)
   : T;
 

@@ -31,6 +31,7 @@ function widen(original: JsonSchema): JsonSchema {
   };
   if (schema.anyOf) schema.anyOf = schema.anyOf.map(widen);
   if (schema.type === "number" || schema.type === "integer") return also({ type: "string", pattern: QUANTITY });
+  if (schema["x-numbered"]) return also({ type: "integer", minimum: 0, maximum: schema.enum!.length - 1 });
   if (schema.type === "string" && !schema.enum) {
     return schema["x-kind"] === "commas" ? also({ type: "array" }) : also({ type: "number" }, { type: "boolean" });
   }

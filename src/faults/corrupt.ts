@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { chunks } from "../http/body.ts";
 import { Cut } from "../http/failures.ts";
-import type { Body, Reply } from "../http/message.ts";
+import { type Body, HTTP2, type Reply } from "../http/message.ts";
 import { refuse, whole } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { bodyStep, measure } from "./support/body_fault.ts";
@@ -11,6 +11,7 @@ import { plural } from "../base/words.ts";
 /** Where bytes are flipped in a body whose length cannot be known. */
 const OPENING_BYTES = 64;
 const BAD_CHUNK = new TextEncoder().encode("not-a-chunk-size\r\n");
+const ON_HTTP2 = "reset the stream with PROTOCOL_ERROR";
 
 export const corrupt = fault({
   name: "corrupt",
@@ -18,7 +19,7 @@ export const corrupt = fault({
   options: z.object({
     mode: z.enum(["bytes", "json", "chunk", "noise"]).default("bytes").describe(
       "`bytes` flips bytes; `json` sends cut-off JSON, well framed; `chunk` sends a good head, then bad framing; " +
-        "`noise` sends no HTTP at all",
+        "`noise` sends no HTTP at all. On HTTP/2, those two reset the stream with PROTOCOL_ERROR",
     ),
     count: whole(1, 100_000).optional().describe("How many bytes are flipped, in mode `bytes`. By default 1"),
   }).superRefine(({ mode, count }, ctx) => {
@@ -84,14 +85,14 @@ async function cutJson(ctx: FaultContext, reply: Reply): Promise<void> {
 }
 
 function breakFraming(ctx: FaultContext, reply: Reply): void {
-  ctx.fire("sent a bad chunk size");
+  ctx.fire(ctx.protocol === HTTP2 ? `${ON_HTTP2}, since HTTP/2 has no chunks` : "sent a bad chunk size");
   ctx.spoil();
   reply.headers.delete("content-length");
   reply.body = { [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(new Cut("close", BAD_CHUNK)) }) };
 }
 
 function sendNoise(ctx: FaultContext): never {
-  ctx.fire("sent noise");
+  ctx.fire(ctx.protocol === HTTP2 ? `${ON_HTTP2}, since noise would break other streams too` : "sent noise");
   // With the high bit set, no byte can be taken for part of a status line.
   throw new Cut("close", Uint8Array.from({ length: 256 }, () => 0x80 | ctx.random() * 0x80));
 }

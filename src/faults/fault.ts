@@ -40,6 +40,8 @@ export interface CountOptions {
 /** All that a fault can see and do. Every wait ends, by throwing, when the client leaves. */
 export interface FaultContext {
   readonly request: ProxiedRequest;
+  /** What the client speaks, such as `HTTP/2`; `null` on the edge listener. */
+  readonly protocol: string | null;
   /** The parameters of the route that this rule stands under. */
   readonly params: Params;
   /** Shared by the faults of one request. */
@@ -78,6 +80,8 @@ export interface FaultContext {
   aroundUpstream(step: Step): void;
   /** Sends this request to another upstream. */
   retarget(target: string): void;
+  /** Has the client leave its connection once what it has asked is answered. Gives whether the listener can. */
+  goAway(): boolean;
   /** Delivers the request once more and discards the answer. It goes on after the client has left. */
   resend(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { openToPage } from "../http/cors.ts";
+import { grpcStatusName, isGrpc, statusFields, trailersOnly } from "../http/grpc.ts";
 import { answer } from "../http/message.ts";
 import { time } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
@@ -8,11 +9,13 @@ import { corsOption } from "./support/failure.ts";
 import { paced } from "./support/pace.ts";
 import { formatTime } from "../base/words.ts";
 
+const PREFIX = "x-envoy-fault-";
+
 export const headerFaults = fault({
   name: "headerFaults",
   description: "Lets each caller choose its own faults with Envoy's headers, which it strips: " +
-    "x-envoy-fault-delay-request (ms), -abort-request (a status), -throughput-response (KiB/s), and a -percentage twin " +
-    "of each.",
+    "x-envoy-fault-delay-request (ms), -abort-request (a status), -abort-grpc-request (a gRPC status's number), " +
+    "-throughput-response (KiB/s), and a -percentage twin of each. The two aborts share -abort-request-percentage.",
   options: z.object({
     maxDelayMs: time().default(60_000).describe("A longer delay is shortened to this"),
     cors: corsOption,
@@ -21,7 +24,9 @@ export const headerFaults = fault({
   explain: () => "obeys the caller's x-envoy-fault headers",
   create: ({ maxDelayMs, cors }) => async (ctx, next) => {
     const delay = take(ctx, "delay-request", 0, Infinity);
-    const status = take(ctx, "abort-request", 200, 599);
+    const grpcStatus = read(ctx, "abort-grpc-request", 0, 16);
+    const httpStatus = read(ctx, "abort-request", 200, 599);
+    const aborts = isDrawn(ctx, "abort-request", httpStatus ?? grpcStatus);
     const kib = take(ctx, "throughput-response", 1, Infinity);
     const done: string[] = [];
     const fire = (detail: string): void => {
@@ -32,9 +37,16 @@ export const headerFaults = fault({
       fire(`waited ${formatTime(Math.min(delay, maxDelayMs))}`);
       await ctx.sleep(Math.min(delay, maxDelayMs));
     }
-    if (status) {
-      fire(`answered ${status}`);
-      const reply = answer(status, "Aborted by x-envoy-fault-abort-request");
+    if (aborts && httpStatus === undefined) {
+      const status = grpcStatusName(grpcStatus!);
+      if (isGrpc(ctx.request.headers)) {
+        fire(`ended the call with ${status}`);
+        return trailersOnly(statusFields(status, "Aborted by x-envoy-fault-abort-grpc-request"));
+      }
+      ctx.skip("x-envoy-fault-abort-grpc-request came on a request that is not a gRPC call");
+    } else if (aborts) {
+      fire(`answered ${httpStatus}`);
+      const reply = answer(httpStatus!, "Aborted by x-envoy-fault-abort-request");
       if (cors !== false) openToPage(ctx.request.headers, reply.headers);
       return reply;
     }
@@ -52,15 +64,22 @@ export const headerFaults = fault({
 
 /** Removes a header and its percentage twin, and gives its value if that is valid and the draw falls its way. */
 function take(ctx: FaultContext, what: string, min: number, max: number): number | undefined {
-  const read = (name: string, low: number, high: number): number | undefined => {
-    const text = ctx.request.headers.get(name);
-    if (text === undefined) return undefined;
-    ctx.request.headers.delete(name);
-    if (/^\d+$/.test(text) && Number(text) >= low && Number(text) <= high) return Number(text);
-    ctx.skip(`${name} is not a whole number ${high === Infinity ? `of ${low} or more` : `from ${low} to ${high}`}`);
-    return NaN;
-  };
-  const value = read(`x-envoy-fault-${what}`, min, max);
-  const percentage = read(`x-envoy-fault-${what}-percentage`, 0, Infinity) ?? 100;
-  return value && ctx.random(what) * 100 < percentage ? value : undefined;
+  const value = read(ctx, what, min, max) || undefined;
+  return isDrawn(ctx, what, value) ? value : undefined;
+}
+
+function isDrawn(ctx: FaultContext, what: string, value: number | undefined): boolean {
+  const isGiven = ctx.request.headers.has(`${PREFIX}${what}-percentage`);
+  const percentage = isGiven ? read(ctx, `${what}-percentage`, 0, Infinity) ?? 0 : 100;
+  return value !== undefined && ctx.random(what) * 100 < percentage;
+}
+
+/** Removes a header, and gives its value if that is valid. */
+function read(ctx: FaultContext, what: string, min: number, max: number): number | undefined {
+  const name = PREFIX + what;
+  const text = ctx.request.headers.get(name);
+  if (text === undefined) return undefined;
+  ctx.request.headers.delete(name);
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  ctx.skip(`${name} is not a whole number ${max === Infinity ? `of ${min} or more` : `from ${min} to ${max}`}`);
 }

@@ -11,6 +11,8 @@ import { failNth } from "./fail_nth.ts";
 import { failRandomly } from "./fail_randomly.ts";
 import type { Fault } from "./fault.ts";
 import { forward } from "./forward.ts";
+import { goaway } from "./goaway.ts";
+import { grpc } from "./grpc.ts";
 import { hang } from "./hang.ts";
 import { headerFaults } from "./header_faults.ts";
 import { headerTransform } from "./header_transform.ts";
@@ -49,6 +51,8 @@ const BUILT_IN = [
   forward,
   sse,
   websocket,
+  grpc,
+  goaway,
   headerFaults,
 ];
 

@@ -1,10 +1,16 @@
 import { Buffer } from "node:buffer";
 import type { Writable } from "node:stream";
+import { within } from "../base/deadline.ts";
+import { isGrpc, UNARY_MS } from "./grpc.ts";
 import type { HeaderList } from "./header_list.ts";
 import type { Body } from "./message.ts";
 
 /** The most that any fault holds of one body, before or after decompression. */
 export const BUFFER_LIMIT = 16 * 1024 * 1024;
+
+const STREAMING = new Error(`the body is a gRPC stream, still open after ${UNARY_MS} ms`);
+
+type Read = Promise<IteratorResult<Uint8Array>>;
 
 /** A request or a reply. */
 export interface Message {
@@ -29,8 +35,9 @@ export function knownLength({ headers, body }: Message): number | undefined {
 }
 
 /**
- * Reads a message's body into memory and leaves it there. If the body is too large or breaks off, this gives the reason
- * instead, and the message is left to play out as it would have: the same bytes, then the rest or the same failure.
+ * Reads a message's body into memory and leaves it there. If the body is too large, breaks off or is a gRPC stream, this
+ * gives the reason instead, and the message is left to play out as it would have: the same bytes, then the rest or the
+ * same failure.
  */
 export async function buffer(message: Message, limit = BUFFER_LIMIT): Promise<Uint8Array | string> {
   const tooLarge = `the body is over ${limit / 1024 / 1024} MiB`;
@@ -39,23 +46,29 @@ export async function buffer(message: Message, limit = BUFFER_LIMIT): Promise<Ui
   if (body === null || body instanceof Uint8Array) return body ?? new Uint8Array();
   const rest = body[Symbol.asyncIterator]();
   const read = new Collector();
+  // The rest of a gRPC stream may be waiting for an answer to what has come so far.
+  const deadline = isGrpc(message.headers) ? performance.now() + UNARY_MS : undefined;
+  let next: Read | undefined;
   try {
     while (read.size <= limit) {
-      const { done, value } = await rest.next();
+      next = rest.next();
+      const { done, value } = await (deadline
+        ? within(Math.max(0, deadline - performance.now()), next, () => STREAMING)
+        : next);
       if (done) return message.body = read.take();
       read.add(value);
     }
-    message.body = replay(read, rest);
+    message.body = replay(read, rest.next.bind(rest));
     return tooLarge;
   } catch (error) {
-    message.body = replay(read, { next: () => Promise.reject(error) });
-    return "the body broke off";
+    message.body = replay(read, rest.next.bind(rest), next);
+    return error === STREAMING ? STREAMING.message : "the body broke off";
   }
 }
 
-async function* replay(read: Collector, rest: AsyncIterator<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* replay(read: Collector, next: () => Read, asked?: Read): AsyncGenerator<Uint8Array> {
   if (read.size > 0) yield read.take();
-  yield* { [Symbol.asyncIterator]: () => rest };
+  for (let result = await (asked ?? next()); !result.done; result = await next()) yield result.value;
 }
 
 /** Resolves when a stream that refused more can take it, or has closed. */

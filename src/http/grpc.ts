@@ -27,6 +27,8 @@ export type GrpcStatusName = keyof typeof STATUSES;
 
 export const GRPC_STATUS_NAMES = Object.keys(STATUSES) as GrpcStatusName[];
 
+export const DEADLINE_EXCEEDED = 4;
+
 export const PUSHBACK = "grpc-retry-pushback-ms";
 
 /** Nothing on the wire tells a unary call from a stream, so a body that takes longer than this is taken for a stream. */
@@ -67,6 +69,11 @@ export function grpcStatusOf({ headers, trailers }: Reply, isWhole = false): num
   return text !== undefined && /^\d{1,9}$/.test(text) ? Number(text) : null;
 }
 
+/** A reply's headers; for a call that failed, also its trailers, which say why and when to try again. */
+export function fieldsOf({ headers, trailers }: Reply, grpcStatus: number | null): readonly string[] {
+  return grpcStatus && trailers ? [...headers.raw, ...trailers()] : headers.raw;
+}
+
 /** Whether a reply's head says that the request has failed, in HTTP's way or in gRPC's. */
 export function isFailure(reply: Reply): boolean {
   return reply.status >= 400 || !!grpcStatusOf(reply);
@@ -76,7 +83,9 @@ export function isFailure(reply: Reply): boolean {
 const FROM_HTTP: Record<number, GrpcStatusName> = { 400: "INTERNAL", 404: "UNIMPLEMENTED", 500: "UNKNOWN" };
 
 /** An error of the proxy's own, in the form in which a gRPC client shows its cause. */
-export function asGrpcError({ status, headers, body, reset }: Reply): Reply {
+export function asGrpcError(reply: Reply): Reply {
+  const { status, headers, body, reset } = reply;
+  if (reset !== undefined) return reply;
   const fields = statusFields(FROM_HTTP[status] ?? "UNAVAILABLE", new TextDecoder().decode(body as Uint8Array).trim());
-  return { ...trailersOnly([...fields, "x-chaos-error", headers.get("x-chaos-error")!], "proxy"), reset };
+  return trailersOnly([...fields, "x-chaos-error", headers.get("x-chaos-error")!], "proxy");
 }

@@ -1,6 +1,7 @@
 import type { Http2Session, Http2Stream } from "node:http2";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { StreamReset } from "../http/failures.ts";
+import { isOpen } from "./runtime.ts";
 
 const NONE: readonly string[] = [];
 
@@ -22,7 +23,7 @@ export class IncomingBody extends Channel<Uint8Array> {
     // A stream that is reset also emits `end`, and by then it looks like one that was finished and then closed.
     const { push } = stream;
     stream.push = (chunk) => {
-      if (chunk === null) this.isWhole ??= !(stream.closed || stream.destroyed || stream.aborted);
+      if (chunk === null) this.isWhole ??= isOpen(stream);
       return push.call(stream, chunk);
     };
     stream.on("data", (chunk: Uint8Array) => this.push(chunk, weighChunk(chunk)));
@@ -45,7 +46,8 @@ export class IncomingBody extends Channel<Uint8Array> {
       stream.removeAllListeners("data");
       for (let chunk; (chunk = stream.read());) this.push(chunk, weighChunk(chunk));
     }
-    const error = this.isWhole
+    // Deno may have had all of a request before it announces the stream.
+    const error = (this.isWhole ??= isOpen(stream))
       ? undefined
       : this.#session.destroyed
       ? new Error("it closed the connection")

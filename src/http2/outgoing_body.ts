@@ -3,13 +3,10 @@ import { drained } from "../http/body.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import { sendFields } from "./fields.ts";
+import { isOpen } from "./runtime.ts";
 
 // These are for streams that were opened with `waitForTrailers`. On any other, the runtimes mark the body as finished
 // before they reset the stream, and the other end takes a part of it for the whole.
-
-export function isOpen(stream: Http2Stream): boolean {
-  return !stream.closed && !stream.destroyed && !stream.aborted;
-}
 
 /** The next chunk waits for what this gives. */
 export function writeChunk(stream: Http2Stream, chunk: Uint8Array): Promise<void> | undefined {

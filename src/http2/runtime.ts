@@ -34,6 +34,10 @@ export const SESSION_OPTIONS = {
   maxSendHeaderBlockLength: 2 * MAX_HEAD_BYTES,
 } satisfies Http2.SessionOptions;
 
+export function isOpen(stream: Http2.Http2Stream): boolean {
+  return !stream.closed && !stream.destroyed && !stream.aborted;
+}
+
 /** Loaded on first use, so that a proxy which sees only HTTP/1.1 does not pay for it. */
 export function http2(): typeof Http2 {
   return process.getBuiltinModule("node:http2");

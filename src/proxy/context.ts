@@ -44,6 +44,10 @@ export class Context implements FaultContext {
     return this.#chain.exchange.request;
   }
 
+  get protocol(): string | null {
+    return this.#chain.exchange.link.protocol;
+  }
+
   get params(): Params {
     return this.#match.params;
   }
@@ -134,6 +138,12 @@ export class Context implements FaultContext {
 
   retarget(target: string): void {
     this.#chain.exchange.target = parseTarget(target);
+  }
+
+  goAway(): boolean {
+    const { link } = this.#chain.exchange;
+    link.goAway?.();
+    return link.goAway !== undefined;
   }
 
   resend(): Promise<void> {

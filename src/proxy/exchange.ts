@@ -6,6 +6,7 @@ import { BodyWatcher } from "../calls/body_watcher.ts";
 import { type Call, describeCall } from "../calls/call.ts";
 import type { UpstreamOptions } from "../config/schema.ts";
 import { ClientLeft } from "../http/failures.ts";
+import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
 import type { ProxiedRequest, Reply } from "../http/message.ts";
@@ -235,7 +236,8 @@ export class Exchange implements Observed, Watcher, Caller {
     const { sent, body, received } = this;
     const now = performance.now();
     const { operation, effect, callId, keys } = this.describeCall();
-    const spoiled = this.spoiled || this.reachedUpstream && sent?.source === "fault" && sent.status >= 400;
+    const spoiled = this.spoiled || this.reachedUpstream && sent?.source === "fault" && isFailure(sent);
+    const grpcStatus = sent ? grpcStatusOf(sent, ending === "complete" || ending === "broken") : null;
     // Leaving a live stream is how a client says that it has had enough.
     const gaveUp = ending === "left" && (!sent || !isLive(sent.headers) && now - this.#sentAt! > READING_MS);
     const outcome = outcomeOf(ending, sent);
@@ -252,7 +254,7 @@ export class Exchange implements Observed, Watcher, Caller {
       host: this.host,
       service: null,
       protocol: this.link.protocol,
-      grpcStatus: null,
+      grpcStatus,
       method: received.method,
       url: received.url,
       operation,
@@ -260,13 +262,14 @@ export class Exchange implements Observed, Watcher, Caller {
       callId,
       keys,
       requestHeaders: received.headers.raw,
-      responseHeaders: sent?.headers.raw ?? NONE,
+      responseHeaders: sent ? fieldsOf(sent, grpcStatus) : NONE,
       bodyHash: body ? body.seen.hash : EMPTY_BODY_HASH,
-      status: sent?.status ?? null,
+      status: sent && sent.reset === undefined ? sent.status : null,
       outcome,
       reachedUpstream: this.reachedUpstream,
       spoiled,
-      unanswered: spoiled || gaveUp || outcome === "upstream-error",
+      // A gRPC client's timeout travels with its call, so the upstream may be the first to act on it.
+      unanswered: spoiled || gaveUp || outcome === "upstream-error" || grpcStatus === DEADLINE_EXCEEDED,
       results: this.results ?? NONE,
       earlier: 0,
     };

@@ -1,6 +1,7 @@
 import { atMost } from "../base/deadline.ts";
 import { CONTENT_LIMIT } from "../calls/body_watcher.ts";
 import { ClientLeft, Cut, ProxyError } from "../http/failures.ts";
+import { asGrpcError, isFailure, isGrpc, UNARY_MS } from "../http/grpc.ts";
 import { errorReply, type Reply } from "../http/message.ts";
 import type { Link } from "../listeners/link.ts";
 import { show } from "../schema/issue.ts";
@@ -30,8 +31,9 @@ export async function handle(link: Link, parts: ProxyParts): Promise<Response> {
   }
   if (outcome instanceof Cut) return link.cut(outcome);
   if (exchange.ended) return link.cut(new Cut());
-  mark(outcome, exchange);
-  return exchange.send(outcome);
+  const reply = outcome.source === "proxy" && isGrpc(link.headers) ? asGrpcError(outcome) : outcome;
+  mark(reply, exchange);
+  return exchange.send(reply);
 }
 
 function run(exchange: Exchange): Promise<Reply> {
@@ -49,9 +51,10 @@ async function beforeFailing(exchange: Exchange, outcome: Reply | Cut): Promise<
   const source = outcome instanceof Cut ? "cut" : outcome.source;
   // Asking for the body would send a 100, which only a fault's answer is worth. Nothing waits unless a fault has fired.
   if (body?.seen.hash === null && source !== "upstream" && (source === "fault" || !request.headers.has("expect"))) {
-    await atMost(source === "proxy" ? 0 : HASH_WAIT_MS, body.discard(CONTENT_LIMIT));
+    const waitMs = source === "proxy" ? 0 : isGrpc(request.headers) ? UNARY_MS : HASH_WAIT_MS;
+    await atMost(waitMs, body.discard(CONTENT_LIMIT));
   }
-  if (outcome instanceof Cut || exchange.spoiled || source === "fault" && outcome.status >= 400) await exchange.hold();
+  if (outcome instanceof Cut || exchange.spoiled || source === "fault" && isFailure(outcome)) await exchange.hold();
   else if (exchange.mayBeSpoiled && outcome.body !== null && !(outcome.body instanceof Uint8Array)) {
     outcome.body = heldOnceSpoiled(exchange, outcome.body);
   }

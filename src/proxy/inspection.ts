@@ -3,6 +3,7 @@ import { mayHoldOperation } from "../calls/call.ts";
 import { type Content, NO_CONTENT } from "../calls/content.ts";
 import { nameOf, operationsOf } from "../calls/operation.ts";
 import { buffer } from "../http/body.ts";
+import { isGrpc } from "../http/grpc.ts";
 import type { Exchange } from "./exchange.ts";
 
 /** Looks into one request for the rules that ask, once for them all. Text stands for why that could not be done. */
@@ -29,7 +30,7 @@ export class Inspection {
     const { body, request } = this.#exchange;
     if (!body) return NO_CONTENT;
     const read = body.seen.hash === null ? await buffer(request, CONTENT_LIMIT) : undefined;
-    return read === TOO_LARGE ? read : body.seen.content;
+    return typeof read === "string" && (read === TOO_LARGE || isGrpc(request.headers)) ? read : body.seen.content;
   }
 
   async #readOperations(): Promise<readonly string[] | string> {

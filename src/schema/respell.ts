@@ -48,8 +48,12 @@ function createReader(schema: z.core.$ZodType): Reader {
       };
     }
     case "enum": {
-      const names = new Map(Object.values(def.entries).map((name) => [fold(String(name)), name]));
-      return (value) => (typeof value === "string" ? names.get(fold(value.trim())) : undefined) ?? plain(value);
+      const listed = Object.values(def.entries);
+      const names = new Map<unknown, unknown>(listed.map((name) => [fold(String(name)), name]));
+      if (meta["x-numbered"]) listed.forEach((name, place) => names.set(place, name));
+      return (value) =>
+        names.get(readNumber(value)) ?? (typeof value === "string" ? names.get(fold(value.trim())) : undefined) ??
+          plain(value);
     }
     case "number":
       return byKind ?? ((value) => readNumber(value));

@@ -1,6 +1,7 @@
 // The kinds of value that options are made of. `x-kind` tells the config reader which spellings to accept, and forms
 // which control to show.
 import * as z from "zod";
+import { GRPC_STATUS_NAMES, type GrpcStatusName } from "../http/grpc.ts";
 import { HEADER_NAME, HEADER_VALUE } from "../http/header_list.ts";
 import { DEMO } from "../http/target.ts";
 
@@ -32,6 +33,12 @@ export function whole(min: number, max?: number): z.ZodInt {
 
 export function seed(): z.ZodType<string | number> {
   return z.union([z.string(), z.number()], "expected a number or text").meta({ "x-kind": "seed" });
+}
+
+/** `x-numbered` lets a name's place in the list stand for it. */
+export function grpcStatus(): z.ZodType<GrpcStatusName> {
+  const error = `expected a gRPC status, by its number from 0 to 16 or its name: ${GRPC_STATUS_NAMES.join(", ")}`;
+  return z.enum(GRPC_STATUS_NAMES, error).meta({ "x-numbered": true });
 }
 
 /** The user's own JSON, which is taken as written. */

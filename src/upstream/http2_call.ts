@@ -7,8 +7,8 @@ import type { Body, Reply } from "../http/message.ts";
 import { responseHasBody } from "../http1/response_head.ts";
 import { sendFields, withoutPseudo } from "../http2/fields.ts";
 import { IncomingBody } from "../http2/incoming_body.ts";
-import { endBody, isOpen, writeChunk } from "../http2/outgoing_body.ts";
-import { CANCEL, REFUSED_STREAM } from "../http2/runtime.ts";
+import { endBody, writeChunk } from "../http2/outgoing_body.ts";
+import { CANCEL, isOpen, REFUSED_STREAM } from "../http2/runtime.ts";
 import type { Http2Pool, Http2Upstream } from "./http2_pool.ts";
 import { Replay } from "./replay.ts";
 import type { Caller, UpstreamRequest } from "./transport.ts";
@@ -98,12 +98,14 @@ export class Http2Call {
       for await (const chunk of upload.fromStart()) {
         if (!isOpen(stream)) break;
         await writeChunk(stream, chunk);
+        // The next chunk may be another stream's.
+        if (!isOpen(stream)) break;
       }
       if (isOpen(stream)) return endBody(stream, undefined, this.#caller.trailers());
     } catch (error) {
       if (stream === this.#stream) this.#cancel(error);
     }
-    if (this.#head) this.#caller.discardBody();
+    if (stream === this.#stream && this.#head) this.#caller.discardBody();
   }
 
   /** A stream that was refused was not handled, so sending it again repeats nothing (RFC 9113, 8.7). */

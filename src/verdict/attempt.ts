@@ -1,5 +1,6 @@
 import type { Expectations } from "../config/verdict_schema.ts";
 import { couldRead } from "../http/cors.ts";
+import { isGrpc, PUSHBACK, statusMeant } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { pathOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
@@ -18,7 +19,9 @@ export interface Attempt {
   readonly id: number;
   readonly start: number;
   readonly end: number;
+  /** For a gRPC call, the HTTP status that means the same as `grpcStatus`. */
   readonly status: number | null;
+  readonly grpcStatus: number | null;
   readonly connection: number;
   readonly keys: readonly number[];
   readonly reachedUpstream: boolean;
@@ -27,7 +30,7 @@ export interface Attempt {
   /** Whether it is a write that is not safe to repeat, reached the upstream, and got no usable answer. */
   readonly isLostWrite: boolean;
   readonly waitedMs: number;
-  /** What its answer's `Retry-After` asked for, if the client could read that. */
+  /** What its answer's `Retry-After`, or gRPC's pushback, asked for, if the client could read that. */
   readonly retryAfterMs?: number;
   /** Until when another attempt counts as its retry. */
   readonly deadline: number;
@@ -39,7 +42,8 @@ export interface Attempt {
 
 /** Whether a request could be the start of any finding. Most are not, and cost the verdict next to nothing. */
 export function isSuspect(record: TrafficRecord, expect: Expectations): boolean {
-  return hasFailed(record) || waitedTooLong(record.waitedMs, expect) || !!expect.noRetryOn?.includes(record.status!);
+  return hasFailed(record) || waitedTooLong(record.waitedMs, expect) ||
+    !!expect.noRetryOn?.includes(statusMeant(record)!);
 }
 
 export function waitedTooLong(waitedMs: number, { timeoutMs = Infinity }: Expectations): boolean {
@@ -55,16 +59,17 @@ export function isClients(
 }
 
 export function toAttempt(record: TrafficRecord): Attempt {
-  const { id, start, durationMs, status, outcome, connection, keys, reachedUpstream, waitedMs } = record;
+  const { id, start, durationMs, grpcStatus, outcome, connection, keys, reachedUpstream, waitedMs } = record;
   const [request, answer] = [new HeaderList(record.requestHeaders), new HeaderList(record.responseHeaders)];
   const end = start + durationMs - (outcome === "client-left" ? Math.min(LEAVING_MS, durationMs / 2) : 0);
   const failed = hasFailed(record);
-  const askedMs = failed ? retryAfter(answer, end) : undefined;
+  const askedMs = !failed ? undefined : isGrpc(request) ? pushback(answer) : retryAfter(answer, end);
   return {
     id,
     start,
     end,
-    status,
+    status: statusMeant(record),
+    grpcStatus,
     connection,
     keys,
     reachedUpstream,
@@ -85,9 +90,15 @@ function isLostWrite({ effect, reachedUpstream, unanswered }: TrafficRecord): bo
 /** A client that cancels a read of its own accord has not failed, and nor has one that polls for a 404 to go away. */
 function hasFailed(record: TrafficRecord): boolean {
   const { outcome, spoiled } = record;
-  const status = record.status ?? 0;
+  const status = statusMeant(record) ?? 0;
   return spoiled || status >= 500 || status === 429 || status === 408 || outcome === "upstream-error" ||
     outcome === "injected" && status >= 400 || isLostWrite(record);
+}
+
+/** gRPC clients do not read `Retry-After`, even on an HTTP error. */
+function pushback(headers: HeaderList): number | undefined {
+  const ms = Number(headers.get(PUSHBACK));
+  return ms > 0 ? ms : undefined;
 }
 
 /** RFC 9110, 10.2.3: seconds, or a date. Some APIs add `Retry-After-Ms`, which their SDKs obey in its place. */

@@ -39,11 +39,12 @@ test("each fault's example in the reference fires", async (t) => {
   await Promise.all([...allFaults().keys()].map(async (name, i) => {
     const { config } = readConfig(examples[i].replace("http://localhost:4001", other.url));
     const p = await t.library({ ...config, seed: 1 }, { up: other });
-    const path = Object.keys(config.routes)[0].split(" ")[1];
+    const [method, path] = Object.keys(config.routes)[0].split(" ");
+    const headers = { "x-envoy-fault-abort-request": 503, "content-type": "application/grpc" };
     await until(async () => {
       if (name === "websocket") {
         for (const socket of Array(3).fill(await openSocket(t, p.url + path))) socket.send("hi");
-      } else await p.send(path, { headers: { "x-envoy-fault-abort-request": 503 } });
+      } else await p.send(path, { method, headers });
       const [{ faults, fired }] = (await p.api("stats")).rules;
       return faults[0] === name && fired > 0;
     }, `${name} to fire`);

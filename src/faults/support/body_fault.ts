@@ -1,4 +1,5 @@
 import { buffer, knownLength } from "../../http/body.ts";
+import { isGrpc } from "../../http/grpc.ts";
 import { isLive } from "../../http/media_type.ts";
 import type { Reply } from "../../http/message.ts";
 import type { FaultContext, MaybePromise, Stage, Step } from "../fault.ts";
@@ -25,7 +26,7 @@ export function bodyStep(stage: Stage, act: Act): Step {
 export async function measure(reply: Reply): Promise<number | string> {
   const length = knownLength(reply);
   if (length !== undefined) return length;
-  if (isLive(reply.headers)) return "a live stream has no length";
+  if (isLive(reply.headers) && !isGrpc(reply.headers)) return "a live stream has no length";
   const bytes = await buffer(reply);
   return typeof bytes === "string" ? bytes : bytes.length;
 }

@@ -1,3 +1,4 @@
+import { PUSHBACK } from "../../http/grpc.ts";
 import type { Attempt } from "../attempt.ts";
 import { runsOf } from "../callers.ts";
 import type { Check } from "./check.ts";
@@ -6,13 +7,15 @@ const GRACE_MS = 50;
 
 export const ignoredRetryAfter: Check = {
   kind: "ignored-retry-after",
-  fix: "Read Retry-After, which may be seconds or a date, and wait at least that long before the next attempt.",
+  fix:
+    "Read Retry-After, which may be seconds or a date, or gRPC's pushback, and wait at least that long before the next attempt.",
   blames: (next, caller) => isEarly(next, caller.at(-1)!),
   find: ({ callers }) =>
     callers.flatMap((caller) => runsOf(caller, isEarly)).filter((run) => run.length > 1).map((attempts) => {
       const [first, second] = attempts;
       const [waited, asked] = [second.start - first.end, first.retryAfterMs!].map(Math.round);
-      return { attempts, what: `was retried after ${waited} ms, though Retry-After asked for ${asked} ms` };
+      const header = first.grpcStatus === null ? "Retry-After" : PUSHBACK;
+      return { attempts, what: `was retried after ${waited} ms, though ${header} asked for ${asked} ms` };
     }),
 };
 

@@ -1,4 +1,5 @@
 import type { Expectations } from "../../config/verdict_schema.ts";
+import { grpcStatusName } from "../../http/grpc.ts";
 import type { Attempt } from "../attempt.ts";
 import { runsOf } from "../callers.ts";
 import type { Check } from "./check.ts";
@@ -10,8 +11,15 @@ export const retriedPermanentError: Check = {
   find: ({ callers, expect }) =>
     callers.flatMap((caller) => runsOf(caller, (next, last) => isInVain(next, last, expect)))
       .filter((run) => run.length > 1)
-      .map((attempts) => ({ attempts, what: `was sent again after a ${attempts[0].status}, which noRetryOn lists` })),
+      .map((attempts) => ({
+        attempts,
+        what: `was sent again after ${statusWords(attempts[0])}, which noRetryOn lists`,
+      })),
 };
+
+function statusWords({ status, grpcStatus }: Attempt): string {
+  return grpcStatus ? `${grpcStatusName(grpcStatus)}, gRPC's ${status}` : `a ${status}`;
+}
 
 function isInVain(next: Attempt, last: Attempt, { noRetryOn }: Expectations): boolean {
   return noRetryOn !== undefined && noRetryOn.includes(last.status!) && next.start <= last.deadline;
