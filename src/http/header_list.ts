@@ -26,6 +26,13 @@ export class HeaderList {
     return new HeaderList(raw);
   }
 
+  /** On Deno, iterating would cost seven times as much. */
+  static fromWeb(headers: Headers): HeaderList {
+    const raw: string[] = [];
+    headers.forEach((value, name) => raw.push(name, value));
+    return new HeaderList(raw);
+  }
+
   /** All lines of this name, joined. */
   get(name: string): string | undefined {
     const { raw } = this;

@@ -48,7 +48,7 @@ export class WebLink implements Link {
     this.method = request.method;
     this.target = target || "/";
     this.scheme = scheme;
-    this.headers = HeaderList.from(request.headers);
+    this.headers = HeaderList.fromWeb(request.headers);
     // HTTP/2 carries the host outside the headers.
     if (!this.headers.has("host")) this.headers.append("host", host);
     this.websocket = client.upgrade !== undefined && this.headers.get("upgrade")?.toLowerCase() === "websocket";

@@ -12,6 +12,7 @@ import { type Caller, signsInConnection, type Transport, type UpstreamRequest } 
 import { untraced } from "./untraced.ts";
 
 const SIZED_BYTES = 1024 * 1024;
+const READ_BYTES = 64 * 1024;
 
 /** Calls upstreams with the standard `fetch` and `WebSocket`, for hosts that give no sockets. */
 export class FetchTransport implements Transport {
@@ -61,7 +62,7 @@ function withNoProxy<T>(create: () => T): T {
 async function request(call: UpstreamRequest, caller: Caller, more: object): Promise<Reply> {
   const { target, method, url, insecure } = call;
   const sent = new HeaderList(call.headers);
-  const body = await framed({ headers: sent, body: call.body });
+  const body = call.body && await framed({ headers: sent, body: call.body });
   if ((method === "GET" || method === "HEAD") && Number(sent.get("content-length") ?? 0) > 0) {
     throw new Error(`fetch cannot send a ${method} with a body; use the socket listener`);
   }
@@ -93,7 +94,7 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
     throw error;
   });
 
-  const received = new HeaderList(endToEnd(HeaderList.from(response.headers)));
+  const received = new HeaderList(endToEnd(HeaderList.fromWeb(response.headers)));
   const stream = method === "HEAD" ? null : response.body;
   if (stream && wasDecoded(received.get("content-encoding") ?? "", sent)) {
     received.delete("content-encoding");
@@ -108,8 +109,8 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
 
 /** A body that came whole with its head, as most do, is given as bytes, which spares two streams. No other is waited for. */
 async function bodyOf(stream: ReadableStream<Uint8Array>, length: number, onEnd: () => void): Promise<Body> {
-  const reader = stream.getReader();
-  let reading = reader.read();
+  const read = readerOf(stream, length);
+  let reading = read();
   const first = await new Promise<Uint8Array | void>((resolve) => {
     setImmediate(resolve);
     reading.then(({ value }) => resolve(value), () => resolve());
@@ -117,13 +118,23 @@ async function bodyOf(stream: ReadableStream<Uint8Array>, length: number, onEnd:
   if (first?.length === length) {
     onEnd();
     // Reading its end frees it.
-    reader.read().catch(() => {});
+    read().catch(() => {});
     return first;
   }
   return (async function* (): AsyncGenerator<Uint8Array> {
-    for (let next; !(next = await reading).done; reading = reader.read()) yield next.value;
+    for (let next; !(next = await reading).done; reading = read()) yield next.value;
     onEnd();
   })();
+}
+
+/** Deno allocates 64 KiB for every read unless it is handed a buffer, which for a small body is a quarter of all the work. */
+function readerOf(stream: ReadableStream<Uint8Array>, length: number): () => Promise<ReadableStreamReadResult<Uint8Array>> {
+  if ("Deno" in globalThis && length < READ_BYTES) {
+    const reader = stream.getReader({ mode: "byob" });
+    return () => reader.read(new Uint8Array(length + 1));
+  }
+  const reader = stream.getReader();
+  return () => reader.read();
 }
 
 /** `fetch` may chunk any stream, so a small body goes as bytes, with its length, and an empty one as none. */
