@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost } from "../base/deadline.ts";
+import { keepShape } from "../base/keep_shape.ts";
 import { Cut } from "../http/failures.ts";
 import { MESSAGE_LIMIT } from "../http/tunnel.ts";
 import { UNWRITTEN_BYTES, WebPeer, type WebSocketLike } from "../websocket/web_peer.ts";
@@ -30,7 +31,8 @@ function onDeno(handler: Handler, { host, port, reusePort }: ListenOptions, head
       return new Response(null, { status: 500 });
     },
   };
-  const serve: Deno.ServeHandler<Deno.NetAddr> = (request, { remoteAddr }) => {
+  const serve: Deno.ServeHandler<Deno.NetAddr> = (request, info) => {
+    const { remoteAddr } = keepShape(info);
     const upgrade: Upgrade = (protocol) => {
       const { socket, response } = Deno.upgradeWebSocket(request, { protocol, idleTimeout: 0 });
       const peer = WebPeer.of(socket);

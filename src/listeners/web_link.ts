@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { keepShape } from "../base/keep_shape.ts";
 import { knownLength } from "../http/body.ts";
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -78,7 +79,7 @@ export class WebLink implements Link {
 
   send(reply: Reply): Response {
     const { status, statusText, body, tunnel } = reply;
-    // Deno also aborts the signal once it has the response, so from here on the body's reader tells who left.
+    // Without `no-legacy-abort`, Deno also aborts once it has the response. From here on the body's reader tells who left.
     this.#request.signal.removeEventListener("abort", this.#left);
     if (tunnel) return this.#upgrade(reply, tunnel);
     const headers = new HeaderList(reply.headers.raw);
@@ -90,7 +91,7 @@ export class WebLink implements Link {
     }
     const response = new Response(hasBody ? body as Uint8Array<ArrayBuffer> | null : null, init);
     this.#watcher?.end("complete");
-    return response;
+    return keepShape(response);
   }
 
   cut(): Response {

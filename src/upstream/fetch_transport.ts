@@ -1,5 +1,5 @@
 import process from "node:process";
-import { setImmediate } from "node:timers";
+import { keepShape } from "../base/keep_shape.ts";
 import { buffer, type Message } from "../http/body.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
@@ -8,16 +8,22 @@ import type { Body, Reply } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
 import { tunnelTo } from "../http/tunnel.ts";
 import { WebPeer } from "../websocket/web_peer.ts";
+import { bodyOf, keepReadShapes } from "./fetch_body.ts";
 import { type Caller, signsInConnection, type Transport, type UpstreamRequest } from "./transport.ts";
 import { untraced } from "./untraced.ts";
 
 const SIZED_BYTES = 1024 * 1024;
-const READ_BYTES = 64 * 1024;
 
 /** Calls upstreams with the standard `fetch` and `WebSocket`, for hosts that give no sockets. */
 export class FetchTransport implements Transport {
   /** Deno's clients, by what sets each apart from its default one. */
   readonly #clients = new Map<string, Deno.HttpClient>();
+
+  constructor() {
+    // `fetch` makes one for each call.
+    keepShape(new URL("http://localhost/"));
+    keepReadShapes();
+  }
 
   send(call: UpstreamRequest, caller: Caller): Promise<Reply> {
     // On a pooled connection that breaks, fetch would send a write again by itself. One that is signed in would go on
@@ -71,7 +77,7 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
   if (signsInConnection(call)) sent.append("connection", "close");
   // Left to itself, fetch would ask for compression that the client never did.
   if (!sent.has("accept-encoding")) sent.append("accept-encoding", "identity");
-  const cancel = new AbortController();
+  const cancel = keepShape(new AbortController());
   let finished = false;
   caller.onEnd(() => finished || cancel.abort());
   caller.reachedUpstream = true;
@@ -94,7 +100,7 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
     throw error;
   });
 
-  const received = new HeaderList(endToEnd(HeaderList.fromWeb(response.headers)));
+  const received = new HeaderList(endToEnd(HeaderList.fromWeb(keepShape(response, fetch).headers)));
   const stream = method === "HEAD" ? null : response.body;
   if (stream && wasDecoded(received.get("content-encoding") ?? "", sent)) {
     received.delete("content-encoding");
@@ -105,36 +111,6 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
   const { status, statusText } = response;
   const answer = stream && await bodyOf(stream, Number(received.get("content-length")), () => finished = true);
   return { status, statusText, headers: received, body: answer, source: "upstream" };
-}
-
-/** A body that came whole with its head, as most do, is given as bytes, which spares two streams. No other is waited for. */
-async function bodyOf(stream: ReadableStream<Uint8Array>, length: number, onEnd: () => void): Promise<Body> {
-  const read = readerOf(stream, length);
-  let reading = read();
-  const first = await new Promise<Uint8Array | void>((resolve) => {
-    setImmediate(resolve);
-    reading.then(({ value }) => resolve(value), () => resolve());
-  });
-  if (first?.length === length) {
-    onEnd();
-    // Reading its end frees it.
-    read().catch(() => {});
-    return first;
-  }
-  return (async function* (): AsyncGenerator<Uint8Array> {
-    for (let next; !(next = await reading).done; reading = read()) yield next.value;
-    onEnd();
-  })();
-}
-
-/** Deno allocates 64 KiB for every read unless it is handed a buffer, which for a small body is a quarter of all the work. */
-function readerOf(stream: ReadableStream<Uint8Array>, length: number): () => Promise<ReadableStreamReadResult<Uint8Array>> {
-  if ("Deno" in globalThis && length < READ_BYTES) {
-    const reader = stream.getReader({ mode: "byob" });
-    return () => reader.read(new Uint8Array(length + 1));
-  }
-  const reader = stream.getReader();
-  return () => reader.read();
 }
 
 /** `fetch` may chunk any stream, so a small body goes as bytes, with its length, and an empty one as none. */

@@ -53,6 +53,19 @@ test("on Deploy, the upstream's own word to the CDN is replaced", async (t) => {
 });
 
 if (!RUNTIME) {
+  test("without deno.json, Deno aborts every request that it has answered, which is not taken for leaving", async (t) => {
+    const up = await t.upstream((res, req) => req.url === "/wait" || res.write("a", () => res.end("b")));
+    const bare = main.toSpliced(2, 0, "--no-config", "--node-modules-dir=manual");
+    const p = await t.serve(["--listener", "edge", "--target", up.url], { main: bare });
+    assert.equal((await p.send("/")).text, "ab");
+    const leave = new AbortController();
+    fetch(`${p.url}/wait`, { signal: leave.signal }).catch(() => {});
+    await until(() => up.seen[1]);
+    leave.abort();
+    await until(() => up.seen[1].cancelled);
+    assert.deepEqual((await p.entries()).map(({ outcome }) => outcome), ["forwarded", "client-left"]);
+  });
+
   test("with the runtime's tracing on, the upstream gets the client's trace headers and no others", async (t) => {
     const collector = await t.upstream();
     const p = await edge(t, { env: { OTEL_DENO: "true", OTEL_EXPORTER_OTLP_ENDPOINT: collector.url } });

@@ -150,3 +150,16 @@ test("edge: a write keeps its framing, and is never sent twice", async (t) => {
   }
   assert.equal(p.up.seen.filter(({ url }) => url === "/cut").length, 3);
 });
+
+test("edge: a small body of a declared length is passed on as it comes, and its breaking off too", async (t) => {
+  let answer;
+  const p = await edge(t, {}, (res) => (answer = res).writeHead(200, { "content-length": 6 }).write("abc"));
+  for (const finish of [() => answer.end("def"), () => answer.destroy()]) {
+    const reader = (await fetch(p.url)).body.getReader();
+    const next = () => reader.read().then(({ value }) => new TextDecoder().decode(value), () => "broken");
+    assert.equal(await next(), "abc");
+    finish();
+    assert.deepEqual([await next(), await next()], answer.writableEnded ? ["def", ""] : ["broken", "broken"]);
+  }
+  assert.deepEqual((await p.entries()).map(({ outcome }) => outcome), ["forwarded", "upstream-error"]);
+});
