@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import type { Active } from "../active.ts";
 import type { Log } from "../base/log.ts";
 import { Queue } from "../base/queue.ts";
@@ -12,9 +11,6 @@ import { DEFAULT_LANE, sameVersion, type Snapshot, type VersionInfo } from "../s
 import { MissingText, type Store, Unreadable } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
 import { build, type Built } from "./build.ts";
-
-/** A server takes about so many streams on one connection. */
-const LOADS_AT_ONCE = 100;
 
 export interface LaneParts {
   active: Active;
@@ -131,12 +127,12 @@ export class Lanes {
   async #sync(again: boolean): Promise<void> {
     const stored = await this.#parts.store.versions();
     if (stored === this.stored && !again) return;
-    const limit = pLimit(LOADS_AT_ONCE);
-    const changed = [...stored].filter(([lane, info]) =>
-      (again || this.rejected.get(lane)?.info !== info) &&
-      (info instanceof Unreadable || this.rejected.has(lane) || !sameVersion(this.#held(lane)?.info, info))
-    );
-    const loads = await Promise.allSettled(changed.map(([, info]) => limit(() => this.#load(info))));
+    const changed: [string, VersionInfo | Unreadable][] = [];
+    for (const [lane, info] of stored) {
+      if (!(info instanceof Unreadable) && sameVersion(this.#held(lane)?.info, info)) this.rejected.delete(lane);
+      else if (again || this.rejected.get(lane)?.info !== info) changed.push([lane, info]);
+    }
+    const loads = await Promise.allSettled(changed.map(([, info]) => this.#load(info)));
     for (const [i, load] of loads.entries()) {
       const [lane, info] = changed[i];
       if (load.status === "rejected") await this.#reject(lane, info, load.reason);
@@ -150,8 +146,8 @@ export class Lanes {
 
   #accept(lane: string, built: Built | undefined): void {
     this.rejected.delete(lane);
-    if (!built) this.#endLane(lane);
-    else if (built !== this.#held(lane)) this.swap(built);
+    if (built) this.swap(built);
+    else this.#endLane(lane);
   }
 
   async #reject(lane: string, info: VersionInfo | Unreadable, error: unknown): Promise<void> {
@@ -171,8 +167,9 @@ export class Lanes {
   /** Gives nothing for a lane that has expired. */
   async #load(info: VersionInfo | Unreadable): Promise<Built | undefined> {
     if (info instanceof Unreadable) throw info;
-    const ready = [this.#held(info.lane), this.staged.get(info.lane)].find((built) => sameVersion(built?.info, info));
-    if (ready || !this.isLive(info)) return ready;
+    const staged = this.staged.get(info.lane);
+    if (sameVersion(staged?.info, info)) return staged;
+    if (!this.isLive(info)) return undefined;
     const { store, policy } = this.#parts;
     const reading = { lane: info.lane !== DEFAULT_LANE, objections: policy.toUntrusted };
     return await build(info, readConfig(await store.text(info), reading), this.#parts);

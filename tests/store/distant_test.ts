@@ -108,3 +108,19 @@ test("an instance that starts does not load the lanes that have expired", async 
   forget(kv, epoch);
   assert.deepEqual((await (await kv.join(t)).api("health")).problems, []);
 });
+
+test("an instance goes quiet after a corrupt log has refused its entries, and tells of them once it is restored", async (t) => {
+  const kv = distant(t, failing(418));
+  const p = await kv.join(t);
+  await p.send("/");
+  await p.entries();
+  const [, log] = [...kv.rows].find(([key]) => key.includes("log"));
+  const { value } = log;
+  log.value = new Uint8Array(1);
+  await p.statuses(2, "/");
+  assert.equal((await p.send("/_chaos/journal")).status, 503);
+  await until(() => ![...kv.rows.keys()].some((key) => key.includes("progress")));
+  log.value = value;
+  assert.match(String((await p.api("verdict")).warnings), /2 (entries|requests)/);
+  assert.deepEqual((await (await kv.join(t)).api("stats")).rules.map(({ fired }) => fired), [3]);
+});

@@ -50,7 +50,8 @@ async function simulate(t, seed, { kills, ...storm }) {
   const draft = readConfig("target: demo", {});
   const start = async () => {
     const host = { isDead: false, served: [] };
-    const store = new KvStore(new Database(linkTo(kv, random, weather, host), QUIET.warn), { leaseMs: 20 });
+    const db = new Database(linkTo(kv, random, weather, host), QUIET.warn);
+    const store = new KvStore(db, QUIET.warn, { leaseMs: 20 });
     const instance = new Instance({ listener: "socket", log: QUIET, store });
     t.defer(() => instance.close(100));
     const server = await launch(instance, draft, { source: "file", access: { loopback: true }, port: 0 });

@@ -9,7 +9,7 @@ const SHARED_BYTES = 80 * 1024;
 const WRITES_AT_ONCE = 64;
 const JOURNAL_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 
-/** One batch of a lane's records, and the rows that go with it. */
+/** One batch of a lane's records, and rows to write with it, even if the log is unreadable. */
 export interface Parcel {
   epoch: string;
   /** How many ids it takes. */
@@ -18,12 +18,9 @@ export interface Parcel {
   rows: Setting[];
 }
 
-/** Stores a parcel once, however often it is called after a failure, and gives its last id. */
-export type Delivery = () => Promise<number>;
-
 interface Job {
   parcel: Parcel;
-  resolve(delivery: Delivery): void;
+  resolve(last: Promise<number>): void;
 }
 
 /** Appends to lanes' logs, several lanes in each write. */
@@ -33,13 +30,17 @@ export class Appender {
     { keysARun: KEYS_AN_UPDATE, runsAtOnce: WRITES_AT_ONCE },
     (byLane) => this.#send(byLane.flat()),
   );
+  /** A parcel is sent again in the update that it first went in, whose receipt tells whether it was stored. */
+  readonly #resends = new WeakMap<Parcel, () => Promise<number>>();
 
   constructor(updates: Updates) {
     this.#updates = updates;
   }
 
-  /** A lane may have one parcel under way. */
-  post(parcel: Parcel): Promise<Delivery> {
+  /** Stores a parcel once, however often it is given after a failure, and gives its last id. A lane may have one under way. */
+  append(parcel: Parcel): Promise<number> {
+    const resend = this.#resends.get(parcel);
+    if (resend) return resend();
     const size = parcel.rows.reduce((sum, { value }) => sum + value.length, parcel.bytes.length);
     return new Promise((resolve) => {
       if (size > SHARED_BYTES) this.#send([{ parcel, resolve }]);
@@ -56,8 +57,11 @@ export class Appender {
         attempt = undefined;
         throw error;
       });
-    for (const [i, { resolve }] of jobs.entries()) {
-      resolve(() => send().then((lasts) => lasts[i] instanceof Unreadable ? Promise.reject(lasts[i]) : lasts[i]));
+    for (const [i, { parcel, resolve }] of jobs.entries()) {
+      const last = (): Promise<number> =>
+        send().then((lasts) => lasts[i] instanceof Unreadable ? Promise.reject(lasts[i]) : lasts[i]);
+      this.#resends.set(parcel, last);
+      resolve(last());
     }
     await send().catch(() => {});
   }
@@ -66,6 +70,7 @@ export class Appender {
 function decide(parcels: Parcel[], logs: Row[]): ReturnType<Decide<(number | Unreadable)[]>> {
   const set: Setting[] = [];
   const result = parcels.map(({ epoch, ids, bytes, rows }, i) => {
+    set.push(...rows);
     const before = decodeOrError(records.log, logs[i]) ?? NO_LOG;
     if (before instanceof Unreadable) return before;
     const last = before.last + ids;
@@ -73,7 +78,7 @@ function decide(parcels: Parcel[], logs: Row[]): ReturnType<Decide<(number | Unr
       ...part,
       expireIn: JOURNAL_KEPT_MS,
     }));
-    set.push({ key: logs[i].key, value: encode({ ...before, last }) }, ...parts, ...rows);
+    set.push({ key: logs[i].key, value: encode({ ...before, last }) }, ...parts);
     return last;
   });
   return { result, write: { set } };

@@ -50,7 +50,7 @@ type Row = [sinceBase: number, duration: number, upstream: number | null, inject
 const micros = (ms: number): number => Math.round(ms * 1000);
 
 export function pack(records: readonly TrafficRecord[]): Uint8Array {
-  const base = Math.floor(records[0].start);
+  const base = Math.floor(records[0]?.start ?? 0);
   const rows = records.map((record, i): Row => [
     micros(record.start - base),
     micros(record.durationMs),

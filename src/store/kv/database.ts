@@ -52,7 +52,7 @@ export async function retryingLocks<T>(operation: () => Promise<T>): Promise<T> 
 export class Database {
   /** Why a call failed. The store is then probed until a write succeeds. */
   trouble?: string;
-  readonly warn: (message: string) => void;
+  readonly #warn: (message: string) => void;
   readonly #kv: Deno.Kv;
   readonly #check?: () => void;
   readonly #reads = new Batcher<{ key: Key; resolve(row: Promise<Row>): void }>(
@@ -70,7 +70,7 @@ export class Database {
   /** `check` throws if the database must not be used, although it would answer. */
   constructor(kv: Deno.Kv, warn: (message: string) => void, check?: () => void) {
     this.#kv = kv;
-    this.warn = warn;
+    this.#warn = warn;
     this.#check = check;
   }
 
@@ -106,7 +106,7 @@ export class Database {
       for (const key of write.delete ?? []) atomic.delete(key);
       return atomic.commit();
     });
-    if (this.trouble !== undefined) this.warn("the store takes writes again");
+    if (this.trouble !== undefined) this.#warn("the store takes writes again");
     this.trouble = undefined;
     return ok;
   }
@@ -123,7 +123,7 @@ export class Database {
   }
 
   #failed(trouble: string): void {
-    if (this.trouble === undefined) this.warn(`${trouble}; counts are local and changes are refused until it is back`);
+    if (this.trouble === undefined) this.#warn(`${trouble}; counts are local and changes are refused until it is back`);
     this.trouble = trouble;
     this.#probe ??= setTimeout(() => {
       this.#probe = undefined;

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import pLimit from "p-limit";
 import { atMost } from "../../base/deadline.ts";
 import { sha256 } from "../../base/hash.ts";
 import { Queue } from "../../base/queue.ts";
@@ -15,6 +16,9 @@ import { Updates } from "./update.ts";
 /** An atomic write holds 800 KiB. */
 const PARTS_A_WRITE = 10;
 
+/** A server takes about so many streams on one connection. */
+const TEXTS_AT_ONCE = 100;
+
 /** State in Deno KV, shared by every instance that opens the same database. */
 export class KvStore implements Store {
   readonly kind = "kv";
@@ -25,12 +29,13 @@ export class KvStore implements Store {
   readonly #heads: KvHeads;
   readonly #counters: KvCounters;
   readonly #tidying = new Queue();
+  readonly #limit = pLimit(TEXTS_AT_ONCE);
 
-  constructor(db: Database, { leaseMs, doubt }: Pick<Store, "leaseMs" | "doubt">) {
+  constructor(db: Database, warn: (message: string) => void, { leaseMs, doubt }: Pick<Store, "leaseMs" | "doubt">) {
     const updates = new Updates(db);
     this.leaseMs = leaseMs;
     this.doubt = doubt;
-    this.traffic = new KvTraffic(db, updates);
+    this.traffic = new KvTraffic(db, updates, warn);
     this.#db = db;
     this.#heads = new KvHeads(db, updates);
     this.#counters = new KvCounters(db, updates);
@@ -46,7 +51,7 @@ export class KvStore implements Store {
 
   async text(info: VersionInfo): Promise<string> {
     const { lane, epoch, version, textHash } = info as Head;
-    return joined(await this.#db.list([...keys.texts(epoch), version, textHash]), textHash, lane);
+    return joined(await this.#limit(() => this.#db.list([...keys.texts(epoch), version, textHash])), textHash, lane);
   }
 
   async commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): Promise<Committed> {

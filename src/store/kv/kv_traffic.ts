@@ -26,12 +26,12 @@ export class KvTraffic implements Traffic {
   readonly #progress: Progress;
   readonly #outboxes: Outboxes;
 
-  constructor(db: Database, updates: Updates) {
+  constructor(db: Database, updates: Updates, warn: (message: string) => void) {
     const instance = this.#instance;
     this.#db = db;
     this.#updates = updates;
     this.#progress = new Progress(db, instance);
-    this.#outboxes = new Outboxes({ db, appender: new Appender(updates), instance }, this.#progress);
+    this.#outboxes = new Outboxes({ db, appender: new Appender(updates), instance }, this.#progress, warn);
     this.findings = new KvFindings(db, instance);
   }
 

@@ -26,7 +26,7 @@ export async function openKvStore(location: string | undefined, warn: (message: 
     const kv = await retryingLocks(() => named === undefined ? openAttached() : open(named));
     if (doubt) warn(`WARNING: ${doubt}.`);
     const db = new Database(kv, warn, file ? fileCheck(file) : undefined);
-    return new KvStore(db, { leaseMs: file ? LEASE_MS.file : LEASE_MS.server, doubt });
+    return new KvStore(db, warn, { leaseMs: file ? LEASE_MS.file : LEASE_MS.server, doubt });
   } catch (error) {
     throw new StoreDown(`cannot open the store${location ? ` ${location}` : ""}: ${reason(error)}`);
   }

@@ -3,7 +3,7 @@ import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import { type TrafficRecord, weigh } from "../../journal/record.ts";
 import { generationOf, type Snapshot } from "../snapshot.ts";
 import { Unreadable } from "../store.ts";
-import type { Appender, Delivery } from "./appender.ts";
+import type { Appender, Parcel } from "./appender.ts";
 import { pack } from "./batch.ts";
 import { batches, type Database, type Setting } from "./database.ts";
 import { encode, keys } from "./format.ts";
@@ -32,8 +32,8 @@ export class Outbox {
   #records: TrafficRecord[] = [];
   #bytes = 0;
   #dropped = 0;
-  /** Packed, and not yet known to be stored. `ids` is how many it takes, the dropped included. */
-  #batch?: { ids: number; delivery: Promise<Delivery> };
+  /** Packed, and not yet known to be stored. Its ids include the dropped. */
+  #parcel?: Parcel;
 
   constructor(snapshot: Snapshot, parts: OutboxParts) {
     this.snapshot = snapshot;
@@ -42,11 +42,16 @@ export class Outbox {
 
   /** How many requests the store may not know of. */
   get unstored(): number {
-    return this.snapshot.log.isClosed ? 0 : this.#records.length + this.#dropped + (this.#batch?.ids ?? 0);
+    return this.snapshot.log.isClosed ? 0 : this.#records.length + this.#dropped + (this.#parcel?.ids ?? 0);
+  }
+
+  /** Whether records are waiting. The count of those that an unreadable log refused does not hurry anybody. */
+  get isBehind(): boolean {
+    return !this.snapshot.log.isClosed && (this.#records.length > 0 || this.#parcel !== undefined);
   }
 
   get isDue(): boolean {
-    return !this.snapshot.log.isClosed && (this.unstored > 0 || this.snapshot.tallies.changed);
+    return this.isBehind || !this.snapshot.log.isClosed && this.snapshot.tallies.changed;
   }
 
   add(record: TrafficRecord): void {
@@ -58,35 +63,33 @@ export class Outbox {
   /** What could not be written stays, for the next flush. */
   flush(): Promise<void> {
     return this.#flushes.add(async () => {
-      if (this.#batch && this.isDue) await this.#deliver();
-      if (!this.isDue) return;
-      if (this.#records.length === 0) return await this.#storeTallies();
-      this.#post();
-      await this.#deliver();
+      if (this.#parcel && this.isDue) await this.#deliver(this.#parcel);
+      if (this.unstored > 0) await this.#deliver(this.#parcel = this.#pack());
+      else if (this.isDue) await this.#storeTallies();
     });
   }
 
-  #post(): void {
+  #pack(): Parcel {
     const rows = this.#takeTallies();
     const room = rows.reduce((left, { value }) => left - value.length, BATCH_BYTES);
     let bytes = pack(this.#records);
     while (bytes.length > room && this.#records.length > 1) bytes = pack(this.#halve());
     const ids = this.#dropped + this.#records.length;
     [this.#records, this.#bytes, this.#dropped] = [[], 0, 0];
-    this.#batch = { ids, delivery: this.#parts.appender.post({ epoch: this.snapshot.info.epoch, ids, bytes, rows }) };
+    return { epoch: this.snapshot.info.epoch, ids, bytes, rows };
   }
 
-  async #deliver(): Promise<void> {
-    const { ids, delivery } = this.#batch!;
-    const last = await (await delivery)().catch((error) => {
+  async #deliver(parcel: Parcel): Promise<void> {
+    const { epoch, ids } = parcel;
+    const last = await this.#parts.appender.append(parcel).catch((error) => {
       // It can never be stored. If the log is restored, its entries count as dropped.
-      if (error instanceof Unreadable) [this.#batch, this.#dropped] = [undefined, this.#dropped + ids];
+      if (error instanceof Unreadable) [this.#parcel, this.#dropped] = [undefined, this.#dropped + ids];
       throw error;
     });
-    this.#batch = undefined;
+    this.#parcel = undefined;
     if (last <= ENTRIES_PER_LANE || last % TRIM_EVERY >= ids) return;
     // What is left behind expires.
-    this.#parts.db.purge(keys.batches(this.snapshot.info.epoch), last - ENTRIES_PER_LANE + 1).catch(() => {});
+    this.#parts.db.purge(keys.batches(epoch), last - ENTRIES_PER_LANE + 1).catch(() => {});
   }
 
   /** Drops the older half, and gives what is left. */
@@ -107,7 +110,6 @@ export class Outbox {
 
   async #storeTallies(): Promise<void> {
     const { tallies } = this.snapshot;
-    if (!tallies.changed) return;
     await this.#parts.db.write({ set: this.#takeTallies() }).catch((error) => {
       tallies.changed = true;
       throw error;

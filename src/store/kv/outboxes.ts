@@ -17,15 +17,17 @@ const WATCHED_MS = 60 * 60 * 1000;
 export class Outboxes {
   readonly #parts: OutboxParts;
   readonly #progress: Progress;
+  readonly #warn: (message: string) => void;
   readonly #byEpoch = new Map<string, Outbox>();
   #timer?: ReturnType<typeof setTimeout>;
   /** Whether the others have been told that there is traffic to wait for. */
   #isBusy = false;
   #closed = false;
 
-  constructor(parts: OutboxParts, progress: Progress) {
+  constructor(parts: OutboxParts, progress: Progress, warn: (message: string) => void) {
     this.#parts = parts;
     this.#progress = progress;
+    this.#warn = warn;
   }
 
   /** The outbox of a lane that has traffic just now. */
@@ -59,13 +61,11 @@ export class Outboxes {
     };
     await atMost(withinMs, flushed());
     const lost = [...this.#byEpoch.values()].reduce((sum, { unstored }) => sum + unstored, 0);
-    if (lost > 0) {
-      this.#parts.db.warn(
-        `WARNING: the store did not confirm ${
-          plural(lost, "request")
-        } before shutdown; they may be missing from the journal and the verdict`,
-      );
-    }
+    if (lost === 0) return;
+    this.#warn(
+      `WARNING: the store did not confirm ${plural(lost, "request")} before shutdown; ` +
+        "they may be missing from the journal and the verdict",
+    );
   }
 
   async #round(): Promise<void> {
@@ -73,7 +73,7 @@ export class Outboxes {
     const isStored = !this.#parts.db.trouble && await this.#flushAll();
     if (this.#closed) return;
     if (isStored && this.#isBusy) {
-      this.#isBusy = [...this.#byEpoch.values()].some(({ unstored }) => unstored > 0);
+      this.#isBusy = [...this.#byEpoch.values()].some(({ isBehind }) => isBehind);
       // The database reports a failure, and the next round says it again.
       await this.#progress.tell(this.#isBusy ? began : undefined).catch(() => this.#isBusy = true);
     }
