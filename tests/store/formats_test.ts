@@ -1,4 +1,4 @@
-// Each fixture is every row of a store that its format wrote, with any lane's expiry moved far off. Never change one.
+// Each fixture holds rows that its format wrote, with any lane's expiry moved far off. Never change or remove a row.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "../support/world.ts";
@@ -43,6 +43,13 @@ test("a store of format 2 opens whole: counts since its reset, operations and fi
   assert.deepEqual((await p.entries()).map(({ host, operation }) => `${host} ${operation}`), ["demo Pay", "demo Pay"]);
   assert.deepEqual([await found(p), (await p.api("stats")).requests], [[["duplicate-write", [2, 3]]], 2]);
   assert.deepEqual(await p.statuses(1, "/orders", { json: {} }), [201]);
+});
+
+test("its killed instance is told of, but not in the lane that was made afterwards", async (t) => {
+  const p = await serveFixture(t, "format_2.json");
+  const isMissing = async (query) => /may be missing/.test((await p.api(`verdict${query}`)).warnings);
+  assert.deepEqual([await isMissing(""), await isMissing("?lane=later")], [true, false]);
+  assert.equal((await p.send("/_chaos/via/later/")).status, 418);
 });
 
 test("its findings outlast its entries", async (t) => {
