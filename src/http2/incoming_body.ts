@@ -47,7 +47,8 @@ export class IncomingBody extends Channel<Uint8Array> {
       for (let chunk; (chunk = stream.read());) this.push(chunk, weighChunk(chunk));
     }
     // Deno may have had all of a request before it announces the stream.
-    const error = (this.isWhole ??= isOpen(stream))
+    this.isWhole ??= isOpen(stream);
+    const error = this.isWhole
       ? undefined
       : this.#session.destroyed
       ? new Error("it closed the connection")
