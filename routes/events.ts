@@ -1,21 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { VersionEvent } from "../src/api.ts";
+import type { OpenPage, VersionEvent } from "../src/api.ts";
 import { isoTime } from "../src/base/wall_clock.ts";
 import { toReadableStream } from "../src/http/web_stream.ts";
 import type { Instance } from "../src/instance.ts";
-import { cursorAt, readPage } from "../src/journal/page.ts";
+import { toEntry } from "../src/journal/entry.ts";
+import { cursorAt, readCursor, readPage } from "../src/journal/page.ts";
 import type { Snapshot } from "../src/store/snapshot.ts";
 import { journalQuery } from "./journal.ts";
 import { snapshotOf } from "./lane_id.ts";
 import { type Route, route } from "./route.ts";
 
 const BATCH_ENTRIES = 1000;
+const OPEN_ENTRIES = 200;
 const HEARTBEAT_MS = 5000;
 
 export const eventsRoute: Route = route({
   method: "GET",
   path: "/events",
-  summary: "Live `version`, `journal` and `end` events",
+  summary: "Live `version`, `journal`, `revised`, `open`, `clear` and `end` events",
   query: journalQuery.pick({ lane: true, after: true }),
   gives: { "text/event-stream": null },
   async handle(c, instance, { lane, after }) {
@@ -23,9 +25,9 @@ export const eventsRoute: Route = route({
     const { log } = snapshot;
     await instance.store.traffic.pull(snapshot).catch(() => {});
     // A bad cursor is refused here, while a status can still say so.
-    if (after !== undefined) readPage(log, { after, limit: 1 });
+    const from = after === undefined ? undefined : readCursor(after, log);
     const left = new AbortController();
-    const stream = encoded(events(instance, snapshot, after ?? cursorAt(log, log.last), left.signal));
+    const stream = encoded(events(instance, snapshot, from, left.signal));
     return c.body(toReadableStream(stream, () => left.abort()), 200, { "content-type": "text/event-stream" });
   },
 });
@@ -34,11 +36,22 @@ export const eventsRoute: Route = route({
  * Reads the journal by cursor, and only when the reader has taken what came before. So traffic does no work for a
  * reader, and a slow one just learns from `dropped` what it missed.
  */
-async function* events(instance: Instance, first: Snapshot, cursor: string, left: AbortSignal): AsyncGenerator<string> {
+async function* events(
+  instance: Instance,
+  first: Snapshot,
+  from: number | undefined,
+  left: AbortSignal,
+): AsyncGenerator<string> {
   const { lanes, store, stopping } = instance;
   const { lane, epoch } = first.info;
   const pollMs = Math.max(100, store.leaseMs / 2);
+  const { log } = first;
+  let cursor = cursorAt(log, from ?? log.last);
+  // A reader that comes back may have missed a clearing, or what became of a WebSocket.
+  let clearedAt = from !== undefined && from <= log.cleared ? 0 : log.clearedAt;
+  let revisions = from === undefined ? log.revisions : 0;
   let announced = "";
+  let shownOpen = outline({ entries: [], total: 0 });
   let quietMs = 0;
   while (!stopping.signal.aborted) {
     await lanes.fresh();
@@ -54,9 +67,20 @@ async function* events(instance: Instance, first: Snapshot, cursor: string, left
 
     // While the store is down there is nothing new to tell, and health says why.
     if (lanes.trouble === undefined) await store.traffic.pull(snapshot).catch(() => {});
-    const page = readPage(snapshot.log, { after: cursor, limit: BATCH_ENTRIES });
+    if (clearedAt !== log.clearedAt) {
+      clearedAt = log.clearedAt;
+      yield event("clear", { upTo: log.cleared });
+    }
+    // Those that the reader has yet to get will come as they are then.
+    const read = readCursor(cursor, log);
+    const revised = log.revisedSince(revisions).filter(({ id }) => id <= read).map((record) => toEntry(record, lane));
+    revisions = log.revisions;
+    const page = readPage(log, { after: cursor, limit: BATCH_ENTRIES });
+    const open = instance.open.page(lane, OPEN_ENTRIES);
     cursor = page.cursor;
+    if (revised.length > 0) yield event("revised", { entries: revised });
     if (page.entries.length > 0 || page.dropped > 0) yield event("journal", page);
+    if (shownOpen !== (shownOpen = outline(open))) yield event("open", open);
     if ((quietMs += pollMs) >= HEARTBEAT_MS) {
       quietMs = 0;
       yield ": still here\n\n";
@@ -64,6 +88,11 @@ async function* events(instance: Instance, first: Snapshot, cursor: string, left
     await sleep(page.entries.length === BATCH_ENTRIES ? 0 : pollMs, undefined, { signal: left }).catch(() => {});
     if (left.aborted) return;
   }
+}
+
+/** Growing older is no news. */
+function outline({ entries, total }: OpenPage): string {
+  return JSON.stringify([total, entries.map((entry) => ({ ...entry, at: 0, ageMs: 0 }))]);
 }
 
 function event(name: string, data: object): string {

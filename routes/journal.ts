@@ -1,18 +1,23 @@
 import * as z from "zod";
 import * as api from "../src/api.ts";
+import { Refused } from "../src/http/refused.ts";
 import type { Instance } from "../src/instance.ts";
+import { bodiesOf } from "../src/journal/bodies.ts";
+import { toEntry } from "../src/journal/entry.ts";
 import { toHar } from "../src/journal/har.ts";
-import { readPage } from "../src/journal/page.ts";
+import { harEntries } from "../src/journal/har_bodies.ts";
+import type { LaneLog } from "../src/journal/journal.ts";
+import { readPage, readRecords } from "../src/journal/page.ts";
+import type { TrafficRecord } from "../src/journal/record.ts";
 import { laneQuery, laneUrl, snapshotOf } from "./lane_id.ts";
-import { json, type Route, route } from "./route.ts";
-
-const count = z.string().regex(/^[1-9]\d*$/, "expected a whole number, 1 or more").transform(Number);
+import { count, flag, idInPath } from "./query.ts";
+import { type Ctx, json, type Route, route } from "./route.ts";
 
 export const journalQuery = laneQuery.extend({
   after: z.string().optional().describe("The `cursor` of an earlier answer"),
   limit: count.optional().describe("At most this many entries, oldest first"),
   last: count.optional().describe("Only the newest so many entries"),
-  faulted: z.enum(["true", "false"], "expected true or false").transform((text) => text === "true").optional()
+  faulted: flag.optional()
     .describe("Only entries on which a fault fired, or none did"),
 });
 
@@ -23,18 +28,34 @@ export const journalRoutes: Route[] = [
     summary: "Requests, in order of completion",
     query: journalQuery,
     gives: json(api.journal),
-    handle: async (c, instance, query) => c.json(await pageOf(instance, query)),
+    handle: async (c, instance, query) => c.json(readPage(await logOf(instance, query.lane), query)),
   }),
   route({
     method: "GET",
     path: "/journal.har",
     summary: "The same as HAR 1.2",
-    query: journalQuery,
+    query: journalQuery.extend({ bodies: flag.optional().describe("With the bodies that were captured") }),
     gives: json(),
     async handle(c, instance, query) {
-      const { entries } = await pageOf(instance, query);
+      const log = await logOf(instance, query.lane);
+      const records = readRecords(log, query).records
+        .map((record) => ({ record: instance.originals.of(record) ?? record, lane: log.lane }));
+      const entries = await harEntries(records, query.bodies ?? false);
       c.header("content-disposition", `attachment; filename="chaos-edge.har"`);
       return c.json(toHar(entries, () => query.lane ? laneUrl(c, query.lane) : c.get("proxyUrl")));
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/journal/{id}",
+    summary: "One entry, with its bodies",
+    params: { id: z.int() },
+    query: laneQuery,
+    gives: json(api.entryDetail),
+    async handle(c, instance, { lane = "" }) {
+      const stored = await recordOf(c, instance, lane);
+      const record = instance.originals.of(stored) ?? stored;
+      return c.json({ ...toEntry(record, lane), ...await bodiesOf(record) });
     },
   }),
   route({
@@ -49,8 +70,17 @@ export const journalRoutes: Route[] = [
   }),
 ];
 
-async function pageOf(instance: Instance, query: z.output<typeof journalQuery>): Promise<api.JournalPage> {
-  const snapshot = snapshotOf(instance, query.lane);
+export async function recordOf(c: Ctx, instance: Instance, lane: string): Promise<TrafficRecord> {
+  const id = idInPath(c);
+  const log = await logOf(instance, lane);
+  const record = log.get(id);
+  if (record) return record;
+  const why = id > log.last ? "there has been none yet" : id > log.cleared ? "it was evicted" : "it was cleared";
+  throw new Refused(404, `the journal has no entry ${id}: ${why}`);
+}
+
+async function logOf(instance: Instance, lane: string | undefined): Promise<LaneLog> {
+  const snapshot = snapshotOf(instance, lane);
   await instance.store.traffic.pull(snapshot);
-  return readPage(snapshot.log, query);
+  return snapshot.log;
 }

@@ -3,6 +3,7 @@ import { eventsRoute } from "./events.ts";
 import { fileRoutes } from "./file.ts";
 import { journalRoutes } from "./journal.ts";
 import { laneRoutes } from "./lanes.ts";
+import { openRoutes } from "./open.ts";
 import { openApi } from "./openapi.ts";
 import { referenceRoutes } from "./reference.ts";
 import { json, type Route, route } from "./route.ts";
@@ -16,6 +17,7 @@ export const ROUTES: readonly Route[] = [
   ...fileRoutes,
   ...laneRoutes,
   ...journalRoutes,
+  ...openRoutes,
   ...verdictRoutes,
   eventsRoute,
   socketRoute,

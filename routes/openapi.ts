@@ -33,9 +33,19 @@ export function openApi(routes: readonly Route[]): object {
   };
 }
 
-function describe({ method, path, summary, params = {}, query, takes, gives, upgrades, changes }: Route): object {
+function describe(route: Route): object {
+  const { method, path, summary, params = {}, query, takes, body, gives, upgrades, changes } = route;
   const named = (name: string): object => ({ schema: { $ref: `#/components/schemas/${name}` } });
-  const refusals = [400, 401, 403, 404, ...changes ? [409, 412] : [], ...takes ? [415] : [], 503];
+  const refusals = [
+    400,
+    401,
+    403,
+    404,
+    ...method === "POST" || changes ? [409] : [],
+    ...changes ? [412] : [],
+    ...takes || body ? [415] : [],
+    503,
+  ];
   const content = gives && Object.fromEntries(
     Object.entries(gives).map(([type, schema]) => [type, schema ? { schema: plainJsonSchema(schema) } : {}]),
   );
@@ -61,8 +71,9 @@ function describe({ method, path, summary, params = {}, query, takes, gives, upg
         }]
         : [],
     ],
-    requestBody: takes &&
-      { required: true, content: { "application/json": named(takes), "application/yaml": named(takes) } },
+    requestBody: takes
+      ? { required: true, content: { "application/json": named(takes), "application/yaml": named(takes) } }
+      : body && { content: { "application/json": { schema: plainJsonSchema(body) } } },
     responses: {
       [upgrades ? 101 : content ? 200 : 204]: { description: summary, content },
       ...Object.fromEntries(refusals.map((status) => [

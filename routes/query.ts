@@ -1,8 +1,17 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { Refused } from "../src/http/refused.ts";
 import { parseFields, queryOf } from "../src/http/request_target.ts";
 import { show, unknownName } from "../src/schema/issue.ts";
 import type { Ctx } from "./route.ts";
+
+export const count = z.string().regex(/^[1-9]\d*$/, "expected a whole number, 1 or more").transform(Number);
+export const flag = z.enum(["true", "false"], "expected true or false").transform((text) => text === "true");
+
+export function idInPath(c: Ctx): number {
+  const { data, error } = count.safeParse(c.req.param("id"));
+  if (error) throw new Refused(400, `id: ${error.issues[0].message}; received ${show(c.req.param("id"))}`);
+  return data;
+}
 
 /** A misspelt filter is refused, since ignoring it would give a wrong answer that looks right. */
 export function readQuery<Schema extends z.ZodObject>(c: Ctx, schema: Schema): z.output<Schema> {

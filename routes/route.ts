@@ -30,6 +30,8 @@ export interface Route<Query extends z.ZodObject = z.ZodObject> {
   query?: Query;
   /** The schema of the config that it takes. */
   takes?: "Config" | "LaneConfig";
+  /** The schema of any other JSON that it takes. */
+  body?: z.ZodType;
   /** By media type, with the schema of each that has one; nothing for a 204. */
   gives?: Record<string, z.ZodType | null>;
   /** Whether it answers 101, and goes on as a WebSocket. */

@@ -1,5 +1,8 @@
+import type * as z from "zod";
 import { ConfigError, MAX_CONFIG_BYTES } from "../src/config/error.ts";
 import { type Draft, readConfig } from "../src/config/read.ts";
+import { decodeConfig } from "../src/config/decode.ts";
+import { parseJson } from "../src/config/json.ts";
 import { within } from "../src/base/deadline.ts";
 import { chunks, Collector } from "../src/http/body.ts";
 import { mediaType } from "../src/http/media_type.ts";
@@ -36,16 +39,31 @@ export function upload(
       );
     },
     async read(): Promise<Draft> {
-      const late = (): Error => new Refused(400, `the upload did not finish within ${UPLOAD_MS / 1000} s`);
-      const bytes = await within(UPLOAD_MS, readBody(c), late).catch((error) => {
-        c.header("connection", "close");
-        if (error instanceof Refused || error instanceof ConfigError) throw error;
-        throw new Refused(400, "the upload broke off");
-      });
+      const bytes = await readInTime(c);
       const json = type.endsWith("json");
       return readConfig(bytes, { json, lane: lane !== DEFAULT_LANE, objections: policy.toUntrusted });
     },
   };
+}
+
+/** A JSON body that is no config. None at all stands for `{}`. */
+export async function readJson<Schema extends z.ZodType>(c: Ctx, schema: Schema): Promise<z.output<Schema>> {
+  const [bytes, type] = [await readInTime(c), mediaType(c.env.link.headers.get("content-type"))];
+  if (bytes.length > 0 && type !== "application/json") {
+    throw new Refused(415, `expected Content-Type application/json; received ${show(type || null)}`);
+  }
+  const { data, error } = schema.safeParse(bytes.length > 0 ? parseJson(decodeConfig(bytes)).value : {});
+  if (error) throw new ConfigError(error.issues.map(({ path, message }) => ({ path: path.join("."), message })));
+  return data;
+}
+
+function readInTime(c: Ctx): Promise<Uint8Array> {
+  const late = (): Error => new Refused(400, `the upload did not finish within ${UPLOAD_MS / 1000} s`);
+  return within(UPLOAD_MS, readBody(c), late).catch((error) => {
+    c.header("connection", "close");
+    if (error instanceof Refused || error instanceof ConfigError) throw error;
+    throw new Refused(400, "the upload broke off");
+  });
 }
 
 async function readBody(c: Ctx): Promise<Uint8Array> {

@@ -99,6 +99,12 @@ const laneSummary = z.object({
 export const lanes = z.object({ lanes: z.array(laneSummary) });
 export const laneDetail = laneSummary.extend(currentConfig.shape);
 
+const transfer = z.object({
+  bytes: z.int(),
+  events: z.int().optional().describe("Of server-sent events or NDJSON"),
+  messages: z.int().optional().describe("Of a WebSocket"),
+});
+
 export const entry = z.object({
   id: z.int(),
   at: instant,
@@ -120,6 +126,7 @@ export const entry = z.object({
   held: z.string().optional().describe("How long an injected failure was held back, and why"),
   reachedUpstream: z.boolean(),
   outcome: z.enum(["forwarded", "injected", "dropped", "upstream-error", "client-left"]),
+  spoiled: z.boolean().describe("Whether a fault kept the client from a usable answer"),
   faults: z.array(z.object({
     rule: z.string(),
     fault: z.string(),
@@ -128,7 +135,50 @@ export const entry = z.object({
   })),
   requestHeaders: headers,
   responseHeaders: headers,
+  requestBytes: z.int().nullable().describe("How much of the body was read; null in an entry of an older release"),
+  responseBytes: z.int().nullable().describe("How much of the body was sent, compressed if it was"),
+  websocket: z.object({ open: z.boolean(), fromClient: transfer, toClient: transfer }).optional()
+    .describe("What has followed an upgrade. A shared journal does not have it"),
 });
+
+const capturedBody = z.object({
+  text: z.string().optional(),
+  base64: z.string().optional().describe("In place of `text`, for a body that is not text"),
+  size: z.int().describe("Of the whole body, in bytes. One that is `truncated` is measured as it was sent"),
+  truncated: z.boolean(),
+  note: z.string().optional().describe("What is wrong with it, or why it is not all here"),
+}).nullable().describe("Decompressed and redacted; null if there is none, or bodies are not captured");
+
+const bodies = z.object({ requestBody: capturedBody, responseBody: capturedBody });
+
+export const entryDetail = entry.extend(bodies.shape);
+
+const openEntry = entry.pick({
+  at: true,
+  lane: true,
+  version: true,
+  host: true,
+  service: true,
+  protocol: true,
+  method: true,
+  path: true,
+  query: true,
+  operation: true,
+  status: true,
+  faults: true,
+}).extend({
+  id: z.int().describe("Its own, and not the one that it will have in the journal"),
+  state: z.enum(["paused", "held", "upstream", "streaming"]),
+  ageMs: z.number(),
+  heldBy: z.object({ rule: z.string(), fault: z.string() }).nullable(),
+  fromClient: transfer,
+  toClient: transfer,
+});
+
+export const openPage = z.object({ entries: z.array(openEntry), total: z.int() });
+export const openDetail = openEntry.extend({ requestHeaders: headers, responseHeaders: headers, ...bodies.shape });
+
+export const done = z.object({ ok: z.literal(true) });
 
 export const journal = z.object({
   entries: z.array(entry),
@@ -187,6 +237,13 @@ export type FileStatus = z.output<typeof fileStatus>;
 export type Saved = z.output<typeof saved>;
 export type LaneSummary = z.output<typeof laneSummary>;
 export type Entry = z.output<typeof entry>;
+export type Transfer = z.output<typeof transfer>;
+export type CapturedBody = NonNullable<z.output<typeof capturedBody>>;
+export type EntryBodies = z.output<typeof bodies>;
+export type EntryDetail = z.output<typeof entryDetail>;
+export type OpenEntry = z.output<typeof openEntry>;
+export type OpenPage = z.output<typeof openPage>;
+export type OpenDetail = z.output<typeof openDetail>;
 export type JournalPage = z.output<typeof journal>;
 export type Stats = z.output<typeof stats>;
 export type Finding = z.output<typeof finding>;

@@ -44,6 +44,12 @@ export interface Scope {
   /** Replaces the rules with a config, given as an object or as YAML. */
   reload(config: ConfigInput | string, options?: { ifVersion?: number }): Promise<Reloaded>;
   journal(filter?: JournalFilter): Promise<JournalPage>;
+  /** One entry of the journal, with its bodies. */
+  entry(id: number): Promise<EntryDetail>;
+  /** The requests that have not ended. */
+  open(): Promise<OpenPage>;
+  /** Lets one that a `pause` holds go on, through one fault if that is given. `id` is from `open`. */
+  release(id: number, fault?: RuleInput): Promise<void>;
   clearJournal(): Promise<void>;
   /** Empties the journal and the verdict, and restarts every count, draw and time window. */
   reset(): Promise<void>;
@@ -129,14 +135,17 @@ export function connect(url: string | URL, { token }: { token?: string } = {}): 
         const isYaml = typeof config === "string";
         const headers: Record<string, string> = { "content-type": isYaml ? "application/yaml" : "application/json" };
         if (ifVersion !== undefined) headers["if-match"] = `"${ifVersion}"`;
-        // A function goes as its source, for the proxy to accept or refuse; JSON would leave it out in silence.
-        const body = isYaml
-          ? config
-          : JSON.stringify(config, (_, value) => typeof value === "function" ? `${value}` : value);
+        const body = isYaml ? config : asJson(config);
         if (lane === undefined) return call("POST", "reload", body, headers);
         return call("PUT", `lanes/${encodeURIComponent(lane)}`, body, headers);
       },
       journal: (filter) => call("GET", at("journal", filter)),
+      entry: (id) => call("GET", at(`journal/${id}`)),
+      open: () => call("GET", at("open")),
+      async release(id, fault = {}): Promise<void> {
+        const body = asJson(typeof fault === "string" ? { [fault]: {} } : fault);
+        await call("POST", `open/${id}/release`, body, { "content-type": "application/json" });
+      },
       clearJournal: () => call("DELETE", at("journal")),
       reset: () => call("POST", at("reset")).then(() => {}),
       stats: () => call("GET", at("stats")),
@@ -164,6 +173,11 @@ export function connect(url: string | URL, { token }: { token?: string } = {}): 
       return { ...own, id, url: url!, headers: { "x-chaos-lane": id }, delete: remove, [dispose]: remove } as Lane;
     },
   };
+}
+
+/** A function goes as its source, for the proxy to accept or refuse; JSON would leave it out in silence. */
+function asJson(given: unknown): string {
+  return JSON.stringify(given, (_, value) => typeof value === "function" ? `${value}` : value);
 }
 
 /** `crypto.randomUUID` is missing on pages that are not served securely. */

@@ -7,11 +7,13 @@ import { Policy } from "./config/policy.ts";
 import type { Config } from "./config/schema.ts";
 import { warningsFor } from "./config/warnings.ts";
 import type { Observer } from "./journal/observer.ts";
+import { Originals } from "./journal/originals.ts";
 import { Changes } from "./lanes/changes.ts";
 import { Lanes } from "./lanes/lanes.ts";
 import type { RulesFile } from "./lanes/rules_file.ts";
 import type { Exchange, ProxyParts } from "./proxy/exchange.ts";
 import { FailureHold } from "./proxy/failure_hold.ts";
+import { OpenRequests } from "./proxy/open_requests.ts";
 import { MemoryStore } from "./store/memory_store.ts";
 import { Recorder } from "./store/recorder.ts";
 import type { Store } from "./store/store.ts";
@@ -45,6 +47,9 @@ export class Instance implements ProxyParts {
   readonly verdicts: Verdicts;
   readonly observers: Observer<Exchange>[];
   readonly metrics: Metrics = new Metrics();
+  readonly open: OpenRequests = new OpenRequests();
+  readonly originals: Originals = new Originals();
+  bodyBytes = 0;
   readonly failureHold: FailureHold = new FailureHold();
   readonly detached: Set<Promise<unknown>> = new Set();
   /** Aborted when shutdown begins, to end the event streams that would otherwise hold it up. */
@@ -79,6 +84,8 @@ export class Instance implements ProxyParts {
     this.transports = createTransports(listener);
     this.observers = [
       new Recorder(store.traffic),
+      ...store.kind === "memory" ? [] : [this.originals],
+      this.open,
       verdicts,
       metrics,
       tracers,

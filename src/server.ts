@@ -13,6 +13,9 @@ export const DEFAULT_HOST = "127.0.0.1";
 
 const GRACE_MS = 5000;
 
+/** How much of each body is captured unasked, where nobody but this machine's user can read it. */
+const PRIVATE_BODY_BYTES = 32 * 1024;
+
 /** How long a client may take over a request's head beyond loopback. On loopback it may be stopped in a debugger. */
 const HEAD_MS = 60_000;
 
@@ -56,6 +59,8 @@ export async function launch(
   options: ServerOptions & Pick<Change, "source" | "joins">,
 ): Promise<Server> {
   const { source, joins } = options;
+  const { loopback, token, needsToken } = options.access;
+  if (loopback && !token && !needsToken && instance.store.kind === "memory") instance.bodyBytes = PRIVATE_BODY_BYTES;
   instance.configuredPort = draft.config.port;
   await instance.changes.apply({ lane: DEFAULT_LANE, source, joins, read: () => draft });
   return await listen(instance, options);

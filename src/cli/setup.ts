@@ -46,8 +46,12 @@ export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
   };
 }
 
-export function policyFor({ allowScripts, allowedTargets, onDeploy }: Flags, { token }: Access): Policy {
-  return new Policy({ allowScripts, allowedTargets: token !== undefined || onDeploy ? allowedTargets : undefined });
+export function policyFor({ allowScripts, allowedTargets, onDeploy, store }: Flags, { token }: Access): Policy {
+  return new Policy({
+    allowScripts,
+    allowedTargets: token !== undefined || onDeploy ? allowedTargets : undefined,
+    isShared: store !== undefined || onDeploy,
+  });
 }
 
 /** What to print once a proxy accepts connections. */

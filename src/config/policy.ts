@@ -11,6 +11,8 @@ export interface PolicyOptions {
   allowScripts?: boolean;
   /** Origins, or `*`, that a config may name besides the file's. Without this list, any may be named. */
   allowedTargets?: readonly string[];
+  /** Whether other instances may serve the same rules. */
+  isShared?: boolean;
 }
 
 /** What a config may do, by where it comes from. The file is trusted, and what it does is allowed to the others. */
@@ -43,7 +45,9 @@ export class Policy {
   }
 
   /** Objections to a config from the file or the library API. */
-  readonly toTrusted = (config: Config): Problem[] => this.#loops(privilegesOf(config));
+  readonly toTrusted = (
+    config: Config,
+  ): Problem[] => [...this.#loops(privilegesOf(config)), ...this.#unshareable(config)];
 
   /** Objections to a config from HTTP or from a store. Nothing of it has been evaluated. */
   readonly toUntrusted = (config: Config): Problem[] => {
@@ -52,6 +56,7 @@ export class Policy {
     return [
       ...refused.map((privilege) => ({ path: privilege.path, message: whyRefused(privilege) })),
       ...this.#loops(privileges),
+      ...this.#unshareable(config),
     ];
   };
 
@@ -63,6 +68,15 @@ export class Policy {
     if (privilege.kind === "setting") return false;
     return allowedTargets.includes("*") ||
       allowedTargets.some((allowed) => sameOrigin(allowed, privilege.value));
+  }
+
+  #unshareable(config: Config): Problem[] {
+    return (this.#options.isShared ? listRules(config) : []).flatMap(({ path, faults }) =>
+      faults.filter(({ fault }) => fault.needsOneInstance).map(({ fault: { name } }) => ({
+        path: [...path, name],
+        message: `${name} needs the instance that holds the request, so it cannot be used with a store or workers`,
+      }))
+    );
   }
 
   #loops(privileges: Privilege[]): Problem[] {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { allFaults } from "../faults/list.ts";
-import { headerMap, httpUrl, seed, time, whole } from "../schema/values.ts";
+import { MAX_BODY_BYTES } from "../journal/bodies.ts";
+import { headerMap, httpUrl, seed, size, time, whole } from "../schema/values.ts";
 import { type When, whenSchema } from "../conditions/list.ts";
 import { verdictSchema } from "./verdict_schema.ts";
 
@@ -27,6 +28,11 @@ const otel = z.object({
   headers: headerMap([]).optional().describe("Headers for the collector"),
 });
 
+const capture = z.object({
+  bodyBytes: size().max(MAX_BODY_BYTES, "expected 1 MiB at most").optional()
+    .describe("How much of each body is kept. By default 32 KiB on loopback with no token and no store, else 0"),
+});
+
 const settings = {
   target: httpUrl({ allowDemo: true }).describe("The upstream, which may hold a base path; `demo` is a built-in API"),
   port: whole(0, 65535).optional().describe("The port to listen on; 0 picks a free one"),
@@ -36,6 +42,7 @@ const settings = {
     .describe("Runs every matching route in order, or only the best one, as the Go chaos-proxy does"),
   upstream: upstream.optional().describe("How the upstream is called"),
   verdict: verdictSchema.optional().describe("How the client is judged. A lane with none takes the default rules'"),
+  capture: capture.optional().describe("What the journal keeps of bodies. A lane with none takes the default rules'"),
   otel: otel.optional().describe("Exports a span for each request"),
 };
 

@@ -17,6 +17,7 @@ export const bodyTransform = fault({
   }).superRefine(needsASide),
   example: { response: "(body, ctx) => ({ ...body, path: ctx.path })" },
   explain: (options) => `runs a script on the body of ${sideWords(options)}`,
+  actsOnRequest: ({ request }) => request !== undefined,
   powers: (options) => scriptPrivileges(options),
   create(options) {
     const [onRequest, onResponse] = [options.request, options.response].map((s) => s && evaluate(s, "body"));

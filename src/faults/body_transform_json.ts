@@ -21,6 +21,7 @@ export const bodyTransformJSON = fault({
   }).superRefine(needsASide),
   example: { response: { set: { "/address/city": null }, delete: ["email"] } },
   explain: (options) => `edits the JSON of ${sideWords(options)}`,
+  actsOnRequest: ({ request }) => request !== undefined,
   create: ({ request, response }) => async (ctx, next) => {
     if (request) await edit(ctx, ctx.request, request, "request");
     if (response) askForWholeBody(ctx);

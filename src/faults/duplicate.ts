@@ -9,6 +9,7 @@ export const duplicate = fault({
   options: z.object({ times: whole(2, 100).default(2).describe("How many deliveries there are in all") }),
   example: { times: 2 },
   explain: ({ times }) => `delivers the request ${times} times`,
+  actsOnRequest: () => true,
   create: ({ times }) => (ctx, next) => {
     ctx.aroundUpstream(async (_, send) => {
       const body = ctx.request.websocket ? "a WebSocket handshake cannot be repeated" : await buffer(ctx.request);

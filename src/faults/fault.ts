@@ -21,6 +21,9 @@ export type Step = (ctx: FaultContext, next: () => Promise<Reply>) => MaybePromi
  */
 export type Stage = "answer" | "events" | "content" | "framing" | "pace";
 
+/** Takes a paused request on, through the fault that a person has picked for it, if any. */
+export type Resume = (next: () => Promise<Reply>) => Promise<Reply>;
+
 export interface Count {
   /** Starts at 1, and includes this request. */
   count: number;
@@ -70,6 +73,8 @@ export interface FaultContext {
   now(): number;
   /** `Infinity` waits until the client leaves. */
   sleep(ms: number): Promise<void>;
+  /** Waits for a person, who is shown `reply` if there is one. It gives nothing if nobody came in time. */
+  pause(ms: number, reply?: Reply): Promise<Resume | undefined>;
   /** The next draw from 0 up to 1 for this purpose, which the run's seed replays. */
   random(purpose?: string): number;
   /** Counts this request, exactly, across all instances. */
@@ -104,6 +109,8 @@ export interface Fault<Options = unknown, Name extends string = string> {
   readonly example?: unknown;
   /** For a fault that counts, fails or drops requests: it lets a CORS preflight pass, unless its rule names OPTIONS. */
   readonly sparesPreflights?: boolean;
+  /** For a fault that cannot work where instances share a store, and so is refused there. */
+  readonly needsOneInstance?: boolean;
   /** What it does with these options, to follow "It": "waits 200 ms". */
   explain(options: Options): string;
   /** Called once for each rule and version, so state kept in the closure starts afresh on a reload. */
@@ -112,6 +119,8 @@ export interface Fault<Options = unknown, Name extends string = string> {
   endsChain?(options: Options): boolean;
   /** Whether, with these options, it needs a bare socket, so that the `edge` listener can only approximate it. */
   needsSocket?(options: Options): boolean;
+  /** Whether, with these options, it would come too late for a request that the upstream has answered. */
+  actsOnRequest?(options: Options): boolean;
   powers?(options: Options): Privilege[];
 }
 

@@ -9,6 +9,7 @@ export const forward = fault({
     .meta({ "x-shorthand": "target" }),
   example: { target: "http://localhost:4001" },
   explain: ({ target }) => `sends the request to ${target}`,
+  actsOnRequest: () => true,
   powers: ({ target }) => [{ kind: "origin", value: target, path: ["target"] }],
   create: ({ target }) => (ctx, next) => {
     ctx.aroundUpstream((_, send) => {

@@ -29,6 +29,7 @@ export const headerTransform = fault({
   }).superRefine(needsASide),
   example: { request: { delete: ["Authorization"] }, response: { set: { "Cache-Control": "no-store" } } },
   explain: (options) => `edits the headers of ${sideWords(options)}`,
+  actsOnRequest: ({ request }) => request !== undefined,
   powers: (options) => [
     ...scriptPrivileges(options),
     ...hostPrivileges(isScript(options.request) ? undefined : options.request?.set, ["request", "set"]),

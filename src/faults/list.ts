@@ -19,6 +19,7 @@ import { headerTransform } from "./header_transform.ts";
 import { latency } from "./latency.ts";
 import { latencyRange } from "./latency_range.ts";
 import { latencyTail } from "./latency_tail.ts";
+import { pause } from "./pause.ts";
 import { rateLimit } from "./rate_limit.ts";
 import { slice } from "./slice.ts";
 import { sse } from "./sse.ts";
@@ -37,6 +38,7 @@ const BUILT_IN = [
   failNth,
   dropConnection,
   hang,
+  pause,
   rateLimit,
   throttle,
   cors,

@@ -43,6 +43,7 @@ export const websocket = fault({
       given.silenceAfter !== undefined && `falls silent after ${plural(given.silenceAfter, "message")}`,
     ) + { toClient: " to the client", toServer: " to the server", both: " either way" }[given.direction],
   needsSocket: ({ cutAfter, silenceAfter }) => cutAfter !== undefined || silenceAfter !== undefined,
+  actsOnRequest: () => true,
   create: (given) => (ctx, next) => {
     if (!ctx.request.websocket) {
       ctx.skip("the request is not a WebSocket handshake");
@@ -71,6 +72,7 @@ async function* disturbed(
 ): AsyncGenerator<SocketEvent> {
   let count = 0;
   const due = (): void => {
+    if (count === given.silenceAfter || count === given.closeAfter || count === given.cutAfter) ctx.spoil();
     if (count === given.silenceAfter) effects.add(`silent after ${count}`);
     if (count !== given.closeAfter && count !== given.cutAfter) return;
     effects.add(`${count === given.cutAfter ? "cut" : "closed"} after ${count}`);

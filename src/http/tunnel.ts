@@ -25,6 +25,13 @@ export interface Peer {
 
 export type MessageFilter = (events: AsyncIterable<SocketEvent>) => AsyncIterable<SocketEvent>;
 
+/** Counts what passes one way: raw bytes through `add`, or whole messages straight into the sums. */
+export interface Meter {
+  bytes: number;
+  counter?: { count: number };
+  add(chunk: Uint8Array): void;
+}
+
 /** The upstream's end of an accepted upgrade, and what faults want done to its messages if it is a WebSocket. */
 export interface Tunnel {
   readonly upstream: Duplex | Peer;
@@ -32,6 +39,8 @@ export interface Tunnel {
   readonly protocol: string;
   readonly toClient: MessageFilter[];
   readonly toServer: MessageFilter[];
+  /** At the client's end, and so after what faults do to messages for it, but before what they do to its own. */
+  meters?: { fromClient: Meter; toClient: Meter };
 }
 
 /** Thrown by a filter to close both ends with a close frame. */

@@ -1,6 +1,8 @@
-import type { Entry } from "../api.ts";
+import type { Entry, Transfer } from "../api.ts";
+import { wallClock } from "../base/wall_clock.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { pathOf, queryOf } from "../http/request_target.ts";
+import type { Flow } from "./flow.ts";
 import type { FaultResult, TrafficRecord } from "./record.ts";
 import { redactHeaders, redactUrl } from "./redact.ts";
 
@@ -9,6 +11,8 @@ const WHY_HELD = "so that parallel calls could arrive before this injected failu
 /** A record as it may leave the process: formatted, and with its credentials redacted. */
 export function toEntry(record: TrafficRecord, lane: string): Entry {
   const url = redactUrl(record.url);
+  const { socket } = record;
+  const { durationMs, injectedMs, outcome, spoiled } = socket?.closed ?? record;
   return {
     id: record.id,
     at: new Date(record.start).toISOString(),
@@ -24,22 +28,40 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
     bodyHash: record.bodyHash,
     status: record.status,
     grpcStatus: record.grpcStatus,
-    durationMs: rounded(record.durationMs),
+    durationMs: rounded(socket && !socket.closed ? wallClock() - record.start : durationMs),
     upstreamMs: record.upstreamMs === null ? null : rounded(record.upstreamMs),
-    injectedMs: rounded(record.injectedMs),
+    injectedMs: rounded(injectedMs),
     ...record.heldMs > 0 && { held: `for ${Math.ceil(record.heldMs)} ms, ${WHY_HELD}` },
     reachedUpstream: record.reachedUpstream,
-    outcome: record.outcome,
-    faults: record.results.flatMap(toFault),
+    outcome,
+    spoiled,
+    faults: toFaults(record.results),
     requestHeaders: new HeaderList(redactHeaders(record.requestHeaders)).toObject(),
     responseHeaders: new HeaderList(redactHeaders(record.responseHeaders)).toObject(),
+    requestBytes: record.requestBytes,
+    responseBytes: record.responseBytes,
+    ...socket && {
+      websocket: {
+        open: !socket.closed,
+        fromClient: toTransfer(socket.fromClient),
+        toClient: toTransfer(socket.toClient),
+      },
+    },
   };
+}
+
+export function toTransfer(flow: Flow | undefined): Transfer {
+  return { bytes: flow?.bytes ?? 0, ...flow?.counter && { [flow.counter.unit]: flow.counter.count } };
+}
+
+export function toFaults(results: readonly FaultResult[]): Entry["faults"] {
+  return results.flatMap(toFault);
 }
 
 function toFault({ rule, fault, state, detail, reason }: FaultResult): Entry["faults"] {
   if (state === "idle") return [];
   if (state === "fired") return [{ rule, fault, detail: reason ? `${detail}; skipped: ${reason}` : detail }];
-  return [{ rule, fault, detail: state === "armed" ? "nothing is due yet" : `skipped: ${reason}`, skipped: true }];
+  return [{ rule, fault, detail: state === "skipped" ? `skipped: ${reason}` : "nothing is due yet", skipped: true }];
 }
 
 export function rounded(ms: number): number {

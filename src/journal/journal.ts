@@ -1,4 +1,5 @@
-import { type TrafficRecord, weigh } from "./record.ts";
+import { BodyRing } from "./body_ring.ts";
+import { type SocketRecord, type TrafficRecord, weigh } from "./record.ts";
 
 export const ENTRIES_PER_LANE = 10_000;
 const JOURNAL_BYTES = 64 * 1024 * 1024;
@@ -16,6 +17,7 @@ export interface LogReader {
 /** The records of all lanes, within one byte budget. A busy lane evicts its own before it touches a quiet one's. */
 export class Journal {
   readonly #logs = new Set<LaneLog>();
+  readonly #bodies = new BodyRing((bytes) => this.#charge(bytes));
   readonly #budget: number;
   #bytes = 0;
 
@@ -24,7 +26,7 @@ export class Journal {
   }
 
   open(lane: string, epoch: string): LaneLog {
-    const log = new LaneLog(lane, epoch, (bytes) => this.#charge(bytes));
+    const log = new LaneLog(lane, epoch, this.#bodies, (bytes) => this.#charge(bytes));
     this.#logs.add(log);
     return log;
   }
@@ -49,6 +51,10 @@ export class Journal {
 export class LaneLog {
   readonly lane: string;
   readonly epoch: string;
+  /** Shared by all lanes. */
+  readonly bodies: BodyRing;
+  /** How often a WebSocket's record has changed after it was added. */
+  revisions = 0;
   /** The id of the oldest record held; `last + 1` when there is none. */
   first = 1;
   last = 0;
@@ -64,7 +70,8 @@ export class LaneLog {
   readonly #sizes: number[] = [];
   readonly #charge: (bytes: number) => void;
 
-  constructor(lane: string, epoch: string, charge: (bytes: number) => void) {
+  constructor(lane: string, epoch: string, bodies: BodyRing, charge: (bytes: number) => void) {
+    this.bodies = bodies;
     this.lane = lane;
     this.epoch = epoch;
     this.#charge = charge;
@@ -99,6 +106,17 @@ export class LaneLog {
     const records: TrafficRecord[] = [];
     for (let next = Math.max(id + 1, this.first); next <= this.last; next++) records.push(this.#ring[slot(next)]!);
     return records;
+  }
+
+  revise(socket: SocketRecord): void {
+    socket.revision = ++this.revisions;
+  }
+
+  /** The records that have changed since there were so many revisions. */
+  revisedSince(revisions: number): TrafficRecord[] {
+    return revisions === this.revisions
+      ? []
+      : this.after().filter(({ socket }) => socket && socket.revision > revisions);
   }
 
   /** How many records after an id were evicted. */

@@ -3,7 +3,7 @@ import { Refused } from "../http/refused.ts";
 import { show } from "../schema/issue.ts";
 import { toEntry } from "./entry.ts";
 import type { LaneLog } from "./journal.ts";
-import { isFaulted } from "./record.ts";
+import { isFaulted, type TrafficRecord } from "./record.ts";
 
 export interface PageFilter {
   after?: string;
@@ -14,15 +14,20 @@ export interface PageFilter {
 }
 
 /** A stretch of a lane's journal, oldest first. */
-export function readPage(
+export function readPage(log: LaneLog, filter: PageFilter): JournalPage {
+  const { records, ...place } = readRecords(log, filter);
+  return { entries: records.map((record) => toEntry(record, log.lane)), ...place };
+}
+
+export function readRecords(
   log: LaneLog,
   { after, limit = Infinity, last = Infinity, faulted }: PageFilter,
-): JournalPage {
+): { records: TrafficRecord[] } & Omit<JournalPage, "entries"> {
   const from = after === undefined ? 0 : readCursor(after, log);
   const found = log.after(from).filter((record) => faulted === undefined || isFaulted(record) === faulted).slice(-last);
   const records = found.slice(0, limit);
   return {
-    entries: records.map((record) => toEntry(record, log.lane)),
+    records,
     cursor: cursorAt(log, records.length < found.length ? records.at(-1)!.id : log.last),
     dropped: log.dropped(from),
   };
@@ -33,7 +38,7 @@ export function cursorAt({ epoch }: LaneLog, id: number): string {
   return `${epoch.slice(0, 8)}-${id}`;
 }
 
-function readCursor(cursor: string, log: LaneLog): number {
+export function readCursor(cursor: string, log: LaneLog): number {
   const id = Number(cursor.split("-")[1]);
   if (Number.isSafeInteger(id) && id <= log.last && cursor === cursorAt(log, id)) return id;
   throw new Refused(

@@ -1,5 +1,15 @@
 import type { Entry } from "../api.ts";
 import type { Call } from "../calls/call.ts";
+import type { Flow } from "./flow.ts";
+
+/** What follows an upgrade. It changes until the socket closes. */
+export interface SocketRecord {
+  readonly fromClient: Flow;
+  readonly toClient: Flow;
+  /** Grows, within a lane, each time that readers are to look again. */
+  revision: number;
+  closed?: Pick<TrafficRecord, "durationMs" | "injectedMs" | "outcome" | "spoiled">;
+}
 
 /** What became of one fault in one request. */
 export interface FaultResult {
@@ -37,6 +47,13 @@ export interface TrafficRecord extends Call {
   requestHeaders: readonly string[];
   responseHeaders: readonly string[];
   bodyHash: string | null;
+  /** `null` in a record that was stored without them. */
+  requestBytes: number | null;
+  responseBytes: number | null;
+  /** Only where bodies are captured. Like `socket`, they never leave this instance's memory. */
+  requestFlow?: Flow;
+  responseFlow?: Flow;
+  socket?: SocketRecord;
   status: number | null;
   outcome: Entry["outcome"];
   reachedUpstream: boolean;
@@ -54,8 +71,9 @@ export function isFaulted({ results }: TrafficRecord): boolean {
 }
 
 /** Roughly the memory that a record holds on to. */
-export function weigh({ url, requestHeaders, responseHeaders, results }: TrafficRecord): number {
-  let bytes = 500 + url.length + 128 * results.length;
+export function weigh(record: TrafficRecord): number {
+  const { url, requestHeaders, responseHeaders, results, requestFlow, responseFlow } = record;
+  let bytes = 500 + url.length + 128 * results.length + (requestFlow?.weight ?? 0) + (responseFlow?.weight ?? 0);
   for (let i = 0; i < requestHeaders.length; i++) bytes += 32 + requestHeaders[i].length;
   for (let i = 0; i < responseHeaders.length; i++) bytes += 32 + responseHeaders[i].length;
   return bytes;

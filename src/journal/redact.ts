@@ -2,47 +2,97 @@ import { percentDecoded } from "../http/request_target.ts";
 
 export const REDACTED = "[redacted]";
 
-const SECRET = /authorization|cookie|token|secret|password|signature|apikey/;
+/** Where a name stands. `code` is a credential in a query or a form, but mostly an error's in JSON or other text. */
+export type Place = "header" | "query" | "text";
 
-/** Headers whose value is a URL, and so may carry credentials in its query. */
-const HOLDS_URL = /^(referer|location|contentlocation|link|xoriginal(uri|url)|xforwardeduri)$/;
+const anyOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => source).join("|");
+
+// A name is tested as its words in lower case, with a space between them, whatever its spelling.
+const SECRET = new RegExp(anyOf(
+  /authori[sz]ation|cookie|token|secret|signature|credential|pass ?(word|wd|phrase|code)|sess(ion)? ?(id|key)/,
+  /(api|access|account|app|application|auth|encryption|license|master|private|signing|subscription) ?key/,
+  /\b(pwd|jwt|otp|sig|cvc|cvv|assertion|code verifier|saml response)\b|\b(auth|pass)$/,
+));
+
+const ALSO_SECRET: Record<Place, RegExp | undefined> = {
+  header: /\b(key|session|sid)$/,
+  query: /^(key|code|session|sid)$/,
+  text: undefined,
+};
+
+/** What only sounds like a credential: a place in a list, a count of a model's tokens, a key that opens nothing. */
+const HARMLESS = new RegExp(
+  anyOf(
+    /\b(page|paging|pagination|next|prev|previous|continue|continuation|cursor|sync|idempotency|client request) ?token/,
+    /\b(max|min|num|new|total|prompt|completion|input|output|cached|reasoning|budget|audio|prediction) ?tokens/,
+    /\b(limit|remaining|reset) tokens|\btokens (limit|remaining|reset|used)/,
+    /\b(token (type|count|limit|usage|endpoint)|tokeni[sz]er|allow credentials)\b/,
+    /\b(idempotency|socket|cache|surrogate|partition|routing) key/,
+  ),
+  "g",
+);
+
+/** Headers whose value holds a URL, and so may carry credentials in its query. */
+const HOLDS_URL = /^(referer|refresh|link|(content )?location|x (original|forwarded) ur[il])$/;
+
+const USER_INFO = /(:\/\/)[^\s/?#@:]*:[^\s/?#@]*@/g;
+
+/** How many URLs deep within one another a credential is looked for. */
+const MAX_NESTING = 4;
 
 type Kind = "secret" | "url" | "plain";
 
 /** Traffic repeats a few names, so each is judged once. */
-const kinds = new Map<string, Kind>();
+const kinds: Record<Place, Map<string, Kind>> = { header: new Map(), query: new Map(), text: new Map() };
 
-function kindOf(name: string): Kind {
-  let kind = kinds.get(name);
+function kindOf(name: string, place: Place): Kind {
+  const known = kinds[place];
+  let kind = known.get(name);
   if (kind) return kind;
-  const bare = percentDecoded(name).toLowerCase().replace(/[^a-z0-9]/g, "");
-  kind = SECRET.test(bare) ? "secret" : HOLDS_URL.test(bare) ? "url" : "plain";
-  if (kinds.size >= 1000) kinds.clear();
-  if (name.length <= 100) kinds.set(name, kind);
+  const words = percentDecoded(name).replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ").toLowerCase()
+    .replace(/[^a-z\d]+/g, " ").trim();
+  const rest = words.replace(HARMLESS, "-");
+  const isSecret = SECRET.test(rest) || ALSO_SECRET[place]?.test(rest);
+  kind = isSecret ? "secret" : HOLDS_URL.test(words) ? "url" : "plain";
+  if (known.size >= 1000) known.clear();
+  if (name.length <= 100) known.set(name, kind);
   return kind;
 }
 
-export function isSecretName(name: string): boolean {
-  return kindOf(name) === "secret";
+export function isSecretName(name: string, place: Place = "text"): boolean {
+  return kindOf(name, place) === "secret";
 }
 
 export function redactUrl(url: string): string {
-  const start = url.search(/[?#]/);
-  if (start === -1) return url;
-  const query = url.slice(start).replace(/([?#&;])([^=?#&;]*)=([^&]*)/g, (pair, mark, name, value) => {
-    if (kindOf(name) === "secret") return `${mark}${name}=${REDACTED}`;
-    // A value may be a URL itself, as in ?next=/reset?token=…, and a fragment may follow it.
-    const nested = percentDecoded(value).match(/(?<=[?#&;])[^=?#&;]*(?==)/g);
-    return nested?.some((inner) => kindOf(inner) === "secret") ? `${mark}${name}=${REDACTED}` : pair;
-  });
-  return url.slice(0, start) + query;
+  const open = url.includes("@") ? url.replace(USER_INFO, `$1${REDACTED}@`) : url;
+  const start = open.search(/[?#;]/);
+  return start === -1 ? open : open.slice(0, start + 1) + redactFields(open.slice(start + 1));
+}
+
+/** A query, or a form's body. */
+export function redactFields(fields: string): string {
+  return fields.replace(
+    /(?<=^|[?#&;])([^=?#&;]*)=([^&]*)/g,
+    (pair, name, value) => isSecretName(name, "query") || holdsSecret(value) ? `${name}=${REDACTED}` : pair,
+  );
+}
+
+/** A value may be a URL itself, as in ?next=/reset?token=…, or a query, or JSON; and a fragment may follow it. */
+function holdsSecret(value: string, depth = 1): boolean {
+  for (const [, field, member] of value.matchAll(/(?:^|[?#&;])([\w.[\]-]+)=(?!=|$)|"([^"]*)"\s*:/g)) {
+    if (field === undefined ? isSecretName(member) : isSecretName(field, "query")) return true;
+  }
+  if (value.search(USER_INFO) !== -1) return true;
+  // One stray % must not hide the rest, so only what is validly encoded is undone.
+  const inner = value.replace(/%([2-7][\da-f])/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  return inner !== value && depth <= MAX_NESTING && holdsSecret(inner, depth + 1);
 }
 
 /** Takes and gives names and values, alternating. */
 export function redactHeaders(raw: readonly string[]): readonly string[] {
   let copy: string[] | undefined;
   for (let i = 0; i < raw.length; i += 2) {
-    const kind = kindOf(raw[i]);
+    const kind = kindOf(raw[i], "header");
     if (kind !== "plain") (copy ??= raw.slice())[i + 1] = kind === "secret" ? REDACTED : redactUrl(raw[i + 1]);
   }
   return copy ?? raw;

@@ -1,6 +1,6 @@
 import { hash } from "../base/hash.ts";
 import type { Content } from "../calls/content.ts";
-import type { Count, CountOptions, FaultContext, MaybePromise, Stage, Step } from "../faults/fault.ts";
+import type { Count, CountOptions, FaultContext, MaybePromise, Resume, Stage, Step } from "../faults/fault.ts";
 import { ClientLeft, Cut, ProxyError, reason } from "../http/failures.ts";
 import { errorReply, type ProxiedRequest, type Reply } from "../http/message.ts";
 import { parseTarget } from "../http/target.ts";
@@ -8,7 +8,7 @@ import type { FaultResult } from "../journal/record.ts";
 import type { Params } from "../routing/pattern.ts";
 import type { MatchedRule } from "../rules/compile.ts";
 import { draw } from "../rules/random.ts";
-import type { Exchange } from "./exchange.ts";
+import type { ChosenFault, Exchange } from "./exchange.ts";
 import { resend } from "./forward.ts";
 import type { Inspection } from "./inspection.ts";
 
@@ -102,7 +102,21 @@ export class Context implements FaultContext {
   }
 
   sleep(ms: number): Promise<void> {
-    return this.#chain.exchange.sleep(ms);
+    return this.#chain.exchange.sleep(ms, this.result);
+  }
+
+  async pause(ms: number, reply?: Reply): Promise<Resume | undefined> {
+    const { exchange } = this.#chain;
+    let resume: Resume | undefined;
+    await exchange.sleep(ms, this.result, (wake) => {
+      const release = (chosen?: ChosenFault): void => {
+        exchange.pause = undefined;
+        resume = (next) => chosen ? this.#run(chosen, next) : next();
+        wake();
+      };
+      exchange.pause = { reply, release };
+    }).finally(() => exchange.pause = undefined);
+    return resume;
   }
 
   random(purpose = ""): number {
@@ -169,6 +183,13 @@ export class Context implements FaultContext {
     const { rule, fault } = this.result;
     this.fire("threw an error");
     return errorReply(new ProxyError("script-error", `${fault} in rule ${rule} threw: ${reason(error)}`));
+  }
+
+  /** Runs another fault as a part of this one's rule. */
+  #run({ name, step }: ChosenFault, next: () => Promise<Reply>): Promise<Reply> {
+    const ctx = new Context(this.#chain, this.#match, name);
+    ctx.enter();
+    return ctx.act(() => step(ctx, next), undefined);
   }
 
   #inspected<Found>(found: Found | string): Found | undefined {

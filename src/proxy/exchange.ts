@@ -5,14 +5,17 @@ import { wallClock } from "../base/wall_clock.ts";
 import { BodyWatcher } from "../calls/body_watcher.ts";
 import { type Call, describeCall } from "../calls/call.ts";
 import type { UpstreamOptions } from "../config/schema.ts";
+import type { Step } from "../faults/fault.ts";
+import { eventCounter, MessageCounter } from "../http/counters.ts";
 import { ClientLeft } from "../http/failures.ts";
 import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
-import type { ProxiedRequest, Reply } from "../http/message.ts";
+import { type ProxiedRequest, type Reply, statusAllowsBody } from "../http/message.ts";
 import type { Target } from "../http/target.ts";
+import { Flow } from "../journal/flow.ts";
 import type { Observed, Observer } from "../journal/observer.ts";
-import type { FaultResult, TrafficRecord } from "../journal/record.ts";
+import type { FaultResult, SocketRecord, TrafficRecord } from "../journal/record.ts";
 import type { Lanes } from "../lanes/lanes.ts";
 import { type Ending, inviteBody, type Link, type Watcher } from "../listeners/link.ts";
 import type { VerdictRules } from "../rules/verdict_rules.ts";
@@ -34,7 +37,21 @@ export interface ProxyParts {
   readonly port?: number;
   /** Work that outlives its request, which shutdown gives a moment to finish. */
   readonly detached: Set<Promise<unknown>>;
+  /** How much of each body is captured where the config does not say. */
+  readonly bodyBytes: number;
   now(): number;
+}
+
+/** A fault that a person has picked for one request. */
+export interface ChosenFault {
+  name: string;
+  step: Step;
+}
+
+export interface Pause {
+  /** The upstream's, if the pause comes after that. */
+  readonly reply: Reply | undefined;
+  release(chosen?: ChosenFault): void;
 }
 
 /** A pause in a live stream that is longer than this is a stall. */
@@ -67,6 +84,12 @@ export class Exchange implements Observed, Watcher, Caller {
   readonly upstream: UpstreamOptions | undefined;
   readonly tracer: Tracer | undefined;
   readonly verdictRules: VerdictRules;
+  /** How much of each body is captured. */
+  readonly bodyBytes: number;
+  /** The bodies as the client sent and got them, or what a WebSocket has carried. */
+  requestFlow: Flow | undefined;
+  responseFlow: Flow | undefined;
+  pause: Pause | undefined;
 
   ended = false;
   /** One for each fault that ran, in order. */
@@ -88,12 +111,12 @@ export class Exchange implements Observed, Watcher, Caller {
 
   #releases: (() => void)[] | undefined;
   /** The waits under way. */
-  #sleeping: Map<() => void, { start: number; ms: number }> | undefined;
+  #sleeping: Map<() => void, { start: number; ms: number; by?: FaultResult }> | undefined;
+  #socket: SocketRecord | undefined;
   #sentAt: number | undefined;
   #waitedMs = 0;
   #injectedMs = 0;
   #heldMs: number | undefined;
-  #recorded = false;
 
   constructor(parts: ProxyParts, link: Link, choice: LaneChoice, snapshot: Snapshot, arrived: number) {
     const body = link.takeBody();
@@ -103,7 +126,14 @@ export class Exchange implements Observed, Watcher, Caller {
     this.link = link;
     this.snapshot = snapshot;
     this.received = new IncomingRequest(link, choice.url, new HeaderList(link.headers.raw), null);
-    this.body = body && new RequestBody(body, new BodyWatcher(this.received.headers), () => inviteBody(link));
+    this.bodyBytes = (snapshot.config.capture ?? parts.lanes.default.config.capture)?.bodyBytes ?? parts.bodyBytes;
+    this.body = body &&
+      new RequestBody(
+        body,
+        new BodyWatcher(this.received.headers),
+        this.requestFlow = this.#flow(),
+        () => inviteBody(link),
+      );
     this.request = new IncomingRequest(link, choice.url, link.headers, this.body);
     this.basePath = choice.basePath;
     this.target = addressed.target!;
@@ -127,6 +157,11 @@ export class Exchange implements Observed, Watcher, Caller {
     return longest;
   }
 
+  /** The fault that the client is waiting for. The short waits that pace a stream do not count. */
+  get holder(): FaultResult | undefined {
+    return [...this.#sleeping?.values() ?? []].find(({ ms, by }) => by && (!this.sent || ms > STALL_MS))?.by;
+  }
+
   /** In ms since the epoch. */
   get startedAt(): number {
     return wallClock(this.arrived, performance.now());
@@ -146,7 +181,9 @@ export class Exchange implements Observed, Watcher, Caller {
     const isNews = result.state !== "fired";
     result.state = "fired";
     result.detail = detail;
-    if (isNews) { for (const observer of this.parts.observers) observer.onFault?.(this, result); }
+    if (!isNews) return;
+    if (this.#socket) this.snapshot.log.revise(this.#socket);
+    for (const observer of this.parts.observers) observer.onFault?.(this, result);
   }
 
   send(reply: Reply): Response {
@@ -154,6 +191,7 @@ export class Exchange implements Observed, Watcher, Caller {
     this.#sentAt = performance.now();
     if (this.#waitedMs > 0) this.#waitedMs = this.#sentAt - this.arrived;
     for (const observer of this.parts.observers) observer.onHead?.(this, reply);
+    this.#measure(reply);
     return this.link.send(reply);
   }
 
@@ -164,7 +202,8 @@ export class Exchange implements Observed, Watcher, Caller {
     return this.#heldMs > 0 ? this.sleep(this.#heldMs) : undefined;
   }
 
-  sleep(ms: number): Promise<void> {
+  /** `onAsleep` is given the means to end the wait early. */
+  sleep(ms: number, by?: FaultResult, onAsleep?: (wake: () => void) => void): Promise<void> {
     if (this.ended) return Promise.reject(new ClientLeft());
     const sleeping = this.#sleeping ??= new Map();
     const start = performance.now();
@@ -179,7 +218,8 @@ export class Exchange implements Observed, Watcher, Caller {
         else resolve();
       };
       const cancel = ms === Infinity ? undefined : after(ms, wake);
-      sleeping.set(wake, { start, ms });
+      sleeping.set(wake, { start, ms, by });
+      onAsleep?.(wake);
     });
   }
 
@@ -205,6 +245,8 @@ export class Exchange implements Observed, Watcher, Caller {
   }
 
   upgraded(): void {
+    if (this.ended) return;
+    this.#socket = { fromClient: this.requestFlow!, toClient: this.responseFlow!, revision: 0 };
     this.#record("complete");
   }
 
@@ -212,11 +254,40 @@ export class Exchange implements Observed, Watcher, Caller {
     if (this.ended) return;
     this.ended = true;
     this.readsOn = ending === "complete" && this.sent?.source === "upstream";
-    if (ending === "cut" || ending === "left" && this.#wasHeld()) this.spoiled = true;
+    // Leaving is how every WebSocket ends, so that is no sign of a fault's doing.
+    if (ending === "cut" || ending === "left" && !this.#socket && this.#wasHeld()) this.spoiled = true;
     this.#sleeping?.forEach((_, wake) => wake());
     for (const release of this.#releases ?? []) release();
     for (const result of this.results ?? []) settle(result, ending);
-    this.#record(ending);
+    if (this.#socket) this.#closeSocket(this.#socket, ending);
+    else this.#record(ending);
+  }
+
+  #flow(limit = this.bodyBytes): Flow {
+    return new Flow(this.snapshot.log.bodies, limit);
+  }
+
+  #measure(reply: Reply): void {
+    const { body, tunnel } = reply;
+    const flow = this.responseFlow = this.#flow(tunnel ? 0 : this.bodyBytes);
+    if (tunnel) {
+      tunnel.meters = { fromClient: this.requestFlow = this.#flow(0), toClient: flow };
+      if (this.received.websocket) {
+        [flow.counter, this.requestFlow.counter] = [new MessageCounter(), new MessageCounter()];
+      }
+    } else if (body === null || this.received.method === "HEAD" || !statusAllowsBody(reply.status)) return;
+    else if (body instanceof Uint8Array) flow.add(body);
+    else {
+      flow.counter = eventCounter(reply.headers);
+      reply.body = flow.watching(body);
+    }
+  }
+
+  #closeSocket(socket: SocketRecord, ending: Ending): void {
+    const { spoiled } = this;
+    const outcome = spoiled ? "dropped" : ending === "broken" ? "upstream-error" : "forwarded";
+    socket.closed = { durationMs: performance.now() - this.arrived, injectedMs: this.#injectedMs, outcome, spoiled };
+    this.snapshot.log.revise(socket);
   }
 
   #silence(sleepStart: number, now: number): number {
@@ -231,9 +302,8 @@ export class Exchange implements Observed, Watcher, Caller {
   }
 
   #record(ending: Ending): void {
-    if (this.#recorded) return;
-    this.#recorded = true;
     const { sent, body, received } = this;
+    const isCaptured = this.bodyBytes > 0 && !this.#socket;
     const now = performance.now();
     const { operation, effect, callId, keys } = this.describeCall();
     const spoiled = this.spoiled || this.reachedUpstream && sent?.source === "fault" && isFailure(sent);
@@ -264,6 +334,11 @@ export class Exchange implements Observed, Watcher, Caller {
       requestHeaders: received.headers.raw,
       responseHeaders: sent ? fieldsOf(sent, grpcStatus) : NONE,
       bodyHash: body ? body.seen.hash : EMPTY_BODY_HASH,
+      requestBytes: this.requestFlow?.bytes ?? 0,
+      responseBytes: this.responseFlow?.bytes ?? 0,
+      requestFlow: isCaptured ? this.requestFlow : undefined,
+      responseFlow: isCaptured ? this.responseFlow : undefined,
+      socket: this.#socket,
       status: sent && sent.reset === undefined ? sent.status : null,
       outcome,
       reachedUpstream: this.reachedUpstream,

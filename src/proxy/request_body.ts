@@ -1,17 +1,20 @@
 import { sha256 } from "../base/hash.ts";
 import type { BodyWatcher } from "../calls/body_watcher.ts";
+import type { Flow } from "../journal/flow.ts";
 
 export const EMPTY_BODY_HASH: string = sha256("");
 
 /** A request's body, shown to a watcher as it passes so that a retry can be told from another call. */
 export class RequestBody implements AsyncIterableIterator<Uint8Array> {
   readonly seen: BodyWatcher;
+  readonly #flow: Flow;
   readonly #source: AsyncIterator<Uint8Array>;
   #invite?: () => void;
   #abandoned = false;
 
   /** `invite` is called before the first read. */
-  constructor(source: AsyncIterable<Uint8Array>, seen: BodyWatcher, invite: () => void) {
+  constructor(source: AsyncIterable<Uint8Array>, seen: BodyWatcher, flow: Flow, invite: () => void) {
+    this.#flow = flow;
     this.seen = seen;
     this.#invite = invite;
     this.#source = source[Symbol.asyncIterator]();
@@ -37,7 +40,10 @@ export class RequestBody implements AsyncIterableIterator<Uint8Array> {
     this.#invite = undefined;
     const result = await this.#source.next();
     if (result.done) this.seen.end();
-    else this.seen.add(result.value);
+    else {
+      this.seen.add(result.value);
+      this.#flow.add(result.value);
+    }
     return result;
   }
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { parseFields, queryOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
-import { isSecretName, REDACTED } from "../journal/redact.ts";
+import { isSecretName, type Place, REDACTED } from "../journal/redact.ts";
 import { namedSecrets, urlSecrets } from "./secret_spans.ts";
 
 /** A shorter value would be found in too much that is no secret. */
@@ -30,21 +30,22 @@ export function redactOutput(output: string, records: readonly TrafficRecord[], 
 
 function secretsIn(records: readonly TrafficRecord[], env: NodeJS.ProcessEnv): Set<string> {
   const found = new Set<string>();
-  const consider = (name: string, value = ""): void => {
+  const consider = (place: Place, name: string, value = ""): void => {
     if (found.size >= MAX_SECRETS) return;
     for (const [start, end] of urlSecrets(value)) if (end - start >= MIN_LENGTH) found.add(value.slice(start, end));
-    if (!isSecretName(name)) return;
+    if (!isSecretName(name, place)) return;
     // Also without its scheme, and each cookie's value by itself.
     const parts = /cookie/i.test(name)
       ? value.split(";", /^set/i.test(name) ? 1 : 20).map((pair) => pair.slice(pair.indexOf("=") + 1))
       : [value, value.replace(/^\S+ /, "")];
     for (const part of parts) if (part.length >= MIN_LENGTH) found.add(part);
   };
-  for (const [name, value] of Object.entries(env)) consider(name, value);
+  // A shell's PWD is its folder.
+  for (const [name, value] of Object.entries(env)) if (name !== "PWD") consider("text", name, value);
   for (const { url, requestHeaders, responseHeaders } of records) {
-    for (const [name, [value]] of parseFields(queryOf(url))) consider(name, value);
+    for (const [name, [value]] of parseFields(queryOf(url))) consider("query", name, value);
     for (const raw of [requestHeaders, responseHeaders]) {
-      for (let i = 0; i < raw.length; i += 2) consider(raw[i], raw[i + 1]);
+      for (let i = 0; i < raw.length; i += 2) consider("header", raw[i], raw[i + 1]);
     }
   }
   return found;

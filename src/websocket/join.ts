@@ -7,7 +7,7 @@ import { splice } from "./splice.ts";
 export async function join(client: Duplex, tunnel: Tunnel): Promise<void> {
   const { upstream } = tunnel;
   if (upstream instanceof Duplex && tunnel.toClient.length + tunnel.toServer.length === 0) {
-    return splice(client, upstream);
+    return splice(client, upstream, tunnel.meters);
   }
   // A fault may keep the two ends from hearing of each other, so here a client that stops sending has left.
   client.on("end", () => closeGently(client));

@@ -1,7 +1,7 @@
-import { CloseSocket, type MessageFilter, type Peer, type Tunnel } from "../http/tunnel.ts";
+import { CloseSocket, type MessageFilter, type Meter, type Peer, type Tunnel } from "../http/tunnel.ts";
 
 /** Passes messages both ways through the faults' filters, until either end or a fault finishes the connection. */
-export async function relay(client: Peer, server: Peer, { toClient, toServer }: Tunnel): Promise<void> {
+export async function relay(client: Peer, server: Peer, { toClient, toServer, meters }: Tunnel): Promise<void> {
   let over = false;
   const pass = async (from: Peer, filters: MessageFilter[], to: Peer): Promise<void> => {
     for await (const event of filters.reduce((events, filter) => filter(events), from.events)) {
@@ -11,7 +11,10 @@ export async function relay(client: Peer, server: Peer, { toClient, toServer }: 
     to.end();
   };
   try {
-    await Promise.all([pass(server, toClient, client), pass(client, toServer, server)]);
+    await Promise.all([
+      pass(server, meters ? [...toClient, metered(meters.toClient)] : toClient, client),
+      pass(client, meters ? [metered(meters.fromClient), ...toServer] : toServer, server),
+    ]);
   } catch (error) {
     over = true;
     for (const peer of [client, server]) {
@@ -19,4 +22,16 @@ export async function relay(client: Peer, server: Peer, { toClient, toServer }: 
       peer.end();
     }
   }
+}
+
+function metered(meter: Meter): MessageFilter {
+  return async function* (events) {
+    for await (const event of events) {
+      if (event.type === "message") {
+        meter.bytes += event.data.length;
+        if (meter.counter) meter.counter.count++;
+      }
+      yield event;
+    }
+  };
 }

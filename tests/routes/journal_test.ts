@@ -104,7 +104,7 @@ test("every route answers as the OpenAPI document says", async (t) => {
   const deletesLast = (a, b) => (a.method === "DELETE") - (b.method === "DELETE");
   for (const { method, path, takes } of operations(ROUTES).reverse().toSorted(deletesLast)) {
     const key = `${method} ${path}`;
-    if (/events$|socket$/.test(path)) continue;
+    if (/events$|socket$|open\//.test(path)) continue;
     const reply = await p.send(path.replace(/\{\w+\}/, "1"), {
       method,
       json: takes && { target: "demo", global: ["cors"] },

@@ -11,7 +11,7 @@ import { FORMAT, isKnownFormat } from "./format.ts";
 type Timing = "id" | "start" | "durationMs" | "upstreamMs" | "injectedMs";
 
 /** What records often have in common with the one before. */
-type Shared = Omit<TrafficRecord, Timing | "earlier">;
+type Shared = Omit<TrafficRecord, Timing | "earlier" | "requestFlow" | "responseFlow" | "socket">;
 
 /** How each of those fields is stored: under which name, and in what form, if not as it is. */
 const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name]): unknown } } = {
@@ -30,6 +30,8 @@ const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name
   requestHeaders: { write: redactHeaders },
   responseHeaders: { write: redactHeaders },
   bodyHash: {},
+  requestBytes: {},
+  responseBytes: {},
   status: {},
   outcome: {},
   reachedUpstream: {},
@@ -90,7 +92,7 @@ export function unpack(parts: Uint8Array[]): TrafficRecord[] {
   try {
     const { format, base, rows } = JSON.parse(inflateRawSync(Buffer.concat(parts)).toString());
     // A batch need not have these.
-    const stored: Row[4] = { service: null, protocol: null, grpcStatus: null };
+    const stored: Row[4] = { service: null, protocol: null, grpcStatus: null, requestBytes: null, responseBytes: null };
     return (isKnownFormat(format) ? rows as Row[] : []).map(([sinceBase, duration, upstream, injected, changed]) => {
       Object.assign(stored, changed);
       const shared = {} as Shared;

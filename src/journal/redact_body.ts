@@ -1,0 +1,97 @@
+// Takes credentials out of a body by the names that they stand under. A body may be cut off or malformed, so none is
+// parsed, each search takes linear time, and all but the credentials stays as it was written.
+import type { BodyKind } from "../http/media_type.ts";
+import { isSecretName, REDACTED, redactFields, redactUrl } from "./redact.ts";
+
+const AFTER_NAME = /\s*:\s*/y;
+const BARE_VALUE = /[^\s,\]}]*/y;
+/** These say nothing, and `"token": null` may be the very bug that is being looked for. */
+const EMPTY = /^(null|true|false|""|\[\]|\{\}|)$/;
+
+const ELEMENT = /(<(?:[\w.-]+:)?([\w.-]+)(?:\s[^<>]*)?(?<!\/)>)(<!\[CDATA\[[^]*?(?:\]\]>|$)|[^<]+)/g;
+const PART_NAME = /^content-disposition:[^\r\n]*?[; ]name="?([^";\r\n]*)/im;
+
+/** How many strings deep JSON within JSON is followed. */
+const MAX_NESTING = 3;
+
+export function redactBody(text: string, kind: BodyKind, boundary?: string): string {
+  if (kind === "multipart" && boundary) {
+    return text.split(`--${boundary}`).map(redactPart).join(`--${boundary}`);
+  }
+  // Clients send JSON as a form, and forms as plain text.
+  if (/^\s*</.test(text)) return redactJson(redactXml(text));
+  const isForm = !/^\s*[[{]/.test(text) && (kind === "form" || /^[\w.%[\]-]+=\S*\s*$/.test(text));
+  return isForm ? redactFields(text) : redactJson(text);
+}
+
+function redactPart(part: string): string {
+  const [head] = part.split("\r\n\r\n", 1);
+  const name = PART_NAME.exec(head)?.[1];
+  if (name === undefined || head === part || !isSecretName(name, "query")) return redactJson(part);
+  return `${head}\r\n\r\n${REDACTED}\r\n`;
+}
+
+function redactXml(text: string): string {
+  return text.replace(ELEMENT, (all, tag, name, value) => isSecretName(name) && value.trim() ? tag + REDACTED : all);
+}
+
+/** Also finds JSON within other text, such as the events of a stream. */
+function redactJson(text: string, depth = 0): string {
+  let [redacted, copied] = ["", 0];
+  const replace = (start: number, end: number, value: string): void => {
+    redacted += text.slice(copied, start) + JSON.stringify(value);
+    copied = end;
+  };
+  for (let start = text.indexOf('"'), end; start !== -1; start = text.indexOf('"', end)) {
+    end = stringEnd(text, start);
+    const string = unquoted(text.slice(start, end));
+    const colon = lengthAt(AFTER_NAME, text, end);
+    if (colon === 0) {
+      const clean = redactString(string, depth);
+      if (clean !== string) replace(start, end, clean);
+    } else if (isSecretName(string)) {
+      const value = end + colon;
+      end = valueEnd(text, value);
+      if (!EMPTY.test(text.slice(value, end))) replace(value, end, REDACTED);
+    }
+  }
+  return redacted + text.slice(copied);
+}
+
+/** A string may be a signed URL, or JSON itself. */
+function redactString(string: string, depth: number): string {
+  if (/^\s*[[{]/.test(string)) return depth < MAX_NESTING ? redactJson(string, depth + 1) : string;
+  return /^(\/|[a-z][a-z\d+]*:\/\/)\S*$/i.test(string) ? redactUrl(string) : string;
+}
+
+/** Just past the closing quote, or else where the line ends. */
+function stringEnd(text: string, start: number): number {
+  for (let at = start + 1; at < text.length; at++) {
+    if (text[at] === "\\") at++;
+    else if (text[at] === '"' || text[at] === "\n") return text[at] === '"' ? at + 1 : at;
+  }
+  return text.length;
+}
+
+function valueEnd(text: string, start: number): number {
+  if (text[start] === '"') return stringEnd(text, start);
+  if (text[start] !== "{" && text[start] !== "[") return start + lengthAt(BARE_VALUE, text, start);
+  for (let [at, open] = [start, 0]; at < text.length; at = text[at] === '"' ? stringEnd(text, at) : at + 1) {
+    if (text[at] === "{" || text[at] === "[") open++;
+    else if ((text[at] === "}" || text[at] === "]") && --open === 0) return at + 1;
+  }
+  return text.length;
+}
+
+/** What a JSON string holds, though it may lack its end or have a bad escape. */
+function unquoted(string: string): string {
+  return string.replace(/^"|"$/g, "").replace(
+    /\\(["\\/bfnrt]|u[\da-fA-F]{4})/g,
+    (escape) => JSON.parse(`"${escape}"`),
+  );
+}
+
+function lengthAt(sticky: RegExp, text: string, at: number): number {
+  sticky.lastIndex = at;
+  return sticky.exec(text)?.[0].length ?? 0;
+}

@@ -1,0 +1,91 @@
+import type { OpenDetail, OpenEntry, OpenPage } from "../api.ts";
+import { isoTime } from "../base/wall_clock.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { pathOf, queryOf } from "../http/request_target.ts";
+import { bodiesOf } from "../journal/bodies.ts";
+import { BodyRing } from "../journal/body_ring.ts";
+import { rounded, toFaults, toTransfer } from "../journal/entry.ts";
+import { Flow } from "../journal/flow.ts";
+import type { Observer } from "../journal/observer.ts";
+import { redactHeaders, redactUrl } from "../journal/redact.ts";
+import type { Exchange } from "./exchange.ts";
+import { EMPTY_BODY_HASH } from "./request_body.ts";
+
+/** This instance's exchanges that have not ended, oldest first. */
+export class OpenRequests implements Observer<Exchange> {
+  readonly #open = new Map<number, Exchange>();
+  /** Working one out means reading the body, so it is done once. */
+  readonly #operations = new WeakMap<Exchange, string | null>();
+
+  onStart(exchange: Exchange): void {
+    this.#open.set(exchange.id, exchange);
+  }
+
+  onEnd(exchange: Exchange): void {
+    if (exchange.ended) this.#open.delete(exchange.id);
+    else exchange.onEnd(() => this.#open.delete(exchange.id));
+  }
+
+  get(id: number): Exchange | undefined {
+    return this.#open.get(id);
+  }
+
+  /** Those that wait for a person come first, so that no limit hides them. */
+  page(lane: string, limit = Infinity): OpenPage {
+    const all = [...this.#open.values()].filter((exchange) => exchange.lane === lane);
+    const shown = [...all.filter(({ pause }) => pause), ...all.filter(({ pause }) => !pause)].slice(0, limit);
+    return { entries: shown.map((exchange) => this.#entryOf(exchange)), total: all.length };
+  }
+
+  async detail(exchange: Exchange): Promise<OpenDetail> {
+    const { received, body, requestFlow, bodyBytes, pause, sent } = exchange;
+    const reply = pause?.reply ?? sent;
+    const [requestHeaders, responseHeaders] = [received.headers.raw, reply?.headers.raw ?? []];
+    let { responseFlow } = exchange;
+    // A paused response has yet to pass, so what has come of it is captured here.
+    if (pause?.reply?.body instanceof Uint8Array) {
+      responseFlow = new Flow(new BodyRing(() => {}, bodyBytes), bodyBytes);
+      responseFlow.add(pause.reply.body);
+    }
+    const flows = bodyBytes > 0 && !sent?.tunnel ? { requestFlow, responseFlow } : {};
+    const bodyHash = body ? body.seen.hash : EMPTY_BODY_HASH;
+    return {
+      ...this.#entryOf(exchange),
+      requestHeaders: new HeaderList(redactHeaders(requestHeaders)).toObject(),
+      responseHeaders: new HeaderList(redactHeaders(responseHeaders)).toObject(),
+      ...await bodiesOf({ ...flows, requestHeaders, responseHeaders, bodyHash }),
+    };
+  }
+
+  #entryOf(exchange: Exchange): OpenEntry {
+    const { id, lane, snapshot, link, received, pause, holder, sent } = exchange;
+    const url = redactUrl(received.url);
+    return {
+      id,
+      at: isoTime(exchange.startedAt),
+      lane: lane || null,
+      version: snapshot.info.version,
+      host: exchange.host,
+      service: null,
+      protocol: link.protocol,
+      method: received.method,
+      path: pathOf(url),
+      query: queryOf(url),
+      operation: this.#operationOf(exchange),
+      state: pause ? "paused" : holder ? "held" : sent ? "streaming" : "upstream",
+      ageMs: rounded(performance.now() - exchange.arrived),
+      heldBy: holder ? { rule: holder.rule, fault: holder.fault } : null,
+      status: (pause?.reply ?? sent)?.status ?? null,
+      faults: toFaults(exchange.results ?? []),
+      fromClient: toTransfer(exchange.requestFlow),
+      toClient: toTransfer(exchange.responseFlow),
+    };
+  }
+
+  #operationOf(exchange: Exchange): string | null {
+    if (this.#operations.has(exchange)) return this.#operations.get(exchange)!;
+    const { operation } = exchange.describeCall();
+    if (exchange.body?.seen.hash !== null) this.#operations.set(exchange, operation);
+    return operation;
+  }
+}
