@@ -6,9 +6,12 @@
 import type {
   CurrentConfig,
   Entry,
+  EntryDetail,
   Finding,
   Health,
   JournalPage,
+  OpenEntry,
+  OpenPage,
   Refusal,
   Reloaded,
   Saved,
@@ -30,6 +33,8 @@ export type {
   Stats,
   Verdict,
 };
+
+export type { EntryDetail, OpenEntry, OpenPage };
 
 export interface JournalFilter {
   /** The `cursor` of an earlier page. */

@@ -1,7 +1,7 @@
 import { type TestCase, toJunit } from "../base/junit.ts";
 import { type Log, printable } from "../base/log.ts";
-import { toEntry } from "../journal/entry.ts";
 import { toHar } from "../journal/har.ts";
+import { harEntries } from "../journal/har_bodies.ts";
 import { VIA_PREFIX } from "../proxy/lane_choice.ts";
 import { runOnce, type RunReport } from "../run/run_once.ts";
 import { suiteOf } from "../verdict/junit.ts";
@@ -34,7 +34,7 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   });
   console.log(printable(summary(report, flags.strict)));
   writeJunit?.(junitOf(report, flags.strict));
-  writeHar?.(harOf(report, log));
+  writeHar?.(await harOf(report, log));
   return report.exitCode || exitCodeOf(report, flags.strict);
 }
 
@@ -51,10 +51,10 @@ function junitOf({ lanes, exitCode }: RunReport, strict: boolean): string {
   return toJunit(suites);
 }
 
-function harOf({ url, records, recordsLeftOut }: RunReport, log: Log): string {
+async function harOf({ url, records, recordsLeftOut }: RunReport, log: Log): Promise<string> {
   if (recordsLeftOut > 0) {
     log.warn(`--har has the first ${records.length} requests; ${recordsLeftOut} more did not fit`);
   }
-  const entries = records.map(({ lane, record }) => toEntry(record, lane));
+  const entries = await harEntries(records, false);
   return JSON.stringify(toHar(entries, ({ lane }) => lane === null ? url : url + VIA_PREFIX + lane));
 }

@@ -99,13 +99,13 @@ const ajv = () => new Ajv.default({ strict: false, validateFormats: false });
 test("every route answers as the OpenAPI document says", async (t) => {
   const p = await t.rules({ truncate: { bytes: 999 }, latency: 1 });
   await p.lane("1");
-  await p.send("/x");
   const { paths } = await p.api("openapi.json");
   const deletesLast = (a, b) => (a.method === "DELETE") - (b.method === "DELETE");
   for (const { method, path, takes } of operations(ROUTES).reverse().toSorted(deletesLast)) {
     const key = `${method} ${path}`;
     if (/events$|socket$|open\//.test(path)) continue;
-    const reply = await p.send(path.replace(/\{\w+\}/, "1"), {
+    await p.send("/x");
+    const reply = await p.send(path.replace(/\{\w+\}/, path.includes("journal") ? (await p.lastEntry()).id : 1), {
       method,
       json: takes && { target: "demo", global: ["cors"] },
     });
