@@ -45,7 +45,8 @@ export const configRoutes: Route[] = [
         const { admit, read } = upload(c, instance, lane);
         admit();
         const { config } = await read();
-        return { warnings: instance.reloadWarnings(config), rules: listRules(config).map(describeRule) };
+        const warnings = instance.reloadWarnings(config, lane, instance.lanes.default.config);
+        return { warnings, rules: listRules(config).map(describeRule) };
       }),
   }),
   route({

@@ -3,6 +3,7 @@ import { whenSchema } from "../src/conditions/list.ts";
 import { editorJsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
 import { PRESETS } from "../src/config/presets.ts";
 import { schemas } from "../src/config/schema.ts";
+import { servicesSchema } from "../src/config/service_schema.ts";
 import { verdictSchema } from "../src/config/verdict_schema.ts";
 import { allFaults } from "../src/faults/list.ts";
 import { json, type Route, route } from "./route.ts";
@@ -18,9 +19,8 @@ export const referenceRoutes: Route[] = [
       const faults = [...allFaults().values()].map(({ name, description, example = {}, options }) => (
         { name, description, example, schema: plainJsonSchema(options) }
       ));
-      return c.json(
-        { faults, when: plainJsonSchema(whenSchema), verdict: plainJsonSchema(verdictSchema) } satisfies api.Catalog,
-      );
+      const [when, verdict, services] = [whenSchema, verdictSchema, servicesSchema].map(plainJsonSchema);
+      return c.json({ faults, when, verdict, services } satisfies api.Catalog);
     },
   }),
   route({

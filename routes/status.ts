@@ -1,5 +1,7 @@
 import * as api from "../src/api.ts";
 import { approximatedFaults } from "../src/config/warnings.ts";
+import { reason } from "../src/http/failures.ts";
+import { Refused } from "../src/http/refused.ts";
 import type { Instance } from "../src/instance.ts";
 import { type Env, json, type Route, route } from "./route.ts";
 
@@ -14,6 +16,17 @@ export const statusRoutes: Route[] = [
   }),
   route({
     method: "GET",
+    path: "/ca.pem",
+    summary: "The certificate of the CA that clients have to trust",
+    gives: { "application/x-pem-file": null },
+    async handle(c, { certificates, listener }) {
+      if (listener === "edge") throw new Refused(404, "the edge listener ends no TLS, and so has no CA");
+      const pem = await certificates.ca().catch((error) => Promise.reject(new Refused(503, reason(error))));
+      return c.body(pem, 200, { "content-type": "application/x-pem-file" });
+    },
+  }),
+  route({
+    method: "GET",
     path: "/metrics",
     summary: "This instance's Prometheus metrics",
     gives: { "text/plain": null },
@@ -25,7 +38,7 @@ export const statusRoutes: Route[] = [
 ];
 
 function healthOf(
-  { id, lanes, store, listener, problems }: Instance,
+  { id, lanes, store, listener, problems, servicePorts, notices }: Instance,
   { proxyUrl, isTrusted }: Env["Variables"],
 ): api.Health {
   const isDown = (lanes.trouble ?? store.trouble) !== undefined;
@@ -45,5 +58,10 @@ function healthOf(
       ...lanes.rejected.size > 0 ? ["a stored config is unreadable or not allowed on this instance; see its log"] : [],
       ...problems,
     ],
+    services: Object.entries(isTrusted && lanes.default.config.services || {}).map(([name, { host = null }]) => {
+      const port = host === null && servicePorts.get(name)?.port;
+      return { name, host, url: port ? `${proxyUrl.replace(/:\d+$/, "")}:${port}` : null };
+    }),
+    notices: isTrusted ? notices.recent : [],
   };
 }

@@ -2,7 +2,7 @@
 import { stringify } from "yaml";
 import { ROUTES } from "../routes/list.ts";
 import { operations } from "../routes/openapi.ts";
-import { FLAGS } from "../src/cli/flags.ts";
+import { flagRows } from "../src/cli/flags.ts";
 import { type JsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
 import { PRESETS } from "../src/config/presets.ts";
 import { schemas } from "../src/config/schema.ts";
@@ -67,7 +67,7 @@ const SECTIONS: Record<string, () => string> = {
   flags: () =>
     table(
       ["Flag", "Meaning"],
-      Object.entries(FLAGS).map(([name, [value, what]]) => [`\`${`--${name} ${value}`.trim()}\``, what]),
+      flagRows().map(([usage, help]) => [`\`${usage}\``, help]),
     ),
   routes: () =>
     table(

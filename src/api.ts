@@ -47,6 +47,12 @@ export const health = z.object({
   proxyUrl: z.string().describe("Where traffic goes"),
   approximated,
   problems: z.array(z.string()),
+  services: z.array(z.object({
+    name: z.string(),
+    host: z.string().nullable().describe("The host that is intercepted"),
+    url: z.string().nullable().describe("Its own port's; null if it is intercepted, or has none until a restart"),
+  })).describe("Empty without the token, if there is one"),
+  notices: z.array(z.string()).describe("What clients did wrong in the last 5 min, such as reject the certificate"),
 });
 
 const source = z.enum(["file", "library", "http", "restore"]);
@@ -58,7 +64,8 @@ export const currentConfig = z.object({
   seed,
   config: z.record(z.string(), z.unknown()).describe("The config in its one spelling"),
   yaml: z.string().describe("The config as it was written"),
-  target: z.string().describe("The upstream in force, which a lane may take from the default rules"),
+  target: z.string().nullable()
+    .describe("The upstream in force, which a lane may take from the default rules; null with only services"),
   approximated,
 });
 
@@ -112,6 +119,8 @@ export const entry = z.object({
   version: z.int(),
   host: z.string().nullable().describe("The host that the request was for"),
   service: z.string().nullable().describe("The service that it was for; null for the config's `target`"),
+  scheme: z.string().describe("`http` or `https`, as the client asked"),
+  intercepted: z.boolean().describe("Whether the client asked for `host` by its own name, through the proxy"),
   protocol: z.string().nullable().describe("What the client spoke, such as `HTTP/1.1`; null on the edge listener"),
   method: z.string(),
   path: z.string(),
@@ -202,6 +211,7 @@ export const finding = z.object({
     "retried-permanent-error",
     "no-jitter",
   ]),
+  service: z.string().nullable().describe("The service that was called; null for the config's `target`"),
   message: z.string(),
   fix: z.string().describe("What to change in the client"),
   count: z.int().describe("How many times it happened"),
@@ -212,7 +222,7 @@ export const verdict = z.object({ ok: z.boolean(), findings: z.array(finding), w
 
 export const reset = z.object({ ok: z.literal(true), version: z.int() });
 
-const versionEvent = z.object({ lane, version: z.int(), at: instant, seed, target: z.string() });
+const versionEvent = z.object({ lane, version: z.int(), at: instant, seed, target: z.string().nullable() });
 
 export const presets = z.object({
   presets: z.array(z.object({ name: z.string(), description: z.string(), yaml: z.string() })),
@@ -224,6 +234,7 @@ export const catalog = z.object({
   faults: z.array(z.object({ name: z.string(), description: z.string(), example: z.unknown(), schema: jsonSchema })),
   when: jsonSchema,
   verdict: jsonSchema,
+  services: jsonSchema,
 });
 
 export type Refusal = z.output<typeof refusal>;

@@ -7,23 +7,31 @@ import type { Env } from "../routes/route.ts";
 import { pathOf } from "./http/request_target.ts";
 import type { Instance } from "./instance.ts";
 import type { Handler, Link } from "./listeners/link.ts";
+import { interceptedBy } from "./proxy/addressee.ts";
 import { handle } from "./proxy/handle.ts";
 import { VIA_PREFIX } from "./proxy/lane_choice.ts";
 import { Refused } from "./http/refused.ts";
 
-/** What a port serves. Only `--control-port` parts the two. */
-export type Role = "both" | "traffic" | "control";
+/** What a port serves. Only `--control-port` parts the two. A service's own port carries nothing but its traffic. */
+export type Role = "both" | "traffic" | "control" | { service: string };
 
 /** The one route of all proxied requests, whose real paths the router never sees. */
 const PROXIED = "/proxied";
 
 /** The Hono app: control routes for what the proxy keeps for itself, and the rules for everything else. */
 export function buildApp(instance: Instance, access: Access, role: Role = "both"): Handler {
-  const app = new Hono<Env>({ getPath: (_, options) => routeOf(options!.env!.link) });
+  const service = typeof role === "object" ? role.service : undefined;
+  const app = new Hono<Env>({
+    getPath(_, options): string {
+      const { link } = options!.env!;
+      const route = service === undefined && !link.connect ? routeOf(link) : PROXIED;
+      return route === PROXIED || role !== "control" && interceptedBy(link, instance) ? PROXIED : route;
+    },
+  });
   if (role === "control") {
     app.all(PROXIED, (c) => /^\/(_chaos)?$/.test(pathOf(c.env.link.target)) ? c.redirect("/_chaos/") : c.notFound());
-  } else app.all(PROXIED, (c) => handle(keepShape(c).env.link, instance));
-  if (role !== "traffic") app.route("/_chaos", controlRoutes(instance, access, role === "control"));
+  } else app.all(PROXIED, (c) => handle(keepShape(c).env.link, instance, service));
+  if (role === "both" || role === "control") app.route("/_chaos", controlRoutes(instance, access, role === "control"));
   app.notFound((c) => {
     const advice = role === "traffic"
       ? "control routes are on the port given by --control-port"

@@ -3,9 +3,11 @@ import type { Active } from "./active.ts";
 import type { Health } from "./api.ts";
 import { atMost } from "./base/deadline.ts";
 import type { Log } from "./base/log.ts";
+import { Notices } from "./base/notices.ts";
 import { Policy } from "./config/policy.ts";
 import type { Config } from "./config/schema.ts";
-import { warningsFor } from "./config/warnings.ts";
+import { laneWarnings, serviceChanges, warningsFor } from "./config/warnings.ts";
+import type { OwnAddresses } from "./http/own_addresses.ts";
 import type { Observer } from "./journal/observer.ts";
 import { Originals } from "./journal/originals.ts";
 import { Changes } from "./lanes/changes.ts";
@@ -14,12 +16,15 @@ import type { RulesFile } from "./lanes/rules_file.ts";
 import type { Exchange, ProxyParts } from "./proxy/exchange.ts";
 import { FailureHold } from "./proxy/failure_hold.ts";
 import { OpenRequests } from "./proxy/open_requests.ts";
+import { OtherHosts } from "./proxy/other_hosts.ts";
 import { MemoryStore } from "./store/memory_store.ts";
 import { Recorder } from "./store/recorder.ts";
+import { DEFAULT_LANE } from "./store/snapshot.ts";
 import type { Store } from "./store/store.ts";
 import { Metrics } from "./telemetry/metrics.ts";
 import { requestLog } from "./telemetry/request_log.ts";
 import { Tracers } from "./telemetry/tracers.ts";
+import { Certificates } from "./tls/certificates.ts";
 import { createTransports, type Transports } from "./upstream/transports.ts";
 import { Verdicts } from "./verdict/verdicts.ts";
 
@@ -29,6 +34,8 @@ export interface InstanceOptions {
   active?: Active;
   store?: Store;
   policy?: Policy;
+  certificates?: Certificates;
+  notices?: Notices;
   /** The clock of time windows, rate limits and lane expiry. */
   now?(): number;
 }
@@ -40,6 +47,10 @@ export class Instance implements ProxyParts {
   readonly log: Log;
   readonly store: Store;
   readonly policy: Policy;
+  readonly certificates: Certificates;
+  readonly addresses: OwnAddresses;
+  readonly otherHosts: OtherHosts;
+  readonly notices: Notices;
   readonly now: () => number;
   readonly lanes: Lanes;
   readonly changes: Changes;
@@ -56,6 +67,8 @@ export class Instance implements ProxyParts {
   readonly stopping: AbortController = new AbortController();
   /** The port that traffic comes in on, once it is bound. */
   port?: number;
+  /** By service: the port that it listens on, and the one that its config named at start-up. */
+  readonly servicePorts: Map<string, { port: number; configured: number | undefined }> = new Map();
   /** The port that the start-up config named, which a flag may have overridden. */
   configuredPort?: number;
   /** The config file, where the rules came from one that may be written. */
@@ -64,13 +77,16 @@ export class Instance implements ProxyParts {
   readonly problems: string[] = [];
   readonly #tracers: Tracers;
 
-  constructor(
-    { listener, log, active = {}, store = new MemoryStore(), policy = new Policy(), now = Date.now }: InstanceOptions,
-  ) {
+  constructor(options: InstanceOptions) {
+    const { listener, log, active = {}, store = new MemoryStore(), policy = new Policy(), now = Date.now } = options;
     this.listener = listener;
     this.log = log;
     this.store = store;
     this.policy = policy;
+    this.certificates = options.certificates ?? new Certificates();
+    this.addresses = policy.addresses;
+    this.otherHosts = new OtherHosts(policy.addresses);
+    this.notices = options.notices ?? new Notices(log.warn);
     this.now = now;
     const tracers = this.#tracers = new Tracers(log.warn);
     const verdicts = this.verdicts = new Verdicts(store.traffic, (lane) => {
@@ -80,6 +96,7 @@ export class Instance implements ProxyParts {
     const parts = { active, store, policy, log, now, tracers, onNewLog: verdicts.follow.bind(verdicts) };
     const { metrics, reloadWarnings } = this;
     const lanes = this.lanes = new Lanes(parts);
+    lanes.onSwap.push(({ services }) => this.otherHosts.closeIntercepted(services));
     this.changes = new Changes({ ...parts, lanes, metrics, reloadWarnings });
     this.transports = createTransports(listener);
     this.observers = [
@@ -94,10 +111,13 @@ export class Instance implements ProxyParts {
   }
 
   /** What is valid in a config, but will not do what it seems to say if it replaces the one that is running. */
-  readonly reloadWarnings = (config: Config): string[] => {
+  readonly reloadWarnings = (config: Config, lane: string, running: Config): string[] => {
     const { port } = config;
     const isSame = !port || port === this.port || port === this.configuredPort;
-    const warnings = warningsFor(config, this.listener);
+    const warnings = [
+      ...lane === DEFAULT_LANE ? serviceChanges(config, running, this.servicePorts) : laneWarnings(config, running),
+      ...warningsFor(config, this.listener),
+    ];
     return isSame ? warnings : [`port ${port} is ignored: a change of port needs a restart`, ...warnings];
   };
 

@@ -9,6 +9,7 @@ import { reason } from "./http/failures.ts";
 import { consoleLog } from "./base/log.ts";
 import { ListenError } from "./server.ts";
 import { StoreDown, Unreadable } from "./store/store.ts";
+import { CertificateError } from "./tls/ca_folder.ts";
 import { VERSION } from "./base/version.ts";
 
 /** Gives text to print, or an exit code. */
@@ -31,7 +32,9 @@ async function main(args: string[]): Promise<string | number> {
 }
 
 const outcome = await main(process.argv.slice(2)).catch((error) => {
-  const isExpected = [UsageError, ListenError, StoreDown, Unreadable].some((kind) => error instanceof kind);
+  const isExpected = [UsageError, ListenError, CertificateError, StoreDown, Unreadable].some((kind) =>
+    error instanceof kind
+  );
   consoleLog().warn(isExpected ? reason(error) : `failed unexpectedly, which is a bug: ${error?.stack ?? error}`);
   return 1;
 });

@@ -20,6 +20,7 @@ import { consoleLog } from "./base/log.ts";
 import { Refused } from "./http/refused.ts";
 import { DEFAULT_HOST, DEFAULT_PORT, launch } from "./server.ts";
 import { DEFAULT_LANE } from "./store/snapshot.ts";
+import { Certificates } from "./tls/certificates.ts";
 
 export { ConfigError };
 export { Cut } from "./http/failures.ts";
@@ -51,6 +52,10 @@ export interface ServerOptions extends AppOptions {
   noAuth?: boolean;
   /** Serves the dashboard and the control routes on a port of their own. */
   controlPort?: number;
+  /** Keeps the CA that intercepted clients trust. Without it, each server makes its own, in memory. */
+  caDir?: string;
+  /** A certificate and its key, in PEM, for `https://` on the proxy's own ports. */
+  tls?: { cert: string; key: string };
 }
 
 export type ReloadResult =
@@ -68,6 +73,10 @@ export interface ChaosServer extends Running, AsyncDisposable {
   readonly port: number;
   /** The same as `url`, unless there is a control port. */
   readonly controlUrl: string;
+  /** By name, the URLs of the services that have a port of their own. */
+  readonly services: Readonly<Record<string, string>>;
+  /** The certificate of its CA, in PEM. */
+  ca(): Promise<string>;
   /** Lets requests in flight finish, for up to 5 s. */
   close(done?: () => void): Promise<void>;
 }
@@ -105,8 +114,9 @@ export async function startServer(config: ConfigInput | Config, options: ServerO
   let closed: Promise<void> | undefined;
   const close = (done?: () => void): Promise<void> =>
     (closed ??= server.stop().then(() => instance.close())).then(done);
-  const { url, port, controlUrl } = server;
-  return { url, port, controlUrl, ...running(instance), close, [Symbol.asyncDispose]: () => close() };
+  const { url, port, controlUrl, services } = server;
+  const ca = (): Promise<string> => instance.certificates.ca();
+  return { url, port, controlUrl, services, ca, ...running(instance), close, [Symbol.asyncDispose]: () => close() };
 }
 
 /**
@@ -116,7 +126,7 @@ export async function startServer(config: ConfigInput | Config, options: ServerO
  */
 export function createApp(config: ConfigInput | Config, options: AppOptions = {}): ChaosApp {
   const instance = createInstance("edge", options);
-  const draft = readConfigValue(config);
+  const draft = readConfigValue(config, { objections: instance.policy.toTrusted });
   const loaded = instance.changes.apply({ lane: DEFAULT_LANE, source: "library", read: () => draft });
   // Each request reports a failure to build the rules.
   loaded.catch(() => {});
@@ -150,10 +160,11 @@ export function registerMiddleware<Options = Record<string, unknown>>(
   registerFault(middlewareFault(name, factory));
 }
 
-function createInstance(listener: Instance["listener"], options: AppOptions): Instance {
-  const { token, allowedTargets = [], allowScripts, verbose, now } = options;
-  const policy = new Policy({ allowScripts, allowedTargets: token ? allowedTargets : undefined });
-  return new Instance({ listener, policy, now, log: consoleLog(verbose) });
+function createInstance(listener: Instance["listener"], options: ServerOptions): Instance {
+  const { token, allowedTargets = [], allowScripts, verbose, now, caDir, tls } = options;
+  const policy = new Policy({ listener, allowScripts, allowedTargets: token ? allowedTargets : undefined });
+  const certificates = new Certificates({ folder: caDir, own: tls });
+  return new Instance({ listener, policy, certificates, now, log: consoleLog(verbose) });
 }
 
 function running(instance: Instance): Running {

@@ -1,11 +1,14 @@
 import type { Access } from "./http/access.ts";
 import { buildApp, type Role } from "./app.ts";
+import { seldom } from "./base/log.ts";
 import type { Draft } from "./config/read.ts";
+import { servicesWithPorts } from "./config/service_list.ts";
 import { reason } from "./http/failures.ts";
 import { isLoopback, isWildcard } from "./http/loopback.ts";
 import type { Instance } from "./instance.ts";
 import type { Change } from "./lanes/changes.ts";
 import type { Handler, Listen, Listener } from "./listeners/link.ts";
+import { contextsOf, gatewayOf, noGateway } from "./proxy/gateway.ts";
 import { DEFAULT_LANE } from "./store/snapshot.ts";
 
 export const DEFAULT_PORT = 5000;
@@ -25,6 +28,8 @@ export interface ServerOptions {
   host?: string;
   port: number;
   controlPort?: number;
+  /** In place of the config's, by service. */
+  servicePort?(name: string): number | undefined;
   /** Shares the ports with other processes. */
   reusePort?: boolean;
   /** Added to every proxied response by the edge listener. */
@@ -36,6 +41,8 @@ export interface Server {
   port: number;
   /** The same as `url`, unless there is a control port. */
   controlUrl: string;
+  /** By name, the URLs of the services that have a port of their own. */
+  services: Record<string, string>;
   /** Stops listening, and lets requests in flight finish. The instance stays open. */
   stop(graceMs?: number): Promise<void>;
 }
@@ -69,15 +76,27 @@ export async function launch(
 async function listen(instance: Instance, options: ServerOptions): Promise<Server> {
   const host = options.host ?? DEFAULT_HOST;
   const headMs = isLoopback(host) ? undefined : HEAD_MS;
-  const open: Listen = instance.listener === "socket"
-    ? (await import("./listeners/socket_listener.ts")).listenOnSockets(instance.log.warn, headMs)
-    : (await import("./listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
+  const shared = {
+    headMs,
+    warn: seldom(instance.log.warn),
+    notice: (message: string) => instance.notices.add(message),
+    contextFor: contextsOf(instance, instance.certificates),
+  };
+  const listenAs = async (role: Role): Promise<Listen> =>
+    instance.listener === "socket"
+      ? (await import("./listeners/socket_listener.ts"))
+        .listenOnSockets({
+          ...shared,
+          gateway: role === "both" || role === "traffic" ? gatewayOf(instance) : noGateway,
+        })
+      : (await import("./listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
   const listeners: Listener[] = [];
   const stop = async (graceMs = GRACE_MS): Promise<void> => {
     instance.stopping.abort();
     await Promise.all(listeners.splice(0).map((listener) => listener.close(graceMs)));
   };
   const bind = async (role: Role, wanted: number, flag: string): Promise<number> => {
+    const open = await listenAs(role);
     const bound = await openBoth(open, buildApp(instance, options.access, role), { ...options, port: wanted }).catch(
       async (error) => {
         await stop(0);
@@ -85,14 +104,20 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
       },
     );
     listeners.push(...bound);
-    instance.policy.listensOn(host, bound[0].port);
+    instance.addresses.add(host, bound[0].port);
     return bound[0].port;
   };
 
   const { controlPort } = options;
   const port = instance.port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
   const control = controlPort === undefined ? port : await bind("control", controlPort, "--control-port");
-  return { url: urlOf(host, port), port, controlUrl: urlOf(host, control), stop };
+  const services: Server["services"] = {};
+  for (const [service, { port: configured }] of servicesWithPorts(instance.lanes.default.config)) {
+    const own = await bind({ service }, options.servicePort?.(service) ?? configured ?? 0, `services.${service}.port`);
+    instance.servicePorts.set(service, { port: own, configured });
+    services[service] = urlOf(host, own);
+  }
+  return { url: urlOf(host, port), port, controlUrl: urlOf(host, control), services, stop };
 }
 
 function urlOf(host: string, port: number): string {

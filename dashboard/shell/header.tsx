@@ -44,7 +44,7 @@ export function Header(): VNode {
           {config && (
             <>
               <a class="version" href={linkTo("history")}>Version {config.version}</a>
-              <p class="fact target" title={config.target}>
+              <p class="fact target" title={config.target ?? undefined}>
                 <span>Target</span> <code>{config.target}</code>
               </p>
               <p class="fact" title={String(config.seed)}>

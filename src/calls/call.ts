@@ -27,6 +27,7 @@ export interface CallRules extends IdentityRules {
 /** Whose request it is, besides what it says itself. */
 export interface Sender {
   host: string;
+  service: string | null;
   /** The hash of the key by which a fault told this client from others; 0 if none did. */
   client: number;
 }
@@ -55,7 +56,9 @@ export function describeCall(request: RequestHead, body: BodyWatcher | null, sen
 
   const operation = nameOf(operations);
   // The operation may be in a header, such as SQS's, with nothing else to tell two calls apart.
-  const identity = keepShape(new Identity(hash(sender.host + (operation ?? ""), sender.client), rules));
+  const identity = keepShape(
+    new Identity(hash(sender.host + (sender.service ?? "") + (operation ?? ""), sender.client), rules),
+  );
   identity.addHead(request, !reads);
   // JSON or a form that could not be looked at may be a read, or hold a key.
   const isUnknown = body !== null && (body.hash === null ||

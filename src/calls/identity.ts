@@ -1,5 +1,6 @@
 // When two requests are the same: for draws, counts and holds by their address, and for the verdict by all that stays.
 import { hash, sha256 } from "../base/hash.ts";
+import type { Addressee } from "../http/message.ts";
 import { pathOf, queryOf } from "../http/request_target.ts";
 import { deleteMembers } from "../json/edit.ts";
 import { pointerTo, valueAt } from "../json/pointer.ts";
@@ -11,7 +12,7 @@ import { isKeyName, isKeyValue, MAY_NAME_A_KEY } from "./idempotency.ts";
 import type { Operation, RequestHead } from "./protocols/protocol.ts";
 import { isSignature, MAY_BE_SIGNED, signer, unsigned } from "./signature.ts";
 
-type Addressed = Pick<RequestHead, "method" | "url">;
+type Addressed = Pick<RequestHead, "method" | "url"> & { addressee: Pick<Addressee, "scope"> };
 
 /** Two users who make the same call are told apart by these headers. */
 const NAMES_A_USER =
@@ -20,13 +21,13 @@ const NAMES_A_USER =
 const MAX_KEYS = 16;
 
 /** Shared stores keep counts under this. */
-export function addressOf({ method, url }: Addressed): string {
-  return `${method} ${url}`;
+export function addressOf({ method, addressee, url }: Addressed): string {
+  return `${method} ${addressee.scope}${url}`;
 }
 
 /** Seeded draws derive from this, so it must give the same numbers in every release. */
-export function hashAddress({ method, url }: Addressed, seed: number): number {
-  return hash(url, hash(method, seed));
+export function hashAddress({ method, addressee, url }: Addressed, seed: number): number {
+  return hash(addressee.scope + url, hash(method, seed));
 }
 
 export interface IdentityRules {

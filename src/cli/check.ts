@@ -7,7 +7,7 @@ import { type Flags, UsageError } from "./flags.ts";
 
 /** Validates a config and gives it in its one spelling. It connects to nothing, and only parses scripts. */
 export function check(flags: Flags, log: Log): string {
-  if (configPath(flags) === undefined && flags.target === undefined) {
+  if (configPath(flags) === undefined && flags.target === undefined && flags.intercept.length === 0) {
     throw new UsageError("there is no ./chaos.yaml to check; name a file, as in: check staging.yaml");
   }
   const { config } = readAtStart(flags, new Policy());

@@ -5,6 +5,7 @@ import type { Policy } from "../config/policy.ts";
 import { PRESETS } from "../config/presets.ts";
 import { type Draft, readConfig, readConfigFile } from "../config/read.ts";
 import type { Validation } from "../config/validate.ts";
+import { formatPath } from "../schema/issue.ts";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../server.ts";
 import { type Flags, UsageError } from "./flags.ts";
 
@@ -23,14 +24,15 @@ export function portOf({ port, fallbackPort }: Flags, configured: number | undef
   return port ?? configured ?? fallbackPort ?? DEFAULT_PORT;
 }
 
-export function overridesOf({ target, seed, presets }: Flags): Overrides {
-  return { target, seed, presets: presets.map((name) => PRESETS.find((preset) => preset.name === name)!) };
+export function overridesOf({ target, seed, presets, intercept }: Flags): Overrides {
+  return { target, seed, intercept, presets: presets.map((name) => PRESETS.find((preset) => preset.name === name)!) };
 }
 
 /** Reads the config file, or the demo's if there is none, with the flags' overrides. */
 export function readWithFlags(flags: Flags, path: string | undefined, objections: Validation["objections"]): Draft {
   const overrides = overridesOf(flags);
-  return readConfig(path === undefined ? "target: demo\n" : readConfigFile(path), { overrides, objections });
+  const builtIn = flags.intercept.length > 0 ? "" : "target: demo\n";
+  return readConfig(path === undefined ? builtIn : readConfigFile(path), { overrides, objections });
 }
 
 export function readAtStart(flags: Flags, policy: Policy): Draft {
@@ -48,6 +50,8 @@ export function explained(error: unknown, flags: Flags, path = "the config"): un
   if (!(error instanceof ConfigError)) return error;
   const lines = error.issues.map(({ line, column, ...issue }) => {
     if (issue.path === "target" && flags.target !== undefined) return `--target: ${issue.message}`;
+    const isAdded = (host: string): boolean => issue.path === formatPath(["services", host, "host"]);
+    if (flags.intercept.some(isAdded)) return `--intercept: ${issue.message}`;
     return line === undefined ? formatIssue(issue) : `${path}:${line}:${column}: ${formatIssue(issue)}`;
   });
   return new UsageError(

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { PRESETS } from "../config/presets.ts";
+import { isHostPattern } from "../schema/host_pattern.ts";
 import { nearest, show } from "../schema/issue.ts";
 import { readBoolean, READERS } from "../schema/spellings.ts";
 import { MAX_TIME_MS } from "../schema/values.ts";
@@ -8,10 +9,13 @@ import { FAULT_NAMES, type FaultName } from "../sweep/faults.ts";
 /** The command line or the environment is wrong. The message has the remedy. */
 export class UsageError extends Error {}
 
-/** Each flag's value, if it takes one, and its line in the help. */
-export const FLAGS = {
+type Flag = readonly [value: string, help: string, command?: "run" | "sweep"];
+
+/** Each flag's value, if it takes one, its line in the help, and the one command that it is for, if it is not for all. */
+const FLAGS = {
   config: ["FILE", "YAML or JSON. Default: ./chaos.yaml, or else the built-in demo"],
   target: ["URL", "The upstream. It overrides the file's, and is enough by itself"],
+  intercept: ["HOST", "Adds a service that intercepts this host, so that the app keeps its URL; repeatable"],
   port: ["N", "0 picks a free one. Default: the file's port, then PORT, then 5000"],
   host: ["H", "The address to listen on. Default: loopback only"],
   preset: ["NAME", "Appends a preset's rules; repeatable"],
@@ -21,31 +25,39 @@ export const FLAGS = {
   "allow-scripts": ["", "Accepts scripts in configs sent over HTTP"],
   "no-auth": ["", "Makes no token beyond loopback; for a private network only"],
   "control-port": ["N", "Moves the dashboard and the control routes to a port of their own"],
+  "ca-dir": ["DIR", "Keeps the CA. Default: the user's data folder; for run and sweep, a new CA in memory"],
+  "tls-cert": ["FILE", "A PEM certificate for https:// on the proxy's own ports, in place of one from its CA"],
+  "tls-key": ["FILE", "That certificate's key"],
   listener: ["socket|edge", "Default: socket, and edge on Deno Deploy"],
   store: ["PATH|URL", "A Deno KV file or KV Connect URL that instances share"],
   workers: ["N", "Runs N supervised processes on one port (Linux)"],
-  strict: ["", "run: exits with 4 if the verdict has warnings, such as a rule that never fired"],
-  junit: ["FILE", "run: writes the verdict as JUnit XML"],
-  har: ["FILE", "run: writes the traffic as HAR"],
-  faults: ["A,B", `sweep: tries only these of ${FAULT_NAMES.join(", ")}`],
-  only: ["ROUTE", "sweep: tries only the endpoints on this route; repeatable"],
-  depth: ["N", "sweep: stacks up to N faults to reach fallbacks. Default: 2"],
-  random: ["N", "sweep: adds N seeded trials of several faults at once"],
-  timeout: ["TIME", "sweep: when a run is hung. Default: 3 clean runs plus 15s, or more while it progresses"],
-  jobs: ["N", "sweep: runs N trials side by side. Default: 1"],
-  budget: ["TIME", "sweep: starts no trial after this long; writes go first"],
-  accept: ["FILE", "sweep: the ids of trials whose problems are known, and do not count"],
-  "update-accept": ["", "sweep: writes this sweep's problems to that file"],
-  report: ["DIR", "sweep: where the report goes. Default: chaos-report"],
+  strict: ["", "exits with 4 if the verdict has warnings, such as a rule that never fired", "run"],
+  junit: ["FILE", "writes the verdict as JUnit XML", "run"],
+  har: ["FILE", "writes the traffic as HAR", "run"],
+  faults: ["A,B", `tries only these of ${FAULT_NAMES.join(", ")}`, "sweep"],
+  only: ["ROUTE", "tries only the endpoints on this route; repeatable", "sweep"],
+  depth: ["N", "stacks up to N faults to reach fallbacks. Default: 2", "sweep"],
+  random: ["N", "adds N seeded trials of several faults at once", "sweep"],
+  timeout: ["TIME", "when a run is hung. Default: 3 clean runs plus 15s, or more while it progresses", "sweep"],
+  jobs: ["N", "runs N trials side by side. Default: 1", "sweep"],
+  budget: ["TIME", "starts no trial after this long; writes go first", "sweep"],
+  accept: ["FILE", "the ids of trials whose problems are known, and do not count", "sweep"],
+  "update-accept": ["", "writes this sweep's problems to that file", "sweep"],
+  report: ["DIR", "where the report goes. Default: chaos-report", "sweep"],
   help: ["", "Prints this help"],
   version: ["", "Prints the version"],
-} as const;
+} as const satisfies Record<string, Flag>;
 
 type Name = keyof typeof FLAGS;
 
-/** The command that a flag is for, where its line starts with one. */
-function commandOf(name: Name): string | undefined {
-  return /^(run|sweep): /.exec(FLAGS[name][1])?.[1];
+function commandOf(name: Name): Flag[2] {
+  return (FLAGS[name] as Flag)[2];
+}
+
+/** For the help and the docs. */
+export function flagRows(): [usage: string, help: string][] {
+  return Object.entries<Flag>(FLAGS)
+    .map(([name, [value, help, command]]) => [`--${name} ${value}`.trim(), command ? `${command}: ${help}` : help]);
 }
 
 export const COMMANDS = {
@@ -68,6 +80,7 @@ export interface CommandLine {
 export interface Flags {
   config?: string;
   target?: string;
+  intercept: string[];
   port?: number;
   /** From `PORT`, which ranks below the file's port. */
   fallbackPort?: number;
@@ -79,6 +92,9 @@ export interface Flags {
   allowScripts: boolean;
   noAuth: boolean;
   controlPort?: number;
+  caDir?: string;
+  tlsCert?: string;
+  tlsKey?: string;
   listener?: "socket" | "edge";
   store?: string;
   workers?: number;
@@ -193,6 +209,12 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
   };
   const presets = among("preset", PRESETS.map(({ name }) => name));
   const faults = among("faults", FAULT_NAMES);
+  const intercept = [...new Set(commas(all("intercept").join(",")).map((host) => String(READERS.host(host))))];
+  for (const host of intercept) {
+    if (!isHostPattern(host)) {
+      refuse("intercept", 'a host with no path, such as api.example.com or "*.example.com"', host);
+    }
+  }
   const [listener, seed] = [text("listener"), text("seed")];
   if (listener !== undefined && listener !== "socket" && listener !== "edge") {
     return refuse("listener", "socket or edge");
@@ -213,6 +235,7 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
   return {
     config: text("config"),
     target: text("target"),
+    intercept,
     port,
     fallbackPort: env.PORT ? Number(env.PORT) : undefined,
     host: text("host")?.replace(/^\[(.*)\]$/, "$1"),
@@ -223,6 +246,9 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
     allowScripts: on("allow-scripts"),
     noAuth: on("no-auth"),
     controlPort: whole("control-port", 0, 65535),
+    caDir: text("ca-dir"),
+    tlsCert: text("tls-cert"),
+    tlsKey: text("tls-key"),
     listener,
     store: text("store"),
     workers: whole("workers", 1, 256),

@@ -1,5 +1,5 @@
 import { PRESETS } from "../config/presets.ts";
-import { COMMANDS, FLAGS } from "./flags.ts";
+import { COMMANDS, flagRows } from "./flags.ts";
 
 /** Rows with their columns lined up. */
 function columns(rows: string[][]): string {
@@ -14,7 +14,7 @@ Usage:
 ${columns(Object.entries(COMMANDS).map(([usage, what]) => [`chaos-edge ${usage}`, what]))}
 
 Flags:
-${columns(Object.entries(FLAGS).map(([name, [value, what]]) => [`--${name} ${value}`, what]))}
+${columns(flagRows())}
 
 Each flag has an environment twin: --allow-scripts is CHAOS_ALLOW_SCRIPTS. These two have no flag:
 ${

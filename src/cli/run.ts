@@ -32,7 +32,7 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   }).catch((error) => {
     throw explained(error, flags, setup.path);
   });
-  console.log(printable(summary(report, flags.strict)));
+  console.log(printable(summary(report, setup.draft.config, flags.strict)));
   writeJunit?.(junitOf(report, flags.strict));
   writeHar?.(await harOf(report, log));
   return report.exitCode || exitCodeOf(report, flags.strict);

@@ -1,12 +1,16 @@
+import process from "node:process";
 import { active } from "../active.ts";
 import type { Log } from "../base/log.ts";
 import { Policy } from "../config/policy.ts";
 import { type Draft, readConfig } from "../config/read.ts";
 import { warningsFor } from "../config/warnings.ts";
 import type { Access } from "../http/access.ts";
+import { parseSite } from "../http/site.ts";
 import type { Instance, InstanceOptions } from "../instance.ts";
 import type { Server, ServerOptions } from "../server.ts";
+import { Certificates } from "../tls/certificates.ts";
 import { decideAccess } from "./access.ts";
+import { ownIdentity } from "./certificates.ts";
 import { configPath, hostOf, portOf, readAtStart } from "./config_file.ts";
 import { type Flags, UsageError } from "./flags.ts";
 import { stampOf } from "./watch.ts";
@@ -36,29 +40,50 @@ export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
   if (handover) policy.trust(readConfig(handover.first.text).config);
   const draft = handover ? readConfig(handover.latest.text) : readAtStart(flags, policy);
   const edgeHeaders = onDeploy ? { "Deno-CDN-Cache-Control": "no-store" } : undefined;
+  const listener = listenerOf(flags);
+  const own = ownIdentity(flags);
+  if (own && listener === "edge") throw new UsageError("the edge listener ends no TLS, so it takes no --tls-cert");
+  forgetOwnProxy(policy);
   return {
     draft,
     path,
     stamp,
-    instance: { listener: flags.listener ?? (onDeploy ? "edge" : "socket"), active, policy, log },
+    instance: { listener, active, policy, log, certificates: new Certificates({ folder: flags.caDir, own }) },
     server: { access, host: hostOf(flags), port: portOf(flags, draft.config.port), controlPort, edgeHeaders },
     notice,
   };
 }
 
-export function policyFor({ allowScripts, allowedTargets, onDeploy, store }: Flags, { token }: Access): Policy {
+export function policyFor(flags: Flags, { token }: Access): Policy {
+  const { allowScripts, allowedTargets, onDeploy, store } = flags;
   return new Policy({
+    listener: listenerOf(flags),
     allowScripts,
     allowedTargets: token !== undefined || onDeploy ? allowedTargets : undefined,
     isShared: store !== undefined || onDeploy,
   });
 }
 
+function listenerOf({ listener, onDeploy }: Flags): InstanceOptions["listener"] {
+  return listener ?? (onDeploy ? "edge" : "socket");
+}
+
+/** A shell that was set up for an earlier start names this very proxy, to which the runtime's `fetch` would come back. */
+function forgetOwnProxy({ addresses }: Policy): void {
+  for (const name of Object.keys(process.env).filter((name) => /^(https?|all)_proxy$/i.test(name))) {
+    const site = parseSite("http", process.env[name]!.replace(/^\w+:\/\/|\/$/g, "").replace(/.*@/, ""));
+    if (site && addresses.has(site)) delete process.env[name];
+  }
+}
+
 /** What to print once a proxy accepts connections. */
 export function bannerOf({ lanes, listener }: Instance, server: Server, { notice }: Setup): string[] {
   const { config, info } = lanes.default;
   return [
-    `chaos-edge listening on ${server.url} -> ${config.target}`,
+    `chaos-edge listening on ${server.url}${config.target ? ` -> ${config.target}` : ""}`,
+    ...Object.entries(config.services ?? {}).map(([name, { host, target }]) =>
+      `service ${name}: ${host ? `intercepts ${host}` : server.services[name]}${target ? ` -> ${target}` : ""}`
+    ),
     `dashboard: ${server.controlUrl}/_chaos/`,
     `seed: ${info.seed}`,
     ...notice ? [notice] : [],

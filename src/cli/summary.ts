@@ -1,6 +1,8 @@
 import { plural } from "../base/words.ts";
+import type { Config } from "../config/schema.ts";
+import { noTraffic, otherHostLines } from "../run/advice.ts";
 import type { LaneReport } from "../run/lane_reports.ts";
-import { NO_TRAFFIC, type RunReport } from "../run/run_once.ts";
+import type { RunReport } from "../run/run_once.ts";
 import { counted } from "../verdict/junit.ts";
 
 /** More lines of one sort than this are counted, not listed. */
@@ -9,7 +11,7 @@ const SHOWN = 20;
 type Row = [label: string, text: string];
 
 /** What `run` prints: the findings, then for each lane what fired and what never did, then the verdict and how to replay. */
-export function summary(report: RunReport, strict: boolean): string {
+export function summary(report: RunReport, config: Config, strict: boolean): string {
   const [main, ...named] = report.lanes;
   const clean = named.filter(({ findings, warnings }) => findings.length + warnings.length === 0);
   const notable = named.filter((lane) => !clean.includes(lane));
@@ -19,7 +21,8 @@ export function summary(report: RunReport, strict: boolean): string {
     ...[...showsMain ? [main] : [], ...notable.slice(0, SHOWN)].map(laneLines),
     notable.length > SHOWN ? [`And ${plural(notable.length - SHOWN, "more lane")} with findings or warnings.`] : [],
     clean.length > 0 ? [cleanLine(clean)] : [],
-    sum(report.lanes, "requests") === 0 ? [NO_TRAFFIC] : [],
+    sum(report.lanes, "requests") === 0 ? [noTraffic(config)] : [],
+    otherHostLines(report.otherHosts),
     [`Verdict: ${verdictWords(report, strict)}`, ...replayLines(report.lanes)],
   ];
   return `\n${blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n")}`;

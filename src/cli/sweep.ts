@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { type Log, printable } from "../base/log.ts";
+import { Notices } from "../base/notices.ts";
 import { decodeConfig } from "../config/decode.ts";
 import { readConfigFile } from "../config/read.ts";
 import { reason } from "../http/failures.ts";
@@ -51,7 +52,8 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
   const stop = new AbortController();
   for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort(signal));
   const proxy: Subject["proxy"] = () => ({
-    instance: { listener: instance.listener, log, policy: policyFor(flags, server.access) },
+    // The report gives a notice once, where each trial would log it again.
+    instance: { ...instance, active: {}, policy: policyFor(flags, server.access), notices: new Notices(() => {}) },
     server,
   });
   const progress = new Progress(jobs);

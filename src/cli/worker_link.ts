@@ -17,9 +17,11 @@ export interface LoadedFile {
 export interface Handover {
   first: LoadedFile;
   latest: LoadedFile;
+  /** By service, the ports that the first of them opened. */
+  ports: Record<string, number>;
 }
 
-export type WorkerMessage = { loaded: LoadedFile; banner?: string[] };
+export type WorkerMessage = { loaded: LoadedFile; banner?: string[]; ports?: Handover["ports"] };
 
 export function isWorker(): boolean {
   return Boolean(process.env[WORKER_VARIABLE]);

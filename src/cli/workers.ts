@@ -8,6 +8,7 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Policy } from "../config/policy.ts";
+import { servicesWithPorts } from "../config/service_list.ts";
 import { atMost } from "../base/deadline.ts";
 import { type Log, printable } from "../base/log.ts";
 import { DEFAULT_HOST, ListenError } from "../server.ts";
@@ -44,12 +45,13 @@ export async function supervise(flags: Flags, args: string[], log: Log): Promise
   if (flags.controlPort !== undefined) {
     ports.push("--control-port", String(await claim(host, flags.controlPort, "--control-port")));
   }
+  for (const [name, { port }] of servicesWithPorts(config)) if (port) await claim(host, port, `services.${name}.port`);
   const folder = flags.store === undefined ? mkdtempSync(join(tmpdir(), "chaos-edge-")) : undefined;
   const env = { ...process.env, [WORKER_VARIABLE]: "1", CHAOS_TOKEN: access.token ?? "" };
   let handover: Handover | undefined;
-  const onMessage = ({ loaded, banner }: WorkerMessage): void => {
+  const onMessage = ({ loaded, banner, ports = {} }: WorkerMessage): void => {
     // A worker that has just joined only repeats what it was handed.
-    if (!handover || !banner) handover = { first: handover?.first ?? loaded, latest: loaded };
+    if (!handover || !banner) handover = { first: loaded, ports, ...handover, latest: loaded };
   };
   const launch = (): Worker => {
     const worker = startWorker(

@@ -39,7 +39,7 @@ export const count = condition({
 });
 
 async function operationKey(ctx: FaultContext): Promise<string> {
-  const { method, url } = ctx.request;
+  const { method, addressee, url } = ctx.request;
   const [name = ""] = await ctx.operations();
-  return `${addressOf({ method, url: pathOf(url) })} ${name}`;
+  return `${addressOf({ method, addressee, url: pathOf(url) })} ${name}`;
 }

@@ -4,14 +4,16 @@ import { body } from "./body.ts";
 import type { Condition, Test } from "./condition.ts";
 import { count } from "./count.ts";
 import { header } from "./header.ts";
+import { host } from "./host.ts";
 import { method } from "./method.ts";
 import { operation } from "./operation.ts";
 import { probability } from "./probability.ts";
 import { query } from "./query.ts";
+import { service } from "./service.ts";
 import { timeWindow } from "./time_window.ts";
 
 /** In the order that they are tested, so a count sees only the requests that passed the tests before it. */
-const BUILT_IN = [method, header, query, operation, body, timeWindow, count, probability] as const;
+const BUILT_IN = [service, host, method, header, query, operation, body, timeWindow, count, probability] as const;
 
 const CONDITIONS: readonly Condition[] = BUILT_IN;
 

@@ -11,7 +11,7 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { isMap } from "../schema/respell.ts";
-import { fold } from "../schema/spellings.ts";
+import { fold, READERS } from "../schema/spellings.ts";
 import type { Preset } from "./presets.ts";
 
 /** What flags change in every load of the config file. */
@@ -19,6 +19,15 @@ export interface Overrides {
   target?: string;
   seed?: string | number;
   presets?: readonly Preset[];
+  /** Hosts, each of which gets a service of its name unless one has it already. */
+  intercept?: readonly string[];
+}
+
+function addedServices(services: unknown, { intercept = [] }: Overrides): [string, { host: string }][] {
+  const hosts = Object.values(isMap(services) ? services : {})
+    .flatMap((service) => Object.entries(isMap(service) ? service : {}))
+    .flatMap(([key, value]) => fold(key) === "host" ? [READERS.host(value)] : []);
+  return intercept.filter((host) => !hosts.includes(host)).map((host) => [host, { host }]);
 }
 
 function settings({ target, seed }: Overrides): [string, unknown][] {
@@ -32,6 +41,9 @@ export function overriddenValue(value: unknown, overrides: Overrides): unknown {
   const result = { ...config };
   const spelling = (name: string): string => Object.keys(result).find((key) => fold(key) === name) ?? name;
   for (const [name, setting] of settings(overrides)) result[spelling(name)] = setting;
+  const services = result[spelling("services")] ?? {};
+  const added = addedServices(services, overrides);
+  if (added.length > 0 && isMap(services)) result[spelling("services")] = { ...services, ...Object.fromEntries(added) };
   for (const preset of overrides.presets ?? []) {
     const key = spelling("global");
     const taken = ruleNames(result);
@@ -52,8 +64,8 @@ function ruleNames(config: unknown): Set<unknown> {
 
 /** For the history and the dashboard, which must show and edit the rules that really run. */
 export function overriddenText(text: string, overrides: Overrides): string {
-  const { presets = [] } = overrides;
-  if (settings(overrides).length + presets.length === 0) return text;
+  const { presets = [], intercept = [] } = overrides;
+  if (settings(overrides).length + presets.length + intercept.length === 0) return text;
   const doc = parseDocument(text, { uniqueKeys: false, merge: true, intAsBigInt: true });
   if (!isYamlMap(doc.contents)) doc.contents = doc.createNode({}) as never;
   const keys = isYamlMap(doc.contents)
@@ -64,6 +76,13 @@ export function overriddenText(text: string, overrides: Overrides): string {
     unshare(doc, spelling(name));
   }
   for (const [name, setting] of settings(overrides)) doc.set(spelling(name), setting);
+  const services = doc.toJS({ maxAliasCount: -1 })[spelling("services")];
+  for (const [name, service] of addedServices(services, overrides)) {
+    const key = spelling("services");
+    unshare(doc, key);
+    if (!isYamlMap(doc.get(key))) doc.set(key, doc.createNode(services ?? {}));
+    doc.setIn([key, name], doc.createNode(service));
+  }
   for (const preset of presets) {
     const key = spelling("global");
     if (!isSeq(doc.get(key))) doc.set(key, doc.createNode([doc.toJS({ maxAliasCount: -1 })[key] ?? []].flat()));

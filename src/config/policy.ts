@@ -1,11 +1,17 @@
+import type { Health } from "../api.ts";
 import type { Privilege } from "../faults/fault.ts";
 import { hostPrivileges } from "../faults/support/host_header.ts";
-import { isLoopback, isWildcard } from "../http/loopback.ts";
+import { OwnAddresses } from "../http/own_addresses.ts";
 import { parseTarget } from "../http/target.ts";
-import type { Problem } from "../schema/issue.ts";
+import { parseHostPattern } from "../schema/host_pattern.ts";
+import type { Path, Problem } from "../schema/issue.ts";
 import { READERS } from "../schema/spellings.ts";
 import { listRules } from "./rule_list.ts";
-import type { Config } from "./schema.ts";
+import type { Config, UpstreamOptions } from "./schema.ts";
+import { servicesWithPorts } from "./service_list.ts";
+
+const NOT_ON_EDGE = "the edge listener takes no services: Deno Deploy serves one port, and its terms forbid forward " +
+  "proxies. Use the socket listener, or a lane with a target for each API";
 
 export interface PolicyOptions {
   allowScripts?: boolean;
@@ -13,12 +19,13 @@ export interface PolicyOptions {
   allowedTargets?: readonly string[];
   /** Whether other instances may serve the same rules. */
   isShared?: boolean;
+  listener?: Health["listener"];
 }
 
 /** What a config may do, by where it comes from. The file is trusted, and what it does is allowed to the others. */
 export class Policy {
+  readonly addresses: OwnAddresses = new OwnAddresses();
   readonly #options: PolicyOptions;
-  readonly #listening: { host: string; port: number }[] = [];
   #startOrigins?: Set<string>;
   #inFile = new Set<string>();
 
@@ -26,14 +33,11 @@ export class Policy {
     this.#options = options;
   }
 
-  listensOn(host: string, port: number): void {
-    this.#listening.push({ host: host === "localhost" ? "127.0.0.1" : host, port });
-  }
-
   /** Objections to the start-up config, which has a say in the port that the proxy is about to listen on. */
   atStart(host: string, portFor: (configured: number | undefined) => number): (config: Config) => Problem[] {
     return (config) => {
-      this.listensOn(host, portFor(config.port));
+      this.addresses.add(host, portFor(config.port));
+      for (const [, { port }] of servicesWithPorts(config)) if (port) this.addresses.add(host, port);
       return this.toTrusted(config);
     };
   }
@@ -41,22 +45,28 @@ export class Policy {
   trust(config: Config): void {
     const privileges = privilegesOf(config);
     this.#inFile = new Set(privileges.map(nameOf));
-    this.#startOrigins ??= new Set(privileges.filter(({ kind }) => kind === "origin").map(nameOf));
+    this.#startOrigins ??= new Set(
+      privileges.filter(({ kind }) => kind !== "script" && kind !== "setting").map(nameOf),
+    );
   }
 
   /** Objections to a config from the file or the library API. */
-  readonly toTrusted = (
-    config: Config,
-  ): Problem[] => [...this.#loops(privilegesOf(config)), ...this.#unshareable(config)];
+  readonly toTrusted = (config: Config): Problem[] => [
+    ...this.#loops(privilegesOf(config)),
+    ...this.#unshareable(config),
+    ...this.#unfitServices(config),
+  ];
 
   /** Objections to a config from HTTP or from a store. Nothing of it has been evaluated. */
   readonly toUntrusted = (config: Config): Problem[] => {
     const privileges = privilegesOf(config);
     const refused = privileges.filter((privilege) => !this.#allows(privilege));
     return [
-      ...refused.map((privilege) => ({ path: privilege.path, message: whyRefused(privilege) })),
+      ...refused.filter(({ path }, i) => path !== refused[i - 1]?.path)
+        .map((privilege) => ({ path: privilege.path, message: whyRefused(privilege) })),
       ...this.#loops(privileges),
       ...this.#unshareable(config),
+      ...this.#unfitServices(config),
     ];
   };
 
@@ -66,8 +76,23 @@ export class Policy {
     if (privilege.kind === "script") return allowScripts;
     if (!allowedTargets) return true;
     if (privilege.kind === "setting") return false;
-    return allowedTargets.includes("*") ||
-      allowedTargets.some((allowed) => sameOrigin(allowed, privilege.value));
+    const covers = privilege.kind === "origin" ? sameOrigin : sameHost;
+    return allowedTargets.includes("*") || allowedTargets.some((allowed) => covers(allowed, privilege.value));
+  }
+
+  #unfitServices({ services = {} }: Config): Problem[] {
+    const all = Object.entries(services);
+    if (this.#options.listener === "edge") return all.length > 0 ? [{ path: ["services"], message: NOT_ON_EDGE }] : [];
+    return all.flatMap(([name, { host, target }]) => {
+      if (host === undefined) return [];
+      const { hostname, port } = parseHostPattern(host);
+      const isOpen = !/[^*.]/.test(hostname) || target === undefined && /\*[^.]*(\.[^.]*)?$/.test(hostname);
+      const message = port !== undefined && this.addresses.has({ hostname, port })
+        ? `${host} is this proxy itself; name the real API, or use --port`
+        : isOpen && !this.addresses.isLoopback &&
+          `beyond loopback, ${host} would make this an open proxy; name a host, or a domain as in "*.example.com"`;
+      return message ? [{ path: ["services", name, "host"], message }] : [];
+    });
   }
 
   #unshareable(config: Config): Problem[] {
@@ -80,19 +105,11 @@ export class Policy {
   }
 
   #loops(privileges: Privilege[]): Problem[] {
-    return privileges.filter(({ kind, value }) => kind === "origin" && this.#isSelf(new URL(value)))
+    return privileges.filter(({ kind, value }) => kind === "origin" && this.addresses.has(parseTarget(value)))
       .map(({ path, value }) => ({
         path,
         message: `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
       }));
-  }
-
-  #isSelf({ hostname, port, protocol }: URL): boolean {
-    const isHere = (host: string): boolean =>
-      hostname.replace(/[[\]]/g, "") === host || isWildcard(hostname) ||
-      (isWildcard(host) ? isLoopback(hostname) : isLoopback(host) && isLoopback(hostname) && !/^127\./.test(hostname));
-    const number = Number(port || (protocol === "https:" ? 443 : 80));
-    return this.#listening.some((address) => address.port === number && isHere(address.host));
   }
 }
 
@@ -103,8 +120,13 @@ function privilegesOf(config: Config): Privilege[] {
     privileges.push({ kind: "origin", value: config.otel.endpoint, path: ["otel", "endpoint"] });
     privileges.push(...hostPrivileges(config.otel.headers, ["otel", "headers"]));
   }
-  for (const value of ["preserveHost", "insecure"] as const) {
-    if (config.upstream?.[value]) privileges.push({ kind: "setting", value, path: ["upstream", value] });
+  privileges.push(...settingsOf(config.upstream, ["upstream"]));
+  for (const [name, { target, host, upstream }] of Object.entries(config.services ?? {})) {
+    const path = ["services", name, "host"];
+    if (host) privileges.push({ kind: "host", value: host, path });
+    if (target) privileges.push({ kind: "origin", value: target, path: ["services", name, "target"] });
+    else privileges.push({ kind: "real-host", value: host!, path });
+    privileges.push(...settingsOf(upstream, ["services", name, "upstream"]));
   }
   for (const { path, faults } of listRules(config)) {
     for (const { fault, options } of faults) {
@@ -117,6 +139,11 @@ function privilegesOf(config: Config): Privilege[] {
   return privileges.filter(({ kind, value }) => kind !== "origin" || parseTarget(value).transport === "network");
 }
 
+function settingsOf(upstream: UpstreamOptions | undefined, parent: Path): Privilege[] {
+  return (["preserveHost", "insecure"] as const).filter((value) => upstream?.[value])
+    .map((value) => ({ kind: "setting", value, path: [...parent, value] }));
+}
+
 function nameOf({ kind, value }: Privilege): string {
   return `${kind} ${kind === "origin" ? new URL(value).origin : value}`;
 }
@@ -127,7 +154,19 @@ function whyRefused({ kind, value }: Privilege): string {
       "put it there, or start the proxy with --allow-scripts";
   }
   if (kind === "setting") return `with a token, ${value} is allowed only if the config file has it too`;
+  if (kind !== "origin") {
+    return `with a token, ${value} may be intercepted only as the config file has it, or if CHAOS_ALLOWED_TARGETS names it`;
+  }
   return `${new URL(value).origin} is not an allowed origin; add it to CHAOS_ALLOWED_TARGETS`;
+}
+
+/** An origin with no port allows its host on any. */
+function sameHost(allowed: string, host: string): boolean {
+  const origin = String(READERS.url(allowed));
+  if (!URL.canParse(origin)) return false;
+  const { hostname, port, host: written } = parseTarget(origin);
+  const pattern = parseHostPattern(host);
+  return pattern.hostname === hostname && (pattern.port === undefined ? !/:\d+$/.test(written) : pattern.port === port);
 }
 
 function sameOrigin(allowed: string, url: string): boolean {

@@ -3,21 +3,11 @@ import { allFaults } from "../faults/list.ts";
 import { MAX_BODY_BYTES } from "../journal/bodies.ts";
 import { headerMap, httpUrl, seed, size, time, whole } from "../schema/values.ts";
 import { type When, whenSchema } from "../conditions/list.ts";
+import { servicesSchema } from "./service_schema.ts";
+import { upstreamSchema } from "./upstream_schema.ts";
 import { verdictSchema } from "./verdict_schema.ts";
 
 export const DEFAULT_LANE_TTL_MS = 60 * 60 * 1000;
-
-const upstream = z.object({
-  timeoutMs: time(1).optional().describe("Answers 504 if the upstream's response head takes longer"),
-  preserveHost: z.boolean().optional().describe("Sends the client's `Host` in place of the target's"),
-  forwardedHeaders: z.boolean().optional().describe("Adds `X-Forwarded-For`, `-Host` and `-Proto`"),
-  rewriteUrls: z.boolean().optional()
-    .describe(
-      "Maps `Location`, `Refresh`, cookies, `Origin` and `Referer` between proxy and target, to browse a web app",
-    ),
-  insecure: z.boolean().optional().describe("Accepts any TLS certificate"),
-  http2: z.boolean().optional().describe("Speaks HTTP/2 to the upstream, whatever the client spoke"),
-});
 
 const otel = z.object({
   serviceName: z.string().min(1).describe("The spans' `service.name`"),
@@ -34,13 +24,15 @@ const capture = z.object({
 });
 
 const settings = {
-  target: httpUrl({ allowDemo: true }).describe("The upstream, which may hold a base path; `demo` is a built-in API"),
+  target: httpUrl({ allowDemo: true }).optional()
+    .describe("The upstream, which may hold a base path; `demo` is a built-in API. Needed unless there are `services`"),
+  services: servicesSchema.optional().describe("More upstreams, by name: each on a port of its own, or intercepted"),
   port: whole(0, 65535).optional().describe("The port to listen on; 0 picks a free one"),
   seed: seed().optional().describe("Replays every random draw. Without it, one is drawn for each version"),
   enabled: z.boolean().optional().describe("`false` switches every rule off"),
   matching: z.enum(["all", "most-specific"]).default("all")
     .describe("Runs every matching route in order, or only the best one, as the Go chaos-proxy does"),
-  upstream: upstream.optional().describe("How the upstream is called"),
+  upstream: upstreamSchema.optional().describe("How the upstream is called"),
   verdict: verdictSchema.optional().describe("How the client is judged. A lane with none takes the default rules'"),
   capture: capture.optional().describe("What the journal keeps of bodies. A lane with none takes the default rules'"),
   otel: otel.optional().describe("Exports a span for each request"),
@@ -54,12 +46,11 @@ export interface Rule {
   [fault: string]: unknown;
 }
 
-export type UpstreamOptions = z.output<typeof upstream>;
+export type UpstreamOptions = z.output<typeof upstreamSchema>;
 export type OtelOptions = z.output<typeof otel>;
 
-/** A validated config, in its one spelling. Only a lane's may lack `target` or have `ttlMs`. */
-export interface Config extends Omit<z.output<z.ZodObject<typeof settings>>, "target"> {
-  target?: string;
+/** A validated config, in its one spelling. Only a lane's may have `ttlMs`, and it has no `services`. */
+export interface Config extends z.output<z.ZodObject<typeof settings>> {
   ttlMs?: number;
   global: Rule[];
   routes: Record<string, Rule[]>;
@@ -97,7 +88,8 @@ function build(): Schemas {
   }, "expected a map with a target");
   const annotations = { "x-noun": "key", "x-ignores": "^(\\$schema$|x-)" };
   const lane = config.extend({
-    target: settings.target.optional().describe("The upstream. Without it, the lane follows the default rules' target"),
+    target: settings.target.describe("The upstream. Without it, the lane follows the default rules' target"),
+    services: z.never("lanes share the default rules' services, so leave this key out").optional(),
     ttlMs: time(1).optional().describe("How long the lane lives after each change. By default 1 h"),
   });
   return { rule, config: config.meta(annotations), lane: lane.meta(annotations) };

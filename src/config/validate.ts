@@ -8,6 +8,7 @@ import { fold } from "../schema/spellings.ts";
 import { ConfigError, type Issue, MAX_ISSUES } from "./error.ts";
 import type { Parsed } from "./parsed.ts";
 import { type Config, type Rule, schemas } from "./schema.ts";
+import { unknownServices } from "./service_list.ts";
 
 export interface Validation {
   /** A lane's config needs no target. */
@@ -25,9 +26,17 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
   const problems: Unplaced[] = [];
   const spelled = respell(schema, parsed.value ?? null, problems);
   checkRules(tidyRouteKeys(spelled), problems);
+  if (!lane && isMap(spelled) && spelled.target === undefined && Object.keys(spelled.services ?? {}).length === 0) {
+    problems.push({
+      path: ["target"],
+      message: "expected a URL, such as http://localhost:4000, or services",
+      echo: true,
+    });
+  }
   const result = schema.safeParse(spelled, { error: expectation });
   if (result.success && problems.length === 0) {
     restoreOrder(result.data, spelled as Config);
+    if (!lane) problems.push(...unknownServices(result.data, result.data.services));
     problems.push(...objections?.(result.data) ?? []);
     if (problems.length + parsed.issues.length === 0) return result.data;
   }

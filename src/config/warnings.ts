@@ -1,10 +1,12 @@
 import type { Health } from "../api.ts";
+import { formatPath } from "../schema/issue.ts";
 import { listRules, type PlacedRule } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
+import { interceptedHosts, servicesWithPorts, unknownServices } from "./service_list.ts";
 
 /** What is valid in a config, but will not do on this listener what it seems to say. */
 export function warningsFor(config: Config, listener: Health["listener"]): string[] {
-  const warnings = unreachableFaults(listRules(config));
+  const warnings = unreachableFaults(listRules(config), config.services !== undefined);
   for (const { rule, fault } of approximatedFaults(config, listener)) {
     warnings.push(`${rule}: ${fault} is approximated, because the edge listener has no socket`);
   }
@@ -16,13 +18,40 @@ export function warningsFor(config: Config, listener: Health["listener"]): strin
   return warnings;
 }
 
+/** Ports are opened once, at start-up. And a config that is posted may forget a host that a flag had added. */
+export function serviceChanges(
+  config: Config,
+  running: Config,
+  open: ReadonlyMap<string, { port: number; configured: number | undefined }>,
+): string[] {
+  const wanted = new Map(servicesWithPorts(config));
+  const hosts = interceptedHosts(config);
+  return [
+    ...[...wanted].flatMap(([name, { port }]) => {
+      const held = open.get(name);
+      if (!held) return `the service ${name} has no port until a restart`;
+      const isSame = !port || port === held.port || port === held.configured;
+      return isSame ? [] : `the service ${name} stays on port ${held.port}: a change of port needs a restart`;
+    }),
+    ...servicesWithPorts(running).filter(([name]) => open.has(name) && !wanted.has(name))
+      .map(([name]) => `port ${open.get(name)!.port} of the service ${name} answers 404 until a restart closes it`),
+    ...interceptedHosts(running).filter((host) => !hosts.includes(host))
+      .map((host) => `${host} is no longer listed under services, so it is not intercepted any more`),
+  ];
+}
+
+/** A lane may be made before the default rules get a service, so to name one that is missing is no error. */
+export function laneWarnings(config: Config, { services }: Config): string[] {
+  return unknownServices(config, services).map(({ path, message }) => `${formatPath(path)} never holds: ${message}`);
+}
+
 /** Faults that are valid, but that no request can reach. */
-function unreachableFaults(rules: readonly PlacedRule[]): string[] {
+function unreachableFaults(rules: readonly PlacedRule[], hasServices: boolean): string[] {
   const warnings: string[] = [];
   const enders = new Map<string | undefined, string>();
   for (const { id, route, rule, faults } of rules) {
     if (rule.enabled === false) continue;
-    if (route && /^POST \/reload$|^(\S+ )?\/_chaos\//.test(route)) {
+    if (route && !hasServices && /^POST \/reload$|^(\S+ )?\/_chaos\//.test(route)) {
       warnings.push(`${id} is never reached: no rule touches a control route`);
     }
     const earlier = enders.get(undefined) ?? enders.get(route);

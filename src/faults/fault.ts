@@ -93,7 +93,8 @@ export interface FaultContext {
 
 /** Something that a config may do only if it comes from the file, or the operator allowed it. */
 export interface Privilege {
-  kind: "script" | "origin" | "setting";
+  /** A `host` may be intercepted, and a `real-host` also reached. */
+  kind: "script" | "origin" | "setting" | "host" | "real-host";
   value: string;
   path: Path;
 }

@@ -34,10 +34,13 @@ export class ClientLeft extends Error {
 const STATUS = {
   "bad-target": 400,
   "unknown-lane": 400,
+  "not-intercepted": 403,
+  "no-service": 404,
   "script-error": 500,
   "upstream-unreachable": 502,
   overloaded: 503,
   "upstream-timeout": 504,
+  loop: 508,
 } as const;
 
 /** An error of the proxy's own. The client gets its message, with the code in `x-chaos-error`. */

@@ -1,9 +1,21 @@
 import type { Tunnel } from "./tunnel.ts";
+import type { Target } from "./target.ts";
 import { HeaderList } from "./header_list.ts";
 import type { ProxyError } from "./failures.ts";
 
 /** Bytes that arrived whole, a stream that can be read once (a `ReadableStream` is one), or nothing. */
 export type Body = Uint8Array | AsyncIterable<Uint8Array> | null;
+
+/** Who a request is for, wherever a rule may send it. */
+export interface Addressee {
+  /** `null` for the config's `target`. */
+  readonly service: string | null;
+  /** The host that the client asked for, if that is intercepted, and otherwise the target. */
+  readonly site: Target;
+  readonly isIntercepted: boolean;
+  /** Tells its URLs from another addressee's, and stays the same from run to run. Empty for the config's `target`. */
+  readonly scope: string;
+}
 
 /** A request on its way to the upstream. Unlike `Request`, it holds any target, any headers, and a body on GET. */
 export interface ProxiedRequest {
@@ -11,6 +23,7 @@ export interface ProxiedRequest {
   readonly scheme: string;
   /** The host and port that the client asked for; empty if it named none. */
   readonly authority: string;
+  readonly addressee: Addressee;
   /** Path and query, exactly as the client wrote them. */
   readonly url: string;
   /** Each query parameter's values, decoded. */

@@ -20,6 +20,8 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
     version: record.version,
     host: record.host,
     service: record.service,
+    scheme: record.scheme,
+    intercepted: record.intercepted,
     protocol: record.protocol,
     method: record.method,
     path: pathOf(url),

@@ -40,6 +40,8 @@ export interface TrafficRecord extends Call {
   /** `null` in a record of store format 1. */
   host: string | null;
   service: string | null;
+  scheme: string;
+  intercepted: boolean;
   protocol: string | null;
   grpcStatus: number | null;
   method: string;

@@ -2,6 +2,7 @@ import type { Draft } from "../config/read.ts";
 import { parseTarget } from "../http/target.ts";
 import { compile } from "../rules/compile.ts";
 import { SeededRandom } from "../rules/random.ts";
+import { Services } from "../rules/services.ts";
 import { Tallies } from "../rules/tallies.ts";
 import { compileVerdict } from "../rules/verdict_rules.ts";
 import type { Snapshot, VersionInfo } from "../store/snapshot.ts";
@@ -24,6 +25,7 @@ export async function build(
     text,
     ruleSet,
     target: config.target === undefined ? undefined : parseTarget(config.target),
+    services: new Services(config.services),
     tracer: config.otel && await tracers.for(config.otel),
     verdictRules: config.verdict && compileVerdict(config.verdict),
     counters: store.counters(info),

@@ -37,7 +37,7 @@ export interface Changed {
 interface ChangeParts extends LaneParts {
   lanes: Lanes;
   metrics: Metrics;
-  reloadWarnings(config: Config): string[];
+  reloadWarnings(config: Config, lane: string, running: Config): string[];
 }
 
 /** The one way in which rules and lanes change, from HTTP, the file or the library: all or nothing, and reported once. */
@@ -55,13 +55,14 @@ export class Changes {
   /** Resolves once every instance that can reach the store uses the new version. */
   async apply(change: Change): Promise<Changed> {
     const { active, log, metrics, reloadWarnings } = this.#parts;
-    const isReload = active.current !== undefined;
+    const before = active.current?.config;
+    const isReload = before !== undefined;
     try {
       change.admit?.();
       const { draft, info } = await this.#holding(change.lane, () => this.#carryOut(change, isReload));
       if (info && (isReload || info.version > 1)) await this.#outlastLeases();
       if (info && isReload) metrics.reload(true);
-      return { draft, info, warnings: reloadWarnings(draft.config) };
+      return { draft, info, warnings: isReload ? reloadWarnings(draft.config, change.lane, before) : [] };
     } catch (error) {
       // A save that could not get its turn is tried again.
       if (!isReload || change.source === "file" && isTemporary(error)) throw error;

@@ -32,7 +32,7 @@ export class Lanes {
   /** By lane: versions that this instance has built and is committing, which `sync` need not build again. */
   readonly staged = new Map<string, Built>();
   /** Called with each snapshot as it comes into force. */
-  onSwap?: (snapshot: Snapshot) => void;
+  readonly onSwap: ((snapshot: Snapshot) => void)[] = [];
   readonly #parts: LaneParts;
   readonly #named = new Map<string, Snapshot>();
   readonly #journal = new Journal();
@@ -78,8 +78,8 @@ export class Lanes {
   }
 
   /** The upstream in force, which a lane may take from the default rules. */
-  targetOf({ config }: Snapshot): string {
-    return config.target ?? this.default.config.target!;
+  targetOf({ config }: Snapshot): string | null {
+    return config.target ?? this.default.config.target ?? null;
   }
 
   /** Likewise, how its client is judged. */
@@ -112,7 +112,7 @@ export class Lanes {
     const snapshot = { ...built, log: before?.info.epoch === epoch ? before.log : this.#newLog(built.info, before) };
     if (lane === DEFAULT_LANE) this.#parts.active.current = snapshot;
     else this.#named.set(lane, snapshot);
-    this.onSwap?.(snapshot);
+    for (const tell of this.onSwap) tell(snapshot);
     this.#parts.log.event?.("version", { lane: lane || undefined, version, source, seed });
   }
 

@@ -1,20 +1,30 @@
+import { once } from "node:events";
 import type { Socket } from "node:net";
 import { closeGently } from "../http/close_gently.ts";
-import { lastWords, tooSlow } from "./connection.ts";
+import { ProxyError, reason } from "../http/failures.ts";
+import { errorReply } from "../http/message.ts";
+import { splice } from "../websocket/splice.ts";
+import { lastWords } from "./connection.ts";
 import { serveHttp } from "./http_versions.ts";
 import type { Inbound, Port, Served } from "./inbound.ts";
+import type { Connect } from "./link.ts";
+import { onNextBytes } from "./next_bytes.ts";
+import { endTls, startsTls } from "./tls.ts";
 
-/** A client's TCP connection, from its first byte to whatever turns out to serve it. */
+const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
+
+/** A client's TCP connection, from its first byte, through any tunnel and TLS, to whatever turns out to serve it. */
 export class Arrival implements Served {
   readonly #tcp: Socket;
   readonly #port: Port;
   #served?: Served;
+  /** The host that its tunnel is for. */
+  #hostname?: string;
 
   constructor(tcp: Socket, port: Port) {
     this.#tcp = tcp;
     this.#port = port;
-    const inbound: Inbound = { socket: tcp, tcp, scheme: "http" };
-    this.#awaitBytes(tcp, (first) => this.#served = serveHttp(inbound, first, port));
+    this.#open({ socket: tcp, tcp, scheme: "http", onConnect: this.#connect });
   }
 
   get isIdle(): boolean {
@@ -26,21 +36,41 @@ export class Arrival implements Served {
     this.#tcp.destroy();
   }
 
-  #awaitBytes(socket: Socket, take: (first: Uint8Array) => void): void {
+  #open(inbound: Inbound): void {
+    onNextBytes(inbound.socket, this.#port.headMs, (first) => {
+      if (inbound.scheme === "http" && startsTls(first)) this.#secure(inbound, first);
+      else this.#served = serveHttp(inbound, first, this.#port);
+    });
+  }
+
+  async #secure(inbound: Inbound, first: Uint8Array): Promise<void> {
     const { headMs } = this.#port;
-    const leave = (lastBytes?: Uint8Array): void => {
-      stop();
-      closeGently(socket, lastBytes);
-    };
-    const received = (first: Uint8Array): void => {
-      stop();
-      take(first);
-    };
-    const timer = headMs === undefined ? undefined : setTimeout(() => leave(lastWords(tooSlow(headMs))), headMs);
-    const stop = (): void => {
-      clearTimeout(timer);
-      socket.off("data", received).off("end", leave).off("close", stop);
-    };
-    socket.on("data", received).on("end", leave).on("close", stop).resume();
+    const timer = headMs === undefined ? undefined : setTimeout(() => this.#tcp.destroy(), headMs);
+    const socket = await endTls(inbound.socket, first, this.#hostname, this.#port);
+    clearTimeout(timer);
+    if (socket) this.#open({ ...inbound, socket, scheme: "https" });
+  }
+
+  readonly #connect = async (socket: Socket, connect: Connect): Promise<void> => {
+    try {
+      const { hostname, socket: other } = this.#port.gateway(connect.authority);
+      if (other) return await this.#passOn(socket, other, connect);
+      this.#hostname = hostname;
+      socket.write(ESTABLISHED);
+      this.#open({ socket, tcp: this.#tcp, scheme: "http", connect });
+    } catch (error) {
+      if (!(error instanceof ProxyError)) throw error;
+      closeGently(socket, lastWords(errorReply(error)));
+    }
+  };
+
+  async #passOn(socket: Socket, other: Socket, { authority }: Connect): Promise<void> {
+    const giveUp = (): void => void other.destroy(new Error("the client left"));
+    socket.once("close", giveUp);
+    await once(other.on("error", () => {}), "connect").catch((error) => {
+      throw new ProxyError("upstream-unreachable", `no answer from ${authority}: ${reason(error)}`);
+    });
+    socket.off("close", giveUp).write(ESTABLISHED);
+    splice(socket, other);
   }
 }

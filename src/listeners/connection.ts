@@ -3,10 +3,12 @@ import type { Socket } from "node:net";
 import { Collector, drained } from "../http/body.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { ProxyError } from "../http/failures.ts";
+import { HeaderList } from "../http/header_list.ts";
 import { answer, type ClientConnection, errorReply, type Reply } from "../http/message.ts";
 import { type Head, MAX_HEAD_BYTES, type ParseError, Parser, type ParserEvents } from "../http1/parser.ts";
 import { responseHead } from "../http1/response_head.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
+import type { Connect } from "./link.ts";
 import { type Carrier, READ_AHEAD_BYTES, SocketLink } from "./socket_link.ts";
 import { serve } from "./web_app.ts";
 
@@ -28,6 +30,8 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
   #reading?: SocketLink;
   /** What has come since an offer to upgrade, and is not HTTP if that is accepted. */
   #afterOffer?: Collector;
+  /** Asked for, but not yet handed on. */
+  #connect?: Connect;
   /** Whatever has more of the client's bytes than it can take. */
   #full?: Set<object>;
   /** Whether any more requests are taken. */
@@ -77,7 +81,15 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
     if (this.#headTimer) this.#headTimer = void clearTimeout(this.#headTimer);
     if (!this.#isOpen) return;
     if (head.method === "CONNECT") {
-      return this.#refuse(errorReply(new ProxyError("bad-target", "this is not a forward proxy")));
+      if (this.inbound.onConnect && this.#links.length === 0) {
+        this.#connect = {
+          authority: head.target,
+          credentials: new HeaderList(head.headers).get("proxy-authorization"),
+        };
+        return;
+      }
+      const why = "CONNECT is refused inside a tunnel, and behind requests that are not yet answered";
+      return this.#refuse(errorReply(new ProxyError("bad-target", why)));
     }
     const link = this.#reading = new SocketLink(head, this);
     this.#fresh++;
@@ -92,7 +104,8 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
     const link = this.#reading;
     this.#reading = undefined;
     link?.receivedAll(trailers);
-    if (link?.upgrade !== undefined && this.#links.at(-1) === link) this.#afterOffer = new Collector();
+    const isOffer = link?.upgrade !== undefined && this.#links.at(-1) === link;
+    if (isOffer || this.#connect) this.#afterOffer = new Collector();
   }
 
   pauseFor(reader: object): void {
@@ -150,6 +163,7 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
 
   /** Waits until the parser has had all that came, since a head may yet turn out to frame its body in two ways. */
   #dispatch(): void {
+    if (this.#connect && this.#afterOffer) return this.inbound.onConnect!(this.handOver(), this.#connect);
     const links = this.#links;
     const first = links.length - this.#fresh;
     this.#fresh = 0;
@@ -172,6 +186,11 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
   }
 
   #malformed({ code, reason = code }: ParseError): void {
+    const { connect } = this.inbound;
+    if (connect) {
+      const remedy = "intercept only its web port, by writing that after the host";
+      this.#port.notice(`a client sent ${connect.authority} something that is neither TLS nor HTTP; ${remedy}`);
+    }
     const link = this.#reading;
     this.#reading = undefined;
     link?.left();

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
-import { closeGently } from "../http/close_gently.ts";
-import { Connection, lastWords, tooSlow } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import { Http2Connection } from "./http2_connection.ts";
 import type { Inbound, Port, Served } from "./inbound.ts";
+import { onNextBytes } from "./next_bytes.ts";
 
 /** What TLS offers to clients, the preferred first. */
 export const ALPN: readonly string[] = ["h2", "http/1.1"];
@@ -19,22 +19,8 @@ export function serveHttp(inbound: Inbound, first: Uint8Array, port: Port): Serv
 /** Waits for the rest of the first word, which could as well be `PUT` or `PROPFIND`. */
 function undecided(inbound: Inbound, first: Uint8Array, port: Port): Served {
   const { socket } = inbound;
-  const { headMs } = port;
   let served: Served | undefined;
-  const leave = (lastBytes?: Uint8Array): void => {
-    stop();
-    closeGently(socket, lastBytes);
-  };
-  const received = (more: Uint8Array): void => {
-    stop();
-    served = serveHttp(inbound, Buffer.concat([first, more]), port);
-  };
-  const timer = headMs === undefined ? undefined : setTimeout(() => leave(lastWords(tooSlow(headMs))), headMs);
-  const stop = (): void => {
-    clearTimeout(timer);
-    socket.off("data", received).off("end", leave).off("close", stop);
-  };
-  socket.on("data", received).on("end", leave).on("close", stop);
+  onNextBytes(socket, port.headMs, (more) => served = serveHttp(inbound, Buffer.concat([first, more]), port));
   return {
     get isIdle(): boolean {
       return served?.isIdle ?? true;

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import type { SecureContext } from "node:tls";
 import type { Log } from "../base/log.ts";
 import type { Connect, Handler } from "./link.ts";
 
@@ -10,6 +11,8 @@ export interface Inbound {
   readonly tcp: Socket;
   readonly scheme: "http" | "https";
   readonly connect?: Connect;
+  /** Takes the socket over after a `CONNECT`. Absent inside a tunnel. */
+  onConnect?(socket: Socket, connect: Connect): void;
 }
 
 export function clientIp({ tcp }: Inbound): string {
@@ -21,10 +24,20 @@ export function connectionId(): number {
   return Math.ceil(Math.random() * 2 ** 30);
 }
 
+/** Gives a socket that is connecting to the host of a `CONNECT`, or none to intercept it. Throws a `ProxyError`. */
+export type Gateway = (authority: string) => { hostname: string; socket: Socket | undefined };
+
+/** The certificate for a host that a client named, in a tunnel or its hello; with none, for the address it connected to. */
+export type ContextFor = (hostname: string | undefined, localAddress: string) => Promise<SecureContext>;
+
 /** What the connections of one port share. */
 export interface Port {
   readonly handler: Handler;
+  readonly gateway: Gateway;
+  readonly contextFor: ContextFor;
   readonly warn: Log["warn"];
+  /** Tells of a client that is not set up to talk to the proxy. */
+  readonly notice: Log["warn"];
   /** How long a client may take over a request's head; by default, for ever. */
   readonly headMs: number | undefined;
 }

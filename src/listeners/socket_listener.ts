@@ -1,20 +1,19 @@
-import { type Log, seldom } from "../base/log.ts";
 import { ProxyError } from "../http/failures.ts";
 import { errorReply } from "../http/message.ts";
 import { Arrival } from "./arrival.ts";
 import { lastWords } from "./connection.ts";
 import { openFrontDoor, type Protocol } from "./front_door.ts";
+import type { Port } from "./inbound.ts";
 import type { Listen } from "./link.ts";
 
-/** Serves HTTP on bare sockets. `headMs` is how long a client may take over a request's head; by default, for ever. */
-export function listenOnSockets(log: Log["warn"], headMs?: number): Listen {
-  const warn = seldom(log);
+/** Serves HTTP on bare sockets, in the clear and under TLS. */
+export function listenOnSockets(settings: Omit<Port, "handler">): Listen {
   return (handler, options) => {
-    const port = { handler, warn, headMs };
+    const port = { ...settings, handler };
     const http: Protocol = {
       serve: (socket) => new Arrival(socket, port),
       overloaded: (why) => lastWords(errorReply(new ProxyError("overloaded", why))),
     };
-    return openFrontDoor(http, options, warn);
+    return openFrontDoor(http, options, port.warn);
   };
 }

@@ -28,7 +28,7 @@ export class Chain implements ChainState {
 
   get seed(): number {
     const { snapshot, request } = this.exchange;
-    return this.exchange.seed ??= snapshot.random.forRequest(request.method, request.url);
+    return this.exchange.seed ??= snapshot.random.forRequest(request.method, request.url, request.addressee);
   }
 
   get inspection(): Inspection {

@@ -1,5 +1,6 @@
 import { keepShape } from "../base/keep_shape.ts";
 import type { Entry } from "../api.ts";
+import type { Notices } from "../base/notices.ts";
 import { after } from "../base/timer.ts";
 import { wallClock } from "../base/wall_clock.ts";
 import { BodyWatcher } from "../calls/body_watcher.ts";
@@ -12,6 +13,7 @@ import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../http/gr
 import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
 import { type ProxiedRequest, type Reply, statusAllowsBody } from "../http/message.ts";
+import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
 import { Flow } from "../journal/flow.ts";
 import type { Observed, Observer } from "../journal/observer.ts";
@@ -23,8 +25,10 @@ import type { Snapshot } from "../store/snapshot.ts";
 import type { Tracer } from "../telemetry/tracer.ts";
 import type { Caller } from "../upstream/transport.ts";
 import type { Transports } from "../upstream/transports.ts";
+import type { Delivery } from "./addressee.ts";
 import type { FailureHold } from "./failure_hold.ts";
 import type { LaneChoice } from "./lane_choice.ts";
+import type { OtherHosts } from "./other_hosts.ts";
 import { IncomingRequest } from "./request.ts";
 import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
 
@@ -35,6 +39,9 @@ export interface ProxyParts {
   readonly observers: readonly Observer<Exchange>[];
   readonly failureHold: FailureHold;
   readonly port?: number;
+  readonly addresses: OwnAddresses;
+  readonly otherHosts: OtherHosts;
+  readonly notices: Notices;
   /** Work that outlives its request, which shutdown gives a moment to finish. */
   readonly detached: Set<Promise<unknown>>;
   /** How much of each body is captured where the config does not say. */
@@ -74,8 +81,9 @@ export class Exchange implements Observed, Watcher, Caller {
   readonly request: ProxiedRequest;
   /** Its head as the client sent it, whatever rules do to it. */
   readonly received: IncomingRequest;
-  /** The host that the request is for: its target's, before any rule sends it elsewhere. */
+  /** The host and the service that the request is for, before any rule sends it elsewhere. */
   readonly host: string;
+  readonly service: string | null;
   /** By `performance.now()`. */
   readonly arrived: number;
   readonly basePath: string;
@@ -118,14 +126,12 @@ export class Exchange implements Observed, Watcher, Caller {
   #injectedMs = 0;
   #heldMs: number | undefined;
 
-  constructor(parts: ProxyParts, link: Link, choice: LaneChoice, snapshot: Snapshot, arrived: number) {
+  constructor(parts: ProxyParts, link: Link, choice: LaneChoice, snapshot: Snapshot, to: Delivery, arrived: number) {
     const body = link.takeBody();
-    // A lane with no target of its own follows the default's, and the options for reaching it.
-    const addressed = snapshot.target ? snapshot : parts.lanes.default;
     this.parts = parts;
     this.link = link;
     this.snapshot = snapshot;
-    this.received = new IncomingRequest(link, choice.url, new HeaderList(link.headers.raw), null);
+    this.received = new IncomingRequest(link, to, choice.url, new HeaderList(link.headers.raw), null);
     this.bodyBytes = (snapshot.config.capture ?? parts.lanes.default.config.capture)?.bodyBytes ?? parts.bodyBytes;
     this.body = body &&
       new RequestBody(
@@ -134,13 +140,14 @@ export class Exchange implements Observed, Watcher, Caller {
         this.requestFlow = this.#flow(),
         () => inviteBody(link),
       );
-    this.request = new IncomingRequest(link, choice.url, link.headers, this.body);
+    this.request = new IncomingRequest(link, to, choice.url, link.headers, this.body);
     this.basePath = choice.basePath;
-    this.target = addressed.target!;
-    this.upstream = snapshot.config.upstream ?? addressed.config.upstream;
+    this.target = to.target;
+    this.upstream = to.upstream;
     this.tracer = snapshot.tracer ?? parts.lanes.default.tracer;
     this.verdictRules = parts.lanes.verdictRulesOf(snapshot);
-    this.host = this.target.host;
+    this.host = to.site.host;
+    this.service = to.service;
     this.arrived = arrived;
     keepShape(this);
   }
@@ -322,7 +329,9 @@ export class Exchange implements Observed, Watcher, Caller {
       version: this.snapshot.info.version,
       connection: this.link.connection,
       host: this.host,
-      service: null,
+      service: this.service,
+      scheme: received.scheme,
+      intercepted: received.addressee.isIntercepted,
       protocol: this.link.protocol,
       grpcStatus,
       method: received.method,

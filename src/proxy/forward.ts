@@ -118,7 +118,20 @@ function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
   const wantsTrailers = /\btrailers\b/i.test(exchange.request.headers.get("te") ?? "");
   const path = url === "*" ? url : target.basePath + url;
   const http2 = http2For(exchange);
-  return { target, method, url: path, headers, body, upgrade, websocket, wantsTrailers, http2, insecure, client };
+  return {
+    target,
+    method,
+    url: path,
+    headers,
+    body,
+    upgrade,
+    websocket,
+    wantsTrailers,
+    http2,
+    insecure,
+    addresses: exchange.parts.addresses,
+    client,
+  };
 }
 
 function http2For({ link, target, upstream, request }: Exchange): UpstreamRequest["http2"] {

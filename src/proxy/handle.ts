@@ -3,29 +3,53 @@ import { CONTENT_LIMIT } from "../calls/body_watcher.ts";
 import { ClientLeft, Cut, ProxyError } from "../http/failures.ts";
 import { asGrpcError, isFailure, isGrpc, UNARY_MS } from "../http/grpc.ts";
 import { errorReply, type Reply } from "../http/message.ts";
+import { authorityIn, originForm } from "../http/request_target.ts";
+import type { Target } from "../http/target.ts";
 import type { Link } from "../listeners/link.ts";
 import { show } from "../schema/issue.ts";
+import { askedBy, toIntercepted, toOtherHost, toOwnPort, toTarget } from "./addressee.ts";
 import { Chain } from "./chain.ts";
 import { Exchange, type ProxyParts } from "./exchange.ts";
 import { forward } from "./forward.ts";
-import { takeLane } from "./lane_choice.ts";
+import { warnOfProxyRequest } from "./gateway.ts";
+import { proxyUserOf, takeLane } from "./lane_choice.ts";
 
 /** How long a fault's answer waits for the request's body, which tells what call it belongs to. */
 const HASH_WAIT_MS = 500;
 
-/** The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. */
-export async function handle(link: Link, parts: ProxyParts): Promise<Response> {
+/**
+ * The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. `service` is the one
+ * whose own port it came to.
+ */
+export async function handle(link: Link, parts: ProxyParts, service?: string): Promise<Response> {
   const arrived = performance.now();
   const { lanes } = parts;
   const checking = lanes.fresh();
   if (checking) await checking;
 
-  const choice = takeLane(link.target, link.headers, parts);
-  const snapshot = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
-  const exchange = new Exchange(parts, link, choice, snapshot ?? lanes.default, arrived);
+  let exchange: Exchange;
+  let outcome: Reply | Cut | undefined;
+  try {
+    const asked = service === undefined ? askedBy(link, parts) : undefined;
+    if (asked && !asked.service) return passOn(link, asked.site, parts);
+    if (!asked && service === undefined && authorityIn(link.target)) warnOfProxyRequest(parts);
+    const choice = takeLane(link.target, link.headers, parts, asked !== undefined || service !== undefined);
+    if (asked) choice.lane ??= proxyUserOf(link);
+    const main = lanes.default;
+    const snapshot = choice.lane === undefined ? main : lanes.named(choice.lane);
+    if (!snapshot) outcome = unknownLane(choice.lane!, parts);
+    const to = asked
+      ? toIntercepted(asked.site, asked.service!, snapshot ?? main, main)
+      : service === undefined
+      ? toTarget(snapshot ?? main, main)
+      : toOwnPort(service, snapshot ?? main, main);
+    exchange = new Exchange(parts, link, choice, snapshot ?? main, to, arrived);
+  } catch (error) {
+    return link.send(outcome as Reply ?? asOutcome(error));
+  }
   exchange.start();
 
-  const outcome = snapshot ? await run(exchange).catch(asOutcome) : unknownLane(choice.lane!, parts);
+  outcome ??= await run(exchange).catch(asOutcome);
   if (outcome instanceof Cut || outcome.source !== "upstream" || exchange.mayBeSpoiled) {
     await beforeFailing(exchange, outcome).catch(asOutcome);
   }
@@ -34,6 +58,16 @@ export async function handle(link: Link, parts: ProxyParts): Promise<Response> {
   const reply = outcome.source === "proxy" && isGrpc(link.headers) ? asGrpcError(outcome) : outcome;
   mark(reply, exchange);
   return exchange.send(reply);
+}
+
+/** Another host's request meets no rule and no observer. */
+function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> {
+  parts.otherHosts.admit(site);
+  const choice = { url: originForm(link.target), basePath: "" };
+  const unwatched = { ...parts, observers: [] };
+  const exchange = new Exchange(unwatched, link, choice, parts.lanes.default, toOtherHost(site), performance.now());
+  exchange.start();
+  return forward(exchange).then((reply) => exchange.send(reply), () => link.cut(new Cut()));
 }
 
 function run(exchange: Exchange): Promise<Reply> {

@@ -1,6 +1,8 @@
+import { Buffer } from "node:buffer";
 import type { HeaderList } from "../http/header_list.ts";
 import { originForm } from "../http/request_target.ts";
 import type { Lanes } from "../lanes/lanes.ts";
+import type { Link } from "../listeners/link.ts";
 
 export const VIA_PREFIX = "/_chaos/via/";
 
@@ -24,15 +26,24 @@ export interface LaneChoice {
   basePath: string;
 }
 
-/** Finds a request's lane by base URL, header or cookie, in that order, and takes all three out of the request. */
-export function takeLane(target: string, headers: HeaderList, here?: Here): LaneChoice {
+/**
+ * Finds a request's lane by base URL, header or cookie, in that order, and takes all three out of the request. A
+ * service's traffic has no reserved path, and so no base URL.
+ */
+export function takeLane(target: string, headers: HeaderList, here?: Here, isForService = false): LaneChoice {
   const byHeader = headers.get(HEADER);
   if (byHeader !== undefined) headers.delete(HEADER);
   const byCookie = headers.get("cookie")?.includes(COOKIE) ? takeCookie(headers, here) : undefined;
   const url = originForm(target);
-  if (!url.startsWith(VIA_PREFIX)) return { lane: byHeader ?? byCookie, url, basePath: "" };
+  if (isForService || !url.startsWith(VIA_PREFIX)) return { lane: byHeader ?? byCookie, url, basePath: "" };
   const [, lane, rest] = /^([^/?]*)\/?(.*)$/s.exec(url.slice(VIA_PREFIX.length))!;
   return { lane, url: `/${rest}`, basePath: VIA_PREFIX + lane };
+}
+
+/** The lane that is named as the user in `http://LANE:x@proxy`. */
+export function proxyUserOf({ connect, headers }: Link): string | undefined {
+  const encoded = /^Basic +(\S+)/i.exec(connect?.credentials ?? headers.get("proxy-authorization") ?? "")?.[1];
+  return encoded && Buffer.from(encoded, "base64").toString().split(":")[0] || undefined;
 }
 
 function takeCookie(headers: HeaderList, here?: Here): string | undefined {

@@ -1,5 +1,5 @@
 import type { HeaderList } from "../http/header_list.ts";
-import type { Body, ProxiedRequest } from "../http/message.ts";
+import type { Addressee, Body, ProxiedRequest } from "../http/message.ts";
 import { parseFields, queryOf } from "../http/request_target.ts";
 import { authorityOf, type Link } from "../listeners/link.ts";
 
@@ -8,6 +8,7 @@ export class IncomingRequest implements ProxiedRequest {
   readonly method: string;
   readonly scheme: string;
   readonly authority: string;
+  readonly addressee: Addressee;
   readonly url: string;
   readonly headers: HeaderList;
   body: Body;
@@ -15,9 +16,10 @@ export class IncomingRequest implements ProxiedRequest {
   readonly websocket: boolean;
   #query?: Map<string, string[]>;
 
-  constructor(link: Link, url: string, headers: HeaderList, body: Body) {
+  constructor(link: Link, addressee: Addressee, url: string, headers: HeaderList, body: Body) {
     this.method = link.method;
-    this.scheme = link.scheme;
+    this.scheme = !addressee.isIntercepted ? link.scheme : addressee.site.secure ? "https" : "http";
+    this.addressee = addressee;
     this.authority = authorityOf(link) ?? "";
     this.url = url;
     this.headers = headers;

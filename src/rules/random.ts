@@ -16,8 +16,8 @@ export class SeededRandom {
   }
 
   /** Counts a request, and gives the number that all of its draws derive from. */
-  forRequest(method: string, url: string): number {
-    const request = hashAddress({ method, url }, this.#seed);
+  forRequest(method: string, url: string, addressee = { scope: "" }): number {
+    const request = hashAddress({ method, addressee, url }, this.#seed);
     const seen = this.#seen ??= growingCache();
     const times = (seen.get(request) ?? 0) + 1;
     seen.set(request, times);

@@ -11,6 +11,7 @@ import { DEFAULT_LANE, type Snapshot } from "../store/snapshot.ts";
 import { Findings } from "../verdict/findings.ts";
 import type { Judge, Unjudged } from "../verdict/judge.ts";
 import { ruleWarnings, trafficWarnings, unjudgedWarnings } from "../verdict/warnings.ts";
+import { idleServices } from "./advice.ts";
 
 /** The most that is kept of a run's records, when they are asked for. */
 const RECORD_BYTES = 128 * 1024 * 1024;
@@ -55,19 +56,21 @@ export class LaneReports implements Observer<Exchange> {
   readonly #instance: Instance;
   readonly #live = new Map<LaneLog, LaneState>();
   readonly #ended: LaneReport[] = [];
+  readonly #called = new Set<string | null>();
   #recordBytes: number;
 
   constructor(instance: Instance, { keepRecords = false }) {
     this.#instance = instance;
     this.#recordBytes = keepRecords ? RECORD_BYTES : 0;
     instance.observers.push(this);
-    instance.lanes.onSwap = (snapshot) => this.#swapped(snapshot);
+    instance.lanes.onSwap.push((snapshot) => this.#swapped(snapshot));
     instance.verdicts.onRetire = (judge, isEnd) => this.#retire(judge, isEnd);
   }
 
   onEnd({ snapshot, lane, seed }: Exchange, record: TrafficRecord): void {
     if ((this.#recordBytes -= weigh(record)) > 0) this.records.push({ lane, record });
     else this.recordsLeftOut++;
+    this.#called.add(record.service);
     const state = this.#live.get(snapshot.log);
     if (!state) return;
     const isFaulted = record.results.some((result) => result.state === "fired" || result.state === "armed");
@@ -120,6 +123,7 @@ export class LaneReports implements Observer<Exchange> {
       findings: this.#instance.verdicts.reported(lane, findings),
       warnings: [
         ...isSpare ? [] : trafficWarnings(totals),
+        ...lane === DEFAULT_LANE ? [...this.#instance.notices.all, ...idleServices(snapshot.config, this.#called)] : [],
         ...unjudgedWarnings(unjudged),
         ...ruleWarnings(snapshot, counts, judge),
       ],

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { wallClock } from "../base/wall_clock.ts";
 import type { Draft } from "../config/read.ts";
@@ -5,16 +8,12 @@ import { Instance, type InstanceOptions } from "../instance.ts";
 import { MAX_TIME_MS } from "../schema/values.ts";
 import { launch, type Server, type ServerOptions } from "../server.ts";
 import { Command } from "./command.ts";
+import { proxyVariables, serviceVariables } from "./environment.ts";
 import { type LaneRecord, type LaneReport, LaneReports } from "./lane_reports.ts";
 import { withSignals } from "./signals.ts";
 
 /** Whatever is still open when the command has exited has no client left to wait for. */
 const GRACE_MS = 500;
-
-export const NO_TRAFFIC =
-  "The command sent nothing through the proxy. Have it use the environment variable CHAOS_URL as " +
-  "its API's base URL, or hand that on under the name that it already reads:\n" +
-  "  -- sh -c 'API_URL=$CHAOS_URL npm test'";
 
 /** For a command that runs out of sight. It is ended with all that it started, however it ends. */
 export interface Unattended {
@@ -34,8 +33,9 @@ export interface RunOptions {
 }
 
 export interface RunReport {
-  /** Where the proxy was. */
+  /** Where the proxy was, and its services' own ports. */
   url: string;
+  services: Server["services"];
   exitCode: number;
   /** Whether it had to be ended. */
   timedOut: boolean;
@@ -46,23 +46,37 @@ export interface RunReport {
   lanes: LaneReport[];
   records: LaneRecord[];
   recordsLeftOut: number;
+  /** The hosts that it reached through the proxy, and that were not intercepted. */
+  otherHosts: string[];
+  /** How its clients failed to talk to the proxy. */
+  notices: string[];
 }
 
 /** Serves a config while a command runs, and reports on the traffic that the command sent. */
 export async function runOnce(draft: Draft, command: readonly string[], options: RunOptions): Promise<RunReport> {
   const instance = new Instance(options.instance);
   const reports = new LaneReports(instance, options);
+  let folder: string | undefined;
   try {
-    const server = await launch(instance, draft, { ...options.server, source: "file" });
+    const server = await launch(instance, draft, { ...options.server, source: "file", servicePort: () => 0 });
     options.onListening?.(instance, server);
     const { token } = options.server.access;
-    const env = { CHAOS_URL: server.url, CHAOS_CONTROL_URL: server.controlUrl, ...token && { CHAOS_TOKEN: token } };
+    const env = {
+      CHAOS_URL: server.url,
+      CHAOS_CONTROL_URL: server.controlUrl,
+      ...token && { CHAOS_TOKEN: token },
+      ...await proxyVariables(instance, server, () => folder = mkdtempSync(join(tmpdir(), "chaos-edge-"))),
+      ...serviceVariables(instance, server),
+    };
     const startedAt = wallClock();
     const ending = options.unattended ? runUnattended(command, env, options.unattended) : runAttended(command, env);
     const ended = await ending.finally(() => server.stop(GRACE_MS));
     const { records, recordsLeftOut } = reports;
-    return { ...ended, startedAt, url: server.url, lanes: reports.finish(), records, recordsLeftOut };
+    const { url, services } = server;
+    const clients = { otherHosts: [...instance.otherHosts.seen], notices: instance.notices.all };
+    return { ...ended, ...clients, startedAt, url, services, lanes: reports.finish(), records, recordsLeftOut };
   } finally {
+    if (folder) rmSync(folder, { recursive: true, force: true });
     await instance.close();
   }
 }

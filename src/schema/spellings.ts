@@ -73,12 +73,19 @@ function readUrl(value: unknown): unknown {
   return url.replace(/^[^/]*\/\/[^/]*/, (origin) => origin.toLowerCase()).replace(/(?<=[^/])\/+$/, "");
 }
 
+/** A host may be pasted as its URL. */
+function readHost(value: unknown): unknown {
+  if (typeof value !== "string") return plain(value);
+  return value.trim().toLowerCase().replace(/^https?:\/\//, "").replace(/\/$/, "").replace(/\.(?=(:\d+)?$)/, "");
+}
+
 /** Readers by `x-kind`. */
 export const READERS: Record<string, (value: unknown) => unknown> = {
   time: (value) => readNumber(value, TIME),
   probability: (value) => readNumber(value, SHARE),
   size: (value) => readNumber(typeof value === "string" ? value.replace(/\/s$/i, "") : value, SIZE),
   url: readUrl,
+  host: readHost,
   seed: plain,
   method: (value) => typeof value === "string" ? value.trim().toUpperCase() : value,
   lines: (value) => Array.isArray(value) ? value.map(readText) : readText(value),

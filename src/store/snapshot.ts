@@ -5,6 +5,7 @@ import type { Tracer } from "../telemetry/tracer.ts";
 import type { RuleSet } from "../rules/compile.ts";
 import type { Counters } from "../rules/counters.ts";
 import type { SeededRandom } from "../rules/random.ts";
+import type { Services } from "../rules/services.ts";
 import type { Tallies } from "../rules/tallies.ts";
 import type { VerdictRules } from "../rules/verdict_rules.ts";
 import type { Target } from "../http/target.ts";
@@ -39,6 +40,8 @@ export interface Snapshot extends Readonly<Draft> {
   readonly info: VersionInfo;
   readonly ruleSet: RuleSet;
   readonly target?: Target;
+  /** Only the default rules have any. */
+  readonly services: Services;
   readonly tracer?: Tracer;
   readonly verdictRules?: VerdictRules;
   readonly counters: Counters;

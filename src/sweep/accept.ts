@@ -28,7 +28,9 @@ export function parseAccepted(text: string): AcceptLine[] {
 }
 
 function readInjection(text: string): string {
-  const [method, ...rest] = text.split(" ");
+  const words = text.split(" ");
+  const owner = words.splice(0, words[1]?.[0] === "/" ? 0 : 1);
+  const [method = "", ...rest] = words;
   const fault = rest.pop()?.toLowerCase() ?? "";
   if (!METHODS.includes(method.toUpperCase()) || rest[0]?.[0] !== "/" || rest.length > 2) {
     throw new Error(`expected a trial's id, such as POST /orders lost-answer; received ${show(text)}`);
@@ -41,7 +43,7 @@ function readInjection(text: string): string {
       }`,
     );
   }
-  return [method.toUpperCase(), ...rest, fault].join(" ");
+  return [...owner, method.toUpperCase(), ...rest, fault].join(" ");
 }
 
 /** The accepted ids whose trials ran, met their fault and had no problem. */

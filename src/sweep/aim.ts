@@ -3,7 +3,7 @@ import type { TrafficRecord } from "../journal/record.ts";
 import { matchablePath, parsePattern } from "../routing/pattern.ts";
 import { Router } from "../routing/router.ts";
 import { wildcard } from "../schema/wildcard.ts";
-import type { Endpoint } from "./endpoints.ts";
+import type { Endpoint, Owner } from "./endpoints.ts";
 
 /** The routes and conditions by which a config's rules land on some endpoints, and not on their neighbours. */
 export class Aim {
@@ -25,14 +25,14 @@ export class Aim {
    * No condition tells an operation from a batch that holds it, or asks for no operation at all. So the rule skips as many
    * such requests as came before the endpoint's first.
    */
-  at(endpoint: Endpoint): { method: string; operation?: string; skip?: number } {
-    const { method, operation, run, sample } = endpoint;
+  at(endpoint: Endpoint): Owner & { method: string; operation?: string; skip?: number } {
+    const { owner, method, operation, run, sample } = endpoint;
     const skip = run.slice(0, run.indexOf(sample)).filter((record) => this.#counts(endpoint, record)).length;
-    return { method, operation: operation ?? undefined, skip: skip || undefined };
+    return { ...owner, method, operation: operation ?? undefined, skip: skip || undefined };
   }
 
-  #counts({ method, operation, routeKey }: Endpoint, record: TrafficRecord): boolean {
-    if (record.method !== method) return false;
+  #counts({ owner, method, operation, routeKey }: Endpoint, record: TrafficRecord): boolean {
+    if (record.method !== method || !isFor(owner, record)) return false;
     const names = record.operation === null ? [] : [record.operation, ...record.operation.split(",")];
     if (operation !== null && !names.some(wildcard(operation))) return false;
     return this.#router[this.matching ? "best" : "all"](method, pathOf(record.url))
@@ -40,6 +40,12 @@ export class Aim {
   }
 }
 
+function isFor({ service, host }: Owner, record: TrafficRecord): boolean {
+  return (service === undefined || service === record.service) &&
+    (host === undefined || host === record.host || record.host!.startsWith(`${host}:`));
+}
+
 function catches(wider: Endpoint, { method, sample }: Endpoint): boolean {
-  return method === wider.method && parsePattern(wider.routeKey).match(matchablePath(pathOf(sample.url))) !== undefined;
+  return method === wider.method && isFor(wider.owner, sample) &&
+    parsePattern(wider.routeKey).match(matchablePath(pathOf(sample.url))) !== undefined;
 }

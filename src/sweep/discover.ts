@@ -1,6 +1,6 @@
 import { formatDuration, plural } from "../base/words.ts";
 import type { Config } from "../config/schema.ts";
-import { NO_TRAFFIC } from "../run/run_once.ts";
+import { idleServices, noTraffic, otherHostLines } from "../run/advice.ts";
 import { linesOf, type Observation, observe, passed, type Subject } from "./observe.ts";
 import { configText } from "./trial.ts";
 
@@ -25,7 +25,8 @@ export async function cleanRuns(
   // One that is too slow is not given the time again.
   const runs: [Observation, Observation] = [first, first.timedOut ? first : await once()];
   const failed = runs.find((run) => !passed(run));
-  if (failed) throw new Unsweepable(whyFailed(failed, runs.some(passed)));
+  const aboutClients = [...first.notices.map(asSentence), ...otherHostLines(first.otherHosts)];
+  if (failed) throw new Unsweepable([whyFailed(failed, runs.some(passed)), ...aboutClients].join("\n"));
   if (runs.some((run) => run.changedRules)) {
     throw new Unsweepable("The command reloads the proxy's rules, which would replace the sweep's. Grade it with run.");
   }
@@ -35,7 +36,7 @@ export async function cleanRuns(
     throw new Unsweepable(
       laneRequests > 0
         ? `All of the command's requests go through lanes. ${LANES}`
-        : `${NO_TRAFFIC}\nOr it may have cached its results. ${NO_CACHE}`,
+        : [noTraffic(config), `Or it may have cached its results. ${NO_CACHE}`, ...aboutClients].join("\n"),
     );
   }
   if (runs[1].records.length === 0) {
@@ -45,16 +46,24 @@ export async function cleanRuns(
     );
   }
   if (!records.some(({ reachedUpstream }) => reachedUpstream)) {
-    throw new Unsweepable(
-      `None of the command's requests reached ${config.target}. Start it, or name it with --target.`,
-    );
+    const { service, host } = records[0];
+    const [place, remedy] = service === null
+      ? [config.target, "name it with --target"]
+      : [config.services?.[service].target ?? host, `give the service ${service} a stand-in as its target`];
+    throw new Unsweepable(`None of the command's requests reached ${place}. Start it, or ${remedy}.`);
   }
   const notes = [
+    ...idleServices(config, new Set(records.map(({ service }) => service))).map(asSentence),
+    ...aboutClients,
     ...laneRequests > 0 ? [`${plural(laneRequests, "request")} went through lanes, and were not swept. ${LANES}`] : [],
     ...recordsLeftOut > 0 ? [`The last ${plural(recordsLeftOut, "request")} of a run were too many to look at.`] : [],
     ...findings.slice(0, 5).map(({ kind, message }) => `Even with no fault, there is a finding. ${kind}: ${message}.`),
   ];
   return { runs, notes };
+}
+
+function asSentence(text: string): string {
+  return `${text[0].toUpperCase()}${text.slice(1)}.`;
 }
 
 function whyFailed({ exitCode, timedOut, durationMs, output }: Observation, passedOnce: boolean): string {

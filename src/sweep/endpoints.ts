@@ -1,10 +1,18 @@
 import { patternOf, type Segment, segmentsOf, splitSuffix, templateOf } from "../calls/endpoint.ts";
+import type { ServicesOptions } from "../config/service_schema.ts";
 import { pathOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 
+/** Whose an endpoint is, as the conditions that pick its requests out. A config with no services needs none. */
+export interface Owner {
+  readonly service?: string;
+  readonly host?: string;
+}
+
 export interface Endpoint {
-  /** `GET /users/:id`, or `POST /graphql Pay`. */
+  /** `GET /users/:id`, or `payments POST /graphql Pay`. */
   readonly id: string;
+  readonly owner: Owner;
   readonly method: string;
   readonly route: string;
   readonly operation: string | null;
@@ -24,6 +32,13 @@ export class Endpoints {
   /** Those with an id that does not look like one, and so is known only by its place. */
   readonly #learned: Endpoint[] = [];
   readonly #found = new WeakMap<TrafficRecord, Endpoint>();
+  readonly #services: ServicesOptions | undefined;
+  /** Those that two runs have both called. Another may hold a generated name, such as a bucket's. */
+  readonly #steadyHosts = new Set<string | null>();
+
+  constructor(services?: ServicesOptions) {
+    this.#services = services;
+  }
 
   /** In order of appearance. */
   get all(): Endpoint[] {
@@ -34,7 +49,9 @@ export class Endpoints {
     let endpoint = this.#found.get(record);
     if (endpoint) return endpoint;
     const segments = segmentsOf(pathOf(record.url));
-    endpoint = this.#byKey.get(keyOf(record, segments)) ?? this.#learned.find((known) => fits(known, record, segments));
+    const request = this.#keyed(record);
+    endpoint = this.#byKey.get(keyOf(request, segments)) ??
+      this.#learned.find((known) => fits(known, request, segments));
     if (endpoint) this.#found.set(record, endpoint);
     return endpoint;
   }
@@ -44,6 +61,8 @@ export class Endpoints {
    * if the other run has a request that differs in nothing else. With `inBoth`, what only one run asked for is left out.
    */
   learn(runs: readonly [readonly TrafficRecord[], readonly TrafficRecord[]], { inBoth = false } = {}): Endpoint[] {
+    const hosts = new Set(runs[0].map(({ host }) => host));
+    for (const record of runs[1]) if (hosts.has(record.host) && !this.of(record)) this.#steadyHosts.add(record.host);
     const unknown = runs.map((run) => run.filter((record) => !this.of(record)));
     const words = runs.map((run) =>
       new Set(
@@ -58,11 +77,11 @@ export class Endpoints {
         return { record, plain, loose: plain.map((segment) => loosened(segment, words[1 - i])) };
       })
     );
-    const keys = shapes.map((run) => new Set(run.map(({ record, loose }) => keyOf(record, loose))));
+    const keys = shapes.map((run) => new Set(run.map(({ record, loose }) => keyOf(this.#keyed(record), loose))));
     const before = this.#byKey.size;
     for (const [i, run] of shapes.entries()) {
       for (const { record, plain, loose } of run) {
-        const isInBoth = keys[1 - i].has(keyOf(record, loose));
+        const isInBoth = keys[1 - i].has(keyOf(this.#keyed(record), loose));
         if (isInBoth || !inBoth) {
           this.#add(record, runs[i], isInBoth ? loose : plain, isInBoth && templateOf(loose) !== templateOf(plain));
         }
@@ -71,16 +90,24 @@ export class Endpoints {
     return this.all.slice(before);
   }
 
+  /** The hosts that one wildcard covers are different APIs. */
+  #keyed({ method, operation, service, host }: TrafficRecord): Keyed {
+    const isApart = service === null || this.#services?.[service].host?.includes("*") && this.#steadyHosts.has(host);
+    const owner = this.#services ? { service: service ?? undefined, host: isApart ? host! : undefined } : {};
+    return { owner, method, operation };
+  }
+
   #add(sample: TrafficRecord, run: readonly TrafficRecord[], segments: Segment[], isLearned: boolean): void {
-    const { method, operation, effect } = sample;
-    const key = keyOf(sample, segments);
+    const { owner, method, operation } = this.#keyed(sample);
+    const key = keyOf({ owner, method, operation }, segments);
     const route = templateOf(segments);
     const endpoint = this.#byKey.get(key) ?? {
-      id: [method, route, operation?.replace(/\s+/g, "_")].filter(Boolean).join(" "),
+      id: [nameOf(owner), method, route, operation?.replace(/\s+/g, "_")].filter(Boolean).join(" "),
+      owner,
       method,
       route,
       operation,
-      write: effect !== "read",
+      write: sample.effect !== "read",
       routeKey: `${method} ${patternOf(segments)}`,
       segments,
       sample,
@@ -91,9 +118,15 @@ export class Endpoints {
   }
 }
 
+type Keyed = Pick<Endpoint, "owner" | "method" | "operation">;
+
+function nameOf({ service, host }: Owner): string {
+  return service === undefined ? "" : host ?? service;
+}
+
 /** A route ignores letter case and a slash at the end, so an endpoint has to as well. */
-function keyOf({ method, operation }: Pick<Endpoint, "method" | "operation">, segments: readonly Segment[]): string {
-  return `${method} ${templateOf(segments).toLowerCase().replace(/\/$/, "")} ${operation}`;
+function keyOf({ owner, method, operation }: Keyed, segments: readonly Segment[]): string {
+  return `${nameOf(owner)} ${method} ${templateOf(segments).toLowerCase().replace(/\/$/, "")} ${operation}`;
 }
 
 function loosened(segment: Segment, otherRun: ReadonlySet<string>): Segment {
@@ -102,7 +135,7 @@ function loosened(segment: Segment, otherRun: ReadonlySet<string>): Segment {
   return otherRun.has(stem.toLowerCase()) ? segment : { suffix: otherRun.has(suffix.toLowerCase()) ? suffix : "" };
 }
 
-function fits(known: Endpoint, record: TrafficRecord, segments: readonly Segment[]): boolean {
+function fits(known: Endpoint, request: Keyed, segments: readonly Segment[]): boolean {
   const placed = segments.map((segment, i) => {
     const wanted = known.segments[i];
     return typeof wanted === "object" && typeof segment === "string" && segment !== "" &&
@@ -110,5 +143,5 @@ function fits(known: Endpoint, record: TrafficRecord, segments: readonly Segment
       ? wanted
       : segment;
   });
-  return keyOf(record, placed) === keyOf(known, known.segments);
+  return keyOf(request, placed) === keyOf(known, known.segments);
 }

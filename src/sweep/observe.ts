@@ -15,7 +15,8 @@ import { redactOutput } from "./secrets.ts";
 const OUTPUT_BYTES = 512 * 1024;
 
 /** What one run of the command showed. */
-export interface Observation extends Pick<RunReport, "exitCode" | "timedOut" | "startedAt" | "durationMs"> {
+export interface Observation
+  extends Pick<RunReport, "exitCode" | "timedOut" | "startedAt" | "durationMs" | "otherHosts" | "notices"> {
   /** With its credentials redacted. */
   output: string;
   /** The default rules' traffic, without preflights, in order of arrival. */
@@ -71,7 +72,8 @@ export async function observe(
   const report = await runOnce(readConfig(config), command, { ...proxy(), keepRecords: true, unattended, onListening })
     .finally(() => over.abort());
   signal.throwIfAborted();
-  const { exitCode, timedOut, startedAt, durationMs, recordsLeftOut, lanes: [main, ...lanes] } = report;
+  const { exitCode, timedOut, startedAt, durationMs, recordsLeftOut, otherHosts, notices, lanes: [main, ...lanes] } =
+    report;
   const records = report.records.filter(isSwept).map(({ record }) => record).sort((a, b) => a.start - b.start);
   return {
     exitCode,
@@ -84,6 +86,8 @@ export async function observe(
     laneRequests: lanes.reduce((sum, { requests }) => sum + requests, 0),
     changedRules: main.stats.version > 1,
     recordsLeftOut,
+    otherHosts,
+    notices,
   };
 }
 

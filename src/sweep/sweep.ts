@@ -36,7 +36,7 @@ interface Planned {
 export class Sweep {
   readonly #subject: Subject;
   readonly #options: SweepOptions;
-  readonly #endpoints = new Endpoints();
+  readonly #endpoints: Endpoints;
   readonly #plan: Trial[] = [];
   readonly #results = new Map<string, TrialResult>();
   readonly #notes: string[] = [];
@@ -46,6 +46,7 @@ export class Sweep {
   constructor(subject: Subject, options: SweepOptions) {
     this.#subject = subject;
     this.#options = options;
+    this.#endpoints = new Endpoints(options.config.services);
     this.#deadline = performance.now() + (options.budgetMs ?? Infinity);
   }
 

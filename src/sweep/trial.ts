@@ -52,7 +52,7 @@ export function planTrials(
 
 /** An ordinary config that injects these faults, and keeps of the user's only where traffic goes and how it is judged. */
 export function configText(
-  { target, upstream, verdict }: Config,
+  { target, services, upstream, verdict }: Config,
   faults: readonly Injection[],
   known: readonly Endpoint[],
 ): string {
@@ -64,5 +64,5 @@ export function configText(
     const when = { ...aim.at(endpoint), first: lasts ? undefined : 1 };
     routes[endpoint.routeKey].push({ name: ruleName(injection, index), when, ...rule(endpoint.sample) });
   }
-  return stringify({ target, upstream, verdict, matching: aim.matching, routes }, { lineWidth: 0 });
+  return stringify({ target, services, upstream, verdict, matching: aim.matching, routes }, { lineWidth: 0 });
 }

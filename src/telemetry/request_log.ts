@@ -13,7 +13,12 @@ export function requestLog(event: NonNullable<Log["event"]>): Observer {
       const fired = faults.filter(({ skipped }) => !skipped).map(({ rule, fault }) => `${rule}:${fault}`).join(",");
       const url = query ? `${path}?${query}` : path;
       const fields = { method, path: url, status, outcome, duration_ms: durationMs, version };
-      event("request", { ...fields, lane: lane ?? undefined, faults: fired || undefined });
+      event("request", {
+        ...fields,
+        ...record.service && { service: record.service, host: record.host },
+        lane: lane ?? undefined,
+        faults: fired || undefined,
+      });
     },
   };
 }

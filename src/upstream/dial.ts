@@ -4,6 +4,7 @@ import tls from "node:tls";
 import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
 import { ProxyError } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
+import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
 import type { UpstreamRequest } from "./transport.ts";
 
@@ -21,12 +22,13 @@ export interface Destination {
   readonly target: Target;
   readonly insecure: boolean;
   readonly servername: string | undefined;
+  readonly addresses: OwnAddresses;
 }
 
-export function destinationOf({ target, insecure, headers }: UpstreamRequest): Destination {
-  if (!target.secure) return { key: target.origin, target, insecure, servername: undefined };
+export function destinationOf({ target, insecure, headers, addresses }: UpstreamRequest): Destination {
+  if (!target.secure) return { key: target.origin, target, insecure, servername: undefined, addresses };
   const servername = net.isIP(target.hostname) ? siteIn(new HeaderList(headers).get("host")) : target.hostname;
-  return { key: `${target.origin} ${insecure} ${servername ?? ""}`, target, insecure, servername };
+  return { key: `${target.origin} ${insecure} ${servername ?? ""}`, target, insecure, servername, addresses };
 }
 
 /** TLS has no way to name an address (RFC 6066, 3), so one is asked for the site that `Host` names, if it names any. */
@@ -36,7 +38,7 @@ function siteIn(host = ""): string | undefined {
 }
 
 /** Throws a `ProxyError` if the process can hold no more sockets. */
-export function dial({ target, insecure, servername }: Destination, ALPNProtocols = ["http/1.1"]): Socket {
+export function dial({ target, insecure, servername, addresses }: Destination, ALPNProtocols = ["http/1.1"]): Socket {
   if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
   const { hostname: host, port } = target;
   const options = { host, port, autoSelectFamily: true, allowHalfOpen: true };
@@ -52,5 +54,10 @@ export function dial({ target, insecure, servername }: Destination, ALPNProtocol
     })
     : net.connect(options);
   countDescriptor(socket);
+  // No config can name the proxy outright. A client that does so is served as if it had come direct.
+  if (addresses.hasPort(port) && !addresses.has(target)) {
+    const loop = new ProxyError("loop", `${target.host} leads back to this proxy, so requests would go round for ever`);
+    socket.once("connect", () => addresses.isPeerOf(socket) && socket.destroy(loop));
+  }
   return socket.setNoDelay(true);
 }

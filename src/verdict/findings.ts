@@ -12,7 +12,13 @@ const MAX_URL = 500;
 /** A finding as instances keep and share it. With no `call`, it stands for all those past the limit. */
 export const kept = z.object({
   kind: finding.shape.kind,
-  call: z.object({ id: z.number(), method: z.string(), url: z.string(), operation: z.string().nullable() }).optional(),
+  call: z.object({
+    id: z.number(),
+    service: z.string().nullish(),
+    method: z.string(),
+    url: z.string(),
+    operation: z.string().nullable(),
+  }).optional(),
   what: z.string(),
   count: z.int(),
   entries: z.array(z.int()),
@@ -22,12 +28,12 @@ export type Kept = z.output<typeof kept>;
 export type CallName = NonNullable<Kept["call"]>;
 
 export function callNameOf(
-  { method, url, operation }: Pick<TrafficRecord, "method" | "url" | "operation">,
+  { service, method, url, operation }: Pick<TrafficRecord, "service" | "method" | "url" | "operation">,
   id: number,
 ): CallName {
   // A slice would keep the whole of a long URL in memory.
   const short = url.length > MAX_URL ? `${Buffer.from(url.slice(0, MAX_URL)).toString()}…` : url;
-  return { id, method, url: redactUrl(short), operation };
+  return { id, service, method, url: redactUrl(short), operation };
 }
 
 /** Findings, with those of one kind on one call merged. */
@@ -59,8 +65,9 @@ export function firstEntries(ids: number[]): number[] {
 }
 
 export function toFinding({ kind, call, what, count, entries }: Kept): Finding {
+  const service = call?.service ?? null;
   const message = call
-    ? `${call.method} ${call.url}${call.operation === null ? "" : ` ${call.operation}`} ${what}`
+    ? [service, call.method, call.url, call.operation, what].filter((word) => word !== null).join(" ")
     : `${count} more of this kind, on calls past the ${MAX_FINDINGS} that are listed`;
-  return { kind, message, fix: CHECKS.find((check) => check.kind === kind)!.fix, count, entries };
+  return { kind, service, message, fix: CHECKS.find((check) => check.kind === kind)!.fix, count, entries };
 }

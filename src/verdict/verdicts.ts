@@ -138,7 +138,7 @@ export class Verdicts implements Observer<Judged> {
       if (snapshot.log !== log || exchange.startedAt < since || !waitedTooLong(waitedMs, expect)) continue;
       if (!isClients({ requestHeaders: headers.raw, responseHeaders: [] })) continue;
       const { operation, callId } = exchange.describeCall();
-      const call = callNameOf({ method, url, operation }, callId ?? -id);
+      const call = callNameOf({ service: exchange.request.addressee.service, method, url, operation }, callId ?? -id);
       const what = `${waitedWords(waitedMs, expect.timeoutMs!)}, and is still waiting`;
       findings.add({ kind: noTimeout.kind, call, what, count: 1, entries: [] });
     }

@@ -192,7 +192,7 @@ test("a client that was never asked for its body is not kept", async (t) => {
 
 test("with a limit on heads, a slow one gets 408, while a slow answer or an idle connection does not", async (t) => {
   const slowly = async (request) => (await sleep(600), new Response(`${request.headers.get("host")} ${request.url}`));
-  const listener = await listenOnSockets(() => {}, 500)(slowly, { host: "127.0.0.1", port: 0 });
+  const listener = await listenOnSockets({ warn() {}, headMs: 500 })(slowly, { host: "127.0.0.1", port: 0 });
   t.defer(() => listener.close(0));
   const [silent, patient] = [await connect(t, listener.port), await connect(t, listener.port)];
   patient.write(head("GET /a?b"));

@@ -370,7 +370,8 @@ test("malformed requests are refused, and the proxy lives on", async (t) => {
   const both = head("POST /x", "Content-Length: 1", "Transfer-Encoding: chunked");
   for (
     const text of [
-      "\x16\x03\x01\x02\x00\r\n\r\n",
+      "\x16\x03\x01\x00\x04\x01\x00\x00\x00",
+      "\x00\x03\x01\x02\x00\r\n\r\n",
       both,
       head("GET /x", "Bad Name: 1"),
       head("GET /x", `X: ${"x".repeat(2e5)}`),

@@ -31,7 +31,7 @@ test("headers full of spaces are read in one pass", () => {
 });
 
 test("a query is parsed once, however many rules ask", () => {
-  const request = new IncomingRequest({ target: "/", headers: new HeaderList() }, "/?a=1&a=%32");
+  const request = new IncomingRequest({ target: "/", headers: new HeaderList() }, {}, "/?a=1&a=%32");
   assert.deepEqual([...request.query], [["a", ["1", "2"]]]);
   assert.equal(request.query, request.query);
 });

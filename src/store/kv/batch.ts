@@ -19,6 +19,8 @@ const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name
   connection: {},
   host: {},
   service: {},
+  scheme: {},
+  intercepted: {},
   protocol: {},
   grpcStatus: {},
   method: {},
@@ -92,7 +94,15 @@ export function unpack(parts: Uint8Array[]): TrafficRecord[] {
   try {
     const { format, base, rows } = JSON.parse(inflateRawSync(Buffer.concat(parts)).toString());
     // A batch need not have these.
-    const stored: Row[4] = { service: null, protocol: null, grpcStatus: null, requestBytes: null, responseBytes: null };
+    const stored: Row[4] = {
+      service: null,
+      scheme: "http",
+      intercepted: false,
+      protocol: null,
+      grpcStatus: null,
+      requestBytes: null,
+      responseBytes: null,
+    };
     return (isKnownFormat(format) ? rows as Row[] : []).map(([sinceBase, duration, upstream, injected, changed]) => {
       Object.assign(stored, changed);
       const shared = {} as Shared;

@@ -1,0 +1,29 @@
+import type { Log } from "./log.ts";
+
+const KEPT = 50;
+const RECENT_MS = 5 * 60 * 1000;
+
+/** What clients have done that their owner has to hear of. Each is logged once, and kept for the dashboard and reports. */
+export class Notices {
+  readonly #warn: Log["warn"];
+  /** When each last happened. */
+  readonly #times = new Map<string, number>();
+
+  constructor(warn: Log["warn"]) {
+    this.#warn = warn;
+  }
+
+  get all(): string[] {
+    return [...this.#times.keys()];
+  }
+
+  get recent(): string[] {
+    return this.all.filter((message) => performance.now() - this.#times.get(message)! < RECENT_MS);
+  }
+
+  add(message: string): void {
+    if (!this.#times.delete(message)) this.#warn(message);
+    this.#times.set(message, performance.now());
+    if (this.#times.size > KEPT) this.#times.delete(this.all[0]);
+  }
+}

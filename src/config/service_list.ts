@@ -1,0 +1,26 @@
+import { type Problem, show, unknownName } from "../schema/issue.ts";
+import { listRules } from "./rule_list.ts";
+import type { Config } from "./schema.ts";
+import type { ServiceOptions, ServicesOptions } from "./service_schema.ts";
+
+/** The services that have a port of their own. */
+export function servicesWithPorts({ services = {} }: Config): [name: string, options: ServiceOptions][] {
+  return Object.entries(services).filter(([, { host }]) => host === undefined);
+}
+
+export function interceptedHosts({ services = {} }: Config): string[] {
+  return Object.values(services).flatMap(({ host }) => host ?? []);
+}
+
+/** Conditions that name none of these services, and so could never hold. */
+export function unknownServices(config: Config, services: ServicesOptions = {}): Problem[] {
+  const known = Object.keys(services);
+  return listRules(config).flatMap(({ path, rule }) =>
+    (rule.when?.service ?? []).filter((name) => !known.includes(name)).map((name) => ({
+      path: [...path, "when", "service"],
+      message: known.length > 0
+        ? unknownName("service", name, known)
+        : `there is no service ${show(name)}; list it under services`,
+    }))
+  );
+}

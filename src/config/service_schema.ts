@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { hostPattern } from "../schema/host_pattern.ts";
+import { show } from "../schema/issue.ts";
+import { httpUrl, refuse, whole } from "../schema/values.ts";
+import { upstreamSchema } from "./upstream_schema.ts";
+
+const MAX_SERVICES = 200;
+
+/** Wide enough for a host pattern, after which `--intercept` names its service. */
+const NAME = /^[\w*[][\w.*:[\]-]{0,259}$/;
+
+const VARIABLE = "expected the name of an environment variable, such as USERS_URL";
+
+const service = z.object({
+  target: httpUrl({ allowDemo: true }).optional()
+    .describe("Where its requests go. With a `host`, a stand-in for it; without one, they go to the host itself"),
+  host: hostPattern().optional()
+    .describe("Intercepts this host, so that the app keeps its URL. `*` is a wildcard, and a port may follow"),
+  port: whole(0, 65535).optional().describe("With no `host`, the port of its own. By default a free one"),
+  env: z.string(VARIABLE).regex(/^[A-Za-z_]\w*$/, VARIABLE).optional()
+    .describe("With no `host`, the variable in which `run` and `sweep` give its URL. By default `CHAOS_URL_<NAME>`"),
+  upstream: upstreamSchema.optional().describe("How it is called, in place of the top-level `upstream`"),
+}, "expected a map with a target or a host").superRefine(({ target, host, port, env, upstream }, ctx) => {
+  if (host === undefined) return void (target ?? refuse(ctx, undefined, "a service needs a target, a host or both"));
+  if (port !== undefined) refuse(ctx, "port", "a service with a host has no port of its own; write it after the host");
+  if (env !== undefined) refuse(ctx, "env", "a service with a host keeps its URL, so there is none to hand over");
+  if (upstream?.rewriteUrls) refuse(ctx, "upstream", "a service with a host keeps its URLs, so leave out rewriteUrls");
+}).meta({ "x-shorthand": "target" });
+
+export type ServiceOptions = z.output<typeof service>;
+export type ServicesOptions = Record<string, ServiceOptions>;
+
+export const servicesSchema = z.record(
+  z.string().regex(NAME, "expected a service's name: letters, digits, _, - and ., with no space"),
+  service,
+  "expected a map from names to services, such as payments: { host: api.pay.example }",
+).superRefine((services, ctx) => {
+  if (Object.keys(services).length > MAX_SERVICES) refuse(ctx, undefined, `expected ${MAX_SERVICES} services at most`);
+  const owners = new Map<string, string>();
+  for (const [name, options] of Object.entries(services)) {
+    const { host, port } = options;
+    for (const [key, value] of Object.entries(host ? { host } : { port, env: variableOf(name, options) })) {
+      const owner = owners.get(`${key} ${value}`);
+      const message = `the service ${show(owner)} already has the ${key} ${value}`;
+      if (owner !== undefined) ctx.addIssue({ code: "custom", path: [name, key], message });
+      else if (value) owners.set(`${key} ${value}`, name);
+    }
+  }
+});
+
+/** The environment variable that holds the URL of a service with a port of its own. */
+export function variableOf(name: string, { env }: ServiceOptions): string {
+  return env ?? `CHAOS_URL_${name.toUpperCase().replace(/\W/g, "_")}`;
+}

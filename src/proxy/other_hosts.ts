@@ -1,0 +1,44 @@
+import net, { type Socket } from "node:net";
+import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
+import { ProxyError } from "../http/failures.ts";
+import type { OwnAddresses } from "../http/own_addresses.ts";
+import type { Target } from "../http/target.ts";
+import type { Services } from "../rules/services.ts";
+
+const MAX_LISTED = 200;
+
+/** The hosts that clients reach through the proxy, and that it does not intercept. */
+export class OtherHosts {
+  /** The first that were asked for. */
+  readonly seen: Set<string> = new Set();
+  readonly #addresses: OwnAddresses;
+  readonly #tunnels = new Map<Socket, Target>();
+
+  constructor(addresses: OwnAddresses) {
+    this.#addresses = addresses;
+  }
+
+  /** Throws a `ProxyError` beyond loopback, where to let any host pass would make an open proxy. */
+  admit(site: Target): void {
+    if (!this.#addresses.isLoopback) {
+      const why = "beyond loopback this proxy carries only the hosts that it intercepts; add it to services";
+      throw new ProxyError("not-intercepted", `${site.host} is not intercepted, and ${why}`);
+    }
+    if (this.seen.size < MAX_LISTED && !this.#addresses.has(site)) this.seen.add(site.host);
+  }
+
+  /** Connects for a `CONNECT`. Throws a `ProxyError`. */
+  tunnelTo(site: Target): Socket {
+    this.admit(site);
+    if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
+    const socket = net.connect({ host: site.hostname, port: site.port, autoSelectFamily: true, allowHalfOpen: true });
+    countDescriptor(socket);
+    this.#tunnels.set(socket, site);
+    return socket.setNoDelay(true).on("close", () => this.#tunnels.delete(socket));
+  }
+
+  /** A tunnel that is kept alive would carry a newly intercepted host's requests past every rule. */
+  closeIntercepted(services: Services): void {
+    for (const [socket, site] of this.#tunnels) if (services.at(site) && !this.#addresses.has(site)) socket.destroy();
+  }
+}

@@ -1,0 +1,43 @@
+// What to tell the owner of a command whose traffic did not come, or went elsewhere.
+import type { Config } from "../config/schema.ts";
+import { interceptedHosts, servicesWithPorts } from "../config/service_list.ts";
+import { variableOf } from "../config/service_schema.ts";
+
+const SHOWN = 20;
+
+const OWN_STEP =
+  "Some clients ignore the proxy variables, or are started without them, and need a step of their own: " +
+  "browsers, Go for a loopback host, and anything under tox or in a container. docs/services.md has each step.";
+
+/** For a command that sent nothing at all. */
+export function noTraffic(config: Config): string {
+  const variables = servicesWithPorts(config).map(([name, options]) => variableOf(name, options));
+  const hosts = interceptedHosts(config);
+  return [
+    "The command sent nothing through the proxy.",
+    hosts.length > 0 && `It made no call to ${hosts.join(" or ")} that the proxy saw. ${OWN_STEP}`,
+    variables.length > 0 &&
+    `Have it take its services' base URLs from ${variables.join(", ")}, or name the variables ` +
+      "that it already reads with each service's env.",
+    config.target !== undefined &&
+    "Have it use the environment variable CHAOS_URL as its API's base URL, or hand that " +
+      "on under the name that it already reads:\n  -- sh -c 'API_URL=$CHAOS_URL npm test'",
+    config.services === undefined && "\nIf it cannot be given a URL, name the host that it calls: --intercept HOST",
+  ].filter(Boolean).join(" ").replace(" \n", "\n");
+}
+
+/** One line for each service that got no request, and so was not tested. */
+export function idleServices({ services = {} }: Config, called: ReadonlySet<string | null>): string[] {
+  return Object.entries(services).filter(([name]) => !called.has(name)).map(([name, options]) => {
+    const remedy = options.host === undefined
+      ? `have the client use ${variableOf(name, options)}`
+      : "if the command calls it, its client needs a step from docs/services.md";
+    return `the service ${name} got no request; ${remedy}`;
+  });
+}
+
+export function otherHostLines(hosts: readonly string[]): string[] {
+  if (hosts.length === 0) return [];
+  const more = hosts.length > SHOWN ? `, and ${hosts.length - SHOWN} more` : "";
+  return [`Other hosts passed untouched; --intercept HOST tests one: ${hosts.slice(0, SHOWN).join(", ")}${more}`];
+}
