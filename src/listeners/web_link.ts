@@ -43,6 +43,7 @@ export class WebLink implements Link {
   readonly #request: Request;
   readonly #client: WebClient;
   #watcher?: Watcher;
+  #isSent = false;
 
   constructor(request: Request, client: WebClient = {}) {
     const [, scheme, host, target] = URL_PARTS.exec(request.url) ?? ["", "http", "", request.url];
@@ -72,25 +73,25 @@ export class WebLink implements Link {
     const { signal } = this.#request;
     this.#watcher = watcher;
     if (signal.aborted) watcher.end("left");
-    else signal.addEventListener("abort", this.#left);
+    // Without `no-legacy-abort`, Deno also aborts once it has the response. From then on the body's reader tells who left.
+    else signal.addEventListener("abort", () => this.#isSent || this.#left());
   }
 
   inform(): void {}
 
   send(reply: Reply): Response {
-    const { status, statusText, body, tunnel } = reply;
-    // Without `no-legacy-abort`, Deno also aborts once it has the response. From here on the body's reader tells who left.
-    this.#request.signal.removeEventListener("abort", this.#left);
+    const { status, statusText, tunnel, headers: { raw } } = reply;
+    this.#isSent = true;
     if (tunnel) return this.#upgrade(reply, tunnel);
-    const headers = new HeaderList(reply.headers.raw);
+    const body = this.method !== "HEAD" && statusAllowsBody(status) ? reply.body : null;
+    const isWhole = body === null || body instanceof Uint8Array;
+    const content = isWhole ? body : toReadableStream(this.#watched(body, knownLength(reply)), this.#left);
+    const response = new Response(content as BodyInit | null, { status, statusText });
+    // Deno takes twice as long over headers that come with the status.
+    const { headers } = response;
+    for (let i = 0; i < raw.length; i += 2) headers.append(raw[i], raw[i + 1]);
     for (const name in this.#client.headers) headers.set(name, this.#client.headers[name]);
-    const init = { status, statusText, headers: [...headers] };
-    const hasBody = this.method !== "HEAD" && statusAllowsBody(status);
-    if (hasBody && body !== null && !(body instanceof Uint8Array)) {
-      return new Response(toReadableStream(this.#watched(body, knownLength(reply)), this.#left), init);
-    }
-    const response = new Response(hasBody ? body as Uint8Array<ArrayBuffer> | null : null, init);
-    this.#watcher?.end("complete");
+    if (isWhole) this.#watcher?.end("complete");
     return keepShape(response);
   }
 

@@ -14,6 +14,13 @@ import { untraced } from "./untraced.ts";
 
 const SIZED_BYTES = 1024 * 1024;
 
+/** The options by which a runtime chooses a call's connection. */
+interface Route {
+  client: Deno.HttpClient | undefined;
+  keepalive: false | undefined;
+  proxy: false | undefined;
+}
+
 /** Calls upstreams with the standard `fetch` and `WebSocket`, for hosts that give no sockets. */
 export class FetchTransport implements Transport {
   /** Deno's clients, by what sets each apart from its default one. */
@@ -31,12 +38,12 @@ export class FetchTransport implements Transport {
     const isPooled = (call.method === "GET" || call.method === "HEAD") && !signsInConnection(call);
     // To a proxy that HTTP_PROXY names, loopback would mean its own machine.
     const isDirect = isLoopback(call.target.hostname);
-    const options = {
+    const route: Route = {
       client: "Deno" in globalThis ? this.#client(isPooled, isDirect) : undefined,
-      ...!isPooled && { keepalive: false },
-      ...isDirect && "Bun" in globalThis && { proxy: false },
+      keepalive: isPooled ? undefined : false,
+      proxy: isDirect && "Bun" in globalThis ? false : undefined,
     };
-    return untraced(() => (call.websocket ? openWebSocket : request)(call, caller, options));
+    return untraced(() => (call.websocket ? openWebSocket : request)(call, caller, route));
   }
 
   close(): void {
@@ -65,7 +72,7 @@ function withNoProxy<T>(create: () => T): T {
   }
 }
 
-async function request(call: UpstreamRequest, caller: Caller, more: object): Promise<Reply> {
+async function request(call: UpstreamRequest, caller: Caller, { client, keepalive, proxy }: Route): Promise<Reply> {
   const { target, method, url, insecure } = call;
   const sent = new HeaderList(call.headers);
   const body = call.body && await framed({ headers: sent, body: call.body });
@@ -88,8 +95,10 @@ async function request(call: UpstreamRequest, caller: Caller, more: object): Pro
     redirect: "manual",
     signal: cancel.signal,
     duplex: "half",
-    ...more,
+    client,
+    keepalive,
     // Bun's options.
+    proxy,
     decompress: false,
     timeout: false,
     tls: insecure ? { rejectUnauthorized: false } : undefined,
@@ -129,11 +138,11 @@ function wasDecoded(coding: string, sent: HeaderList): boolean {
   return /^((x-)?gzip|deflate|br)(,|$)/i.test(coding) || isNewNode && coding === "zstd";
 }
 
-function openWebSocket({ target, url, headers }: UpstreamRequest, caller: Caller, more: object): Promise<Reply> {
+function openWebSocket({ target, url, headers }: UpstreamRequest, caller: Caller, route: Route): Promise<Reply> {
   const sent = new HeaderList(headers);
   const protocols = sent.get("sec-websocket-protocol")?.split(",").map((name) => name.trim());
   const own = [...sent].filter(([name]) => !/^(host|sec-websocket-.*)$/i.test(name));
-  const options = { protocols, headers: Object.fromEntries(own), ...more };
+  const options = { protocols, headers: Object.fromEntries(own), ...route };
   const socket = new WebSocket(target.origin.replace("http", "ws") + url, options as never);
   const peer = WebPeer.of(socket);
   caller.onEnd(() => peer.end());
