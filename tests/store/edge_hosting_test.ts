@@ -46,8 +46,11 @@ test("edge: a client that leaves a silenced WebSocket frees the upstream's", asy
   await until(() => p.up.peers[0].closeCode);
 });
 
+/** With no store named, Deno 2.5 would open one that outlives the test. */
+const onDeploy = (t) => ({ DENO_DEPLOY: "true", CHAOS_STORE: `${t.dir}/kv.db` });
+
 test("on Deploy, the upstream's own word to the CDN is replaced", async (t) => {
-  const env = { DENO_DEPLOY: "true", CHAOS_HOST: "127.0.0.1" };
+  const env = { ...onDeploy(t), CHAOS_HOST: "127.0.0.1" };
   const p = await edge(t, { env, reply: respond({ "Deno-CDN-Cache-Control": "max-age=60" }, "") });
   assert.equal((await p.send("/")).headers["deno-cdn-cache-control"], "no-store");
 });
@@ -81,7 +84,7 @@ if (!RUNTIME) {
 if (!RUNTIME && process.platform !== "win32") {
   test("on a unix serve address, control routes stay with the proxy and paths reach the upstream whole", async (t) => {
     const [up, socketPath] = [await t.upstream(), `${t.dir}/proxy.sock`];
-    const env = { DENO_DEPLOY: "true", DENO_SERVE_ADDRESS: `unix:${socketPath}`, CHAOS_TOKEN: "secret" };
+    const env = { ...onDeploy(t), DENO_SERVE_ADDRESS: `unix:${socketPath}`, CHAOS_TOKEN: "secret" };
     launch(t, [...main, "--target", up.url, "--host", "127.0.0.1", "--port", "0"], { env });
     await until(() => existsSync(socketPath));
     const get = async (path) => {
