@@ -31,6 +31,11 @@ export class Channel<T> implements AsyncIterableIterator<T> {
     this.#highWater = highWater;
   }
 
+  /** The weight of what it holds. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
   push(item: T, bytes: number): void {
     if (this.#end) return;
     this.#items.push([item, bytes]);

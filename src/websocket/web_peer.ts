@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Channel } from "../http/channel.ts";
-import { CloseSocket, MESSAGE_LIMIT, type Peer, type SocketEvent, weigh } from "../http/tunnel.ts";
+import { CloseSocket, MESSAGE_LIMIT, type Peer, READ_AHEAD_BYTES, type SocketEvent, weigh } from "../http/tunnel.ts";
 
 /** What the standard `WebSocket` and Bun's server socket have in common. */
 export interface WebSocketLike {
@@ -17,6 +17,12 @@ const UNSENDABLE = [1005, 1006];
 /** Sending waits while more than this is unwritten. The standard has no event for that, so it is polled. */
 export const UNWRITTEN_BYTES = 1024 * 1024;
 const POLL_MS = 10;
+
+/** For all the peers that are behind, together. Deno Deploy gives a process 512 MB. */
+const BACKLOGS_BYTES = 2 * MESSAGE_LIMIT;
+
+/** The backlogs that have grown past `READ_AHEAD_BYTES`. */
+const backlogs = new Set<Channel<SocketEvent>>();
 
 /** A peer over a runtime's own WebSocket, which answers pings by itself and cannot be paused. */
 export class WebPeer implements Peer {
@@ -38,6 +44,7 @@ export class WebPeer implements Peer {
   }
 
   received(message: string | ArrayBuffer | Uint8Array): void {
+    if (this.#open && this.events.bytes > READ_AHEAD_BYTES && !hasRoomFor(this.events)) return this.#overflowed();
     const binary = typeof message !== "string";
     const data = binary ? new Uint8Array(message) : new TextEncoder().encode(message);
     const event = { type: "message", data, binary, at: performance.now() } as const;
@@ -62,6 +69,7 @@ export class WebPeer implements Peer {
 
   /** A close frame cannot be left out here, so one that reports a failure stands in for a broken connection. */
   end(): void {
+    backlogs.delete(this.events);
     if (this.#open) this.#close(1011, "connection cut");
   }
 
@@ -81,4 +89,14 @@ export class WebPeer implements Peer {
       this.#socket.close(code + 3000, reason);
     }
   }
+}
+
+/** Counts a backlog among the others, and gives whether they may grow. */
+function hasRoomFor(backlog: Channel<SocketEvent>): boolean {
+  let total = 0;
+  for (const other of backlogs.add(backlog)) {
+    if (other.bytes === 0) backlogs.delete(other);
+    total += other.bytes;
+  }
+  return total <= BACKLOGS_BYTES;
 }

@@ -40,6 +40,18 @@ test("edge: past the backlog's limit both ends are told, and the reader misses n
   assert.deepEqual(socket.messages.map(([first]) => first), range(socket.messages.length));
 });
 
+test("edge: stalled readers share one limit, which spares a reader that keeps up", async (t) => {
+  const p = await edge(t);
+  for (const _ of range(4)) (await openSocket(t, p.url)).pause();
+  const [senders, message] = [[...p.up.peers], pattern(1 << 20)];
+  const keeping = await openSocket(t, p.url);
+  for (const _ of range(60)) await Promise.all(senders.map((one) => new Promise((sent) => one.send(message, sent))));
+  await until(() => senders.some(({ closeCode }) => closeCode % 3000 === 1009));
+  p.up.peers[4].send(pattern(2 << 20));
+  await until(() => keeping.messages.length === 1);
+  assert.equal(keeping.closeCode, undefined);
+});
+
 test("edge: a client that leaves a silenced WebSocket frees the upstream's", async (t) => {
   const p = await edge(t, { config: { global: [{ websocket: { silenceAfter: 0, direction: "both" } }] } });
   (await openSocket(t, p.url)).close();
