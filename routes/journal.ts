@@ -9,9 +9,10 @@ import { harEntries } from "../src/journal/har_bodies.ts";
 import type { LaneLog } from "../src/journal/journal.ts";
 import { readPage, readRecords } from "../src/journal/page.ts";
 import type { TrafficRecord } from "../src/journal/record.ts";
-import { laneQuery, laneUrl, snapshotOf } from "./lane_id.ts";
+import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { count, flag, idInPath } from "./query.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
+import { servicesOf } from "./status.ts";
 
 export const journalQuery = laneQuery.extend({
   after: z.string().optional().describe("The `cursor` of an earlier answer"),
@@ -42,7 +43,7 @@ export const journalRoutes: Route[] = [
         .map((record) => ({ record: instance.originals.of(record) ?? record, lane: log.lane }));
       const entries = await harEntries(records, query.bodies ?? false);
       c.header("content-disposition", `attachment; filename="chaos-edge.har"`);
-      return c.json(toHar(entries, () => query.lane ? laneUrl(c, query.lane) : c.get("proxyUrl")));
+      return c.json(toHar(entries, c.get("proxyUrl"), servicesOf(instance, c.get("proxyUrl"))));
     },
   }),
   route({

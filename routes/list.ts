@@ -7,6 +7,7 @@ import { openRoutes } from "./open.ts";
 import { openApi } from "./openapi.ts";
 import { referenceRoutes } from "./reference.ts";
 import { json, type Route, route } from "./route.ts";
+import { sendRoutes } from "./send.ts";
 import { socketRoute } from "./socket.ts";
 import { statusRoutes } from "./status.ts";
 import { verdictRoutes } from "./verdict.ts";
@@ -18,6 +19,7 @@ export const ROUTES: readonly Route[] = [
   ...laneRoutes,
   ...journalRoutes,
   ...openRoutes,
+  ...sendRoutes,
   ...verdictRoutes,
   eventsRoute,
   socketRoute,

@@ -37,10 +37,15 @@ export const statusRoutes: Route[] = [
   }),
 ];
 
-function healthOf(
-  { id, lanes, store, listener, problems, servicePorts, notices }: Instance,
-  { proxyUrl, isTrusted }: Env["Variables"],
-): api.Health {
+export function servicesOf({ lanes, servicePorts }: Instance, proxyUrl: string): api.Health["services"] {
+  return Object.entries(lanes.default.config.services ?? {}).map(([name, { host = null }]) => {
+    const port = host === null && servicePorts.get(name)?.port;
+    return { name, host, url: port ? `${proxyUrl.replace(/:\d+$/, "")}:${port}` : null };
+  });
+}
+
+function healthOf(instance: Instance, { proxyUrl, isTrusted }: Env["Variables"]): api.Health {
+  const { id, lanes, store, listener, problems, notices } = instance;
   const isDown = (lanes.trouble ?? store.trouble) !== undefined;
   return {
     ok: !isDown && lanes.rejected.size === 0,
@@ -58,10 +63,7 @@ function healthOf(
       ...lanes.rejected.size > 0 ? ["a stored config is unreadable or not allowed on this instance; see its log"] : [],
       ...problems,
     ],
-    services: Object.entries(isTrusted && lanes.default.config.services || {}).map(([name, { host = null }]) => {
-      const port = host === null && servicePorts.get(name)?.port;
-      return { name, host, url: port ? `${proxyUrl.replace(/:\d+$/, "")}:${port}` : null };
-    }),
+    services: isTrusted ? servicesOf(instance, proxyUrl) : [],
     notices: isTrusted ? notices.recent : [],
   };
 }

@@ -20,7 +20,9 @@ export function compareLoads(base: Load, other: Load): Figures {
   return { rps: 1e6 / other.cpu, cpu: other.cpu, baseCpu: base.cpu, kept, keptByClock };
 }
 
-export async function sideBySide(base: Proxy, other: Proxy, seconds = 1): Promise<Figures> {
-  const [first, second] = await Promise.all([base, other].map(({ server }) => wrk(server, { seconds, pin: "load" })));
+export async function sideBySide(base: Proxy, other: Proxy, seconds = 1, script?: string): Promise<Figures> {
+  const [first, second] = await Promise.all(
+    [base, other].map(({ server }) => wrk(server, { seconds, script, pin: "load" })),
+  );
   return compareLoads(first, second);
 }

@@ -1,5 +1,6 @@
 import type { Scenario } from "../lab.ts";
 import { accuracy } from "./accuracy.ts";
+import { capture } from "./capture.ts";
 import { connections } from "./connections.ts";
 import { memory } from "./memory.ts";
 import { originalMethod } from "./original_method.ts";
@@ -19,6 +20,7 @@ export const SCENARIOS: readonly Scenario[] = [
   originalMethod,
   rules,
   overhead,
+  capture,
   responseTime,
   connections,
   memory,

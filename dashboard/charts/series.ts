@@ -5,6 +5,15 @@ export const KEPT_SECONDS = 900;
 /** Times are counted in steps of 2%, so a second takes the same memory at any rate. */
 const STEP = Math.log(1.02);
 
+/** How long a WebSocket stays open is no latency. */
+function latencyOf({ websocket, upstreamMs, durationMs }: Entry): number {
+  return websocket ? upstreamMs ?? 0 : durationMs;
+}
+
+function secondOf(entry: Entry): number {
+  return Math.floor((Date.parse(entry.at) + latencyOf(entry)) / 1000);
+}
+
 /** The requests that ended in some stretch of time. */
 export class Bin {
   total = 0;
@@ -14,7 +23,7 @@ export class Bin {
   add(entry: Entry): void {
     this.total++;
     this.counts[kindOf(entry)]++;
-    this.#count(Math.round(Math.log(Math.max(entry.durationMs, 0.01)) / STEP), 1);
+    this.#count(Math.round(Math.log(Math.max(latencyOf(entry), 0.01)) / STEP), 1);
   }
 
   absorb(other: Bin): this {
@@ -46,13 +55,20 @@ export class Series {
   add(entries: readonly Entry[]): void {
     const before = this.newest;
     for (const entry of entries) {
-      const second = Math.floor((Date.parse(entry.at) + entry.durationMs) / 1000);
+      const second = secondOf(entry);
       if (!this.#seconds.has(second)) this.#seconds.set(second, new Bin());
       this.#seconds.get(second)!.add(entry);
       this.newest = Math.max(this.newest, second);
     }
     if (this.newest === before) return;
     for (const second of this.#seconds.keys()) if (second < this.newest - KEPT_SECONDS) this.#seconds.delete(second);
+  }
+
+  revise(old: Entry, entry: Entry): void {
+    const counts = this.#seconds.get(secondOf(old))?.counts;
+    if (!counts) return;
+    counts[kindOf(old)]--;
+    counts[kindOf(entry)]++;
   }
 
   clear(): void {

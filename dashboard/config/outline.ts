@@ -49,8 +49,10 @@ export function isEnabled(rule: Values): boolean {
 }
 
 /** The proxy reports `get  /x` as `GET /x`. */
+export function tidyRoute(route: string | null): string | null {
+  return route && route.trim().replace(/^[a-z-]+\s+/i, (word) => `${word.trim().toUpperCase()} `);
+}
+
 export function sameRoute(a: string | null, b: string | null): boolean {
-  const tidy = (route: string): string =>
-    route.trim().replace(/^[a-z-]+\s+/i, (word) => `${word.trim().toUpperCase()} `);
-  return a === null || b === null ? a === b : tidy(a) === tidy(b);
+  return tidyRoute(a) === tidyRoute(b);
 }

@@ -31,3 +31,8 @@ export function inWords(name: string): string {
     .replace(/ [A-Z](?=[a-z])/g, (start) => start.toLowerCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
+
+export function bytes(n: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, n)) / 10));
+  return power === 0 ? `${count(n)} B` : `${count(Number((n / 1024 ** power).toFixed(1)))} ${"KMG"[power - 1]}iB`;
+}

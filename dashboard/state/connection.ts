@@ -3,7 +3,8 @@ import { batch, effect, signal, untracked } from "@preact/signals";
 import type { JournalPage } from "../../src/api.ts";
 import { json, messageOf, statusOf } from "./api.ts";
 import { readEvents } from "./events.ts";
-import { addTraffic, CAPACITY, received, resetTraffic } from "./journal.ts";
+import { addTraffic, CAPACITY, clearTraffic, forgetIds, received, resetTraffic, reviseTraffic } from "./journal.ts";
+import { selectedOpen, setOpen } from "./open.ts";
 import { lane, tab } from "./place.ts";
 import { catalog, health, history, lanes, presets, type Remote, running, stats, verdict } from "./proxy.ts";
 
@@ -24,7 +25,10 @@ let lacksJournal = false;
 
 /** Starts afresh from the proxy's journal. */
 export function connect(): void {
+  if (following) forgetIds();
   following?.abort();
+  setOpen();
+  selectedOpen.value = undefined;
   following = new AbortController();
   void follow(lane.peek(), following.signal);
 }
@@ -61,6 +65,11 @@ async function follow(id: string, stop: AbortSignal): Promise<void> {
         if (event.name === "journal") {
           cursor = event.data.cursor;
           addTraffic(event.data);
+        } else if (event.name === "open") setOpen(event.data);
+        else if (event.name === "revised") reviseTraffic(event.data.entries);
+        else if (event.name === "clear") {
+          clearTraffic(event.data.upTo);
+          void refresh(stats, verdict);
         } else if (event.name === "version") {
           await running.refresh();
           if (stop.aborted) return;
@@ -68,13 +77,17 @@ async function follow(id: string, stop: AbortSignal): Promise<void> {
           void refresh(stats, history);
         }
       }
-      if (!stop.aborted) connection.value = "reconnecting";
+      if (stop.aborted) return;
+      setOpen();
+      connection.value = "reconnecting";
     } catch (error) {
       if (stop.aborted) return;
+      setOpen();
       const status = statusOf(error);
       // The cursor is from before a restart.
       if (status === 400 && cursor !== undefined) {
-        cursor = undefined;
+        cursor = selectedOpen.value = undefined;
+        forgetIds();
         continue;
       }
       refusal.value = messageOf(error);

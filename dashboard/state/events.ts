@@ -1,10 +1,13 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import type { JournalPage, VersionEvent } from "../../src/api.ts";
+import type { Entry, JournalPage, OpenPage, VersionEvent } from "../../src/api.ts";
 import { call, dropSocket, retrySocket } from "./api.ts";
 
 export type ProxyEvent =
   | { name: "version"; data: VersionEvent }
   | { name: "journal"; data: JournalPage }
+  | { name: "revised"; data: { entries: Entry[] } }
+  | { name: "open"; data: OpenPage }
+  | { name: "clear"; data: { upTo: number } }
   | { name: "end" };
 
 /** Three missed heartbeats: the connection died without saying so. */

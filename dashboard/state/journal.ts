@@ -1,12 +1,14 @@
 // The traffic that the page holds, and what the user has done to the view of it.
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import type { Entry, JournalPage } from "../../src/api.ts";
 import { Series } from "../charts/series.ts";
-import { compileFilter, type Scope } from "../traffic/filter.ts";
+import { compileFilter, type Scope, SCOPES } from "../traffic/filter.ts";
 
 export const CAPACITY = 10_000;
 /** However fast batches come, the page draws no more often than this. */
 const DRAW_MS = 100;
+
+const FILTER_KEY = "chaos-edge-filter";
 
 export const series = new Series();
 export const entries = signal<readonly Entry[]>([]);
@@ -20,8 +22,8 @@ export const scope = signal<Scope>("all");
 export const selected = signal<Entry>();
 
 export const listed = computed(() => paused.value?.entries ?? entries.value);
-const test = computed(() => compileFilter(filter.value, scope.value));
-export const rows = computed(() => test.value ? listed.value.filter(test.value) : listed.value);
+export const compiled = computed(() => compileFilter(filter.value, scope.value));
+export const rows = computed(() => compiled.value.test ? listed.value.filter(compiled.value.test) : listed.value);
 
 let waiting: Entry[] = [];
 let arrived = 0;
@@ -54,6 +56,46 @@ export function resetTraffic(to: Entry[]): void {
     missed.value = 0;
     paused.value = selected.value = undefined;
   });
+}
+
+/** A WebSocket's entry changes until it closes. */
+export function reviseTraffic(revised: readonly Entry[]): void {
+  const byId = new Map(revised.map((entry) => [entry.id, entry]));
+  draw();
+  batch(() => {
+    entries.value = entries.value.map((old) => {
+      const entry = byId.get(old.id);
+      if (entry) series.revise(old, entry);
+      return entry ?? old;
+    });
+    selected.value &&= byId.get(selected.value.id) ?? selected.value;
+  });
+}
+
+/** The journal was emptied, from this page or any other. */
+export function clearTraffic(upTo: number): void {
+  resetTraffic([...entries.value, ...waiting].filter(({ id }) => id > upTo));
+  forgetIds();
+}
+
+/** For when the entries that a filter names by id are gone for good. */
+export function forgetIds(): void {
+  filter.value = filter.value.replace(/(^|\s+)-?id: *(, *|\S)*/gi, "").trimStart();
+}
+
+/** Keeps the filter over a reload of this tab. */
+export function keepFilter(): void {
+  try {
+    const kept = JSON.parse(sessionStorage.getItem(FILTER_KEY) ?? "{}");
+    filter.value = String(kept.text ?? "");
+    if (Object.hasOwn(SCOPES, kept.scope)) scope.value = kept.scope;
+    effect(() => {
+      if (filter.value === "" && scope.value === "all") sessionStorage.removeItem(FILTER_KEY);
+      else sessionStorage.setItem(FILTER_KEY, JSON.stringify({ text: filter.value, scope: scope.value }));
+    });
+  } catch {
+    // Where storage is blocked, the filter lasts as long as the page.
+  }
 }
 
 export function togglePause(): void {

@@ -1,119 +1,176 @@
-import type { VNode } from "preact";
-import type { Entry } from "../../src/api.ts";
+import type { ComponentChildren, VNode } from "preact";
+import type { Entry, EntryDetail, OpenDetail, OpenEntry, Transfer } from "../../src/api.ts";
+import { grpcStatusName } from "../../src/http/grpc.ts";
+import { addressOf } from "../../src/journal/address.ts";
 import { Button } from "../parts/button.tsx";
 import { copy } from "../parts/export.ts";
-import { dateAndTime, duration } from "../parts/format.ts";
-import { openRuleForm, showRule } from "../rules/open.ts";
-import { baseUrl } from "../state/proxy.ts";
+import { dateAndTime } from "../parts/format.ts";
+import { openRuleForm } from "../rules/open.ts";
+import { call } from "../state/api.ts";
+import { attempt, notice } from "../state/notice.ts";
+import { isOpen } from "../state/open.ts";
+import { lane } from "../state/place.ts";
+import { health, proxyUrl } from "../state/proxy.ts";
+import { Body } from "./body.tsx";
+import { BreakpointButton, ReleaseButtons } from "./breakpoint.tsx";
 import { asCurl, headerLines } from "./curl.ts";
+import { Age } from "./in_progress.tsx";
 import { kindOf, targetOf } from "./kind.ts";
+import { Listing } from "./listing.tsx";
 import { routeFor } from "./route_for.ts";
-import { Status } from "./status.tsx";
+import { showRuleOf } from "./rule_link.ts";
+import { State, Status } from "./status.tsx";
+import { carried, openStory, story } from "./story.ts";
+import { Timing } from "./timing.tsx";
+import { useDetail } from "./use_detail.ts";
 
-export function Details({ entry, onClose }: { entry: Entry; onClose(): void }): VNode {
+export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): void }): VNode {
+  const asked = { lane: lane.value, isLive: !!listed.websocket?.open, change: listed };
+  const { detail, error } = useDetail<EntryDetail>(`journal/${listed.id}`, asked);
+  const entry = detail ?? listed;
+  const copyCurl = async (): Promise<void> => {
+    const address = addressOf(entry, proxyUrl.value, health.value?.services ?? []);
+    const { command, caveats } = asCurl(
+      entry,
+      detail?.requestBody ?? null,
+      address,
+      new URL("ca.pem", location.href).href,
+    );
+    await copy(command, ["as curl", ...caveats].join(". "));
+  };
+  const sendAgain = (): Promise<void> =>
+    attempt(async () => {
+      await call(`journal/${entry.id}/resend`, { method: "POST", query: { lane: lane.value } });
+      notice.value = { text: "Sent again, through the rules as they are now. The verdict does not judge it." };
+    });
+  return (
+    <Frame entry={entry} badge={<Status entry={entry} />} onClose={onClose}>
+      <p class={`story ${kindOf(entry)}`}>{story(entry)}</p>
+      <p class="muted small">
+        Request {entry.id} · version {entry.version} · {dateAndTime(entry.at)}
+        {entry.byHand && " · sent by hand, and not judged"}
+      </p>
+      <div class="actions">
+        <Button icon="bolt" onClick={() => openRuleForm({ route: routeFor(entry) })}>Add a fault for this route</Button>
+        <BreakpointButton entry={entry} />
+        <Button icon="copy" off={!detail && !error} onClick={copyCurl}>Copy as curl</Button>
+        {entry.status !== 101 && <Button icon="send" onClick={sendAgain}>Send again</Button>}
+      </div>
+      <Facts entry={entry} {...entry.websocket} />
+      {error && <p class="muted">The bodies cannot be shown. {error}.</p>}
+      {detail && <Bodies detail={detail} sent={detail.requestBytes} got={detail.responseBytes} />}
+      <Timing entry={entry} />
+      {entry.held && <p class="muted small">Held {entry.held}.</p>}
+      <Fired entry={entry} />
+      <Heads entry={entry} />
+    </Frame>
+  );
+}
+
+export function OpenDetails({ entry, onClose }: { entry: OpenEntry; onClose(): void }): VNode {
+  const isLive = isOpen(entry);
+  const { detail } = useDetail<OpenDetail>(`open/${entry.id}`, { isLive, change: `${entry.state} ${entry.status}` });
+  const { state, fromClient, toClient } = entry;
+  return (
+    <Frame entry={entry} badge={isLive && <State entry={entry} />} onClose={onClose}>
+      <p class={`story ${isLive && state === "paused" ? "waiting" : "left"}`}>
+        {isLive ? openStory(entry) : "It is no longer listed as in progress. This is how it last stood."}
+      </p>
+      <p class="muted small">
+        Version {entry.version} · {dateAndTime(entry.at)}
+        {isLive && (
+          <>
+            {" · open for "}
+            <Age entry={entry} />
+          </>
+        )}
+      </p>
+      {isLive && state === "paused" && <ReleaseButtons id={entry.id} />}
+      <div class="actions">
+        <BreakpointButton entry={entry} />
+      </div>
+      <Facts entry={entry} {...state !== "paused" && { fromClient, toClient }} />
+      {detail && entry.status !== 101 && <Bodies detail={detail} sent={fromClient.bytes} got={toClient.bytes} />}
+      <Fired entry={entry} />
+      {detail && <Heads entry={detail} />}
+    </Frame>
+  );
+}
+
+interface FrameProps {
+  entry: Entry | OpenEntry;
+  badge: ComponentChildren;
+  onClose(): void;
+  children: ComponentChildren;
+}
+
+function Frame({ entry, badge, onClose, children }: FrameProps): VNode {
   return (
     <section class="details" aria-label="Request details">
       <div class="details-head">
-        <Status entry={entry} />
+        {badge}
         <h2 title={targetOf(entry)}>{entry.method} {targetOf(entry)}</h2>
         <Button icon="close" label="Close the details" look="quiet" onClick={onClose} />
       </div>
-      <div class="details-body" tabIndex={0} role="group" aria-label="Timing, rules and headers">
-        <p class={`story ${kindOf(entry)}`}>{story(entry)}</p>
-        <p class="muted small">Request {entry.id} · version {entry.version} · {dateAndTime(entry.at)}</p>
-        {entry.operation && (
-          <p>
-            Operation <code>{entry.operation}</code>
-          </p>
-        )}
-        <div class="actions">
-          <Button icon="bolt" onClick={() => openRuleForm({ route: routeFor(entry) })}>
-            Add a fault for this route
-          </Button>
-          <Button
-            icon="copy"
-            onClick={() => copy(asCurl(entry, baseUrl.value), "as curl, with no body or credentials")}
-          >
-            Copy as curl
-          </Button>
-        </div>
-        <Timing entry={entry} />
-        {entry.held && <p class="muted small">Held {entry.held}.</p>}
-        <h3>Rules that fired</h3>
-        {entry.faults.length === 0 ? <p class="muted">None.</p> : (
-          <ul class="fired">
-            {entry.faults.map(({ rule, fault, detail, skipped }, i) => (
-              <li key={i}>
-                <button type="button" class="link" onClick={() => showRule(rule)}>{rule}</button>
-                <span class={`badge ${skipped ? "plain" : ""}`}>{fault}</span>
-                <span class="muted">{skipped && "did not fire; "}{detail}</span>
-              </li>
-            ))}
-          </ul>
-        )}
-        {entry.query && <Listing title="Query" lines={[...new URLSearchParams(entry.query)]} />}
-        <Listing title="Request headers" lines={headerLines(entry.requestHeaders)} />
-        <Listing title="Response headers" lines={headerLines(entry.responseHeaders)} />
+      <div class="details-body" tabIndex={0} role="group" aria-label="Bodies, timing, rules and headers">
+        {children}
       </div>
     </section>
   );
 }
 
-function story(entry: Entry): string {
-  const upstream = entry.reachedUpstream ? "The upstream did get the request." : "The upstream never saw the request.";
-  switch (entry.outcome) {
-    case "injected":
-      return `Injected: a rule made this answer. ${upstream}`;
-    case "dropped":
-      return `Injected: a rule broke the connection. ${upstream}`;
-    case "client-left":
-      return `The client left before the answer was complete. ${upstream}`;
-    case "upstream-error":
-      return "A real error: the upstream could not be reached, or failed to answer in full.";
-    case "forwarded":
-      if (kindOf(entry) === "real") return "A real error: this status came from the upstream.";
-      return kindOf(entry) === "passed" ? "Passed through untouched." : "The upstream answered, and rules interfered.";
-  }
+function Facts(
+  { entry, fromClient, toClient }: { entry: Entry | OpenEntry; fromClient?: Transfer; toClient?: Transfer },
+): VNode | null {
+  const grpc = "grpcStatus" in entry ? entry.grpcStatus : null;
+  const lines = Object.entries({
+    Operation: entry.operation,
+    "gRPC status": grpc !== null && `${grpc} ${grpcStatusName(grpc)}, under HTTP ${entry.status}`,
+    Service: entry.service,
+    Host: entry.intercepted ? `${entry.scheme}://${entry.host}, intercepted` : entry.host,
+    Protocol: entry.protocol,
+    "From the client": fromClient && carried(fromClient),
+    "To the client": toClient && carried(toClient),
+  }).filter((line): line is [string, string] => !!line[1]);
+  return lines.length > 0 ? <Listing lines={lines} /> : null;
 }
 
-function Timing({ entry: { durationMs, injectedMs, upstreamMs } }: { entry: Entry }): VNode {
-  const parts = [
-    { name: "Injected", look: "injected", ms: injectedMs },
-    { name: "Upstream", look: "passed", ms: upstreamMs },
-    { name: "Transfer", look: "left", ms: Math.max(0, durationMs - injectedMs - (upstreamMs ?? 0)) },
-  ];
+function Bodies(
+  { detail, sent, got }: { detail: EntryDetail | OpenDetail; sent: number | null; got: number | null },
+): VNode {
   return (
     <>
-      <h3>Timing: {duration(durationMs)}</h3>
-      <div class="timing-bar" aria-hidden="true">
-        {parts.map(({ look, ms }) => !!ms && <span key={look} class={look} style={{ flexGrow: String(ms * 100) }} />)}
-      </div>
-      <dl class="timing">
-        {parts.map(({ name, look, ms }) => (
-          <div key={name}>
-            <dt class={`key ${look}`}>{name}</dt>
-            <dd>{ms === null ? "none" : duration(ms)}</dd>
-          </div>
-        ))}
-      </dl>
+      <Body side="Request" body={detail.requestBody} headers={detail.requestHeaders} passed={sent} />
+      <Body side="Response" body={detail.responseBody} headers={detail.responseHeaders} passed={got} />
     </>
   );
 }
 
-function Listing({ title, lines }: { title: string; lines: [name: string, value: string][] }): VNode {
+function Fired({ entry: { faults, version } }: { entry: Entry | OpenEntry }): VNode {
   return (
     <>
-      <h3>{title}</h3>
-      {lines.length === 0 ? <p class="muted">None were sent.</p> : (
-        <dl class="headers">
-          {lines.map(([name, value], i) => (
-            <div key={i}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
+      <h3>Rules that fired</h3>
+      {faults.length === 0 ? <p class="muted">None.</p> : (
+        <ul class="fired">
+          {faults.map(({ rule, fault, detail, skipped }, i) => (
+            <li key={i}>
+              <button type="button" class="link" onClick={() => showRuleOf(version, rule)}>{rule}</button>
+              <span class={`badge ${skipped ? "plain" : ""}`}>{fault}</span>
+              <span class="muted">{skipped && "did not fire; "}{detail}</span>
+            </li>
           ))}
-        </dl>
+        </ul>
       )}
+    </>
+  );
+}
+
+function Heads({ entry }: { entry: Entry | OpenDetail }): VNode {
+  return (
+    <>
+      {entry.query && <Listing title="Query" lines={[...new URLSearchParams(entry.query)]} />}
+      <Listing title="Request headers" lines={headerLines(entry.requestHeaders)} />
+      <Listing title="Response headers" lines={headerLines(entry.responseHeaders)} />
     </>
   );
 }

@@ -1,4 +1,6 @@
 import type { Entry } from "../../src/api.ts";
+import { HeaderList } from "../../src/http/header_list.ts";
+import { isGrpc } from "../../src/http/grpc.ts";
 
 /** What became of a request, told apart by whose doing it was. */
 export const KINDS = {
@@ -12,19 +14,25 @@ export const KINDS = {
 export type Kind = keyof typeof KINDS;
 
 export function kindOf(entry: Entry): Kind {
-  const { outcome, status } = entry;
+  const { outcome, status, grpcStatus, spoiled } = entry;
+  const isFailure = (status ?? 0) >= 400 || !!grpcStatus;
+  if (spoiled || outcome === "dropped") return "injected";
   if (outcome === "client-left") return "left";
   // A fault may answer well, as `cors` does to a preflight.
-  if (outcome === "injected") return status !== null && status < 400 ? "disturbed" : "injected";
-  if (outcome === "dropped") return "injected";
-  if (outcome === "upstream-error" || (status ?? 0) >= 400) return "real";
+  if (outcome === "injected") return isFailure ? "injected" : "disturbed";
+  if (outcome === "upstream-error" || isFailure || lacksGrpcStatus(entry)) return "real";
   return isFaulted(entry) ? "disturbed" : "passed";
 }
 
-export function isFaulted({ faults }: Entry): boolean {
+/** A gRPC call that ends without a status has failed, whatever HTTP says. */
+export function lacksGrpcStatus({ grpcStatus, protocol, responseHeaders }: Entry): boolean {
+  return grpcStatus === null && protocol === "HTTP/2" && isGrpc(HeaderList.from(Object.entries(responseHeaders)));
+}
+
+export function isFaulted({ faults }: Pick<Entry, "faults">): boolean {
   return faults.some(({ skipped }) => !skipped);
 }
 
-export function targetOf({ path, query }: Entry): string {
+export function targetOf({ path, query }: Pick<Entry, "path" | "query">): string {
   return query ? `${path}?${query}` : path;
 }

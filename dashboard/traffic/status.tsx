@@ -1,17 +1,27 @@
 import type { VNode } from "preact";
-import type { Entry } from "../../src/api.ts";
+import type { Entry, OpenEntry } from "../../src/api.ts";
+import { grpcStatusName } from "../../src/http/grpc.ts";
 import { Icon } from "../parts/icon.tsx";
 import { kindOf, KINDS } from "./kind.ts";
+import { STATES } from "./story.ts";
 
 /** Shape and icon tell an injected failure from a real one, as well as colour. */
 export function Status({ entry }: { entry: Entry }): VNode {
   const kind = kindOf(entry);
+  const { status, grpcStatus, outcome } = entry;
+  const none = outcome === "client-left" ? "left" : kind === "injected" ? "drop" : "none";
   return (
-    <span class={`status ${kind}`} title={KINDS[kind]}>
+    <span class={`status ${kind}`} title={grpcStatus ? `${KINDS[kind]}: ${grpcStatusName(grpcStatus)}` : KINDS[kind]}>
       {kind === "injected" && <Icon name="bolt" />}
       {kind === "real" && <Icon name="alert" />}
-      {entry.status ?? (kind === "left" ? "left" : kind === "injected" ? "drop" : "none")}
+      {grpcStatus === null ? status ?? none : `gRPC ${grpcStatus || "OK"}`}
       {kind !== "passed" && <span class="unseen">, {KINDS[kind]}</span>}
     </span>
+  );
+}
+
+export function State({ entry: { state } }: { entry: OpenEntry }): VNode {
+  return (
+    <span class={`badge state ${state === "paused" ? "warn" : state === "held" ? "" : "plain"}`}>{STATES[state]}</span>
   );
 }

@@ -5,8 +5,9 @@ import { Button } from "../parts/button.tsx";
 import { duration, timeOfDay } from "../parts/format.ts";
 import { useSize } from "../parts/use_size.ts";
 import { rows, selected } from "../state/journal.ts";
-import { kindOf, targetOf } from "./kind.ts";
+import { kindOf } from "./kind.ts";
 import { Status } from "./status.tsx";
+import { Target } from "./target.tsx";
 
 const SPARE_ROWS = 6;
 const COLUMNS = { at: "Started", method: "Method", path: "Path", code: "Status", took: "Time", faults: "Faults" };
@@ -81,7 +82,9 @@ export function Table(): VNode {
         role="grid"
         aria-label="Requests"
         aria-rowcount={all.length + 1}
-        aria-activedescendant={chosen && visible.includes(chosen) ? `request-${chosen.id}` : undefined}
+        aria-activedescendant={chosen && visible.some(({ id }) => id === chosen.id)
+          ? `request-${chosen.id}`
+          : undefined}
         tabIndex={0}
         onScroll={onScroll}
         onKeyDown={onKeyDown}
@@ -131,14 +134,13 @@ function Row({ entry, index, isChosen, open }: RowProps): VNode {
     >
       <span role="gridcell" class="at">{timeOfDay(entry.at)}</span>
       <span role="gridcell" class="method">{entry.method}</span>
-      <span role="gridcell" class="path" title={targetOf(entry)}>
-        {entry.path}
-        {entry.query && <span class="muted">?{entry.query}</span>}
+      <span role="gridcell" class="path">
+        <Target entry={entry} />
       </span>
       <span role="gridcell" class="code">
         <Status entry={entry} />
       </span>
-      <span role="gridcell" class="took">{duration(entry.durationMs)}</span>
+      <span role="gridcell" class="took">{entry.websocket?.open ? "open" : duration(entry.durationMs)}</span>
       <span role="gridcell" class="faults">
         {entry.faults.map(({ fault, rule, detail, skipped }, i) =>
           !skipped && <span key={i} class="badge" title={`${rule}: ${detail}`}>{fault}</span>

@@ -1,57 +1,61 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { Button } from "../parts/button.tsx";
-import { notice } from "../state/notice.ts";
-import { baseUrl, proxyUrl, running } from "../state/proxy.ts";
+import { call } from "../state/api.ts";
+import { attempt } from "../state/notice.ts";
+import { lane } from "../state/place.ts";
+import { health, running } from "../state/proxy.ts";
 
-/** An endless stream would hold one of the browser's few connections for good. */
-const PATIENCE_MS = 30_000;
+const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 
 export const showsSender = signal(false);
 
 const method = signal("GET");
+const chosen = signal<string>();
 const typed = signal<string>();
 
 export function testPath(): string {
   return typed.value ?? (running.value?.target === "demo" ? "/users/1" : "/");
 }
 
-async function send(): Promise<void> {
-  // The empty state that held the form is about to go, and one request is seldom enough.
-  showsSender.value = true;
-  const path = testPath().trim().replace(/^\/?/, "/");
-  const isOwnOrigin = proxyUrl.value === location.origin;
-  try {
-    const response = await fetch(baseUrl.value + path, {
-      method: method.value,
-      cache: "no-store",
-      // The lane cookie would take the request to another lane than the one in view.
-      credentials: "omit",
-      // The verdict knows these requests by the page that sent them, and does not judge them.
-      referrerPolicy: "unsafe-url",
-      ...isOwnOrigin ? { redirect: "manual" } : { mode: "no-cors" },
-      signal: AbortSignal.timeout(PATIENCE_MS),
-    });
-    await response.body?.pipeTo(new WritableStream());
-  } catch {
-    notice.value = { text: `${method.value} ${path} got no complete answer.` };
-  }
+/** Where a request can be sent, with "" for the target. A host with a wildcard is no one place. */
+function places(): string[] {
+  const services = health.value?.services.filter(({ host }) => !host?.includes("*")) ?? [];
+  return [...running.value?.target ? [""] : [], ...services.map(({ name }) => name)];
 }
 
-/** The methods are those that a page may send to another port without asking. */
+/** The proxy sends it to itself, so one that hangs holds none of the connections that the browser has for the app. */
+function send(service: string): Promise<void> {
+  // The empty state that held the form is about to go, and one request is seldom enough.
+  showsSender.value = true;
+  const data = { method: method.value, path: testPath().trim().replace(/^\/?/, "/"), service: service || undefined };
+  return attempt(() => call("send", { method: "POST", query: { lane: lane.value }, data }));
+}
+
 export function TestRequest(): VNode {
+  const all = places();
+  const service = all.find((name) => name === chosen.value) ?? all[0] ?? "";
   return (
     <form
       class="test-request"
       aria-label="Test request"
       onSubmit={(event) => {
         event.preventDefault();
-        void send();
+        void send(service);
       }}
     >
       <select aria-label="Method" value={method.value} onChange={(event) => method.value = event.currentTarget.value}>
-        {["GET", "POST", "HEAD"].map((name) => <option key={name}>{name}</option>)}
+        {METHODS.map((name) => <option key={name}>{name}</option>)}
       </select>
+      {all.some(Boolean) && (
+        <select
+          aria-label="Service"
+          value={service}
+          onChange={(event) => chosen.value = event.currentTarget.value}
+        >
+          {all.map((name) => <option key={name} value={name}>{name || "The target"}</option>)}
+        </select>
+      )}
       <input
         aria-label="Path"
         class="mono"

@@ -8,8 +8,8 @@ import { copy, download } from "../parts/export.ts";
 import { count, counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { call } from "../state/api.ts";
-import { connect } from "../state/connection.ts";
 import {
+  compiled,
   filter,
   listed,
   missed,
@@ -21,12 +21,14 @@ import {
   showOnly,
   togglePause,
 } from "../state/journal.ts";
-import { attempt } from "../state/notice.ts";
+import { attempt, notice } from "../state/notice.ts";
+import { hasOpen, selectedOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
-import { baseUrl, running } from "../state/proxy.ts";
+import { baseUrl, health, proxyUrl, running } from "../state/proxy.ts";
 import { shellWord } from "./curl.ts";
-import { Details } from "./details.tsx";
-import { type Scope, SCOPES } from "./filter.ts";
+import { Details, OpenDetails } from "./details.tsx";
+import { FIELD_NAMES, type Scope, SCOPES } from "./filter.ts";
+import { InProgress } from "./in_progress.tsx";
 import { Table } from "./table.tsx";
 import { showsSender, testPath, TestRequest } from "./test_request.tsx";
 
@@ -35,13 +37,13 @@ const showsCharts = signal(matchMedia("(min-width: 700px) and (min-height: 600px
 export function TrafficView(): VNode {
   const view = useRef<HTMLDivElement>(null);
   const close = (): void => {
-    selected.value = undefined;
+    selected.value = selectedOpen.value = undefined;
     view.current?.querySelector<HTMLElement>(".table")?.focus();
   };
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       if ((event.target as Element).closest("input, select, dialog") || event.ctrlKey || event.metaKey) return;
-      if (event.key === "Escape" && selected.value) close();
+      if (event.key === "Escape" && (selected.value || selectedOpen.value)) close();
       if (event.key !== "/") return;
       event.preventDefault();
       view.current?.querySelector<HTMLElement>("[type=search]")?.focus();
@@ -53,16 +55,23 @@ export function TrafficView(): VNode {
     <div class="traffic" ref={view}>
       <Toolbar />
       <Requests />
-      {selected.value && <Details entry={selected.value} onClose={close} />}
+      {selected.value
+        ? <Details entry={selected.value} onClose={close} />
+        : selectedOpen.value && <OpenDetails entry={selectedOpen.value} onClose={close} />}
     </div>
   );
 }
 
 function Toolbar(): VNode {
   const query = { lane: lane.value };
-  const clear = (): Promise<void> => attempt(() => call("reset", { method: "POST", query }).then(connect));
+  const clear = (): Promise<void> => attempt(() => call("reset", { method: "POST", query }));
   const exportHar = (): Promise<void> =>
-    attempt(async () => download("chaos-edge.har", await (await call("journal.har", { query })).blob()));
+    attempt(async () => {
+      download("chaos-edge.har", await (await call("journal.har", { query: { ...query, bodies: "true" } })).blob());
+      notice.value = {
+        text: "Exported with bodies. Credentials are known by their names, so look before you share it.",
+      };
+    });
   return (
     <div class="toolbar">
       <label class="search">
@@ -102,9 +111,10 @@ function Requests(): VNode {
   const held = paused.value && received.value - paused.value.received;
   return (
     <div class="requests">
-      {showsSender.value && total > 0 && <TestRequest />}
+      {showsSender.value && (total > 0 || hasOpen.value) && <TestRequest />}
       {showsCharts.value && total > 0 && <Charts />}
-      {shown > 0 ? <Table /> : total > 0 ? <NoMatch /> : paused.value ? <Paused /> : <NoTraffic />}
+      <InProgress />
+      {shown > 0 ? <Table /> : <NoRows />}
       <p class="tally">
         <span>{shown < total && `${count(shown)} of `}{counted(total, "request")}</span>
         {received.value > total && !paused.value && <span>the newest of {count(received.value)}</span>}
@@ -115,12 +125,19 @@ function Requests(): VNode {
   );
 }
 
+function NoRows(): VNode {
+  if (listed.value.length > 0) return <NoMatch />;
+  if (paused.value) return <Paused />;
+  return hasOpen.value ? <p class="empty muted">No request has ended yet.</p> : <NoTraffic />;
+}
+
 function NoMatch(): VNode {
   return (
     <Empty icon="search" title="No request matches">
+      {compiled.value.problems.map((problem) => <p key={problem} class="note warn" role="status">{problem}</p>)}
       <p>
-        Filter by any text, or by <code>status:5xx</code>, <code>method:POST</code> or{" "}
-        <code>fault:latency</code>. A minus in front leaves those out.
+        Filter by any text, a URL, or a field, such as <code>status:5xx</code> or{" "}
+        <code>path:/users</code>. A minus in front leaves those out. The fields are {FIELD_NAMES.join(", ")}.
       </p>
       <Button onClick={() => showOnly("")}>Show all requests</Button>
     </Empty>
@@ -137,17 +154,38 @@ function Paused(): VNode {
 
 function NoTraffic(): VNode {
   const command = `curl -i ${shellWord(baseUrl.value + testPath().replace(/^\/?/, "/"))}`;
-  const target = running.value?.target;
+  const [target, services] = [running.value?.target, health.value?.services ?? []];
   return (
     <Empty icon="bolt" title="No traffic yet">
-      <p>
-        Point your app at <code>{baseUrl.value}</code>. Its requests go on to{" "}
-        {target === "demo" ? "the built-in demo API" : <code>{target}</code>}, and appear here as they finish.
-      </p>
-      <div class="command">
-        <code>{command}</code>
-        <Button icon="copy" label="Copy the command" look="quiet" onClick={() => copy(command, "the command")} />
-      </div>
+      {target && (
+        <>
+          <p>
+            Point your app at <code>{baseUrl.value}</code>. Its requests go on to{" "}
+            {target === "demo" ? "the built-in demo API" : <code>{target}</code>}, and appear here.
+          </p>
+          <div class="command">
+            <code>{command}</code>
+            <Button icon="copy" label="Copy the command" look="quiet" onClick={() => copy(command, "the command")} />
+          </div>
+        </>
+      )}
+      {services.map(({ name, host, url }) => (
+        <p key={name}>
+          <b>{name}</b> {host
+            ? (
+              <>
+                is <code>{host}</code>, for an app whose HTTP proxy is <code>{proxyUrl.value}</code>.
+              </>
+            )
+            : url
+            ? (
+              <>
+                is at <code>{url}</code>.
+              </>
+            )
+            : "gets its port at the next start."}
+        </p>
+      ))}
       <TestRequest />
     </Empty>
   );

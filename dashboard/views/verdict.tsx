@@ -47,7 +47,7 @@ export function VerdictView(): VNode {
     });
   if (!verdict.value) return <p class="empty muted">The verdict has not arrived yet.</p>;
   const { ok, findings, warnings } = verdict.value;
-  const look = !ok ? "bad" : entries.value.length > 0 ? "good" : "";
+  const look = !ok ? "bad" : entries.value.some(({ byHand }) => !byHand) ? "good" : "";
   return (
     <div class="page narrow">
       <PageHead
@@ -65,11 +65,12 @@ export function VerdictView(): VNode {
         {!ok ? counted(findings.length, "finding") : look ? "No findings" : "No traffic to judge yet"}
       </p>
       <ul class="stack" aria-label="Findings">
-        {findings.slice(0, LISTED_FINDINGS).map(({ kind, message, fix, count, entries: ids }, i) => (
+        {findings.slice(0, LISTED_FINDINGS).map(({ kind, service, message, fix, count, entries: ids }, i) => (
           <li key={i} class="card finding">
             <div class="rule-title">
               <h3>{TITLES[kind] ?? kind}</h3>
               <span class="badge plain">{kind}</span>
+              {service && <span class="badge plain">{service}</span>}
               {count > 1 && <span class="muted">{counted(count, "time")}</span>}
             </div>
             <p>{message}</p>

@@ -2,7 +2,6 @@ import { type TestCase, toJunit } from "../base/junit.ts";
 import { type Log, printable } from "../base/log.ts";
 import { toHar } from "../journal/har.ts";
 import { harEntries } from "../journal/har_bodies.ts";
-import { VIA_PREFIX } from "../proxy/lane_choice.ts";
 import { runOnce, type RunReport } from "../run/run_once.ts";
 import { suiteOf } from "../verdict/junit.ts";
 import { explained } from "./config_file.ts";
@@ -51,10 +50,10 @@ function junitOf({ lanes, exitCode }: RunReport, strict: boolean): string {
   return toJunit(suites);
 }
 
-async function harOf({ url, records, recordsLeftOut }: RunReport, log: Log): Promise<string> {
+async function harOf({ url, services, records, recordsLeftOut }: RunReport, log: Log): Promise<string> {
   if (recordsLeftOut > 0) {
     log.warn(`--har has the first ${records.length} requests; ${recordsLeftOut} more did not fit`);
   }
   const entries = await harEntries(records, false);
-  return JSON.stringify(toHar(entries, ({ lane }) => lane === null ? url : url + VIA_PREFIX + lane));
+  return JSON.stringify(toHar(entries, url, Object.entries(services).map(([name, url]) => ({ name, url }))));
 }

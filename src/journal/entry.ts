@@ -34,6 +34,7 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
     upstreamMs: record.upstreamMs === null ? null : rounded(record.upstreamMs),
     injectedMs: rounded(injectedMs),
     ...record.heldMs > 0 && { held: `for ${Math.ceil(record.heldMs)} ms, ${WHY_HELD}` },
+    ...record.byHand && { byHand: true },
     reachedUpstream: record.reachedUpstream,
     outcome,
     spoiled,

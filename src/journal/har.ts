@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { CapturedBody, Entry, EntryBodies } from "../api.ts";
 import type { HeaderObject } from "../http/header_list.ts";
 import { VERSION } from "../base/version.ts";
+import { addressOf, type ServiceUrls } from "./address.ts";
 import { rounded } from "./entry.ts";
 
 /** How HAR says that a size is not known. */
@@ -11,7 +12,8 @@ const UNKNOWN = -1;
 export type HarEntry = Entry & Partial<EntryBodies> & { contentBytes?: number };
 
 /** Entries as HAR 1.2. What HAR has no field for stands under `_chaos`. */
-export function toHar(entries: HarEntry[], baseUrlOf: (entry: Entry) => string): object {
+export function toHar(entries: HarEntry[], proxyUrl: string, services: ServiceUrls): object {
+  const baseUrlOf = (entry: Entry): string => addressOf(entry, proxyUrl, services).baseUrl;
   const sorted = entries.toSorted((a, b) => a.at.localeCompare(b.at));
   const creator = { name: "chaos-edge", version: VERSION };
   return { log: { version: "1.2", creator, entries: sorted.map((entry) => harEntry(entry, baseUrlOf(entry))) } };

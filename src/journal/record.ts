@@ -37,6 +37,7 @@ export interface TrafficRecord extends Call {
   waitedMs: number;
   version: number;
   connection: number;
+  byHand: boolean;
   /** `null` in a record of store format 1. */
   host: string | null;
   service: string | null;

@@ -38,6 +38,8 @@ export interface Link {
   /** Such as `HTTP/1.1`; `null` where that cannot be told. */
   readonly protocol: string | null;
   readonly connect: Connect | undefined;
+  /** For a request that a person had the proxy send, and that no client did. */
+  readonly byHand?: true;
 
   /** It can be read once. */
   takeBody(): AsyncIterable<Uint8Array> | null;

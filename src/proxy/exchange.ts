@@ -132,7 +132,9 @@ export class Exchange implements Observed, Watcher, Caller {
     this.link = link;
     this.snapshot = snapshot;
     this.received = new IncomingRequest(link, to, choice.url, new HeaderList(link.headers.raw), null);
-    this.bodyBytes = (snapshot.config.capture ?? parts.lanes.default.config.capture)?.bodyBytes ?? parts.bodyBytes;
+    const capture = snapshot.config.capture ?? parts.lanes.default.config.capture;
+    // Traffic that nobody observes, such as another host's, leaves nothing in memory.
+    this.bodyBytes = parts.observers.length === 0 ? 0 : capture?.bodyBytes ?? parts.bodyBytes;
     this.body = body &&
       new RequestBody(
         body,
@@ -328,6 +330,7 @@ export class Exchange implements Observed, Watcher, Caller {
       waitedMs: this.#waitedMs,
       version: this.snapshot.info.version,
       connection: this.link.connection,
+      byHand: this.link.byHand ?? false,
       host: this.host,
       service: this.service,
       scheme: received.scheme,

@@ -50,12 +50,15 @@ export function waitedTooLong(waitedMs: number, { timeoutMs = Infinity }: Expect
   return waitedMs > timeoutMs + TIMEOUT_GRACE_MS;
 }
 
-/** Requests for lanes that do not exist are kept with the default's, and the dashboard's Test button is no client. */
+/**
+ * Requests for lanes that do not exist are kept with the default's, and a person at the dashboard is no client. A store
+ * may hold test requests that are known only by the page that sent them.
+ */
 export function isClients(
-  { requestHeaders, responseHeaders }: Pick<TrafficRecord, "requestHeaders" | "responseHeaders">,
+  { byHand, requestHeaders, responseHeaders }: Pick<TrafficRecord, "byHand" | "requestHeaders" | "responseHeaders">,
 ): boolean {
   const page = pathOf(new HeaderList(requestHeaders).get("referer") ?? "");
-  return !page.endsWith("/_chaos/") && !responseHeaders.includes("unknown-lane");
+  return !byHand && !page.endsWith("/_chaos/") && !responseHeaders.includes("unknown-lane");
 }
 
 export function toAttempt(record: TrafficRecord): Attempt {

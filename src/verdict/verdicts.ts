@@ -25,6 +25,7 @@ const SLICE_MS = 2;
 interface Judged extends InLane {
   readonly verdictRules: VerdictRules;
   readonly waitedMs: number;
+  readonly link: { readonly byHand?: true };
   readonly ended: boolean;
   readonly startedAt: number;
   describeCall(): Call;
@@ -136,7 +137,9 @@ export class Verdicts implements Observer<Judged> {
     for (const exchange of this.#held) {
       const { id, snapshot, request: { method, url, headers }, waitedMs, verdictRules: { expect } } = exchange;
       if (snapshot.log !== log || exchange.startedAt < since || !waitedTooLong(waitedMs, expect)) continue;
-      if (!isClients({ requestHeaders: headers.raw, responseHeaders: [] })) continue;
+      if (!isClients({ byHand: exchange.link.byHand ?? false, requestHeaders: headers.raw, responseHeaders: [] })) {
+        continue;
+      }
       const { operation, callId } = exchange.describeCall();
       const call = callNameOf({ service: exchange.request.addressee.service, method, url, operation }, callId ?? -id);
       const what = `${waitedWords(waitedMs, expect.timeoutMs!)}, and is still waiting`;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { Series } from "../../dashboard/charts/series.ts";
+import { formatted } from "../../dashboard/traffic/body_text.ts";
 import { asCurl } from "../../dashboard/traffic/curl.ts";
 import { compileFilter, ruleFilter } from "../../dashboard/traffic/filter.ts";
 import { routeFor } from "../../dashboard/traffic/route_for.ts";
@@ -10,16 +11,20 @@ const entry = (more) => ({
   method: "GET",
   path: "/",
   status: 200,
+  query: "",
+  grpcStatus: null,
   outcome: "forwarded",
   faults: [],
   requestHeaders: {},
+  responseHeaders: {},
   ...more,
 });
 
 Deno.test("a shell reads the copied command as text", { ignore: Deno.build.os === "windows" }, () => {
   const odd = `'; echo $(echo a) \`echo b\` "$HOME" \\ !`;
   const requestHeaders = { "x-odd": odd, "x-empty": "", host: "h", cookie: "[redacted]" };
-  const command = asCurl(entry({ method: "A|B", path: `/../${odd}`, query: "a[]=1", requestHeaders }), "http://h");
+  const request = entry({ method: "A|B", path: `/../${odd}`, query: "a[]=1", requestHeaders, requestBytes: 1 });
+  const { command } = asCurl(request, { text: `@${odd}`, truncated: false }, { baseUrl: "http://h" });
   const words = execFileSync("sh", ["-c", `curl() { printf '%s\\n' "$@"; }; ${command}`], { encoding: "utf8" });
   const flags = ["-i", "-X", "A|B", "--globoff", "--path-as-is"];
   assert.deepEqual(words.split("\n"), [
@@ -29,6 +34,10 @@ Deno.test("a shell reads the copied command as text", { ignore: Deno.build.os ==
     `x-odd: ${odd}`,
     "-H",
     "x-empty;",
+    "-H",
+    "content-type:",
+    "--data-raw",
+    `@${odd}`,
     "",
   ]);
 });
@@ -41,12 +50,57 @@ Deno.test("filters", () => {
     entry({ id: 3, path: "/a:b", status: 500 }),
     entry({ id: 4, status: null, outcome: "dropped" }),
   ];
-  const found = (text, scope = "all") => all.filter(compileFilter(text, scope) ?? Boolean).map(({ id }) => id).join("");
+  const found = (text, scope = "all") =>
+    all.filter(compileFilter(text, scope).test ?? Boolean).map(({ id }) => id).join("");
   const cases = { "USERS": "1", "status:5xx -method:post": "3", "status:none": "4", "id:1,3": "13", "a:b": "3" };
   for (const [text, ids] of Object.entries({ ...cases, "status:": "1234", "fault:sse": "", [ruleFilter(rule)]: "2" })) {
     assert.equal(found(text), ids, text);
   }
   assert.deepEqual(["faulted", "injected", "real"].map((scope) => found("", scope)), ["2", "24", "3"]);
+});
+
+Deno.test("filters as people type them", () => {
+  const all = [
+    entry({ id: 1, path: "/users/1", query: "key=[redacted]", host: "api.test", durationMs: 5, protocol: "HTTP/1.1" }),
+    entry({ id: 2, path: "/orders", status: 404, operation: "Pay", service: "shop", durationMs: 600 }),
+    entry({ id: 3, path: "/orders", status: 500, host: "pay.test", intercepted: true, durationMs: 2000 }),
+    entry({ id: 4, path: "/a.B/C", grpcStatus: 14, protocol: "HTTP/2", durationMs: 1 }),
+  ];
+  const cases = {
+    "status:>=500": "3",
+    "status >= 404": "23",
+    "status:<404 -status:500": "14",
+    "status:400-499": "2",
+    "Status: 404": "2",
+    "5xx, 4xx": "23",
+    "status:5XX, 4xx path:/orders": "23",
+    "path:/users/*": "1",
+    "status:>=": "1234",
+    "http://localhost:5000/users/1?key=abc#top": "1",
+    "http://localhost:5000/_chaos/via/a/orders": "2",
+    "http://api.test/v1/users/1?key=abc": "1",
+    "operation:pay service:shop": "2",
+    "host:*.test -pay.test/orders": "1",
+    "protocol:http2 grpc:>0 unavailable": "4",
+    "time:>0.5s time:<2s": "2",
+  };
+  for (const [text, ids] of Object.entries(cases)) {
+    const { test = Boolean, problems } = compileFilter(text, "all");
+    assert.deepEqual([all.filter(test).map(({ id }) => id).join(""), problems], [ids, []], text);
+  }
+  for (const text of ["-status:bad", "time:long", "stauts:500", "404 OR 500"]) {
+    const { test, problems } = compileFilter(text, "all");
+    assert.deepEqual([all.filter(test), problems.length], [[], 1], text);
+  }
+});
+
+Deno.test("JSON is indented with its values as written, and other text is left alone", () => {
+  assert.equal(
+    formatted('{"a":[1.0,{}], "b:":"x, {y"}', false),
+    '{\n  "a": [\n    1.0,\n    {}\n  ],\n  "b:": "x, {y"\n}',
+  );
+  assert.equal(formatted('{"a":"cut, he', true), '{\n  "a": "cut, he');
+  for (const text of ['{"a":,}', "{}\n{}\n", "a, b"]) assert.equal(formatted(text, false), text);
 });
 
 Deno.test("a request's route has parameters for ids and for pattern syntax", () => {

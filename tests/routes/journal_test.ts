@@ -103,7 +103,7 @@ test("every route answers as the OpenAPI document says", async (t) => {
   const deletesLast = (a, b) => (a.method === "DELETE") - (b.method === "DELETE");
   for (const { method, path, takes } of operations(ROUTES).reverse().toSorted(deletesLast)) {
     const key = `${method} ${path}`;
-    if (/events$|socket$|open\//.test(path)) continue;
+    if (/events$|socket$|save$|\/send$|open\//.test(path)) continue;
     await p.send("/x");
     const reply = await p.send(path.replace(/\{\w+\}/, path.includes("journal") ? (await p.lastEntry()).id : 1), {
       method,

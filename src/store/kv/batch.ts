@@ -17,6 +17,7 @@ type Shared = Omit<TrafficRecord, Timing | "earlier" | "requestFlow" | "response
 const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name]): unknown } } = {
   version: {},
   connection: {},
+  byHand: {},
   host: {},
   service: {},
   scheme: {},
@@ -98,6 +99,7 @@ export function unpack(parts: Uint8Array[]): TrafficRecord[] {
       service: null,
       scheme: "http",
       intercepted: false,
+      byHand: false,
       protocol: null,
       grpcStatus: null,
       requestBytes: null,

@@ -1,0 +1,60 @@
+import type { VNode } from "preact";
+import type { Entry, OpenEntry } from "../../src/api.ts";
+import { withoutRule, withRule, withRuleMoved } from "../config/edits.ts";
+import type { WrittenRule } from "../config/outline.ts";
+import { Button } from "../parts/button.tsx";
+import { call } from "../state/api.ts";
+import { quickEdit } from "../state/changes.ts";
+import { draft } from "../state/draft.ts";
+import { attempt, notice } from "../state/notice.ts";
+import { chaosIsOn, health, running } from "../state/proxy.ts";
+import { routeFor } from "./route_for.ts";
+import { ensureCatalog, rulesIn } from "./rule_link.ts";
+
+const MAX_NAME = 200;
+
+/** Sets or removes a breakpoint: a `pause` rule for the request's route, operation and service. */
+export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode | null {
+  if (health.value?.store !== "memory") return null;
+  const { operation, service } = entry;
+  const route = routeFor(entry);
+  const name = ["pause", service, route, operation].filter(Boolean).join(" ").slice(0, MAX_NAME).trim();
+  const routes = running.value?.config.routes as Record<string, { name?: string }[]> | undefined;
+  const isSet = Object.values(routes ?? {}).flat().some((rule) => rule.name === name);
+
+  const ruleIn = (text: string): WrittenRule | undefined => rulesIn(text).find(({ value }) => value.name === name);
+  const without = (text: string): string => ruleIn(text) ? withoutRule(text, ruleIn(text)!) : text;
+  const added = (text: string): string => {
+    const when = { ...service && { service }, ...operation && { operation } };
+    text = withRule(without(text), undefined, route, { name, ...(service || operation) && { when }, pause: {} });
+    // It goes first, since a rule before it might answer.
+    for (let rule = ruleIn(text)!; rule.index > 0; rule = { ...rule, index: rule.index - 1 }) {
+      text = withRuleMoved(text, rule, -1);
+    }
+    return text;
+  };
+  const toggle = (): Promise<void> =>
+    attempt(async () => {
+      await ensureCatalog();
+      const hadDraft = draft.value !== undefined;
+      const what = isSet ? "Breakpoint removed" : `Breakpoint set${chaosIsOn.value ? "" : ", but Chaos is off"}`;
+      await quickEdit(what, isSet ? without : added);
+      if (hadDraft) notice.value = { text: "That is in your draft, and takes effect when you apply it." };
+    });
+  return <Button icon="pause" onClick={toggle}>{isSet ? "Stop pausing these" : "Pause requests like this"}</Button>;
+}
+
+export function release(id: number, fault: object = {}): Promise<void> {
+  return attempt(() => call(`open/${id}/release`, { method: "POST", data: fault }));
+}
+
+export function ReleaseButtons({ id }: { id: number }): VNode {
+  return (
+    // A released row gives its place to the next, which the second half of a double click must not release.
+    <div class="actions release" onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}>
+      <Button icon="play" look="primary" onClick={() => release(id)}>Go on</Button>
+      <Button icon="bolt" onClick={() => release(id, { fail: {} })}>Fail with 503</Button>
+      <Button icon="close" onClick={() => release(id, { dropConnection: {} })}>Drop</Button>
+    </div>
+  );
+}

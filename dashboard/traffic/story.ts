@@ -1,0 +1,68 @@
+// What became of a request, or is becoming of it, in words.
+import type { Entry, OpenEntry, Transfer } from "../../src/api.ts";
+import { grpcStatusName } from "../../src/http/grpc.ts";
+import { bytes, counted } from "../parts/format.ts";
+import { isFaulted, kindOf, lacksGrpcStatus } from "./kind.ts";
+
+/** By `x-chaos-error`. */
+const OWN_ERRORS: Record<string, string> = {
+  "unknown-lane": "The proxy refused it: it named a lane that does not exist.",
+  "script-error": "A rule's script threw an error, so the proxy answered in its place.",
+  "upstream-unreachable": "A real error: the upstream could not be reached.",
+  "upstream-timeout": "A real error: the upstream did not answer within the timeout.",
+  overloaded: "The proxy refused it: it has run out of file descriptors.",
+};
+
+export function story(entry: Entry): string {
+  const upstream = entry.reachedUpstream ? "The upstream did get the request." : "The upstream never saw the request.";
+  const { websocket, grpcStatus, spoiled } = entry;
+  switch (entry.outcome) {
+    case "injected":
+      return `Injected: a rule made this answer. ${upstream}`;
+    case "dropped":
+      if (websocket) return "Injected: a rule cut, closed or silenced this WebSocket after its handshake.";
+      return `Injected: a rule broke the connection. ${upstream}`;
+    case "client-left":
+      if (spoiled) return `Injected: the client gave up on a request that a rule held or spoiled. ${upstream}`;
+      return `The client left before the answer was complete. ${upstream}`;
+    case "upstream-error": {
+      const code = entry.responseHeaders["x-chaos-error"];
+      if (code === undefined) return "A real error: the upstream failed to answer in full.";
+      return `${OWN_ERRORS[String(code)] ?? `The proxy refused it, as ${code}.`} ${upstream}`;
+    }
+    case "forwarded": {
+      if (spoiled) return "Injected: the upstream answered, and a rule spoiled that answer.";
+      if (grpcStatus) return `A real error: the upstream ended the call with ${grpcStatusName(grpcStatus)}.`;
+      if (lacksGrpcStatus(entry)) return "A real error: the call ended with no gRPC status.";
+      if (kindOf(entry) === "real") return "A real error: this status came from the upstream.";
+      if (entry.status === 101 && !websocket) {
+        return "The handshake passed. A shared journal is not told what followed.";
+      }
+      const how = isFaulted(entry) ? "The upstream answered, and rules interfered" : "Passed through untouched";
+      return websocket?.open ? `${how} so far. The socket is open.` : `${how}.`;
+    }
+  }
+}
+
+export const STATES: Record<OpenEntry["state"], string> = {
+  paused: "Paused",
+  held: "Held",
+  upstream: "Waiting",
+  streaming: "Streaming",
+};
+
+export function openStory({ state, status, heldBy }: OpenEntry): string {
+  if (state === "held") return `Held by the ${heldBy!.fault} of a rule.`;
+  if (state === "upstream") return "Waiting for the upstream to answer.";
+  if (state === "streaming") return status === 101 ? "The socket is open." : "The response is under way.";
+  return status === null
+    ? "Paused for you. The upstream has not seen the request."
+    : `Paused for you. The upstream has answered ${status}, which the client has not seen.`;
+}
+
+export function carried({ bytes: size, events, messages }: Transfer): string {
+  const items = events !== undefined
+    ? counted(events, "event")
+    : messages !== undefined && counted(messages, "message");
+  return items ? `${items}, ${bytes(size)}` : bytes(size);
+}

@@ -1,0 +1,20 @@
+import type { VNode } from "preact";
+import type { Entry, OpenEntry } from "../../src/api.ts";
+import { targetOf } from "./kind.ts";
+
+/** What a row is a request for. What most requests have in common is left to the details. */
+export function Target({ entry }: { entry: Entry | OpenEntry }): VNode {
+  const { path, query, operation, service, protocol, intercepted, host } = entry;
+  const where = intercepted ? host : service && `${service} `;
+  return (
+    <>
+      <span class="url" title={(where ?? "") + targetOf(entry)}>
+        {where && <span class="muted">{where}</span>}
+        {path}
+        {query && <span class="muted">?{query}</span>}
+      </span>
+      {operation && !path.endsWith(`/${operation}`) && <b class="operation" title={operation}>{operation}</b>}
+      {protocol === "HTTP/2" && <span class="badge plain protocol">{protocol}</span>}
+    </>
+  );
+}
