@@ -37,8 +37,10 @@ export class Policy {
   atStart(host: string, portFor: (configured: number | undefined) => number): (config: Config) => Problem[] {
     return (config) => {
       this.addresses.add(host, portFor(config.port));
-      for (const [, { port }] of servicesWithPorts(config)) if (port) this.addresses.add(host, port);
-      return this.toTrusted(config);
+      // These count as the proxy's only once they are open, since `run` takes others.
+      const planned = new OwnAddresses();
+      for (const [, { port }] of servicesWithPorts(config)) if (port) planned.add(host, port);
+      return [...this.toTrusted(config), ...this.#loops(privilegesOf(config), planned)];
     };
   }
 
@@ -104,8 +106,8 @@ export class Policy {
     );
   }
 
-  #loops(privileges: Privilege[]): Problem[] {
-    return privileges.filter(({ kind, value }) => kind === "origin" && this.addresses.has(parseTarget(value)))
+  #loops(privileges: Privilege[], addresses = this.addresses): Problem[] {
+    return privileges.filter(({ kind, value }) => kind === "origin" && addresses.has(parseTarget(value)))
       .map(({ path, value }) => ({
         path,
         message: `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,

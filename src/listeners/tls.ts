@@ -33,7 +33,8 @@ export async function endTls(
     isServer: true,
     secureContext,
     ALPNProtocols: [...ALPN],
-    SNICallback: (name, give) => void contextFor(hostname = name, address).then((context) => give(null, context), fail),
+    SNICallback: (name, give) =>
+      void contextFor(hostname = name || hostname, address).then((context) => give(null, context), fail),
   });
   return await new Promise((resolve) => {
     let failure: Error | undefined;

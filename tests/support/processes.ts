@@ -28,7 +28,7 @@ const inherited = Object.fromEntries(Object.entries(process.env).filter(([name])
 export function launch(t, [program, ...args], { env, cwd = t.dir } = {}) {
   const child = spawn(program, args, {
     cwd,
-    env: { ...inherited, PATH, NO_COLOR: "1", XDG_DATA_HOME: t.dir, ...env },
+    env: { ...inherited, PATH, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", XDG_DATA_HOME: t.dir, ...env },
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
   });

@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { reportFile, sweep } from "../sweep/support.ts";
+import { test } from "../support/world.ts";
+import { HOST } from "./support.ts";
+
+const env = { NO_PROXY: "", no_proxy: "" };
+
+test("run hands over each service, names the idle ones and the other hosts, and leaves no CA behind", async (t) => {
+  const [up, other] = [await t.upstream(), await t.upstream()];
+  const services = {
+    users: { target: up.url, port: other.port, env: "USERS" },
+    "e-mail": up.url,
+    pay: { host: HOST, target: up.url },
+    idle: { host: "idle.test", target: up.url },
+  };
+  t.file("chaos.yaml", JSON.stringify({ services }));
+  const script = `
+    const { USERS, CHAOS_URL_E_MAIL, CHAOS_CONTROL_URL, CHAOS_CA_FILE } = Deno.env.toObject();
+    for (const url of [USERS, CHAOS_URL_E_MAIL, "https://${HOST}", "${other.url}"]) await fetch(url + "/x");
+    console.log("control", (await fetch(CHAOS_CONTROL_URL + "/_chaos/config")).status, CHAOS_CA_FILE);`;
+  const args = ["run", "--strict", "--har", "out.har", "--", Deno.execPath(), "eval", script];
+  const { code, stdout } = await t.cli(args, { env });
+  assert.deepEqual([code, up.seen.length, other.seen.length], [4, 3, 1], stdout);
+  assert.deepEqual(stdout.match(/the service \S+ got no request/g), ["the service idle got no request"]);
+  assert.match(stdout, new RegExp(`^Other hosts passed untouched.*: 127.0.0.1:${other.port}$`, "m"));
+  assert.deepEqual([/control 200 (.*)/.exec(stdout)[1], `${t.dir}/chaos-edge`].filter(existsSync), []);
+  const urls = JSON.parse(readFileSync(`${t.dir}/out.har`, "utf8")).log.entries.map(({ request }) => request.url);
+  assert.deepEqual([urls[0], urls[2]], [`${/service users: (\S+)/.exec(stdout)[1]}/x`, `https://${HOST}/x`]);
+});
+
+test("a sweep aims at each service's endpoints apart, and at each steady host of a wildcard", async (t) => {
+  const { url: target } = await t.upstream();
+  const services = { pay: { host: HOST, target }, cloud: { host: "*.cloud.test", target }, users: target };
+  const program = `
+    const get = async (base) => { if (!(await fetch(base + "/x")).ok) throw new Error(base); };
+    for (const base of [process.env.CHAOS_URL, "https://a.cloud.test", "https://" + crypto.randomUUID() + ".cloud.test"]) {
+      await retry(() => get(base));
+    }
+    await get("https://b.cloud.test");
+    await get("https://${HOST}");
+    await retry(() => get(process.env.CHAOS_URL_USERS));`;
+  t.file("known.txt", "pay get /x error\n");
+  const flags = ["--faults", "error", "--jobs", "2", "--accept", "known.txt"];
+  const { code, outcomes, report, output } = await sweep(t, program, flags, { config: { services }, env });
+  assert.deepEqual(outcomes, {
+    "GET /x error": "survived",
+    "a.cloud.test GET /x error": "survived",
+    "cloud GET /x error": "survived",
+    "b.cloud.test GET /x error": "FAILED",
+    "pay GET /x error": "failed",
+    "users GET /x error": "survived",
+  }, output);
+  assert.deepEqual([code, report.trials[4].accepted], [3, true]);
+  assert.match(reportFile(t, report.trials[3].config), /service: cloud\n\s+host: b.cloud.test/);
+});
+
+test("a sweep of a client that rejects the certificate says so", async (t) => {
+  const program = `await fetch("https://${HOST}/x")`;
+  t.file("client.mjs", program);
+  const command = [
+    "env",
+    "-u",
+    "DENO_CERT",
+    "-u",
+    "NODE_EXTRA_CA_CERTS",
+    "-u",
+    "SSL_CERT_FILE",
+    Deno.execPath(),
+    "run",
+    "-A",
+    "client.mjs",
+  ];
+  const { code, output } = await t.cli(["sweep", "--intercept", HOST, "--", ...command], { env });
+  assert.equal(code, 2);
+  assert.match(output.replaceAll("\n", " "), /A client .*api.pay.test.*trust the proxy's CA/);
+});
