@@ -1,4 +1,5 @@
 import type { Http2Session, Http2Stream } from "node:http2";
+import type { Socket } from "node:net";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { StreamReset } from "../http/failures.ts";
 import { isOpen } from "./runtime.ts";
@@ -12,13 +13,15 @@ export class IncomingBody extends Channel<Uint8Array> {
   isWhole: boolean | undefined;
   readonly #stream: Http2Stream;
   readonly #session: Http2Session;
+  readonly #socket: Socket;
   #onEnd?: (error?: Error) => void;
 
   /** `onEnd` is called once all that will come is here to be read. */
-  constructor(stream: Http2Stream, onEnd: (error?: Error) => void = () => {}) {
+  constructor(stream: Http2Stream, socket: Socket, onEnd: (error?: Error) => void = () => {}) {
     super(stream);
     this.#stream = stream;
     this.#session = stream.session!;
+    this.#socket = socket;
     this.#onEnd = onEnd;
     // A stream that is reset also emits `end`, and by then it looks like one that was finished and then closed.
     const { push } = stream;
@@ -50,7 +53,7 @@ export class IncomingBody extends Channel<Uint8Array> {
     this.isWhole ??= isOpen(stream);
     const error = this.isWhole
       ? undefined
-      : this.#session.destroyed
+      : this.#session.destroyed || this.#socket.destroyed
       ? new Error("it closed the connection")
       : new StreamReset(stream.rstCode);
     this.close(error);

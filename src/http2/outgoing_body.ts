@@ -21,9 +21,13 @@ export function endBody(stream: Http2Stream, last: Uint8Array | undefined, trail
   stream.end(last);
 }
 
+export function reset(stream: Http2Stream, code: number): void {
+  // With nobody to ask for trailers, Bun would finish the body without them.
+  if (isOpen(stream)) stream.on("wantTrailers", () => {}).close(code);
+}
+
 /** Resets the stream once what has been written to it has left. */
 export function resetAfterWrites(stream: Http2Stream, code: number): void {
-  if (!isOpen(stream)) return;
-  if (stream.writableLength === 0) stream.close(code);
-  else stream.write(new Uint8Array(), () => stream.close(code));
+  if (stream.writableLength === 0) reset(stream, code);
+  else stream.write(new Uint8Array(), () => reset(stream, code));
 }

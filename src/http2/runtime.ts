@@ -3,11 +3,11 @@ import process from "node:process";
 import { MAX_HEAD_BYTES } from "../http1/parser.ts";
 
 /** RFC 9113, 7. */
+export const NO_ERROR = 0;
 export const PROTOCOL_ERROR = 1;
 export const INTERNAL_ERROR = 2;
 export const REFUSED_STREAM = 7;
 export const CANCEL = 8;
-export const ENHANCE_YOUR_CALM = 11;
 
 /** The most that are open at once on one connection, at either end. */
 export const MAX_STREAMS = 1000;
@@ -35,7 +35,7 @@ export const SESSION_OPTIONS = {
 } satisfies Http2.SessionOptions;
 
 export function isOpen(stream: Http2.Http2Stream): boolean {
-  return !stream.closed && !stream.destroyed && !stream.aborted;
+  return !stream.closed && !stream.destroyed && !stream.aborted && !stream.rstCode;
 }
 
 /** Loaded on first use, so that a proxy which sees only HTTP/1.1 does not pay for it. */

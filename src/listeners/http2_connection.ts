@@ -3,19 +3,22 @@ import { keepShape } from "../base/keep_shape.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { type Cut, ProxyError } from "../http/failures.ts";
 import { errorReply } from "../http/message.ts";
-import { CONNECTION_WINDOW_BYTES, ENHANCE_YOUR_CALM, http2, SESSION_OPTIONS } from "../http2/runtime.ts";
+import {
+  CONNECTION_WINDOW_BYTES,
+  ENHANCE_YOUR_CALM,
+  http2,
+  isOpen,
+  NO_ERROR,
+  SESSION_OPTIONS,
+} from "../http2/runtime.ts";
 import { Http2Link, type StreamCarrier } from "./http2_link.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
 import { serve } from "./web_app.ts";
 
-/** A stream that its client resets this soon, unanswered, was never wanted. A deadline takes longer. */
-const HASTY_MS = 50;
+/** How far the streams that a client resets may outnumber the others. Each costs a call, and none counts as open. */
+const MAX_RESETS = 1000;
 
-/** How far such streams may outnumber the others. Each costs an upstream call, and none counts as open. */
-const MAX_HASTY_RESETS = 1000;
-
-/** The runtime's own limit counts every reset, and would cut off a client whose calls a fault is making time out. */
-const NO_RESET_LIMIT = { streamResetBurst: 2 ** 31 - 1, streamResetRate: 2 ** 31 - 1 };
+const ANY_STREAM = 2 ** 31 - 1;
 
 /** A client's HTTP/2 connection. Its requests run side by side, each on a stream of its own. */
 export class Http2Connection implements Served, StreamCarrier {
@@ -26,15 +29,16 @@ export class Http2Connection implements Served, StreamCarrier {
   readonly #session: ServerHttp2Session;
   /** Those whose streams are open. */
   readonly #links = new Set<Http2Link>();
-  #hastyResets = 0;
+  #resets = 0;
   #isOpen = true;
+  #isLeaving = false;
 
   constructor(inbound: Inbound, first: Uint8Array, port: Port) {
     const { socket } = this.inbound = inbound;
     this.ip = clientIp(inbound);
     this.port = port;
     socket.pause().unshift(first);
-    const session = this.#session = http2().performServerHandshake(socket, { ...SESSION_OPTIONS, ...NO_RESET_LIMIT });
+    const session = this.#session = http2().performServerHandshake(socket, SESSION_OPTIONS);
     session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     const timer = port.headMs === undefined ? undefined : setTimeout(() => this.destroy(), port.headMs);
     session.once("remoteSettings", () => clearTimeout(timer));
@@ -60,8 +64,13 @@ export class Http2Connection implements Served, StreamCarrier {
     for (const link of this.#links) link.end("left");
   }
 
+  /** In two steps, so that a request which is already on its way is still served (RFC 9113, 6.8). */
   goAway(): void {
-    this.#session.close();
+    const session = this.#session;
+    if (this.#isLeaving || session.destroyed) return;
+    this.#isLeaving = true;
+    session.goaway(NO_ERROR, ANY_STREAM);
+    session.ping(() => session.close());
   }
 
   cut({ mode }: Cut): void {
@@ -75,24 +84,27 @@ export class Http2Connection implements Served, StreamCarrier {
   readonly #opened = (stream: ServerHttp2Stream, head: IncomingHttpHeaders, _flags: number, raw?: string[]): void => {
     // A stream that fails also closes, and that is all that there is to know.
     stream.on("error", () => {});
-    if (!this.#isOpen) return;
+    if (!this.#isOpen) return reset(stream, REFUSED_STREAM);
+    if (!isOpen(stream)) return this.#countClose(true);
     const link = keepShape(new Http2Link(stream, head, raw!, this));
-    const openedAt = performance.now();
     this.#links.add(link);
-    stream.on("close", () => {
-      this.#links.delete(link);
-      this.#countClose(!link.isAnswered && performance.now() - openedAt < HASTY_MS);
+    const closed = (): void => {
+      if (!this.#links.delete(link)) return;
+      this.#countClose(!link.hasEnded);
       link.end("left");
-    });
+    };
+    // A stream that is reset with its body unread does not close until that has been read.
+    stream.on("aborted", closed).on("close", closed);
     if (link.target[0] === "/" || link.target === "*") serve(this.port.handler, link);
     else link.send(errorReply(new ProxyError("bad-target", "on HTTP/2, a request needs a path")));
   };
 
-  #countClose(wasHasty: boolean): void {
-    this.#hastyResets = Math.max(0, this.#hastyResets + (wasHasty ? 1 : -1));
-    if (this.#hastyResets <= MAX_HASTY_RESETS || !this.#isOpen || this.#session.destroyed) return;
+  /** Calls that a fault makes time out are reset too, so those that are open still get their answers. */
+  #countClose(wasReset: boolean): void {
+    this.#resets = Math.max(0, this.#resets + (wasReset ? 1 : -1));
+    if (this.#resets < MAX_RESETS || !this.#isOpen || this.inbound.socket.destroyed) return;
     this.#isOpen = false;
-    this.port.warn(`closed an HTTP/2 connection that reset more than ${MAX_HASTY_RESETS} streams as it opened them`);
-    this.#session.destroy(new Error("too many resets"), ENHANCE_YOUR_CALM);
+    this.port.warn(`closed an HTTP/2 connection whose client had reset ${MAX_RESETS} streams, which is the limit`);
+    this.#session.close();
   }
 }

@@ -51,7 +51,7 @@ export class Http2Link implements Link {
     this.headers = headersOf(head, raw);
     this.client = client;
     this.#stream = stream;
-    this.#body = stream.endAfterHeaders ? null : new IncomingBody(stream);
+    this.#body = stream.endAfterHeaders ? null : new IncomingBody(stream, client.inbound.socket);
   }
 
   get ip(): string {
@@ -68,6 +68,10 @@ export class Http2Link implements Link {
 
   get connect(): Connect | undefined {
     return this.client.inbound.connect;
+  }
+
+  get hasEnded(): boolean {
+    return this.#ending !== undefined;
   }
 
   takeBody(): AsyncIterable<Uint8Array> | null {

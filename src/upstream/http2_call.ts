@@ -7,7 +7,7 @@ import type { Body, Reply } from "../http/message.ts";
 import { responseHasBody } from "../http1/response_head.ts";
 import { sendFields, withoutPseudo } from "../http2/fields.ts";
 import { IncomingBody } from "../http2/incoming_body.ts";
-import { endBody, writeChunk } from "../http2/outgoing_body.ts";
+import { endBody, reset, writeChunk } from "../http2/outgoing_body.ts";
 import { CANCEL, isOpen, REFUSED_STREAM } from "../http2/runtime.ts";
 import type { Http2Pool, Http2Upstream } from "./http2_pool.ts";
 import { Replay } from "./replay.ts";
@@ -81,7 +81,7 @@ export class Http2Call {
       // The rest mostly comes with the head, and then needs no stream.
       setImmediate(() => this.#replyOnce());
     });
-    this.#body = new IncomingBody(stream, (error) => {
+    this.#body = new IncomingBody(stream, upstream.socket, (error) => {
       if (this.#head) {
         this.#hasEnded = !error;
         return this.#replyOnce();
@@ -132,7 +132,7 @@ export class Http2Call {
   #cancel(why: unknown): void {
     this.#isCancelled = true;
     this.#body?.abandon(why);
-    if (this.#stream && isOpen(this.#stream)) this.#stream.close(CANCEL);
+    if (this.#stream) reset(this.#stream, CANCEL);
     this.#reject(why);
   }
 }

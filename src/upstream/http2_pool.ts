@@ -21,6 +21,7 @@ export class NoHttp2 extends Error {
 /** An HTTP/2 connection to an upstream. */
 export interface Http2Upstream {
   readonly session: ClientHttp2Session;
+  readonly socket: Socket;
   /** How many streams the upstream allows at once. */
   limit: number;
   open: number;
@@ -96,7 +97,7 @@ export class Http2Pool {
       throw new NoHttp2();
     }
     const session = http2().connect(origin, { ...SESSION_OPTIONS, createConnection: () => socket });
-    const upstream = { session, limit: 0, open: 0, opened: 0, idleSince: 0, lastStreamId: Infinity };
+    const upstream = { session, socket, limit: 0, open: 0, opened: 0, idleSince: 0, lastStreamId: Infinity };
     // A session that fails also closes, and so do its streams.
     session.on("error", () => {}).on("goaway", (_code, lastStreamId) => upstream.lastStreamId = lastStreamId);
     await new Promise<void>((resolve, reject) => {

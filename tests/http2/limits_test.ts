@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { once } from "node:events";
+import { pattern, range, sleep, until } from "../support/clients.ts";
+import { frame, frameClient, PREFACE, request, reset, SETTINGS } from "../support/frames.ts";
+import { answerCall, ask, GRPC, http2Upstream, open, rpc, session } from "../support/http2.ts";
+import { test } from "../support/world.ts";
+
+/** Writes for as long as it is let, and counts. */
+function gush(stream) {
+  const flow = { bytes: 0 };
+  const more = () => {
+    if (flow.bytes < 64e6) stream.write(pattern(65536), (error) => error || (flow.bytes += 65536, more()));
+  };
+  more();
+  return flow;
+}
+
+async function settled(flow) {
+  for (let before = -1; flow.bytes === 0 || flow.bytes !== before; await sleep(150)) before = flow.bytes;
+  return flow.bytes;
+}
+
+test("a slow reader at either end holds up its own stream, and no other", async (t) => {
+  let download;
+  const up = await http2Upstream(t, (stream, { headers }) => {
+    if (headers[":path"] === "/up") return stream.pause();
+    if (headers[":path"] !== "/down") return answerCall(stream, pattern(2e6));
+    stream.respond();
+    download = gush(stream);
+  }, { early: true });
+  const client = session(t, (await t.proxy({}, { up })).url);
+  const slow = open(client, "/down", GRPC).stream.pause();
+  const upload = gush(open(client, "/up", GRPC).stream);
+  const held = await Promise.all([settled(await until(() => download)), settled(upload)]);
+  assert.ok(held.every((bytes) => bytes < 3e6), `${held}`);
+  assert.equal((await rpc(client, "List", pattern(2e6))).body.length, 2e6);
+  slow.resume();
+  await until(() => download.bytes > 3e6);
+});
+
+test("the limits on streams and heads are announced, and a large head within them passes", async (t) => {
+  const up = await http2Upstream(t, (stream, { headers }) => {
+    stream.respond(Object.fromEntries(Object.entries(headers).filter(([name]) => name[0] === "x")), {
+      endStream: true,
+    });
+  }, { settings: { maxHeaderListSize: 1 << 20 } });
+  const p = await t.proxy({ upstream: { http2: true } }, { up });
+  const client = session(t, p.url, { settings: { maxHeaderListSize: 1 << 20 } });
+  const [{ maxConcurrentStreams, maxHeaderListSize }] = await once(client, "remoteSettings");
+  assert.deepEqual([maxConcurrentStreams, maxHeaderListSize], [1000, 128 * 1024]);
+  const fields = (count) => Object.fromEntries(range(count).map((i) => [`x-${i}`, "a".repeat(160)]));
+  assert.equal((await ask(client, "/", fields(600))).headers["x-599"].length, 160);
+  assert.deepEqual([(await ask(client, "/", fields(700))).status, up.seen.length], [undefined, 1]);
+});
+
+test("a broken preface or frame ends that connection only", async (t) => {
+  const p = await t.proxy();
+  const bystander = session(t, p.url);
+  await ask(bystander, "/");
+  const openings = [
+    [Buffer.from("PRI * HTTP/2.0\r\n\r\nXX\r\n\r\n")],
+    [PREFACE, Buffer.alloc(100, 0xff)],
+    [PREFACE, SETTINGS, frame("PING", 0, 0, "short")],
+    [PREFACE, SETTINGS, frame("HEADERS", 5, 1, Buffer.alloc(9, 0xff))],
+    [PREFACE, SETTINGS, frame("DATA", 0, 0, "x")],
+  ];
+  for (const opening of openings) {
+    const wire = await frameClient(t, p.port, opening);
+    await until(() => /GOAWAY\([1-9]|FIN|ECONNRESET/.test(wire.story(0)));
+  }
+  assert.deepEqual([(await ask(bystander, "/")).status, p.up.seen.length], [200, 2]);
+});
+
+test("a client that opens and resets streams without end is disconnected", async (t) => {
+  const p = await t.proxy({ routes: { "/hang": [{ hang: {} }] } });
+  const wire = await frameClient(t, p.port);
+  const resets = (from, count) =>
+    range(count).map((i) => from + 2 * i).flatMap((id) => [request(id, "/hang"), reset(id, 8)]);
+  wire.write(...resets(1, 900), request(1801, "/"));
+  assert.deepEqual([/END$/.test(await wire.ended(1801)), wire.story(0)], [true, ""]);
+  wire.write(...resets(1803, 3000));
+  assert.match(await until(() => wire.story(0)), /^GOAWAY/);
+  await wire.ended(0);
+});
