@@ -3,20 +3,17 @@ import { keepShape } from "../base/keep_shape.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { type Cut, ProxyError } from "../http/failures.ts";
 import { errorReply } from "../http/message.ts";
-import {
-  CONNECTION_WINDOW_BYTES,
-  ENHANCE_YOUR_CALM,
-  http2,
-  isOpen,
-  NO_ERROR,
-  SESSION_OPTIONS,
-} from "../http2/runtime.ts";
+import { reset } from "../http2/outgoing_body.ts";
+import { CONNECTION_WINDOW_BYTES, http2, isOpen, NO_ERROR, REFUSED_STREAM, SESSION_OPTIONS } from "../http2/runtime.ts";
 import { Http2Link, type StreamCarrier } from "./http2_link.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
 import { serve } from "./web_app.ts";
 
-/** How far the streams that a client resets may outnumber the others. Each costs a call, and none counts as open. */
-const MAX_RESETS = 1000;
+/**
+ * How many streams a client may reset at once, and how many more each second. Each costs a call, and none counts as open.
+ * Both are just under the runtimes' own limits, at which they fail the connection with all its open streams.
+ */
+const RESETS = { burst: 900, perSecond: 30 };
 
 const ANY_STREAM = 2 ** 31 - 1;
 
@@ -29,7 +26,8 @@ export class Http2Connection implements Served, StreamCarrier {
   readonly #session: ServerHttp2Session;
   /** Those whose streams are open. */
   readonly #links = new Set<Http2Link>();
-  #resets = 0;
+  /** When the resets so far will all have been made up for, by `performance.now()`. */
+  #calmAt = 0;
   #isOpen = true;
   #isLeaving = false;
 
@@ -85,12 +83,12 @@ export class Http2Connection implements Served, StreamCarrier {
     // A stream that fails also closes, and that is all that there is to know.
     stream.on("error", () => {});
     if (!this.#isOpen) return reset(stream, REFUSED_STREAM);
-    if (!isOpen(stream)) return this.#countClose(true);
+    if (!isOpen(stream)) return this.#countReset();
     const link = keepShape(new Http2Link(stream, head, raw!, this));
     this.#links.add(link);
     const closed = (): void => {
       if (!this.#links.delete(link)) return;
-      this.#countClose(!link.hasEnded);
+      if (link.ending === undefined || link.ending === "complete" && stream.rstCode) this.#countReset();
       link.end("left");
     };
     // A stream that is reset with its body unread does not close until that has been read.
@@ -99,12 +97,15 @@ export class Http2Connection implements Served, StreamCarrier {
     else link.send(errorReply(new ProxyError("bad-target", "on HTTP/2, a request needs a path")));
   };
 
-  /** Calls that a fault makes time out are reset too, so those that are open still get their answers. */
-  #countClose(wasReset: boolean): void {
-    this.#resets = Math.max(0, this.#resets + (wasReset ? 1 : -1));
-    if (this.#resets < MAX_RESETS || !this.#isOpen || this.inbound.socket.destroyed) return;
+  /** Calls that a fault makes time out are reset too, so the client is first asked to move, which loses nothing. */
+  #countReset(): void {
+    const now = performance.now();
+    this.#calmAt = Math.max(this.#calmAt, now) + 1000 / RESETS.perSecond;
+    const resets = (this.#calmAt - now) / 1000 * RESETS.perSecond;
+    if (resets <= RESETS.burst || !this.#isOpen || this.inbound.socket.destroyed) return;
+    this.port.warn(`closing an HTTP/2 connection whose client has reset over ${RESETS.burst} streams in a short time`);
+    if (resets <= 2 * RESETS.burst) return this.goAway();
     this.#isOpen = false;
-    this.port.warn(`closed an HTTP/2 connection whose client had reset ${MAX_RESETS} streams, which is the limit`);
     this.#session.close();
   }
 }

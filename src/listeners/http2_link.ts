@@ -39,10 +39,10 @@ export class Http2Link implements Link {
   readonly protocol = HTTP2;
   readonly client: StreamCarrier;
   isAnswered = false;
+  ending?: Ending;
   readonly #stream: ServerHttp2Stream;
   readonly #body: IncomingBody | null;
   #watcher?: Watcher;
-  #ending?: Ending;
   #hints = 0;
 
   constructor(stream: ServerHttp2Stream, head: IncomingHttpHeaders, raw: readonly string[], client: StreamCarrier) {
@@ -70,10 +70,6 @@ export class Http2Link implements Link {
     return this.client.inbound.connect;
   }
 
-  get hasEnded(): boolean {
-    return this.#ending !== undefined;
-  }
-
   takeBody(): AsyncIterable<Uint8Array> | null {
     return this.#body;
   }
@@ -83,7 +79,7 @@ export class Http2Link implements Link {
   }
 
   watch(watcher: Watcher): void {
-    if (this.#ending) watcher.end(this.#ending);
+    if (this.ending) watcher.end(this.ending);
     else this.#watcher = watcher;
   }
 
@@ -124,14 +120,14 @@ export class Http2Link implements Link {
 
   /** Only the first call counts. */
   end(ending: Ending, upstreamReadsOn = false): void {
-    if (this.#ending) return;
-    this.#ending = ending;
+    if (this.ending) return;
+    this.ending = ending;
     this.#watcher?.end(ending);
     if (!upstreamReadsOn) this.#body?.abandon(OVER);
   }
 
   get #isWanted(): boolean {
-    return !this.#ending && isOpen(this.#stream);
+    return !this.ending && isOpen(this.#stream);
   }
 
   #respond(reply: Reply): void {

@@ -77,7 +77,7 @@ test("a client that opens and resets streams without end is disconnected", async
   const wire = await frameClient(t, p.port);
   const resets = (from, count) =>
     range(count).map((i) => from + 2 * i).flatMap((id) => [request(id, "/hang"), reset(id, 8)]);
-  wire.write(...resets(1, 900), request(1801, "/"));
+  wire.write(...resets(1, 800), request(1801, "/"));
   assert.deepEqual([/END$/.test(await wire.ended(1801)), wire.story(0)], [true, ""]);
   wire.write(...resets(1803, 3000));
   assert.match(await until(() => wire.story(0)), /^GOAWAY/);
