@@ -6,22 +6,49 @@ import {
   isMap,
   isNode,
   isScalar,
+  isSeq,
   type Node,
   type Pair,
   parseDocument,
+  type ScalarTag,
+  stringify,
   visit,
   type YAMLMap,
+  type YAMLSeq,
 } from "yaml";
-import { merge } from "./merge.ts";
-import { isValues, sameName, sameValue, type Values } from "./values.ts";
+import { mergeLines } from "./merge_lines.ts";
+import { isValues, Numeral, sameName, sameValue, type Values } from "./values.ts";
+
+const NUMERAL: ScalarTag = {
+  tag: "!numeral",
+  default: true,
+  identify: (value) => value instanceof Numeral,
+  resolve: (digits) => new Numeral(digits),
+  stringify: ({ value }) => String(value),
+};
 
 export function parseConfig(text: string): Document {
-  const doc = parseDocument(text, { merge: true, uniqueKeys: false });
+  const doc = parseDocument(text, { merge: true, uniqueKeys: false, customTags: [NUMERAL] });
   const [error] = doc.errors;
   if (error) {
     throw new Error(`The YAML has a mistake on line ${error.linePos?.[0].line}. Fix it in the YAML tab first.`);
   }
+  visit(doc, {
+    Scalar(place, node) {
+      const isInexact = typeof node.value === "number" && String(node.value) !== node.source;
+      if (isInexact && place !== "key" && !node.tag) node.value = new Numeral(node.source!);
+    },
+  });
   return doc;
+}
+
+/** Throws if the text is not YAML. */
+export function readValue(text: string): unknown {
+  return parseConfig(text).toJS({ maxAliasCount: 10_000 });
+}
+
+export function printed(value: unknown): string {
+  return stringify(value, { customTags: [NUMERAL], aliasDuplicateObjects: false }).trimEnd();
 }
 
 export function rewrite(text: string, change: (doc: Document, root: YAMLMap) => void): string {
@@ -38,7 +65,7 @@ export function rewrite(text: string, change: (doc: Document, root: YAMLMap) => 
   change(doc, root);
   const after = doc.toString(layout);
   // Printing evens out spacing everywhere. The merge puts the author's back on the lines that were not edited.
-  const faithful = merge(before, after, text, { mineWins: true });
+  const faithful = mergeLines(before, after, text, { mineWins: true });
   return faithful !== undefined && meansTheSame(faithful, after) ? faithful : after;
 }
 
@@ -67,6 +94,10 @@ export function pairNamed(map: YAMLMap, name: string): Pair | undefined {
 export function inPlaceOf<Next extends Node>(old: unknown, next: Next): Next {
   if (!isNode(old)) return next;
   return Object.assign(next, { comment: old.comment, commentBefore: old.commentBefore, spaceBefore: old.spaceBefore });
+}
+
+export function joinComments(...comments: (string | null | undefined)[]): string | undefined {
+  return comments.filter(Boolean).join("\n") || undefined;
 }
 
 function copyOf(doc: Document, alias: Node): Node {
@@ -125,14 +156,47 @@ export function update(doc: Document, written: unknown, from: unknown, to: unkno
     if (isShortForm) return update(doc, node, from[only], to[only]);
   }
   unshare(doc, node, { deep: true });
+  if (isSeq(node) && Array.isArray(from) && Array.isArray(to) && to.length > 0) return updateList(doc, node, from, to);
   const next = inPlaceOf(node, compact(doc, to));
   // A comment after a block would land on a line of its own, below.
   if (isCollection(next) && next.comment) next.flow = true;
   return next;
 }
 
+/** Items that stay, move or change keep their comments. */
+function updateList(doc: Document, list: YAMLSeq, from: unknown[], to: unknown[]): YAMLSeq {
+  const spare = new Set(from.keys());
+  const take = (wanted: (i: number) => boolean): number | undefined => {
+    const found = [...spare].find(wanted);
+    spare.delete(found!);
+    return found;
+  };
+  const kept = to.map((item) => take((i) => sameValue(from[i], item)));
+  // What is new between two items that stayed is an edit of what went from between them.
+  const sources = kept.reduce<(number | undefined)[]>(
+    (done, source) => [...done, source ?? take((i) => i === (done.findLast((j) => j !== undefined) ?? -1) + 1)],
+    [],
+  );
+  const { items } = opened(list, list.items[0]);
+  list.items = sources.map((i, at) => i === undefined ? compact(doc, to[at]) : update(doc, items[i], from[i], to[at]));
+  return list;
+}
+
+/** Readies a collection for edits. The parser gives it the comment above its first item, which belongs to that item. */
+export function opened<List extends YAMLMap | YAMLSeq>(list: List, first: unknown): List {
+  if (list.items.length === 0) {
+    list.flow = false;
+    [list.commentBefore, list.comment] = [list.commentBefore ?? list.comment, undefined];
+  } else if (isNode(first) && list.commentBefore && !first.commentBefore) {
+    [first.commentBefore, list.commentBefore] = [list.commentBefore, undefined];
+  }
+  return list;
+}
+
 function updateMap(doc: Document, map: YAMLMap, from: Values, to: Values): YAMLMap {
-  for (const key of new Set([...Object.keys(from), ...Object.keys(to)])) {
+  from = withRenames(doc, map, from, to);
+  const keys = [...new Set([...Object.keys(from), ...Object.keys(to)])];
+  for (const key of keys) {
     if (sameValue(from[key], to[key])) continue;
     const existed = Object.hasOwn(from, key);
     if (existed && (to[key] === undefined || !pairNamed(map, key))) flatten(doc, map);
@@ -141,7 +205,33 @@ function updateMap(doc: Document, map: YAMLMap, from: Values, to: Values): YAMLM
     else if (pair) pair.value = update(doc, pair.value, from[key], to[key]);
     else map.items.splice(key === "name" ? 0 : map.items.length, 0, doc.createPair(key, compact(doc, to[key])));
   }
+  if (isReordered(keys.filter((key) => key !== "name"), Object.keys(to))) {
+    unshare(doc, map, { deep: true });
+    flatten(doc, map);
+    map.items = Object.keys(to).flatMap((key) => pairNamed(map, key) ?? []);
+  }
   return map;
+}
+
+/** Where only a name has changed, this changes the key, so that the value keeps its comments. */
+function withRenames(doc: Document, map: YAMLMap, from: Values, to: Values): Values {
+  const names = Object.keys(to);
+  return Object.fromEntries(
+    Object.entries(from).map(([key, value], i) => {
+      const name = names[i];
+      const pair = !Object.hasOwn(to, key) && i in names && !Object.hasOwn(from, name) && pairNamed(map, key);
+      if (!pair || pairNamed(map, "<<") || !sameValue(valueOf(doc, pair.value), to[name])) return [key, value];
+      pair.key = inPlaceOf(pair.key, doc.createNode(name));
+      return [name, to[name]];
+    }),
+  );
+}
+
+/** Whether what two lists share is in another order. A rule's faults run in the order of their keys. */
+export function isReordered<Item>(from: Item[], to: Item[]): boolean {
+  const [before, after] = [new Set(from), new Set(to)];
+  const shared = to.filter((item) => before.has(item));
+  return from.filter((item) => after.has(item)).some((item, i) => item !== shared[i]);
 }
 
 /** The comment above a key may be about more than that key, so it passes to the next one. */
@@ -150,8 +240,12 @@ export function removePair(doc: Document, map: YAMLMap, pair: Pair | undefined):
   unshare(doc, pair.value, { deep: true });
   const at = map.items.indexOf(pair);
   map.items.splice(at, 1);
-  const comment = isNode(pair.key) && pair.key.commentBefore;
-  const heir = map.items[at]?.key;
-  if (comment && isNode(heir)) heir.commentBefore = [comment, heir.commentBefore].filter(Boolean).join("\n");
-  else if (comment) map.comment = [comment, map.comment].filter(Boolean).join("\n");
+  if (isNode(pair.key)) leaveComment(map, at, pair.key.commentBefore);
+}
+
+/** Puts a comment where the pair at `index` was. */
+export function leaveComment(map: YAMLMap, index: number, comment: string | null | undefined): void {
+  const heir = map.items[index]?.key;
+  if (isNode(heir)) heir.commentBefore = joinComments(comment, heir.commentBefore);
+  else map.comment = joinComments(comment, map.comment);
 }

@@ -1,12 +1,12 @@
 // What the page can do to a config. Each edit takes its text and gives the new text.
-import { type Document, isMap, isNode, isScalar, isSeq, type Node, type Pair, type YAMLMap, type YAMLSeq } from "yaml";
+import { type Document, isScalar, type Node, type YAMLMap, type YAMLSeq } from "yaml";
 import {
   compact,
-  flatten,
   inPlaceOf,
+  joinComments,
   keyOf,
+  leaveComment,
   owned,
-  pairNamed,
   parseConfig,
   removePair,
   rewrite,
@@ -15,18 +15,23 @@ import {
   update,
   valueOf,
 } from "./document.ts";
+import { routePair, routesOf, rulesOf, topLevel } from "./nodes.ts";
 import { type RulePlace, sameRoute, type WrittenRule } from "./outline.ts";
 import { sameName, valueNamed, type Values } from "./values.ts";
 
-/** Sets a top-level key, or removes it if `value` is undefined. */
-export function withSetting(text: string, name: string, value: unknown): string {
+/** Sets a top-level key, or removes it if `value` is undefined. `from` is what it was read as, if not as written. */
+export function withSetting(text: string, name: string, value: unknown, from?: unknown): string {
   return rewrite(text, (doc, root) => {
     const pair = topLevel(doc, root, name);
     if (value === undefined) removePair(doc, root, pair);
-    else if (pair) pair.value = update(doc, pair.value, valueOf(doc, pair.value), value);
+    else if (pair) pair.value = update(doc, pair.value, from ?? valueOf(doc, pair.value), value);
     else {
       const firstList = root.items.findIndex((item) => ["global", "routes"].some((key) => sameName(keyOf(item), key)));
-      root.items.splice(firstList > 0 ? firstList : root.items.length, 0, doc.createPair(name, value));
+      root.items.splice(
+        firstList > 0 ? firstList : root.items.length,
+        0,
+        doc.createPair(name, value, { aliasDuplicateObjects: false }),
+      );
     }
   });
 }
@@ -48,8 +53,8 @@ export function withRule(text: string, old: WrittenRule | undefined, route: stri
       const pair = routePair(routesOf(doc, root), old.route)!;
       pair.key = inPlaceOf(pair.key, doc.createNode(route));
     } else {
-      const moved = standalone(doc, rule);
-      takeOut(doc, root, old);
+      const moved = standalone(doc, rule) as Node;
+      moved.commentBefore = joinComments(takeOut(doc, root, old), moved.commentBefore);
       rulesOf(doc, root, route).items.push(moved);
     }
   });
@@ -91,7 +96,8 @@ export function withPreset(text: string, preset: string, on: boolean): string {
   });
 }
 
-function takeOut(doc: Document, root: YAMLMap, { route, index }: RulePlace): void {
+/** A route goes with its last rule, and this then gives the route's comment. */
+function takeOut(doc: Document, root: YAMLMap, { route, index }: RulePlace): string | undefined {
   const list = rulesOf(doc, root, route);
   unshare(doc, list.items[index], { deep: true });
   list.items.splice(index, 1);
@@ -99,8 +105,12 @@ function takeOut(doc: Document, root: YAMLMap, { route, index }: RulePlace): voi
   list.flow = true;
   if (route === null) return;
   const routes = routesOf(doc, root);
-  routes.items.splice(routes.items.indexOf(routePair(routes, route)!), 1);
+  const at = routes.items.indexOf(routePair(routes, route)!);
+  const key = routes.items.splice(at, 1)[0].key as Node;
+  // The parser may have put the next route's comment there.
+  leaveComment(routes, at, list.comment);
   routes.flow ||= routes.items.length === 0;
+  return joinComments(key.commentBefore, key.comment, list.commentBefore);
 }
 
 /** Comments move with their items, and blank lines stay where they were. */
@@ -111,49 +121,4 @@ function swap<Item>(doc: Document, items: Item[], a: number, b: number, nodesOf:
   const [first, second] = [a, b].map((index) => nodesOf(items[index])[0] as Node);
   [first.spaceBefore, second.spaceBefore] = [second.spaceBefore, first.spaceBefore];
   [items[a], items[b]] = [items[b], items[a]];
-}
-
-function topLevel(doc: Document, root: YAMLMap, name: string): Pair | undefined {
-  if (pairNamed(root, "<<") && valueNamed(valueOf(doc, root), name) !== undefined) flatten(doc, root);
-  return pairNamed(root, name);
-}
-
-function added(doc: Document, map: YAMLMap, key: string): Pair {
-  const pair = doc.createPair(key, null);
-  map.items.push(pair);
-  return pair;
-}
-
-function routePair(routes: YAMLMap, route: string): Pair | undefined {
-  return routes.items.find((pair) => keyOf(pair) === route) ??
-    routes.items.find((pair) => sameRoute(keyOf(pair), route));
-}
-
-function routesOf(doc: Document, root: YAMLMap): YAMLMap {
-  const pair = topLevel(doc, root, "routes") ?? added(doc, root, "routes");
-  const node = owned(doc, pair.value);
-  const routes = pair.value = isMap(node) ? node : inPlaceOf(node, doc.createNode({}) as YAMLMap);
-  flatten(doc, routes);
-  return opened(routes, routes.items[0]?.key);
-}
-
-function rulesOf(doc: Document, root: YAMLMap, route: string | null): YAMLSeq {
-  const parent = route === null ? root : routesOf(doc, root);
-  const found = route === null ? topLevel(doc, root, "global") : routePair(parent, route);
-  const pair = found ?? added(doc, parent, route ?? "global");
-  let list = owned(doc, pair.value);
-  if (valueOf(doc, list) === null) list = inPlaceOf(list, doc.createNode([]));
-  else if (!isSeq(list)) list = doc.createNode([list]);
-  return opened(pair.value = list as YAMLSeq, (list as YAMLSeq).items[0]);
-}
-
-/** Readies a collection for edits. The parser gives it the comment above its first item, which belongs to that item. */
-function opened<List extends YAMLMap | YAMLSeq>(list: List, first: unknown): List {
-  if (list.items.length === 0) {
-    list.flow = false;
-    [list.commentBefore, list.comment] = [list.commentBefore ?? list.comment, undefined];
-  } else if (isNode(first) && list.commentBefore && !first.commentBefore) {
-    [first.commentBefore, list.commentBefore] = [list.commentBefore, undefined];
-  }
-  return list;
 }

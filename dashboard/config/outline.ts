@@ -1,8 +1,9 @@
 // The rules of a config's text, as far as they can be read without the proxy. Judging them is left to the proxy.
 import type { Catalog } from "../../src/api.ts";
-import { parseConfig } from "./document.ts";
+import { inWords } from "../parts/format.ts";
+import { readValue } from "./document.ts";
 import { type Schema, underOwnNames } from "./schema.ts";
-import { asList, isValues, valueNamed, type Values } from "./values.ts";
+import { asList, bareName, isValues, valueNamed, type Values } from "./values.ts";
 
 export interface RulePlace {
   /** The route's key as written; null for a global rule. */
@@ -25,14 +26,18 @@ export const RULE_KEYS = ["name", "when", "enabled"];
 export function outline(text: string, { faults, when }: Catalog): RuleGroup[] {
   const properties: Record<string, Schema> = { name: {}, enabled: {}, when };
   for (const { name, schema } of faults) properties[name] = schema;
+  return groupsOf(readValue(text), { properties });
+}
+
+/** The global rules, then each route's. Without a rule's schema, options stay as they were spelt. */
+export function groupsOf(config: unknown, rule: Schema = {}): RuleGroup[] {
   const group = (route: string | null, list: unknown): RuleGroup => ({
     route,
     rules: asList(list).map((written, index) => {
-      const value = underOwnNames({ properties }, typeof written === "string" ? { [written]: null } : written);
+      const value = underOwnNames(rule, typeof written === "string" ? { [written]: null } : written);
       return { route, index, value: isValues(value) ? value : {} };
     }),
   });
-  const config = parseConfig(text).toJS({ maxAliasCount: 10_000 });
   const routes = valueNamed(config, "routes");
   return [
     group(null, valueNamed(config, "global")),
@@ -41,11 +46,15 @@ export function outline(text: string, { faults, when }: Catalog): RuleGroup[] {
 }
 
 export function faultsOf(rule: Values): string[] {
-  return Object.keys(rule).filter((key) => !RULE_KEYS.includes(key));
+  return Object.keys(rule).filter((key) => !RULE_KEYS.includes(bareName(key)));
+}
+
+export function titleOf(rule: Values): string {
+  return String(valueNamed(rule, "name") ?? (faultsOf(rule).map(inWords).join(", ") || "Empty rule"));
 }
 
 export function isEnabled(rule: Values): boolean {
-  return !/^(false|no|off)$/i.test(String(rule.enabled).trim());
+  return !/^(false|no|off)$/i.test(String(valueNamed(rule, "enabled")).trim());
 }
 
 /** The proxy reports `get  /x` as `GET /x`. */

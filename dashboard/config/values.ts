@@ -1,13 +1,25 @@
 export type Values = Record<string, unknown>;
 
-export function isValues(value: unknown): value is Values {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+/** A number that a double would round or respell, such as a long id, `1.10` or `007`. The proxy reads its digits. */
+export class Numeral {
+  constructor(readonly digits: string) {}
+
+  toString(): string {
+    return this.digits;
+  }
 }
 
-/** Whether two names are one to the proxy, which ignores case, `-` and `_`. */
+export function isValues(value: unknown): value is Values {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Numeral);
+}
+
+/** The proxy ignores case, `-` and `_` in a name. */
+export function bareName(name: string): string {
+  return name.replaceAll(/[_-]/g, "").toLowerCase();
+}
+
 export function sameName(a: string, b: string): boolean {
-  const bare = (name: string): string => name.replaceAll(/[_-]/g, "").toLowerCase();
-  return bare(a) === bare(b);
+  return bareName(a) === bareName(b);
 }
 
 export function valueNamed(values: unknown, name: string): unknown {

@@ -2,11 +2,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { outside, type Problem, under } from "../config/issues.ts";
-import { objectForm, type Schema } from "../config/schema.ts";
-import { isValues, sameName, withMember } from "../config/values.ts";
-import { Button } from "../parts/button.tsx";
+import { entrySchema, objectForm, type Schema } from "../config/schema.ts";
+import { asList, isValues, sameName, withMember } from "../config/values.ts";
 import { inWords } from "../parts/format.ts";
 import { Field, Hint, Problems, type Wiring } from "./field.tsx";
+import { AddRow, RemoveRow, replaced, type Row, rowsOf } from "./rows.tsx";
 import { fromText, isMultiline, toText } from "./text.ts";
 
 interface Props {
@@ -61,8 +61,9 @@ export function Options({ schema, value, problems, onChange }: Props): VNode {
   );
 }
 
-function Option(props: NamedProps): VNode {
+export function Option(props: NamedProps): VNode {
   if (objectForm(props.schema)) return <Group {...props} />;
+  if (entrySchema(props.schema)) return <Entries {...props} />;
   return isValues(props.schema.additionalProperties) ? <Pairs {...props} /> : <Single {...props} />;
 }
 
@@ -142,24 +143,66 @@ function Group({ label, schema, value, problems, onChange }: NamedProps): VNode 
   );
 }
 
-interface PairRow {
-  id: number;
-  name: string;
-  item: unknown;
+/** A list, or a map of the user's own names, whose entries have options of their own. */
+function Entries({ label, schema, value, problems, onChange }: NamedProps): VNode {
+  const isList = schema.items !== undefined;
+  const [rows, setRows] = useState(() => rowsOf(isList ? { ...asList(value) } : value));
+  const used = (all: Row[]): Row[] => all.filter(({ name, item }) => item !== undefined || !isList && name.trim());
+  const commit = (next: Row[]): void => {
+    setRows(next);
+    const entries = used(next).map(({ name, item }) => [name.trim(), item ?? {}]);
+    onChange(entries.length === 0 ? undefined : isList ? entries.map(([, item]) => item) : Object.fromEntries(entries));
+  };
+  const keys = rows.map((row) => isList ? String(used(rows).indexOf(row)) : row.name.trim());
+  return (
+    <fieldset class="wide pairs">
+      <legend>{label}</legend>
+      <Hint text={schema.description} />
+      {rows.map((row, i) => (
+        <div class="card entry" key={row.id} role="group" aria-label={`${label} ${i + 1}`}>
+          <div class="stack">
+            {!isList && (
+              <Field
+                label="Name"
+                required
+                problems={replaced(keys, i)}
+                control={(wiring) => (
+                  <input
+                    {...wiring}
+                    spellcheck={false}
+                    autocapitalize="off"
+                    value={row.name}
+                    onInput={(event) => commit(rows.with(i, { ...row, name: event.currentTarget.value }))}
+                  />
+                )}
+              />
+            )}
+            <Options
+              schema={entrySchema(schema)!}
+              value={row.item}
+              problems={under(problems, keys[i])}
+              onChange={(item) => commit(rows.with(i, { ...row, item }))}
+            />
+          </div>
+          <RemoveRow label={label} index={i} onClick={() => commit(rows.toSpliced(i, 1))} />
+        </div>
+      ))}
+      <Problems problems={outside(problems, keys)} named />
+      <AddRow label={label} rows={rows} onAdd={setRows} />
+    </fieldset>
+  );
 }
 
 /** A map whose names are the user's own, such as headers. */
 function Pairs({ label, schema, value, problems, onChange }: NamedProps): VNode {
-  const [rows, setRows] = useState<PairRow[]>(() =>
-    Object.entries(isValues(value) ? value : {}).map(([name, item], id) => ({ id, name, item }))
-  );
-  const commit = (next: PairRow[]): void => {
+  const [rows, setRows] = useState(() => rowsOf(value));
+  const commit = (next: Row[]): void => {
     setRows(next);
     const used = next.filter(({ name, item }) => name.trim() || item !== undefined);
     const entries = used.map(({ name, item }) => [name.trim(), item === undefined ? "" : item]);
     onChange(used.length > 0 ? Object.fromEntries(entries) : undefined);
   };
-  const change = (row: PairRow, part: Partial<PairRow>): void =>
+  const change = (row: Row, part: Partial<Row>): void =>
     commit(rows.map((other) => other === row ? { ...row, ...part } : other));
   const names = rows.map(({ name }) => name.trim());
   return (
@@ -167,10 +210,7 @@ function Pairs({ label, schema, value, problems, onChange }: NamedProps): VNode 
       <legend>{label}</legend>
       <Hint text={schema.description} />
       {rows.map((row, i) => {
-        const own = under(problems, names[i]);
-        if (names[i] && names.lastIndexOf(names[i]) > i) {
-          own.push({ path: [], message: "a later row with this name replaces this one" });
-        }
+        const own = [...under(problems, names[i]), ...replaced(names, i)];
         return (
           <div class="pair" key={row.id}>
             <input
@@ -189,24 +229,13 @@ function Pairs({ label, schema, value, problems, onChange }: NamedProps): VNode 
               onChange={(item) => change(row, { item })}
               wiring={{ "aria-label": `${label}: value ${i + 1}` }}
             />
-            <Button
-              icon="close"
-              look="quiet"
-              label={`${label}: remove row ${i + 1}`}
-              onClick={() => commit(rows.toSpliced(i, 1))}
-            />
+            <RemoveRow label={label} index={i} onClick={() => commit(rows.toSpliced(i, 1))} />
             <Problems problems={own} />
           </div>
         );
       })}
       <Problems problems={outside(problems, names)} named />
-      <Button
-        icon="plus"
-        label={`${label}: add a row`}
-        onClick={() => setRows([...rows, { id: (rows.at(-1)?.id ?? 0) + 1, name: "", item: undefined }])}
-      >
-        Add
-      </Button>
+      <AddRow label={label} rows={rows} onAdd={setRows} />
     </fieldset>
   );
 }

@@ -3,24 +3,21 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { withRule } from "../config/edits.ts";
 import { outside, sortIssues, under } from "../config/issues.ts";
 import { faultsOf, type RulePlace, sameRoute, type WrittenRule } from "../config/outline.ts";
-import { underOwnNames } from "../config/schema.ts";
-import { type Values, withMember } from "../config/values.ts";
+import { sameValue, type Values, withMember } from "../config/values.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
-import { inWords } from "../parts/format.ts";
 import { IssueList } from "../parts/issue_list.tsx";
 import { useSettled } from "../parts/use_settled.ts";
 import { ruleForm, type RuleFormStart } from "../rules/open.ts";
 import { messageOf } from "../state/api.ts";
-import { applyEdit } from "../state/changes.ts";
 import { check, useCheck } from "../state/check.ts";
-import { setDraft } from "../state/draft.ts";
 import { entries } from "../state/journal.ts";
-import { lane } from "../state/place.ts";
 import { catalog } from "../state/proxy.ts";
 import { routeFor } from "../traffic/route_for.ts";
+import { FaultCard, firstOptions } from "./fault_card.tsx";
 import { FaultPicker } from "./fault_picker.tsx";
-import { Field, Hint, Problems } from "./field.tsx";
+import { Field, Problems } from "./field.tsx";
+import { finishForm, focusIn } from "./lifecycle.ts";
 import { Options } from "./options.tsx";
 
 /** How much recent traffic is searched for routes to suggest. */
@@ -65,25 +62,24 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const preview = useMemo(() => written(start, settled), [settled]);
   const checked = useCheck(preview.text);
   const problems = sortIssues(checked?.issues ?? [], preview);
-  const sentence = checked?.rules.find((rule) => sameRoute(rule.route, preview.route) && rule.index === preview.index)
-    ?.sentence;
+  const summary = checked?.rules.find((rule) => sameRoute(rule.route, preview.route) && rule.index === preview.index);
+  const sentence = summary?.sentence;
+  const warnings = checked?.warnings.filter((warning) => summary && warning.includes(summary.id)) ?? [];
   const { failure } = preview;
   const suggestions = useMemo(() => {
     const seen = entries.peek().slice(-SUGGESTING_ENTRIES).map(routeFor);
     return [...new Set([...groups.flatMap((group) => group.route ?? []), ...seen])];
   }, []);
 
-  const focus = (selector: string): void => {
-    const control = body.current?.querySelector<HTMLElement>(selector);
-    control?.closest("details")?.setAttribute("open", "");
-    control?.focus();
-    if (control instanceof HTMLInputElement) control.select();
-  };
   useEffect(() => {
-    if (!isPicking) focus(".fault:last-of-type :is(input, select, textarea)");
+    if (!isPicking) focusIn(body.current, ".fault:last-of-type :is(input, select, textarea)");
   }, [isPicking]);
 
   const set = (key: string, item: unknown): void => setValue((now) => withMember(now, key, item));
+  const moveUp = (name: string, before: string): void => {
+    const keys = Object.keys(value).map((key) => key === name ? before : key === before ? name : key);
+    setValue(Object.fromEntries(keys.map((key) => [key, value[key]])));
+  };
   const close = (): void => void (ruleForm.value = undefined);
   const save = async (asDraft: boolean): Promise<void> => {
     const { text, index } = settled === typed ? preview : written(start, typed);
@@ -93,11 +89,9 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
     const found = sortIssues((await check(text).catch(() => undefined))?.issues ?? [], { route, index });
     if (found.rule.length + found.route.length > 0) {
       setSaving(false);
-      return focus("[aria-invalid=true]");
+      return focusIn(body.current, "[aria-invalid=true]");
     }
-    const edit = { text, base: from.base };
-    if (asDraft || start.lane !== lane.value) setDraft(edit, start.lane);
-    else if (text !== from.text) await applyEdit(old ? "Rule changed" : "Rule added", edit);
+    await finishForm(start, old ? "Rule changed" : "Rule added", text, asDraft);
     close();
   };
 
@@ -115,6 +109,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   return (
     <Dialog
       title={old ? "Edit the rule" : "Add a rule"}
+      isFilled={route !== start.route || !sameValue(value, old?.value ?? {})}
       onClose={close}
       onSubmit={() => save(joinsDraft)}
       footer={footer}
@@ -152,37 +147,25 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
           />
         </div>
         <datalist id="known-routes">{suggestions.map((item) => <option key={item} value={item} />)}</datalist>
-        {faults.map((name) => {
-          const fault = known.find((candidate) => candidate.name === name);
-          return (
-            <section key={name} class="card fault" aria-label={inWords(name)}>
-              <div class="fault-head">
-                <div>
-                  <h3>{inWords(name)}</h3>
-                  <Hint text={fault?.description} />
-                </div>
-                <Button
-                  icon="trash"
-                  look="quiet"
-                  label={`Remove ${inWords(name)}`}
-                  onClick={() => set(name, undefined)}
-                />
-              </div>
-              <Options
-                schema={fault?.schema ?? {}}
-                value={value[name]}
-                problems={under(problems.rule, name)}
-                onChange={(options) => set(name, options ?? {})}
-              />
-            </section>
-          );
-        })}
+        {faults.map((name, i) => (
+          <FaultCard
+            key={name}
+            name={name}
+            fault={known.find((candidate) => candidate.name === name)}
+            value={value[name]}
+            problems={under(problems.rule, name)}
+            onChange={(options) => set(name, options ?? {})}
+            onRemove={() => set(name, undefined)}
+            onMoveUp={i > 0 ? () => moveUp(name, faults[i - 1]) : undefined}
+          />
+        ))}
+        {warnings.map((warning) => <p key={warning} class="note warn">{warning}.</p>)}
         {isPicking
           ? (
             <FaultPicker
               faults={known.filter(({ name }) => !faults.includes(name))}
-              onPick={({ name, schema, example }) => {
-                set(name, underOwnNames(schema, example ?? {}));
+              onPick={(fault) => {
+                set(fault.name, firstOptions(fault));
                 setWantsAnother(false);
               }}
             />

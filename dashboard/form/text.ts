@@ -1,6 +1,7 @@
 // Between what is typed into a field and the value that the config holds.
+import { readValue } from "../config/document.ts";
 import type { Schema } from "../config/schema.ts";
-import { asList } from "../config/values.ts";
+import { asList, isValues, Numeral } from "../config/values.ts";
 
 function isData(schema: Schema): boolean {
   return schema["x-kind"] === "data" || schema.type === "object" || !schema.type && !schema["x-kind"] ||
@@ -17,21 +18,33 @@ export function toText(schema: Schema, value: unknown): string {
   if (isData(schema)) {
     return value !== "" && fromText(schema, String(value)) === value && typeof value === "string"
       ? value
-      : JSON.stringify(value);
+      : asJson(value);
   }
   return asList(value).join(schema["x-kind"] === "lines" ? "\n" : ", ");
+}
+
+/** With every digit of its numbers. */
+function asJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(asJson)}]`;
+  if (isValues(value)) return `{${Object.entries(value).map(([key, item]) => `${asJson(key)}:${asJson(item)}`)}}`;
+  if (!(value instanceof Numeral)) return JSON.stringify(value);
+  return isJson(value.digits) ? value.digits : JSON.stringify(Number(value.digits));
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Spellings such as `1.5s` stay as text: the proxy reads them, and says what is wrong with the rest. */
 export function fromText(schema: Schema, text: string): unknown {
   if (text.trim() === "") return undefined;
-  if (isData(schema)) {
-    try {
-      return JSON.parse(text);
-    } catch {
-      return text;
-    }
-  }
+  // JSON is YAML, whose reader keeps a number's digits. It is only stricter about white space between tokens.
+  if (isData(schema)) return isJson(text) ? readValue(text.trim().replaceAll(/[\t\r\n]/g, " ")) : text;
   if (schema.type === "array") {
     return text.split(",").map((item) => fromText(schema.items ?? {}, item.trim())).filter((item) =>
       item !== undefined

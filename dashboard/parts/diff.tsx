@@ -5,6 +5,11 @@ import { useMemo } from "preact/hooks";
 const TIMEOUT_MS = 1000;
 const LOOKS: Record<string, string> = { "+": "added", "-": "removed" };
 
+/** A text with nothing to compare it to. */
+export function Listing({ text, label }: { text: string; label: string }): VNode {
+  return <code class="diff listing" role="group" aria-label={label} tabIndex={0}>{text}</code>;
+}
+
 export function Diff({ from, to, label }: { from: string; to: string; label: string }): VNode {
   const hunks = useMemo(() => {
     const [before, after] = [from, to].map((text) => text && text.replaceAll("\r\n", "\n").replace(/\n?$/, "\n"));

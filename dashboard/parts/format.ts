@@ -16,6 +16,17 @@ export function duration(ms: number): string {
   return ms < 3_600_000 ? `${Math.round(ms / 60_000)} min` : `${Number((ms / 3_600_000).toFixed(1))} h`;
 }
 
+/** As a clock shows it: `4:05`, `23:59:59`. */
+export function countdown(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const [hours, rest] = [Math.floor(seconds / 3600), new Date(seconds * 1000).toISOString().slice(14, 19)];
+  return hours > 0 ? `${hours}:${rest}` : rest.replace(/^0/, "");
+}
+
+export function shortList(phrases: string[]): string {
+  return phrases.length > 4 ? `${phrases.slice(0, 3).join(", ")} and ${phrases.length - 3} more` : phrases.join(", ");
+}
+
 export function timeOfDay(at: string | number): string {
   return clock.format(new Date(at));
 }

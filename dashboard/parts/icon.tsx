@@ -6,6 +6,7 @@ const PATHS = {
   close: "m4 4 8 8m0-8-8 8",
   up: "M8 13V3M4 7l4-4 4 4",
   down: "M8 3v10M4 9l4 4 4-4",
+  undo: "M5.5 3 2.5 6l3 3M2.5 6H10a3.5 3.5 0 0 1 0 7H7",
   pause: "M5.5 3.5v9m5-9v9",
   play: "M5 3v10l8-5z",
   trash: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.5 9h7l.5-9",

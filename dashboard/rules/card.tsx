@@ -3,11 +3,11 @@ import { useEffect, useRef } from "preact/hooks";
 import type { RuleSummary, Stats } from "../../src/api.ts";
 import { withoutRule, withRule, withRuleMoved } from "../config/edits.ts";
 import type { Problem } from "../config/issues.ts";
-import { faultsOf, isEnabled, outline, type WrittenRule } from "../config/outline.ts";
+import { faultsOf, isEnabled, outline, titleOf, type WrittenRule } from "../config/outline.ts";
 import { withMember } from "../config/values.ts";
 import { Problems } from "../form/field.tsx";
 import { Button, Switch } from "../parts/button.tsx";
-import { count, inWords } from "../parts/format.ts";
+import { count } from "../parts/format.ts";
 import { quickEdit } from "../state/changes.ts";
 import { showOnly } from "../state/journal.ts";
 import { go } from "../state/place.ts";
@@ -30,21 +30,10 @@ export function identityOf({ value }: WrittenRule): string {
   return JSON.stringify(value.name ?? withMember(value, "enabled", undefined));
 }
 
-/** Runs an edit, and keeps the keyboard's place if the edit moved or removed the control that had it. */
-export async function keepingFocus(edit: Promise<void>): Promise<void> {
-  const control = document.activeElement as HTMLElement;
-  await edit;
-  requestAnimationFrame(() => {
-    if (document.activeElement === document.body) {
-      (control.isConnected ? control : document.querySelector("main"))?.focus();
-    }
-  });
-}
-
 export function Card({ rule, isLast, summary, counts, isDrafted, problems }: Props): VNode {
   const card = useRef<HTMLLIElement>(null);
   const faults = faultsOf(rule.value);
-  const title = String(rule.value.name ?? (faults.map(inWords).join(", ") || "Empty rule"));
+  const title = titleOf(rule.value);
   const enabled = isEnabled(rule.value);
   const approximated = running.value?.approximated.filter((item) => item.rule === summary?.id) ?? [];
 
@@ -61,12 +50,12 @@ export function Card({ rule, isLast, summary, counts, isDrafted, problems }: Pro
 
   // An earlier click may have moved the rule by the time that this one has its turn.
   const edit = (what: string, change: (text: string, now: WrittenRule) => string): Promise<void> =>
-    keepingFocus(quickEdit(`“${title}” ${what}`, (text) => {
+    quickEdit(`“${title}” ${what}`, (text) => {
       const rules = outline(text, catalog.value!).find(({ route }) => route === rule.route)?.rules ?? [];
       const now = [rules[rule.index], ...rules].find((other) => other && identityOf(other) === identityOf(rule));
       if (!now) throw new Error(`“${title}” is no longer there.`);
       return change(text, now);
-    }));
+    });
   const flip = (on: boolean): unknown =>
     edit(
       on ? "is on" : "is off",

@@ -15,7 +15,8 @@ import { type Check, useCheck } from "../state/check.ts";
 import { draft, shownText } from "../state/draft.ts";
 import { go } from "../state/place.ts";
 import { catalog, health, running, stats } from "../state/proxy.ts";
-import { Card, identityOf, keepingFocus } from "./card.tsx";
+import { lastStep, undo } from "../state/undo.ts";
+import { Card, identityOf } from "./card.tsx";
 import { openRuleForm } from "./open.ts";
 import { Presets } from "./presets.tsx";
 
@@ -44,6 +45,7 @@ export function RulesView(): VNode {
       </Empty>
     );
   }
+  const step = lastStep.value;
   const filled = groups.filter(({ rules }) => rules.length > 0);
   return (
     <div class="page rules">
@@ -54,11 +56,22 @@ export function RulesView(): VNode {
             draft.value ? "joins your draft" : "takes effect at once"
           }.`}
         >
-          <Button icon="plus" look="primary" onClick={() => openRuleForm({ route: null })}>Add a rule</Button>
+          <div class="actions">
+            <Button
+              icon="undo"
+              label={step ? `Undo: ${step.what}` : "Nothing to undo"}
+              off={!step}
+              onClick={() => undo(step!)}
+            />
+            <Button icon="plus" look="primary" onClick={() => openRuleForm({ route: null })}>Add a rule</Button>
+          </div>
         </PageHead>
         {filled.length === 0 && (
           <Empty icon="bolt" title="No rules yet">
-            <p>Every request passes through untouched. Add a rule, or start from a preset.</p>
+            <p>
+              {draft.value ? "Your draft has none." : "Requests here pass through untouched."}{" "}
+              Add a rule, or start from a preset.
+            </p>
           </Empty>
         )}
         {filled.slice(0, limit).map((group) => (
@@ -97,8 +110,7 @@ function Group({ group: { route, rules }, checked, isFirst, isLast }: GroupProps
   const live = here(stats.value?.version === running.value?.version ? stats.value?.rules : []);
   const summaries = draft.value || checked ? here(checked?.rules) : live;
   const issues = checked?.issues ?? [];
-  const move = (by: number) => (): unknown =>
-    keepingFocus(quickEdit(`${name} moved`, (text) => withRouteMoved(text, route!, by)));
+  const move = (by: number) => (): unknown => quickEdit(`${name} moved`, (text) => withRouteMoved(text, route!, by));
   const identities = rules.map(identityOf);
   return (
     <section class="group" aria-label={name}>

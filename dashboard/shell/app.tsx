@@ -1,13 +1,13 @@
 import type { FunctionComponent, VNode } from "preact";
 import { RuleForm } from "../form/rule_form.tsx";
-import { Button } from "../parts/button.tsx";
+import { SettingForm, settingForm } from "../form/setting_form.tsx";
 import { Empty } from "../parts/empty.tsx";
 import { ruleForm } from "../rules/open.ts";
 import { RulesView } from "../rules/view.tsx";
 import { changesUnderWay } from "../state/changes.ts";
 import { connection, refusal } from "../state/connection.ts";
 import { draft, isReviewing } from "../state/draft.ts";
-import { go, lane, type Tab, tab } from "../state/place.ts";
+import { lane, type Tab, tab } from "../state/place.ts";
 import { catalog, running } from "../state/proxy.ts";
 import { TrafficView } from "../traffic/view.tsx";
 import { HistoryView } from "../views/history.tsx";
@@ -16,6 +16,7 @@ import { VerdictView } from "../views/verdict.tsx";
 import { YamlView } from "../yaml/view.tsx";
 import { Banners } from "./banners.tsx";
 import { DraftBar } from "./draft_bar.tsx";
+import { GoneLane, LeaveLane } from "./gone_lane.tsx";
 import { Header } from "./header.tsx";
 import { Review } from "./review.tsx";
 import { Toast } from "./toast.tsx";
@@ -41,6 +42,7 @@ export function App(): VNode {
       </main>
       {draft.value && <DraftBar draft={draft.value} />}
       {ruleForm.value && <RuleForm start={ruleForm.value} />}
+      {settingForm.value && <SettingForm start={settingForm.value} />}
       {isReviewing.value && draft.value && running.value && <Review draft={draft.value} current={running.value} />}
     </>
   );
@@ -49,12 +51,12 @@ export function App(): VNode {
 function Content(): VNode {
   const state = connection.value;
   if (state === "locked") return <TokenPrompt />;
-  if (state === "gone" && tab.value === "lanes") return <LanesView />;
-  if (state === "gone" || state === "refused") {
+  if (state === "gone") return tab.value === "lanes" ? <LanesView /> : <GoneLane />;
+  if (state === "refused") {
     return (
-      <Empty icon="alert" title={state === "gone" ? "This lane is gone" : "The proxy refused the dashboard"}>
+      <Empty icon="alert" title="The proxy refused the dashboard">
         <p>{refusal.value}.</p>
-        {lane.value && <Button onClick={() => go(tab.value, "")}>Go to the default rules</Button>}
+        {lane.value && <LeaveLane />}
       </Empty>
     );
   }

@@ -1,11 +1,14 @@
 import type { VNode } from "preact";
+import { openSettingForm } from "../form/setting_form.tsx";
 import { Button, Switch } from "../parts/button.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { browsedLane } from "../state/browsing.ts";
 import { switchChaos } from "../state/changes.ts";
 import { type Connection, connection } from "../state/connection.ts";
-import { draft } from "../state/draft.ts";
+import { draft, draftedLanes } from "../state/draft.ts";
 import { go, lane, linkTo, type Tab, tab, TABS } from "../state/place.ts";
-import { chaosIsOn, lanes, running, verdict } from "../state/proxy.ts";
+import { chaosIsOn, file, health, lanes, running, verdict } from "../state/proxy.ts";
+import { FileState } from "./file_state.tsx";
 import { flipTheme } from "./theme.ts";
 
 const STATES: Record<Connection, string> = {
@@ -19,7 +22,9 @@ const STATES: Record<Connection, string> = {
 
 export function Header(): VNode {
   const config = running.value;
-  const ids = new Set([...lanes.value?.lanes.map(({ id }) => id) ?? [], ...lane.value ? [lane.value] : []]);
+  // A lane that has gone stays within reach while it has a draft.
+  const ids = new Set([...lanes.value?.lanes.map(({ id }) => id) ?? [], ...draftedLanes.value, lane.value]);
+  ids.delete("");
   return (
     <header>
       <div class="masthead">
@@ -44,9 +49,26 @@ export function Header(): VNode {
           {config && (
             <>
               <a class="version" href={linkTo("history")}>Version {config.version}</a>
-              <p class="fact target" title={config.target ?? undefined}>
-                <span>Target</span> <code>{config.target}</code>
-              </p>
+              <button
+                type="button"
+                class="fact target"
+                title="Change the target"
+                onClick={() => openSettingForm("target")}
+              >
+                <span>Target</span> <code title={config.target ?? undefined}>{config.target ?? "none"}</code>
+                <Icon name="edit" />
+              </button>
+              {!lane.value && health.value?.listener === "socket" && (
+                <button
+                  type="button"
+                  class="fact target"
+                  title="Change the services"
+                  onClick={() => openSettingForm("services")}
+                >
+                  <span>Services</span> <code>{Object.keys(config.config.services ?? {}).length}</code>
+                  <Icon name="edit" />
+                </button>
+              )}
               <p class="fact" title={String(config.seed)}>
                 <span>Seed</span> <code>{config.seed}</code>
               </p>
@@ -62,7 +84,18 @@ export function Header(): VNode {
           <Button icon="theme" look="quiet" label="Switch between light and dark" onClick={flipTheme} />
         </div>
       </div>
-      {lanes.value && <Tabs />}
+      {lanes.value && (
+        <div class="subhead">
+          <Tabs />
+          <div class="standing">
+            <a class="fact" href={linkTo("lanes")} title="The lane that this browser's requests to the proxy go to">
+              <span>This browser is in</span>{" "}
+              <b class={browsedLane.value && "badge warn"}>{browsedLane.value || "Default"}</b>
+            </a>
+            {config && !lane.value && file.value?.path && <FileState status={file.value} version={config.version} />}
+          </div>
+        </div>
+      )}
     </header>
   );
 }

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { CurrentConfig } from "../../src/api.ts";
-import { merge } from "../config/merge.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Diff } from "../parts/diff.tsx";
@@ -9,8 +8,10 @@ import { IssueList } from "../parts/issue_list.tsx";
 import { messageOf } from "../state/api.ts";
 import { applyDraft, changesUnderWay } from "../state/changes.ts";
 import { useCheck } from "../state/check.ts";
-import { type Draft, isReviewing, setDraft } from "../state/draft.ts";
+import { type Draft, isReviewing, whyBehind } from "../state/draft.ts";
+import { changeDraft } from "../state/undo.ts";
 import { jumpTo } from "../yaml/jump.ts";
+import { MergeDialog } from "./merge_dialog.tsx";
 
 const close = (): void => void (isReviewing.value = false);
 
@@ -29,7 +30,7 @@ function Changes({ draft, current }: Props): VNode {
   const checked = useCheck(draft.text);
   const [failure, setFailure] = useState<string>();
   const issues = checked?.issues ?? [];
-  const apply = (): unknown => applyDraft(current.version).catch((error) => setFailure(messageOf(error)));
+  const apply = (): unknown => applyDraft(current).catch((error) => setFailure(messageOf(error)));
   const footer = (
     <>
       <Button onClick={close}>Keep editing</Button>
@@ -47,30 +48,15 @@ function Changes({ draft, current }: Props): VNode {
 }
 
 function Conflict({ draft, current }: Props): VNode {
-  const merged = useMemo(() => merge(draft.base, draft.text, current.yaml), [draft, current]);
-  const goOnWith = (text: string): void => setDraft({ text, base: current.yaml });
-  const footer = (
-    <>
-      <Button onClick={close}>Keep editing</Button>
-      <Button onClick={() => goOnWith(draft.text)}>Use only mine</Button>
-      {merged !== undefined && <Button submit look="primary">Merge both</Button>}
-    </>
-  );
   return (
-    <Dialog
-      title="Someone else got there first"
+    <MergeDialog
+      title="The rules changed while you were editing"
+      note={`${whyBehind(current)} Your draft is kept, and has not been applied.`}
+      mine={draft}
+      theirs={current.yaml}
+      closeLabel="Keep editing"
       onClose={close}
-      onSubmit={() => merged !== undefined && goOnWith(merged)}
-      footer={footer}
-    >
-      <p class="note warn">
-        Version {current.version} took effect while you were editing. Your draft is kept, and has not been applied.{" "}
-        {merged === undefined && "You both changed the same lines, so the two cannot be merged."}
-      </p>
-      <h3>Their change</h3>
-      <Diff from={draft.base} to={current.yaml} label="Their change" />
-      <h3>Your change</h3>
-      <Diff from={draft.base} to={draft.text} label="Your change" />
-    </Dialog>
+      onMerged={(text) => changeDraft("Draft merged", { text, base: current.yaml })}
+    />
   );
 }

@@ -1,12 +1,29 @@
+import { effect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Button } from "../parts/button.tsx";
-import { attempt, notice } from "../state/notice.ts";
+import { connection } from "../state/connection.ts";
+import { draft } from "../state/draft.ts";
+import { forgetError, notice } from "../state/notice.ts";
+import { lane, tab } from "../state/place.ts";
+import { undo } from "../state/undo.ts";
 
 const SHOWN_MS = 7000;
 
 const dismiss = (): void => void (notice.value = undefined);
 
+/** An error goes when the user moves on, or when its cause may have. */
+export function expireErrors(): void {
+  effect(() => {
+    tab.value, lane.value, draft.value;
+    forgetError();
+  });
+  effect(() => {
+    if (connection.value === "live") forgetError();
+  });
+}
+
+/** It has a row of its own, so that it covers nothing. */
 export function Toast(): VNode {
   const shown = notice.value;
   const region = useRef<HTMLDivElement>(null);
@@ -15,16 +32,13 @@ export function Toast(): VNode {
     const timer = setInterval(() => region.current?.matches(":hover, :focus-within") || dismiss(), SHOWN_MS);
     return () => clearInterval(timer);
   }, [shown]);
-  const undo = (): void => {
-    dismiss();
-    void attempt(() => shown?.undo?.());
-  };
+  const step = shown?.step;
   return (
     <div class="toasts" role="status" ref={region}>
       {shown && (
         <div class={`toast ${shown.isError ? "is-error" : ""}`}>
           <p>{shown.text}</p>
-          {shown.undo && <Button onClick={undo}>Undo</Button>}
+          {step?.canUndo() && <Button onClick={() => undo(step)}>Undo</Button>}
           <Button icon="close" look="quiet" label="Dismiss" onClick={dismiss} />
         </div>
       )}

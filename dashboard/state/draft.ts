@@ -1,8 +1,10 @@
 // Each lane's unapplied edit, which the rule cards and the YAML editor both show.
 import { computed, effect, signal } from "@preact/signals";
-import { hasToken } from "./api.ts";
+import type { CurrentConfig } from "../../src/api.ts";
+import { merge } from "../config/merge.ts";
 import { lane } from "./place.ts";
 import { running } from "./proxy.ts";
+import { store, stored } from "./storage.ts";
 
 export interface Draft {
   text: string;
@@ -12,12 +14,14 @@ export interface Draft {
 
 const KEY = "chaos-edge-drafts";
 
-const drafts = signal<ReadonlyMap<string, Draft>>(stored());
+const drafts = signal<ReadonlyMap<string, Draft>>(stored(KEY));
+
+export const draftedLanes = computed(() => [...drafts.value.keys()]);
 
 export const draft = computed(() => drafts.value.get(lane.value));
 /** The config that the user sees: the draft, or else the running one. */
 export const shownText = computed(() => draft.value?.text ?? running.value?.yaml ?? "");
-/** Whether someone else has changed the rules since the draft began. */
+/** Whether the rules have changed since the draft began. */
 export const isBehind = computed(() => !!draft.value && !!running.value && draft.value.base !== running.value.yaml);
 export const isReviewing = signal(false);
 
@@ -33,28 +37,30 @@ export function startingPoint(): Draft {
   return draft.value ?? { text: shownText.value, base: shownText.value };
 }
 
-function stored(): Map<string, Draft> {
+/** Joins an edit with the draft, which may have begun meanwhile. Gives false, and leaves the draft, if they clash. */
+export function keepAsDraft(edit: Draft, inLane: string): boolean {
+  const other = drafts.value.get(inLane) ?? edit;
   try {
-    return new Map(JSON.parse(sessionStorage.getItem(KEY) ?? "[]"));
+    const { text } = merge(edit.base, edit.text, other.text);
+    if (text !== undefined) setDraft({ text, base: other.base }, inLane);
+    return text !== undefined;
   } catch {
-    return new Map();
+    return false;
   }
 }
 
-/** A config behind a token stays out of storage, which pages browsed through the proxy can read. */
-function store(all: ReadonlyMap<string, Draft>): boolean {
-  try {
-    sessionStorage.removeItem(KEY);
-    if (all.size > 0 && !hasToken()) sessionStorage.setItem(KEY, JSON.stringify([...all]));
-    return all.size === 0 || !hasToken();
-  } catch {
-    return all.size === 0;
-  }
+/** What has changed the rules since the draft began. It could have been this user, so it names nobody. */
+export function whyBehind({ version, source }: CurrentConfig): string {
+  if (version === 1) return lane.value ? "The lane has since been made anew." : "The proxy has since restarted.";
+  if (source === "file") return `The config file has since been saved, and is version ${version}.`;
+  return source === "restore"
+    ? `A restore has since made version ${version}.`
+    : `Version ${version} has since been applied.`;
 }
 
 export function guardDrafts(): void {
   let isSafe = true;
-  effect(() => void (isSafe = store(drafts.value)));
+  effect(() => void (isSafe = store(KEY, drafts.value)));
   addEventListener("beforeunload", (event) => isSafe || event.preventDefault());
   // The running config has become the draft: an answer was lost, or someone made the same change.
   effect(() => {

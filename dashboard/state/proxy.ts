@@ -1,6 +1,15 @@
 // What the proxy last said about itself and the chosen lane.
 import { computed, type Signal, signal } from "@preact/signals";
-import type { Catalog, CurrentConfig, Health, LaneSummary, Stats, Verdict, Version } from "../../src/api.ts";
+import type {
+  Catalog,
+  CurrentConfig,
+  FileStatus,
+  Health,
+  LaneSummary,
+  Stats,
+  Verdict,
+  Version,
+} from "../../src/api.ts";
 import { json } from "./api.ts";
 import { lane } from "./place.ts";
 
@@ -46,6 +55,7 @@ export const health = remote<Health>("health");
 export const catalog = remote<Catalog>("faults");
 export const presets = remote<{ presets: Preset[] }>("presets");
 export const lanes = remote<{ lanes: LaneSummary[] }>("lanes");
+export const file = remote<FileStatus>("file");
 export const running = remote<CurrentConfig>("config", { perLane: true });
 export const stats = remote<Stats>("stats", { perLane: true });
 export const verdict = remote<Verdict>("verdict", { perLane: true });

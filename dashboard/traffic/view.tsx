@@ -7,6 +7,7 @@ import { Empty } from "../parts/empty.tsx";
 import { copy, download } from "../parts/export.ts";
 import { count, counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
+import { ServiceHelp } from "../shell/service_help.tsx";
 import { call } from "../state/api.ts";
 import {
   compiled,
@@ -24,7 +25,7 @@ import {
 import { attempt, notice } from "../state/notice.ts";
 import { hasOpen, selectedOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
-import { baseUrl, health, proxyUrl, running } from "../state/proxy.ts";
+import { baseUrl, running } from "../state/proxy.ts";
 import { shellWord } from "./curl.ts";
 import { Details, OpenDetails } from "./details.tsx";
 import { FIELD_NAMES, type Scope, SCOPES } from "./filter.ts";
@@ -154,7 +155,7 @@ function Paused(): VNode {
 
 function NoTraffic(): VNode {
   const command = `curl -i ${shellWord(baseUrl.value + testPath().replace(/^\/?/, "/"))}`;
-  const [target, services] = [running.value?.target, health.value?.services ?? []];
+  const target = running.value?.target;
   return (
     <Empty icon="bolt" title="No traffic yet">
       {target && (
@@ -169,23 +170,7 @@ function NoTraffic(): VNode {
           </div>
         </>
       )}
-      {services.map(({ name, host, url }) => (
-        <p key={name}>
-          <b>{name}</b> {host
-            ? (
-              <>
-                is <code>{host}</code>, for an app whose HTTP proxy is <code>{proxyUrl.value}</code>.
-              </>
-            )
-            : url
-            ? (
-              <>
-                is at <code>{url}</code>.
-              </>
-            )
-            : "gets its port at the next start."}
-        </p>
-      ))}
+      <ServiceHelp />
       <TestRequest />
     </Empty>
   );

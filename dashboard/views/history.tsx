@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Version } from "../../src/api.ts";
+import { contentsOf } from "../config/compare.ts";
+import { changesInWords } from "../config/summary.ts";
 import { Button } from "../parts/button.tsx";
-import { Diff } from "../parts/diff.tsx";
-import { dateAndTime } from "../parts/format.ts";
+import { Diff, Listing } from "../parts/diff.tsx";
+import { dateAndTime, shortList } from "../parts/format.ts";
 import { PageHead } from "../parts/page_head.tsx";
 import { restore } from "../state/changes.ts";
 import { history, running } from "../state/proxy.ts";
@@ -15,6 +17,9 @@ const SOURCES: Record<Version["source"], string> = {
   restore: "Restored",
 };
 
+/** Reading fifty configs above this size would freeze the page, so those are put into words one at a time. */
+const LARGE_CONFIG_CHARS = 10_000;
+
 export function HistoryView(): VNode {
   const [picked, pick] = useState<number>();
   const [showsRestore, setShowsRestore] = useState(false);
@@ -23,39 +28,52 @@ export function HistoryView(): VNode {
   const shown = versions.find(({ version }) => version === picked) ?? versions.at(-1);
   if (!shown) return <p class="empty muted">The history has not arrived yet.</p>;
   const previous = versions[versions.indexOf(shown) - 1];
-  const isRunning = shown.version === current.version;
+  const isRunning = shown.yaml === current.yaml;
+  const from = showsRestore && !isRunning ? current.yaml : previous?.yaml;
   return (
     <div class="page history">
       <ul class="card versions" aria-label="Versions">
-        {versions.toReversed().map(({ version, at, source }) => (
+        {versions.map(({ version, at, source, yaml }, i) => (
           <li key={version}>
             <button type="button" aria-current={version === shown.version} onClick={() => pick(version)}>
               <b>Version {version}</b>
               {version === current.version && <span class="badge good">running</span>}
+              {(version === shown.version || yaml.length < LARGE_CONFIG_CHARS) && (
+                <Summary version={version} from={versions[i - 1]?.yaml} to={yaml} />
+              )}
               <span class="muted small">{SOURCES[source]} · {dateAndTime(at)}</span>
             </button>
           </li>
-        ))}
+        )).reverse()}
       </ul>
       <section aria-label="Changes">
         <PageHead
           title={`Version ${shown.version}`}
           about={isRunning ? "These rules are running." : "Restoring makes a new version with these rules."}
         >
-          {!isRunning && <Button look="primary" onClick={() => restore(shown.version)}>Restore this version</Button>}
+          {!isRunning && <Button look="primary" onClick={() => restore(shown)}>Restore this version</Button>}
         </PageHead>
         {!isRunning && (
           <div class="actions">
-            <Button pressed={!showsRestore} onClick={() => setShowsRestore(false)}>What it changed</Button>
+            <Button pressed={!showsRestore} onClick={() => setShowsRestore(false)}>
+              {previous ? "What it changed" : "Its config"}
+            </Button>
             <Button pressed={showsRestore} onClick={() => setShowsRestore(true)}>What restoring would change</Button>
           </div>
         )}
-        <Diff
-          from={showsRestore && !isRunning ? current.yaml : previous?.yaml ?? ""}
-          to={shown.yaml}
-          label="Difference"
-        />
+        {from === undefined
+          ? <Listing text={shown.yaml} label="Config" />
+          : <Diff from={from} to={shown.yaml} label="Difference" />}
       </section>
     </div>
   );
+}
+
+function Summary({ version, from, to }: { version: number; from?: string; to: string }): VNode {
+  const words = useMemo(() => {
+    if (from === undefined) return version === 1 ? "The first rules" : "The oldest that is kept";
+    if (from === to) return "No change";
+    return shortList(changesInWords(contentsOf(from), contentsOf(to))) || "Only comments or layout";
+  }, [from, to]);
+  return <span class="summary">{words}</span>;
 }

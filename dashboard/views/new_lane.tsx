@@ -4,16 +4,19 @@ import { withSetting } from "../config/edits.ts";
 import { Field, Problems } from "../form/field.tsx";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
-import { call, messageOf, statusOf } from "../state/api.ts";
+import { messageOf, statusOf } from "../state/api.ts";
+import { makeLane } from "../state/changes.ts";
 import { go, lane } from "../state/place.ts";
-import { lanes, running } from "../state/proxy.ts";
+import { running } from "../state/proxy.ts";
 
 const LIFETIMES = { "1h": "1 hour", "8h": "8 hours", "24h": "24 hours" };
 
-/** A copy of the default rules leaves out their target, so that the lane follows it. */
+/** A copy of the default rules leaves out their target and services, so that the lane follows those. */
 function copyOfRules(): string {
   const text = running.value?.yaml ?? "";
-  return lane.value ? text : ["target", "port"].reduce((rest, key) => withSetting(rest, key, undefined), text);
+  return lane.value
+    ? text
+    : ["target", "port", "services"].reduce((rest, key) => withSetting(rest, key, undefined), text);
 }
 
 export function NewLane({ onClose }: { onClose(): void }): VNode {
@@ -31,9 +34,7 @@ export function NewLane({ onClose }: { onClose(): void }): VNode {
     }
     try {
       const yaml = withSetting(copies ? copyOfRules() : "global: []\n", "ttlMs", lifetime);
-      // Only a lane that does not exist is at version 0, so this cannot replace someone else's.
-      await call(`lanes/${id}`, { method: "PUT", yaml, ifMatch: 0 });
-      await lanes.refresh();
+      await makeLane(id, yaml);
       onClose();
       go("lanes", id);
     } catch (error) {

@@ -1,18 +1,16 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Finding } from "../../src/api.ts";
-import { VerdictForm, verdictIn } from "../form/verdict_form.tsx";
+import { openSettingForm } from "../form/setting_form.tsx";
 import { Button } from "../parts/button.tsx";
 import { download } from "../parts/export.ts";
 import { counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { PageHead } from "../parts/page_head.tsx";
 import { call } from "../state/api.ts";
-import { type Draft, startingPoint } from "../state/draft.ts";
 import { entries, showOnly } from "../state/journal.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
-import { catalog, verdict } from "../state/proxy.ts";
+import { verdict } from "../state/proxy.ts";
 
 const TITLES: Record<Finding["kind"], string> = {
   "duplicate-write": "A write was carried out twice",
@@ -37,14 +35,6 @@ function showRequests(ids: number[]): void {
 }
 
 export function VerdictView(): VNode {
-  const [editing, setEditing] = useState<Draft>();
-  const edit = (): Promise<void> =>
-    attempt(async () => {
-      if (!catalog.value) await catalog.refresh();
-      // A draft that does not parse says so here, and opens no form.
-      verdictIn(startingPoint().text);
-      setEditing(startingPoint());
-    });
   if (!verdict.value) return <p class="empty muted">The verdict has not arrived yet.</p>;
   const { ok, findings, warnings } = verdict.value;
   const look = !ok ? "bad" : entries.value.some(({ byHand }) => !byHand) ? "good" : "";
@@ -55,11 +45,10 @@ export function VerdictView(): VNode {
         about="How the client coped: did it write twice, ignore Retry-After, or retry without backing off?"
       >
         <div class="actions tight">
-          <Button onClick={edit}>Settings</Button>
+          <Button onClick={() => openSettingForm("verdict")}>Settings</Button>
           <Button icon="download" onClick={saveJunit}>JUnit XML</Button>
         </div>
       </PageHead>
-      {editing && <VerdictForm from={editing} onClose={() => setEditing(undefined)} />}
       <p class={`note outcome ${look}`} role="status">
         <Icon name={ok ? "check" : "alert"} />
         {!ok ? counted(findings.length, "finding") : look ? "No findings" : "No traffic to judge yet"}

@@ -3,7 +3,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState, type Text, Transaction } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Text } from "@codemirror/state";
 import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { Issue } from "../state/api.ts";
@@ -48,6 +48,7 @@ export function createEditor(host: HTMLElement, text: string, { onChange, onSave
   // In a shadow root CodeMirror adopts its style sheets, so the page's policy need not allow inline styles.
   const root = host.attachShadow({ mode: "open" });
   const save = (): boolean => (onSave(), true);
+  const undoHistory = new Compartment();
   const view = new EditorView({
     parent: root,
     root,
@@ -56,7 +57,7 @@ export function createEditor(host: HTMLElement, text: string, { onChange, onSave
       extensions: [
         lineNumbers(),
         lintGutter(),
-        history(),
+        undoHistory.of(history()),
         drawSelection(),
         highlightActiveLine(),
         indentOnInput(),
@@ -81,10 +82,13 @@ export function createEditor(host: HTMLElement, text: string, { onChange, onSave
     setText(next) {
       const { doc } = view.state;
       if (view.state.toText(next).eq(doc)) return;
+      // Undoing what was typed in another text would scatter it over this one, so the history begins again.
       view.dispatch({
         changes: { from: 0, to: doc.length, insert: next },
-        annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
+        annotations: fromOutside.of(true),
+        effects: undoHistory.reconfigure([]),
       });
+      view.dispatch({ effects: undoHistory.reconfigure(history()) });
     },
     showIssues(issues) {
       const marks = issues.filter(({ line }) => line).map((issue): Diagnostic => (

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../parts/button.tsx";
-import { Empty } from "../parts/empty.tsx";
 import { counted } from "../parts/format.ts";
 import { IssueList } from "../parts/issue_list.tsx";
 import { useCheck } from "../state/check.ts";
@@ -9,6 +8,11 @@ import { draft, isReviewing, setDraft, shownText, startingPoint } from "../state
 import { downloadConfig } from "./download.ts";
 import type { Editor } from "./editor.ts";
 import { wantedIssue } from "./jump.ts";
+
+function onChange(next: string): void {
+  const { base } = startingPoint();
+  setDraft({ text: base.includes("\r\n") ? next.replaceAll("\n", "\r\n") : next, base });
+}
 
 export function YamlView(): VNode {
   const host = useRef<HTMLDivElement>(null);
@@ -21,10 +25,7 @@ export function YamlView(): VNode {
     const made = import("./editor.ts").then(({ createEditor }) => {
       if (!host.current) return;
       const created = createEditor(host.current, shownText.value, {
-        onChange(next) {
-          const { base } = startingPoint();
-          setDraft({ text: base.includes("\r\n") ? next.replaceAll("\n", "\r\n") : next, base });
-        },
+        onChange,
         onSave: () => isReviewing.value = !!draft.value,
       });
       setEditor(created);
@@ -57,10 +58,17 @@ export function YamlView(): VNode {
       </div>
       {hasFailed
         ? (
-          <Empty icon="alert" title="The editor could not be loaded">
-            <p>The proxy is out of reach, or has been upgraded since this page opened.</p>
-            <Button onClick={() => location.reload()}>Reload the page</Button>
-          </Empty>
+          // Only a reload of the page would fetch the editor again, and a draft behind a token does not outlive that.
+          <>
+            <p class="note warn">The editor could not be loaded, so this is a plain one until you reload the page.</p>
+            <textarea
+              class="editor mono"
+              aria-label="Config as YAML"
+              spellcheck={false}
+              value={text}
+              onInput={(event) => onChange(event.currentTarget.value)}
+            />
+          </>
         )
         : <div class="editor" ref={host} />}
       {!!checked?.issues.length && <IssueList issues={checked.issues} onPick={(issue) => editor?.goTo(issue)} />}

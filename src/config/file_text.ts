@@ -21,9 +21,9 @@ export interface Destination {
  * because the rules go against a flag.
  */
 export function fileTextFor({ text, config }: Draft, file: Destination): { text: string; isExact: boolean } {
-  const { target, seed, presets = [] } = file.overrides;
+  const { target, seed, presets = [], intercept = [] } = file.overrides;
   const yaml = asYaml(text);
-  if (target === undefined && seed === undefined && presets.length === 0 && !file.isJson) {
+  if (target === undefined && seed === undefined && presets.length + intercept.length === 0 && !file.isJson) {
     return { text: yaml, isExact: true };
   }
   const wanted = configAsJson(config);
@@ -51,6 +51,15 @@ function withoutOverrides(text: string, { text: fileText, overrides }: Destinati
     if (!pair || !isScalar(pair.value) || String(pair.value.value) !== String(overrides[name])) continue;
     if (own) pair.value = own.value;
     else items.splice(items.indexOf(pair), 1);
+  }
+  const services = pairOf(doc, "services");
+  if (services && isMap(services.value)) {
+    const own = pairOf(file, "services")?.value;
+    services.value.items = services.value.items.filter(({ key, value }) =>
+      !overrides.intercept?.includes(String(key)) || isMap(own) && own.has(String(key)) ||
+      JSON.stringify(value) !== JSON.stringify({ host: String(key) })
+    );
+    if (services.value.items.length === 0 && !own) items.splice(items.indexOf(services), 1);
   }
   const rules = pairOf(doc, "global")?.value;
   const added: unknown[] = (overrides.presets ?? []).flatMap(({ yaml }) => parse(yaml));

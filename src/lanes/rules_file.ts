@@ -11,7 +11,8 @@ import { Refused } from "../http/refused.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { Changes } from "./changes.ts";
 
-const FLAGS_WIN = "these rules go against --target, --seed or --preset, which will win again when the file is loaded";
+const FLAGS_WIN =
+  "these rules go against --target, --seed, --preset or --intercept, which will win again when the file is loaded";
 
 /** The file as it is on disk. What is worked out from it is kept for as long as its text is the same. */
 interface Content {

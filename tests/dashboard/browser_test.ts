@@ -6,7 +6,11 @@ import { reportFlows } from "../sweep/page_flows.ts";
 import { browserTests } from "./browser.ts";
 import { connectionFlows } from "./connection_flows.ts";
 import { inspectFlows } from "./inspect_flows.ts";
+import { editingFlows } from "./editing_flows.ts";
+import { fileFlows } from "./file_flows.ts";
+import { laneFlows } from "./lane_flows.ts";
 import { ruleFlows } from "./rule_flows.ts";
+import { serviceFlows } from "./service_flows.ts";
 import { tour } from "./tour.ts";
 import { trafficFlows } from "./traffic_flows.ts";
 
@@ -32,6 +36,10 @@ browserTests("the dashboard in a browser", {
   ...trafficFlows,
   ...inspectFlows,
   ...ruleFlows,
+  ...editingFlows,
+  ...fileFlows,
+  ...laneFlows,
+  ...serviceFlows,
   ...connectionFlows,
   ...pageFlows,
   ...reportFlows,

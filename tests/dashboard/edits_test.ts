@@ -1,59 +1,10 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
 import * as edits from "../../dashboard/config/edits.ts";
-import { merge } from "../../dashboard/config/merge.ts";
-import { outline } from "../../dashboard/config/outline.ts";
-import { withMember } from "../../dashboard/config/values.ts";
-import { plainJsonSchema } from "../../src/config/json_schema.ts";
+import { fromText, toText } from "../../dashboard/form/text.ts";
 import { PRESETS } from "../../src/config/presets.ts";
 import { readConfig } from "../../src/config/read.ts";
-import { whenSchema } from "../../src/conditions/list.ts";
-import { allFaults } from "../../src/faults/list.ts";
-
-const catalog = {
-  faults: [...allFaults().values()].map(({ name, options }) => ({ name, schema: plainJsonSchema(options) })),
-  when: plainJsonSchema(whenSchema),
-};
-
-const rulesOf = (text) => outline(text, catalog).flatMap(({ rules }) => rules);
-const setOn = (text, rule, key, value) => edits.withRule(text, rule, rule.route, withMember(rule.value, key, value));
-
-/** The rules as the proxy reads them, each with its route. */
-function meaning(text) {
-  const { global, routes } = readConfig(text).config;
-  return [[null, global], ...Object.entries(routes)].flatMap(([route, list]) =>
-    list.map((rule) => ({ route, ...rule }))
-  );
-}
-
-const PLAIN = `# Top.
-target: demo    # spaced
-
-global:
-  # First.
-  - latency: 100   # short
-  # Second.
-  - Fail_Randomly: {Rate: 10%}
-`;
-
-const AWKWARD = {
-  plain: PLAIN,
-  crlf: PLAIN.replaceAll("\n", "\r\n"),
-  bare: "target: demo\nGLOBAL:\n- dropConnection\n- cors:\nRoutes:\n  get  /a: hang\n  /b: [{latency: 5}]\n",
-  flow: '{target: demo, global: [{latency: 1}, {fail: {}}], routes: {"/a": [cors]}}',
-  anchors: `target: demo
-x-base: &base { when: { first: 1 }, latency: 5 }
-global: &all
-  - &slow { latency: &ms 100 }
-  - *slow
-  - <<: *base
-    hang: *ms
-routes:
-  /a: *all
-  /b: [*slow, *base]
-`,
-  merged: "x-a: &a\n  global: [cors, hang]\n  routes: { /a: [cors] }\n<<: *a\ntarget: demo\n",
-};
+import { AWKWARD, meaning, PLAIN, rulesOf, setOn } from "./configs.ts";
 
 for (const [name, text] of Object.entries(AWKWARD)) {
   Deno.test(`an edit changes one rule and no other: ${name}`, () => {
@@ -108,9 +59,69 @@ Deno.test("rules and presets can be added to any empty config", () => {
   }
 });
 
-Deno.test("a merge takes both sides' changes, unless they share a line", () => {
-  assert.equal(merge("a\nb\nc", "A\nb\nc", "a\nb\nC\nd"), "A\nb\nC\nd");
-  assert.equal(merge("a\nb", "a\nB", "a\nB"), "a\nB");
-  assert.equal(merge("a\nb", "a\nmine", "a\ntheirs"), undefined);
-  assert.equal(merge("a\nb\nc", "a", "a\nb\nC"), undefined);
+Deno.test("an edit keeps every digit, of what was written and of what is typed", () => {
+  const body = '{"id":1234567890123456789,"price":0.10000000000000000001,"n":[1.0,2]}';
+  const text = `target: demo\nglobal:\n  - fail: { status: 500, headers: { v: 1.10, id: 007 }, body: ${body} }\n`;
+  const [rule] = rulesOf(text);
+  const { fail } = rule.value;
+  assert.equal(toText({}, fail.body), body);
+  assert.equal(toText({ type: "string" }, fail.headers.v), "1.10");
+  const typed = fromText({}, `\t${body.replace("2]", "\n3]")}`);
+  for (const options of [{ ...fail, status: 501 }, { ...fail, body: typed }]) {
+    const edited = edits.withRule(text, rule, "/moved", { fail: options });
+    for (const digits of ["1234567890123456789", "0.10000000000000000001", "1.10", "007", "1.0,"]) {
+      assert.ok(edited.includes(digits), `${digits} in ${edited}`);
+    }
+  }
+});
+
+const COMMENTED = `target: demo
+global:
+  - cors # on cors
+routes:
+  # above a
+  /a:
+    # above its rule
+    - when:
+        method:
+          # above PUT
+          - PUT # on PUT
+          # above POST
+          - POST # on POST
+      # above fail
+      fail: {} # on fail
+      latency: 5 # on latency
+    # below its rule
+
+  # above b
+  /b: [hang] # on b
+`;
+
+Deno.test("comments stay through edits of lists, and wherever a rule or route moves", () => {
+  const [, rule, other] = rulesOf(COMMENTED);
+  const { when, fail, latency } = rule.value;
+  const methods = (...method) => setOn(COMMENTED, rule, "when", { method });
+  const reordered = edits.withRule(COMMENTED, rule, "/a", { when, latency, fail });
+  const results = [
+    methods("GET", "PUT", "POST"),
+    methods("POST", "PUT"),
+    methods("PUT", "PATCH"),
+    reordered,
+    edits.withRouteMoved(COMMENTED, "/b", -1),
+    ...[null, "/a", "/b", "/new"].flatMap((to) =>
+      [rule, other].map((it) => edits.withRule(COMMENTED, it, to, it.value))
+    ),
+  ];
+  for (const text of results) {
+    assert.deepEqual(text.match(/#.*/g).sort(), COMMENTED.match(/#.*/g).sort(), text);
+    assert.equal(meaning(text).length, 3);
+  }
+  assert.match(results[1], /# above POST\n +- POST # on POST\n +# above PUT/);
+  assert.match(reordered, /latency: 5 # on latency\n +# above fail\n +fail/);
+  assert.match(edits.withoutRule(COMMENTED, rule), /# above b/);
+});
+
+Deno.test("a new name keeps the comments under it", () => {
+  const text = "services:\n  # Above.\n  a:\n    target: demo # Inside.\n  b: demo\n";
+  assert.equal(edits.withSetting(text, "services", { c: { target: "demo" }, b: "demo" }), text.replace("a:", "c:"));
 });

@@ -81,7 +81,7 @@ export const ruleFlows = {
     assert.match(await proxy.yaml(), /^# The shop.*enabled: false.*probability: 25%.*1.5s # typed\n +enabled: false/s);
   },
 
-  async "every fault's form works as it opens, a new fault's too"({ serve, open }) {
+  async "every fault's form works with its example, a new fault's too"({ serve, open }) {
     defineFault({
       name: "teapot",
       description: "Brews.",
@@ -96,8 +96,11 @@ export const ruleFlows = {
     await button(page, "Add a rule").click();
     for (const [i] of faults.entries()) {
       if (i > 0) await page.locator(".rule-form > .button").dispatchEvent("click");
-      await page.locator(".choice").first().dispatchEvent("click");
+      // The new fault is listed last, and must come before any that ends the request.
+      await page.locator(".choice").nth(i === 0 ? -1 : 0).dispatchEvent("click");
     }
+    const fillers = button(page, "Fill in an example");
+    while (await fillers.count() > 0) await fillers.first().dispatchEvent("click");
     await field(page, "With milk").selectOption("true");
     await see(page.getByRole("dialog"), "brews 2 cups with milk");
     await button(page, "Save to draft").click();

@@ -55,7 +55,7 @@ export async function tour({ serve, open }, view, visit) {
   await button(page, "Review and apply").click();
   await stop("review", "Your changes to version 3");
   await proxy.reload((await proxy.yaml()).replace("seed: 7", "seed: 8"));
-  await stop("conflict", "Someone else got there first");
+  await stop("conflict", "changed while you were editing");
   await button(page, "Keep editing").click();
   await button(page, "Discard").click();
   await button(page, "Dismiss").click();

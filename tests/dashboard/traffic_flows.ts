@@ -137,9 +137,10 @@ export const trafficFlows = {
     await openTab(page, "Verdict");
     await see(page, "Make one idempotency key");
     await button(page, "Settings").click();
-    await field(page, "Ignore").fill('[{ "route": "orders" }]');
+    await button(page, "Ignore: add a row").click();
+    await field(page, "Route").fill("orders");
     await see(page, "PATH starts with /");
-    await field(page, "Ignore").fill('[{ "route": "POST /orders" }]');
+    await field(page, "Route").fill("POST /orders");
     await button(page, "Apply").click();
     await see(page, "No findings");
     assert.deepEqual((await proxy.written()).verdict, { ignore: [{ route: "POST /orders" }] });
@@ -183,7 +184,7 @@ export const trafficFlows = {
     await eventually(async () => assert.ok(await hasFocus(field(page, "Find a fault"))));
     await keyboard.type("hang\n");
     await eventually(async () => assert.ok(await hasFocus(field(page, "Time"))));
-    await keyboard.press("Enter");
+    await keyboard.type("2s\n");
     await atVersion(page, 3);
     await eventually(async () => assert.ok(await hasFocus(button(page, "Add a fault for this route"))));
     await keyboard.press("Escape");

@@ -79,7 +79,7 @@ test("with a store, a restart does not take a save for an edit of the file", asy
 
 Deno.test("what flags add stays out of the file, and what is saved loads as the same rules", () => {
   const file = "# Mine.\ntarget: http://own.test # kept\nglobal:\n  - cors\n";
-  const overrides = { target: "demo", seed: 5, presets: [PRESETS[0]] };
+  const overrides = { target: "demo", seed: 5, presets: [PRESETS[0]], intercept: ["api.test"] };
   const running = readConfig(file, { overrides }).text;
   const saved = (text, isJson = false) => {
     const draft = readConfig(text);

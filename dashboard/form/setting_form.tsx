@@ -1,0 +1,117 @@
+// A form for one top-level key of the config.
+import { signal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Catalog } from "../../src/api.ts";
+import { readValue } from "../config/document.ts";
+import { withSetting } from "../config/edits.ts";
+import { type Problem, problemsOf, under } from "../config/issues.ts";
+import { objectForm, type Schema, underOwnNames } from "../config/schema.ts";
+import { sameValue, valueNamed } from "../config/values.ts";
+import { Button } from "../parts/button.tsx";
+import { Dialog } from "../parts/dialog.tsx";
+import { inWords } from "../parts/format.ts";
+import { IssueList } from "../parts/issue_list.tsx";
+import { ServiceHelp } from "../shell/service_help.tsx";
+import { type Check, check, useCheck } from "../state/check.ts";
+import { attempt } from "../state/notice.ts";
+import { catalog } from "../state/proxy.ts";
+import { beginForm, finishForm, focusIn, type FormStart } from "./lifecycle.ts";
+import { Option, Options } from "./options.tsx";
+
+interface Setting {
+  title: string;
+  /** What its change is called. */
+  what: string;
+  schema(catalog: Catalog, lane: string): Schema;
+}
+
+const SETTINGS = {
+  target: {
+    title: "Where requests go",
+    what: "Target changed",
+    schema: (_, lane) => ({
+      type: "string",
+      "x-kind": "url",
+      description: "The real API, which may have a base path. `demo` is a small one that is built in" +
+        (lane && ". Empty follows the default rules' target"),
+    }),
+  },
+  verdict: { title: "How the client is judged", what: "Verdict settings changed", schema: ({ verdict }) => verdict },
+  services: {
+    title: "Services",
+    what: "Services changed",
+    schema: ({ services }) => ({
+      ...services,
+      description:
+        "More APIs behind this proxy. Give one a `target` for a port of its own, or a `host` to intercept it",
+    }),
+  },
+} satisfies Record<string, Setting>;
+
+interface Start extends FormStart {
+  name: keyof typeof SETTINGS;
+  schema: Schema;
+  value: unknown;
+}
+
+export const settingForm = signal<Start>();
+
+export function openSettingForm(name: Start["name"]): Promise<void> {
+  return attempt(async () => {
+    const start = await beginForm();
+    const schema = SETTINGS[name].schema(catalog.value!, start.lane);
+    const written = valueNamed(readValue(start.from.text), name);
+    settingForm.value = {
+      ...start,
+      name,
+      schema,
+      value: written === undefined ? written : underOwnNames(schema, written),
+    };
+  });
+}
+
+export function SettingForm({ start }: { start: Start }): VNode {
+  const { name, schema, from } = start;
+  const [value, setValue] = useState(start.value);
+  const [isSaving, setSaving] = useState(false);
+  const body = useRef<HTMLDivElement>(null);
+  const isFilled = !sameValue(value, start.value);
+  const text = useMemo(() => isFilled ? withSetting(from.text, name, value, start.value) : from.text, [value]);
+  const own = (checked?: Check): Problem[] => under(problemsOf(checked?.issues ?? []), name);
+  const checked = useCheck(text);
+  const problems = own(checked);
+  // Such as a rule that names a service which has been removed.
+  const elsewhere = checked?.issues.filter((issue) => problemsOf([issue])[0].path[0] !== name) ?? [];
+  const joinsDraft = from.text !== from.base;
+  const close = (): void => void (settingForm.value = undefined);
+  const save = async (): Promise<void> => {
+    if (isSaving) return;
+    setSaving(true);
+    // With the proxy out of reach there is no telling; applying then fails, and keeps the edit as a draft.
+    if (own(await check(text).catch(() => undefined)).length > 0) {
+      setSaving(false);
+      return focusIn(body.current, "[aria-invalid=true]");
+    }
+    await finishForm(start, SETTINGS[name].what, text, joinsDraft);
+    close();
+  };
+  useEffect(() => focusIn(body.current, "input, textarea, fieldset button"), []);
+  const footer = (
+    <>
+      <Button onClick={close}>Cancel</Button>
+      <Button submit look="primary" off={isSaving}>{joinsDraft ? "Save to draft" : "Apply"}</Button>
+    </>
+  );
+  const fields = { schema, value, problems, onChange: setValue };
+  return (
+    <Dialog title={SETTINGS[name].title} isFilled={isFilled} onClose={close} onSubmit={save} footer={footer}>
+      <div class="rule-form" ref={body}>
+        {name === "services" && <ServiceHelp />}
+        {objectForm(schema) ? <Options {...fields} /> : <Option label={inWords(name)} {...fields} />}
+        {elsewhere.length > 0 && <IssueList issues={elsewhere} />}
+        {isFilled && checked?.warnings.map((warning) => <p key={warning} class="note warn">{warning}.</p>)}
+      </div>
+    </Dialog>
+  );
+}

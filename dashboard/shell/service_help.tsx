@@ -1,0 +1,81 @@
+import type { VNode } from "preact";
+import type { Health } from "../../src/api.ts";
+import { Button } from "../parts/button.tsx";
+import { copy, download } from "../parts/export.ts";
+import { call } from "../state/api.ts";
+import { attempt } from "../state/notice.ts";
+import { lane } from "../state/place.ts";
+import { health, proxyUrl } from "../state/proxy.ts";
+
+function saveCa(): Promise<void> {
+  return attempt(async () => download("chaos-edge-ca.pem", await (await call("ca.pem")).blob()));
+}
+
+/** How an app reaches each running service, in the lane in view. */
+export function ServiceHelp(): VNode | null {
+  const services = health.value?.services ?? [];
+  if (services.length === 0) return null;
+  const intercepted = services.filter(({ host }) => host !== null);
+  const proxy = lane.value ? proxyUrl.value.replace("://", `://${lane.value}:x@`) : proxyUrl.value;
+  return (
+    <section class="card service-help" aria-label="How to reach the services">
+      {services.filter(({ host }) => host === null).map((service) => <OwnPort key={service.name} {...service} />)}
+      {intercepted.length > 0 && (
+        <div>
+          <p>
+            For {intercepted.map(({ name, host }, i) => (
+              <span key={name}>
+                {i > 0 && ", "}
+                <code>{host}</code>
+                {name !== host && (
+                  <>
+                    (<b>{name}</b>)
+                  </>
+                )}
+              </span>
+            ))} the app keeps its URLs. Give it this HTTP proxy, and have it trust the proxy's CA:
+          </p>
+          <Address text={proxy} what="the proxy's address" />
+          <div class="actions">
+            <Button icon="download" onClick={saveCa}>CA certificate</Button>
+            <p class="hint grow">
+              <code>chaos-edge run</code>{" "}
+              does both for a command. A proxy that starts with such a service prints the variables.
+            </p>
+          </div>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function OwnPort({ name, url }: Health["services"][number]): VNode {
+  if (!url) {
+    return (
+      <p>
+        <b>{name}</b> has no port yet. Ports are opened at start-up, so save the rules and restart.
+      </p>
+    );
+  }
+  return (
+    <div>
+      <p>
+        For <b>{name}</b>, point the app here{lane.value && (
+          <>
+            , with the header <code>x-chaos-lane: {lane.value}</code>
+          </>
+        )}:
+      </p>
+      <Address text={url} what={`the URL of ${name}`} />
+    </div>
+  );
+}
+
+function Address({ text, what }: { text: string; what: string }): VNode {
+  return (
+    <div class="command">
+      <code>{text}</code>
+      <Button icon="copy" label={`Copy ${what}`} look="quiet" onClick={() => copy(text, what)} />
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+// The proxy's config file.
+import { computed, effect, untracked } from "@preact/signals";
+import type { Saved } from "../../src/api.ts";
+import { json, statusOf } from "./api.ts";
+import { now } from "./clock.ts";
+import { connection, refresh } from "./connection.ts";
+import { attempt, notice } from "./notice.ts";
+import { file, running } from "./proxy.ts";
+
+export const fileName = computed(() => file.value?.path?.split(/[\\/]/).at(-1) ?? "the config file");
+
+export function followFile(): void {
+  effect(() => {
+    now.value, running.value;
+    if (connection.value === "live") untracked(() => void refresh(file));
+  });
+}
+
+/** Saves `seen`, the version that the user was looking at. */
+export function saveToFile(seen: number): Promise<void> {
+  return attempt(async () => {
+    const { version, warnings } = await json<Saved>("save", { method: "POST", ifMatch: seen }).catch((error) => {
+      throw statusOf(error) === 412 ? new Error("The rules have just changed, so nothing was saved.") : error;
+    }).finally(() => refresh(file));
+    const notes = warnings.map((warning) => ` But ${warning}.`).join("");
+    notice.value = { text: `Version ${version} is saved in ${fileName.value}.${notes}` };
+  });
+}

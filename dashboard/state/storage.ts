@@ -1,0 +1,21 @@
+// What outlives a reload of the tab.
+import { hasToken } from "./api.ts";
+
+export function stored<Value>(key: string): Map<string, Value> {
+  try {
+    return new Map(JSON.parse(sessionStorage.getItem(key) ?? "[]"));
+  } catch {
+    return new Map();
+  }
+}
+
+/** Gives whether all is kept. A config behind a token is not, since pages browsed through the proxy can read storage. */
+export function store(key: string, all: ReadonlyMap<string, unknown>): boolean {
+  try {
+    sessionStorage.removeItem(key);
+    if (all.size > 0 && !hasToken()) sessionStorage.setItem(key, JSON.stringify([...all]));
+    return all.size === 0 || !hasToken();
+  } catch {
+    return all.size === 0;
+  }
+}

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { atVersion, button, eventually, field, see } from "./browser.ts";
+
+const LANE = "ttlMs: 10min\nglobal:\n  - name: teapot\n    fail: { status: 418 }\n";
+
+const statusOf = (page, url) => page.context().request.get(url).then((response) => response.status());
+
+export const laneFlows = {
+  async "the header names the browser's lane, which is one proxy's alone, counts down and is renewed"({ serve, open }) {
+    const [proxy, other] = [await serve(), await serve()];
+    await proxy.api("lanes/mine", { method: "PUT", body: LANE });
+    const page = await open(`${proxy.dashboard}#lanes`);
+    const [header, card] = [page.locator("header"), field(page, "mine")];
+    await see(header, "This browser is in Default");
+    await button(card, "Browse in this lane").click();
+    await see(header, "This browser is in mine");
+    assert.deepEqual([await statusOf(page, `${proxy.url}/users`), await statusOf(page, `${other.url}/users`)], [
+      418,
+      200,
+    ]);
+    await page.getByRole("switch", { name: "Chaos" }).click();
+    await see(page, "This browser is in the lane mine, where it is still on");
+
+    const left = () => card.getByText(/ends in \d+:\d\d/).innerText();
+    const [before, { expiresAt }] = [await left(), await proxy.api("lanes/mine")];
+    await eventually(async () => assert.notEqual(await left(), before));
+    await button(card, "Renew").click();
+    await see(page, "Lane mine renewed");
+    const renewed = await proxy.api("lanes/mine");
+    assert.deepEqual([renewed.expiresAt > expiresAt, renewed.yaml], [true, LANE]);
+  },
+
+  async "a lane that goes takes no work with it, and can be left or made again"({ serve, open }) {
+    const proxy = await serve();
+    await proxy.api("lanes/mine", { method: "PUT", body: LANE });
+    const page = await open(`${proxy.dashboard}#rules?lane=mine`);
+    await page.context().addCookies([{ name: "chaos-lane", value: "mine", url: proxy.url }]);
+    await button(page, "Edit teapot").click();
+    await field(page, "Status").fill("500");
+    await proxy.api("lanes/mine", { method: "DELETE" });
+    await see(page, "This lane is gone");
+    await button(page, "Apply").click();
+    await see(page, "kept as a draft");
+    await button(page, "Make it again").click();
+    await button(page, "Review and apply").click();
+    await button(page, "Apply").click();
+    await atVersion(page, 2);
+    assert.equal(await statusOf(page, `${proxy.url}/users`), 500);
+
+    await proxy.api("lanes/mine", { method: "DELETE" });
+    await see(page, "its requests to the proxy get 400");
+    await button(page, "Go to the default rules").click();
+    await see(page.locator("header"), "This browser is in Default");
+    assert.equal(await statusOf(page, `${proxy.url}/users`), 200);
+  },
+};
