@@ -14,6 +14,18 @@ const TYPES: Record<string, string> = {
   txt: "text/plain",
 };
 
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  // The editor draws its error marks with data: images.
+  "img-src 'self' data:",
+  "connect-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join("; ");
+
 /** Each file is compressed once, when it is first asked for, and off the thread that carries traffic. */
 const compressed = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
 
@@ -30,7 +42,7 @@ async function serve(c: Ctx, path: string): Promise<Response> {
   c.header("content-type", `${TYPES[path.split(".").at(-1)!]}; charset=utf-8`);
   c.header("vary", "accept-encoding");
   if (path === PAGE) {
-    c.header("content-security-policy", policy(c.get("proxyUrl")));
+    c.header("content-security-policy", POLICY);
     // A page browsed through the proxy has this origin, and could otherwise reach into a dashboard that it opens.
     c.header("cross-origin-opener-policy", "same-origin");
   } else c.header("cache-control", "max-age=31536000, immutable");
@@ -39,21 +51,4 @@ async function serve(c: Ctx, path: string): Promise<Response> {
   }
   if (!compressed.has(path)) compressed.set(path, promisify(gzip)(FILES[path]).then((bytes) => new Uint8Array(bytes)));
   return c.body(await compressed.get(path)!, 200, { "content-encoding": "gzip" });
-}
-
-/** Test requests go to `proxyUrl`, which is another origin under `--control-port`. */
-function policy(proxyUrl: string): string {
-  // The URL comes from the request's Host, and a policy has no way to write an IPv6 address.
-  const proxy = /^https?:\/\/[\w.-]+(:\d+)?$/.test(proxyUrl) ? ` ${proxyUrl}` : "";
-  return [
-    "default-src 'none'",
-    "script-src 'self'",
-    "style-src 'self'",
-    // The editor draws its error marks with data: images.
-    "img-src 'self' data:",
-    `connect-src 'self'${proxy}`,
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-  ].join("; ");
 }

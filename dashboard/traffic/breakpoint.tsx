@@ -37,7 +37,13 @@ export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode
     attempt(async () => {
       await ensureCatalog();
       const hadDraft = draft.value !== undefined;
-      const what = isSet ? "Breakpoint removed" : `Breakpoint set${chaosIsOn.value ? "" : ", but Chaos is off"}`;
+      const hidesOthers = running.value?.config.matching === "most-specific" && !routes?.[route];
+      const caveat = !chaosIsOn.value
+        ? ", but Chaos is off"
+        : hidesOthers
+        ? ". Only the most specific route runs, so this new one may hide another's rules, or be hidden"
+        : "";
+      const what = isSet ? "Breakpoint removed" : `Breakpoint set${caveat}`;
       await quickEdit(what, isSet ? without : added);
       if (hadDraft) notice.value = { text: "That is in your draft, and takes effect when you apply it." };
     });

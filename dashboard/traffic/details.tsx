@@ -52,9 +52,9 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
       </p>
       <div class="actions">
         <Button icon="bolt" onClick={() => openRuleForm({ route: routeFor(entry) })}>Add a fault for this route</Button>
+        {entry.status !== 101 && <Button icon="send" onClick={sendAgain}>Send again</Button>}
         <BreakpointButton entry={entry} />
         <Button icon="copy" off={!detail && !error} onClick={copyCurl}>Copy as curl</Button>
-        {entry.status !== 101 && <Button icon="send" onClick={sendAgain}>Send again</Button>}
       </div>
       <Facts entry={entry} {...entry.websocket} />
       {error && <p class="muted">The bodies cannot be shown. {error}.</p>}
@@ -127,7 +127,7 @@ function Facts(
     Operation: entry.operation,
     "gRPC status": grpc !== null && `${grpc} ${grpcStatusName(grpc)}, under HTTP ${entry.status}`,
     Service: entry.service,
-    Host: entry.intercepted ? `${entry.scheme}://${entry.host}, intercepted` : entry.host,
+    ...entry.intercepted ? { Intercepted: `${entry.scheme}://${entry.host}` } : { Target: entry.host },
     Protocol: entry.protocol,
     "From the client": fromClient && carried(fromClient),
     "To the client": toClient && carried(toClient),

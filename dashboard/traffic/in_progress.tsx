@@ -41,12 +41,12 @@ function Row({ entry }: { entry: OpenEntry }): VNode {
     <li aria-current={selectedOpen.value?.id === id || undefined}>
       <button type="button" onClick={show}>
         <State entry={entry} />
+        <span class="age">
+          <Age entry={entry} />
+        </span>
         <span class="mono">{method}</span>
         <span class="path mono">
           <Target entry={entry} />
-        </span>
-        <span class="took">
-          <Age entry={entry} />
         </span>
         <span class="progress muted">
           {[

@@ -24,7 +24,7 @@ function harEntry(entry: HarEntry, baseUrl: string): object {
   const { requestHeaders, responseHeaders, requestBody, responseBody, responseBytes, status, websocket } = entry;
   const wait = Math.min(entry.durationMs, (entry.upstreamMs ?? entry.durationMs) + entry.injectedMs);
   const message = (headers: HeaderObject, bytes: number | null): object => ({
-    httpVersion: entry.protocol ?? "",
+    httpVersion: entry.protocol ?? "unknown",
     cookies: [],
     headers: Object.entries(headers).flatMap(([name, values]) => [values].flat().map((value) => ({ name, value }))),
     headersSize: UNKNOWN,

@@ -2,8 +2,8 @@ import { percentDecoded } from "../http/request_target.ts";
 
 export const REDACTED = "[redacted]";
 
-/** Where a name stands. `code` is a credential in a query or a form, but mostly an error's in JSON or other text. */
-export type Place = "header" | "query" | "text";
+/** Where a name stands. `code` is a credential in a query but an error's in JSON, and `PASS` is a test's in other text. */
+export type Place = "header" | "query" | "member" | "text";
 
 const anyOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => source).join("|");
 
@@ -11,13 +11,14 @@ const anyOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => so
 const SECRET = new RegExp(anyOf(
   /authori[sz]ation|cookie|token|secret|signature|credential|pass ?(word|wd|phrase|code)|sess(ion)? ?(id|key)/,
   /(api|access|account|app|application|auth|encryption|license|master|private|signing|subscription) ?key/,
-  /\b(pwd|jwt|otp|sig|cvc|cvv|assertion|code verifier|saml response)\b|\b(auth|pass)$/,
+  /\b(pwd|jwt|otp|sig|cvc|cvv|code verifier|saml response)\b/,
 ));
 
-const ALSO_SECRET: Record<Place, RegExp | undefined> = {
-  header: /\b(key|session|sid)$/,
-  query: /^(key|code|session|sid)$/,
-  text: undefined,
+const ALSO_SECRET: Record<Place, RegExp> = {
+  header: /\b(auth|pass|assertion|key|session|sid)$/,
+  query: /\b(auth|pass|assertion)$|^(key|code|session|sid)$/,
+  member: /\b(auth|pass|assertion)$/,
+  text: /\b(db|user|admin|smtp) pass$/,
 };
 
 /** What only sounds like a credential: a place in a list, a count of a model's tokens, a key that opens nothing. */
@@ -43,16 +44,16 @@ const MAX_NESTING = 4;
 type Kind = "secret" | "url" | "plain";
 
 /** Traffic repeats a few names, so each is judged once. */
-const kinds: Record<Place, Map<string, Kind>> = { header: new Map(), query: new Map(), text: new Map() };
+const kinds: Partial<Record<Place, Map<string, Kind>>> = {};
 
 function kindOf(name: string, place: Place): Kind {
-  const known = kinds[place];
+  const known = kinds[place] ??= new Map();
   let kind = known.get(name);
   if (kind) return kind;
   const words = percentDecoded(name).replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ").toLowerCase()
     .replace(/[^a-z\d]+/g, " ").trim();
   const rest = words.replace(HARMLESS, "-");
-  const isSecret = SECRET.test(rest) || ALSO_SECRET[place]?.test(rest);
+  const isSecret = SECRET.test(rest) || ALSO_SECRET[place].test(rest);
   kind = isSecret ? "secret" : HOLDS_URL.test(words) ? "url" : "plain";
   if (known.size >= 1000) known.clear();
   if (name.length <= 100) known.set(name, kind);
@@ -80,7 +81,7 @@ export function redactFields(fields: string): string {
 /** A value may be a URL itself, as in ?next=/reset?token=…, or a query, or JSON; and a fragment may follow it. */
 function holdsSecret(value: string, depth = 1): boolean {
   for (const [, field, member] of value.matchAll(/(?:^|[?#&;])([\w.[\]-]+)=(?!=|$)|"([^"]*)"\s*:/g)) {
-    if (field === undefined ? isSecretName(member) : isSecretName(field, "query")) return true;
+    if (field === undefined ? isSecretName(member, "member") : isSecretName(field, "query")) return true;
   }
   if (value.search(USER_INFO) !== -1) return true;
   // One stray % must not hide the rest, so only what is validly encoded is undone.

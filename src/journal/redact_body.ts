@@ -32,7 +32,10 @@ function redactPart(part: string): string {
 }
 
 function redactXml(text: string): string {
-  return text.replace(ELEMENT, (all, tag, name, value) => isSecretName(name) && value.trim() ? tag + REDACTED : all);
+  return text.replace(
+    ELEMENT,
+    (all, tag, name, value) => isSecretName(name, "member") && value.trim() ? tag + REDACTED : all,
+  );
 }
 
 /** Also finds JSON within other text, such as the events of a stream. */
@@ -49,7 +52,7 @@ function redactJson(text: string, depth = 0): string {
     if (colon === 0) {
       const clean = redactString(string, depth);
       if (clean !== string) replace(start, end, clean);
-    } else if (isSecretName(string)) {
+    } else if (isSecretName(string, "member")) {
       const value = end + colon;
       end = valueEnd(text, value);
       if (!EMPTY.test(text.slice(value, end))) replace(value, end, REDACTED);

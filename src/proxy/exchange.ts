@@ -98,6 +98,8 @@ export class Exchange implements Observed, Watcher, Caller {
   requestFlow: Flow | undefined;
   responseFlow: Flow | undefined;
   pause: Pause | undefined;
+  /** Its place among the open ones, for `OpenRequests` to keep. */
+  openAt = 0;
 
   ended = false;
   /** One for each fault that ran, in order. */

@@ -11,29 +11,33 @@ import { redactHeaders, redactUrl } from "../journal/redact.ts";
 import type { Exchange } from "./exchange.ts";
 import { EMPTY_BODY_HASH } from "./request_body.ts";
 
-/** This instance's exchanges that have not ended, oldest first. */
+/** This instance's exchanges that have not ended. */
 export class OpenRequests implements Observer<Exchange> {
-  readonly #open = new Map<number, Exchange>();
+  /**
+   * In no order. A `Map` would rebuild its table all the time, and V8 keeps what the old tables point to until its next
+   * full collection, which costs a fifth of the throughput.
+   */
+  readonly #open: Exchange[] = [];
   /** Working one out means reading the body, so it is done once. */
   readonly #operations = new WeakMap<Exchange, string | null>();
 
   onStart(exchange: Exchange): void {
-    this.#open.set(exchange.id, exchange);
+    exchange.openAt = this.#open.push(exchange) - 1;
   }
 
   onEnd(exchange: Exchange): void {
-    if (exchange.ended) this.#open.delete(exchange.id);
-    else exchange.onEnd(() => this.#open.delete(exchange.id));
+    if (exchange.ended) this.#remove(exchange);
+    else exchange.onEnd(() => this.#remove(exchange));
   }
 
   get(id: number): Exchange | undefined {
-    return this.#open.get(id);
+    return this.#open.find((exchange) => exchange.id === id);
   }
 
   /** Those that wait for a person come first, so that no limit hides them. */
   page(lane: string, limit = Infinity): OpenPage {
-    const all = [...this.#open.values()].filter((exchange) => exchange.lane === lane);
-    const shown = [...all.filter(({ pause }) => pause), ...all.filter(({ pause }) => !pause)].slice(0, limit);
+    const all = this.#open.filter((exchange) => exchange.lane === lane);
+    const shown = all.sort((a, b) => Number(!a.pause) - Number(!b.pause) || a.id - b.id).slice(0, limit);
     return { entries: shown.map((exchange) => this.#entryOf(exchange)), total: all.length };
   }
 
@@ -55,6 +59,11 @@ export class OpenRequests implements Observer<Exchange> {
       responseHeaders: new HeaderList(redactHeaders(responseHeaders)).toObject(),
       ...await bodiesOf({ ...flows, requestHeaders, responseHeaders, bodyHash }),
     };
+  }
+
+  #remove({ openAt }: Exchange): void {
+    const last = this.#open.pop()!;
+    if (openAt < this.#open.length) this.#open[last.openAt = openAt] = last;
   }
 
   #entryOf(exchange: Exchange): OpenEntry {

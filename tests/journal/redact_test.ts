@@ -18,7 +18,8 @@ Deno.test("credentials are known by name, and what only sounds like one is not",
       `Idempotency-Key Sec-WebSocket-Key Access-Control-Allow-Credentials x-ratelimit-remaining-tokens WWW-Authenticate
        anthropic-ratelimit-input-tokens-limit Keep-Alive x-ms-continuation X-Amz-SignedHeaders`,
     ],
-    text: [
+    text: ["passwd pwd DB_PASS", "PASS AssertionError auth code"],
+    member: [
       "password passwd pwd MYSQL_PWD refresh_token privateKey sessionId cvc credentials",
       "code key token_type prompt_tokens_details cache_read_input_tokens OLDPWD session",
     ],
