@@ -7,10 +7,11 @@ import { type JsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
 import { PRESETS } from "../src/config/presets.ts";
 import { schemas } from "../src/config/schema.ts";
 import { whenSchema } from "../src/conditions/list.ts";
+import { servicesSchema } from "../src/config/service_schema.ts";
 import type { Fault } from "../src/faults/fault.ts";
 import { allFaults } from "../src/faults/list.ts";
 
-export const GENERATED_PAGES = ["config.md", "faults.md", "control-api.md", "command-line.md"]
+export const GENERATED_PAGES = ["config.md", "faults.md", "control-api.md", "command-line.md", "services.md"]
   .map((name) => new URL(`../docs/${name}`, import.meta.url));
 
 /** A request to the demo on which a fault's example shows, where `GET /users/1` will not do. */
@@ -23,7 +24,7 @@ function table(head: string[], rows: string[][]): string {
 
 function valueWords(schema: JsonSchema): string {
   if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(", ");
-  const kind = String(schema["x-kind"] ?? schema.type);
+  const kind = String(schema["x-kind"] ?? schema.type ?? schema.anyOf?.map(valueWords).join(" or "));
   if (kind === "script" && schema.anyOf) return "map or script";
   const words = {
     integer: "whole number",
@@ -61,6 +62,7 @@ function faultSection({ name, description, options: schema, example }: Fault): s
 const SECTIONS: Record<string, () => string> = {
   keys: () => options(plainJsonSchema(schemas().config)),
   when: () => options(plainJsonSchema(whenSchema)),
+  service: () => options(plainJsonSchema(servicesSchema.valueType)).replace(/\n\| `upstream\..*/g, ""),
   presets: () => table(["Preset", "What it is"], PRESETS.map(({ name, description }) => [`\`${name}\``, description])),
   index: () => [...allFaults().keys()].map((name) => `[${name}](#${name.toLowerCase()})`).join(" · "),
   faults: () => [...allFaults().values()].map(faultSection).join("\n\n"),

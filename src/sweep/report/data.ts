@@ -11,7 +11,14 @@ export const GENERATOR = "chaos-edge sweep";
 export function jsonReport({ endpoints, trials, notTried, notes }: Report): string {
   const report = {
     generator: `${GENERATOR} ${VERSION}`,
-    endpoints: endpoints.map(({ id, method, route, operation, write }) => ({ id, method, route, operation, write })),
+    endpoints: endpoints.map(({ id, owner: { service }, method, route, operation, write }) => ({
+      id,
+      service,
+      method,
+      route,
+      operation,
+      write,
+    })),
     trials: trials.map((
       { id, faults, outcome, problem, accepted, findings, headline, fix, exitCode, config, log },
     ) => ({
