@@ -30,7 +30,8 @@ import { redactOutput } from "../sweep/secrets.ts";
 import { Sweep } from "../sweep/sweep.ts";
 import { type Flags, UsageError } from "./flags.ts";
 import { outputFile } from "./output_file.ts";
-import { ownCommand, shellLine } from "./shell.ts";
+import { typedCommand } from "./own_command.ts";
+import { shellLine } from "./shell.ts";
 import { policyFor, readSetup } from "./setup.ts";
 
 const EXIT_CODES = { unwritten: 1, unsweepable: 2, problems: 3 };
@@ -79,7 +80,7 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
     notes: [...notes, ...mended, ...early],
     command: shellLine(shown),
     replay: ({ config }) =>
-      shellLine([...ownCommand(), "run", "--config", join(folderPath, config), ...ports, "--", ...shown]),
+      shellLine([...typedCommand(), "run", "--config", join(folderPath, config), ...ports, "--", ...shown]),
   });
   const report = reportFor(command);
   if (report.endpoints.length > 0) {

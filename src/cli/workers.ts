@@ -15,6 +15,7 @@ import { DEFAULT_HOST, ListenError } from "../server.ts";
 import { decideAccess } from "./access.ts";
 import { hostOf, portOf, readAtStart } from "./config_file.ts";
 import { type Flags, UsageError } from "./flags.ts";
+import { runtimeArgs } from "./own_command.ts";
 import { stopSignal } from "./serve.ts";
 import { type Handover, readWorkerLine, WORKER_VARIABLE, type WorkerMessage } from "./worker_link.ts";
 
@@ -108,10 +109,7 @@ async function claim(host: string, port: number, flag: string): Promise<number> 
 }
 
 function startWorker(args: string[], env: NodeJS.ProcessEnv, onMessage: (message: WorkerMessage) => void): Worker {
-  const runtimeArgs = "Deno" in globalThis
-    ? ["run", "-A", "--unstable-kv", Deno.mainModule]
-    : [...process.execArgv, process.argv[1]];
-  const child = spawn(process.execPath, [...runtimeArgs, ...args], { env, stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(process.execPath, [...runtimeArgs(), ...args], { env, stdio: ["pipe", "pipe", "inherit"] });
   const exited = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
   const ready = new Promise<string[] | undefined>((resolve) => {
     exited.then(() => resolve(undefined));

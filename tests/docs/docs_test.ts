@@ -52,7 +52,7 @@ test("each fault's example in the reference fires", async (t) => {
 });
 
 /** Commands that the tests in tests/install run, or stand in for. */
-const INSTALLING = /^(npm (install|pack)|deno install -g|deno test -A deno_test|docker )/;
+const INSTALLING = /^(npm (install|pack)|deno install|deno test -A deno_test|docker )/;
 
 test("every command is one that the product or its tasks accept", () => {
   const { tasks } = JSON.parse(read("deno.json"));

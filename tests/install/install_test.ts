@@ -1,8 +1,9 @@
 // These use the package registry, as the installs that they check do.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
+import { until } from "../support/clients.ts";
 import { blocks, commands, read } from "../support/markdown.ts";
 import { launch, portOf, ROOT } from "../support/processes.ts";
 import { driver, test } from "../support/world.ts";
@@ -14,7 +15,10 @@ function folder(t, name) {
 
 function clone(t) {
   const path = join(t.dir, "clone");
-  cpSync(ROOT, path, { recursive: true, filter: (name) => !["node_modules", ".git", "dist"].includes(basename(name)) });
+  cpSync(ROOT, path, {
+    recursive: true,
+    filter: (name) => !["node_modules", ".git", "dist", "bin"].includes(basename(name)),
+  });
   return path;
 }
 
@@ -123,3 +127,33 @@ test("the Dockerfile's steps, in a clean folder, give a proxy that needs no netw
   process.kill(run.child.pid, "SIGTERM");
   assert.deepEqual([(await run.exited).code, (await health()).code], [0, 1]);
 });
+test("the single file serves, runs, sweeps and intercepts, in an empty folder and with no runtime", async (t) => {
+  const source = clone(t);
+  await sh(
+    t,
+    source,
+    commands("docs/command-line.md").filter((line) => /^deno (install|task binary)$/.test(line)).join(" && "),
+  );
+  const [cwd, PATH] = [folder(t, "empty"), folder(t, "tools")];
+  renameSync(`${source}/bin/chaos-edge`, `${cwd}/chaos-edge`);
+  rmSync(source, { recursive: true });
+  await sh(t, PATH, 'ln -s "$(command -v curl)" "$(command -v sh)" .');
+  const options = { cwd, env: { PATH } };
+  const cli = (...args) => launch(t, ["./chaos-edge", ...args], options).exited;
+
+  const shared = process.platform === "linux" ? ["--workers", "1"] : [];
+  const { p } = await assertServes(t, ["./chaos-edge", "--port", "0", "--store", "kv.db", ...shared], options);
+  const script = /src="([^"]+\.js)"/.exec((await p.send("/_chaos/")).text)[1];
+  assert.equal((await p.send(new URL(script, `${p.url}/_chaos/`).pathname)).status, 200);
+  await p.send("/graphql", { json: { query: "mutation Pay { pay }" } });
+  await until(async () => (await p.lastEntry())?.operation === "Pay");
+
+  t.file("empty/.env", "CHAOS_PRESET=meant-for-the-app\n");
+  t.file("empty/chaos.yaml", "services: { shop: { host: api.shop.test, target: demo } }");
+  const order = "curl -fsS --retry 1 --retry-all-errors -d {} https://api.shop.test/orders".split(" ");
+  assert.match((await cli("run", "--", ...order)).stdout, /Default rules: 1 request/);
+  const swept = await cli("sweep", "--faults", "lost-answer", "--", ...order);
+  assert.match(swept.stdout, /shop POST \/orders is written twice/, swept.output);
+  const replayed = await launch(t, ["sh", "-c", /^ {2}(\.\/chaos-edge run .*)/m.exec(swept.stdout)[1]], options).exited;
+  assert.deepEqual([swept.code, replayed.code], [3, 3], replayed.output);
+}, { needs: ["curl"] });

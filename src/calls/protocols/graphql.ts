@@ -1,5 +1,6 @@
-import { createRequire } from "node:module";
-import type { OperationDefinitionNode, parse } from "graphql";
+import type { OperationDefinitionNode } from "graphql";
+// @ts-types="graphql/language/parser.d.ts"
+import { parse } from "graphql/language/parser.mjs";
 import { LRUCache } from "lru-cache";
 import { mediaType } from "../../http/media_type.ts";
 import { pointerTo } from "../../json/pointer.ts";
@@ -21,8 +22,6 @@ const documents = new LRUCache<string, Defined[]>({
   maxSize: 2 ** 21,
   sizeCalculation: (_, text) => 256 + text.length,
 });
-
-let parser: { parse: typeof parse } | undefined;
 
 export const graphql: Protocol = (request, content) => {
   const { text } = content;
@@ -63,9 +62,7 @@ function definitionsIn(text: string): Defined[] {
 
 function parseDefinitions(text: string): Defined[] {
   try {
-    // An entry is written as its request ends, which cannot wait for an import.
-    parser ??= createRequire(import.meta.url)("graphql/language/parser.js");
-    return parser!.parse(text, { noLocation: true, maxTokens: MAX_TOKENS }).definitions
+    return parse(text, { noLocation: true, maxTokens: MAX_TOKENS }).definitions
       .filter((node): node is OperationDefinitionNode => node.kind === "OperationDefinition")
       .map(({ name, operation, selectionSet: { selections } }) => ({
         name: name?.value,

@@ -1,0 +1,34 @@
+// How this program is started again, however it was installed.
+import { basename, delimiter, dirname, relative } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+
+const IS_SINGLE_FILE = (globalThis as { Bun?: { isStandaloneExecutable: boolean } }).Bun?.isStandaloneExecutable;
+
+/** What `process.execPath` needs ahead of the program's own arguments. */
+export function runtimeArgs(): string[] {
+  if (IS_SINGLE_FILE) return [];
+  return "Deno" in globalThis
+    ? ["run", "-A", "--unstable-kv", Deno.mainModule]
+    : [...process.execArgv, process.argv[1]];
+}
+
+/** The words that a person would type in this folder. */
+export function typedCommand(): string[] {
+  const { execPath } = process;
+  if (IS_SINGLE_FILE) {
+    if (process.env.PATH?.split(delimiter).includes(dirname(execPath))) return [basename(execPath)];
+    return [nearby(execPath) === execPath ? execPath : `./${nearby(execPath)}`];
+  }
+  const entry = "Deno" in globalThis ? Deno.mainModule : process.argv[1];
+  const path = entry.startsWith("file:") ? nearby(fileURLToPath(entry)) : entry.includes("://") ? entry : nearby(entry);
+  if (path.startsWith("node_modules")) return ["npx", "chaos-edge"];
+  // npm installs Bun as bun.exe on every system, and links it as bun.
+  return [basename(execPath, ".exe"), ..."Deno" in globalThis ? ["run", "-A"] : [], path];
+}
+
+/** Relative, if it is under this folder. */
+function nearby(file: string): string {
+  const path = relative(process.cwd(), file);
+  return path.startsWith("..") ? file : path;
+}
