@@ -9,7 +9,7 @@ const BODY = "Failed by chaos-proxy";
 
 export const failFirstN = fault({
   name: "failFirstN",
-  description: "Answers the first requests with a failure, then lets the rest through.",
+  description: "Answers the first requests with a failure, then lets the rest through. Short for fail with when.first.",
   options: z.object({ n: whole(1).describe("How many requests fail"), ...failureOptions(503, BODY) }),
   example: { n: 2 },
   sparesPreflights: true,
