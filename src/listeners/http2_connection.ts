@@ -17,6 +17,9 @@ const RESETS = { burst: 900, perSecond: 30 };
 
 const ANY_STREAM = 2 ** 31 - 1;
 
+/** How long a client has to show that it has heard a GOAWAY. */
+const LEAVING_MS = 1000;
+
 /** A client's HTTP/2 connection. Its requests run side by side, each on a stream of its own. */
 export class Http2Connection implements Served, StreamCarrier {
   readonly id: number = connectionId();
@@ -68,7 +71,12 @@ export class Http2Connection implements Served, StreamCarrier {
     if (this.#isLeaving || session.destroyed) return;
     this.#isLeaving = true;
     session.goaway(NO_ERROR, ANY_STREAM);
-    session.ping(() => session.close());
+    const timer = setTimeout(() => session.close(), LEAVING_MS);
+    // This is also called if the session ends first.
+    session.ping(() => {
+      clearTimeout(timer);
+      session.close();
+    });
   }
 
   cut({ mode }: Cut): void {
@@ -97,15 +105,13 @@ export class Http2Connection implements Served, StreamCarrier {
     else link.send(errorReply(new ProxyError("bad-target", "on HTTP/2, a request needs a path")));
   };
 
-  /** Calls that a fault makes time out are reset too, so the client is first asked to move, which loses nothing. */
+  /** Calls that a fault makes time out are reset too, so those that are open still get their answers. */
   #countReset(): void {
     const now = performance.now();
     this.#calmAt = Math.max(this.#calmAt, now) + 1000 / RESETS.perSecond;
     const resets = (this.#calmAt - now) / 1000 * RESETS.perSecond;
     if (resets <= RESETS.burst || !this.#isOpen || this.inbound.socket.destroyed) return;
     this.port.warn(`closing an HTTP/2 connection whose client has reset over ${RESETS.burst} streams in a short time`);
-    if (resets <= 2 * RESETS.burst) return this.goAway();
-    this.#isOpen = false;
-    this.#session.close();
+    this.goAway();
   }
 }
