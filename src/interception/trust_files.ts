@@ -3,12 +3,11 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import tls from "node:tls";
-import { NODE_HOOK, PYTHON_HOOK } from "./hooks.ts";
+import { NODE_HOOK } from "./node_hook.ts";
+import { PYTHON_HOOK } from "./python_hook.ts";
 
 /** Where Linux distributions and macOS keep their roots. Node 20 has no call that reads them. */
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
-
-export const KEY_STORE_PASSWORD = "changeit";
 
 /** The paths of the files by which clients come to trust a CA. None holds a secret. */
 export interface TrustFiles {
@@ -67,7 +66,7 @@ function toPem(certificates: readonly string[]): string {
     .join("");
 }
 
-/** Java reads no PEM. JKS is a list of entries and a checksum, and every JVM opens it. */
+/** Java reads no PEM. JKS is a list of entries and a checksum, and every JVM opens it, with no password or the usual one. */
 function toKeyStore(certificates: readonly string[]): Uint8Array {
   const [MAGIC, VERSION, TRUSTED_ENTRY] = [0xfeedfeed, 2, 2];
   const int = (value: number, bytes = 4): Buffer => Buffer.from(value.toString(16).padStart(2 * bytes, "0"), "hex");
@@ -77,6 +76,6 @@ function toKeyStore(certificates: readonly string[]): Uint8Array {
     return [int(TRUSTED_ENTRY), ...text(`root-${i}`), int(Date.now(), 8), ...text("X.509"), int(der.length), der];
   });
   const body = Buffer.concat([int(MAGIC), int(VERSION), int(certificates.length), ...entries]);
-  const salt = Buffer.concat([Buffer.from(KEY_STORE_PASSWORD, "utf16le").swap16(), Buffer.from("Mighty Aphrodite")]);
+  const salt = Buffer.concat([Buffer.from("changeit", "utf16le").swap16(), Buffer.from("Mighty Aphrodite")]);
   return Buffer.concat([body, createHash("sha1").update(salt).update(body).digest()]);
 }

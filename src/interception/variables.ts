@@ -1,7 +1,7 @@
 import { delimiter } from "node:path";
 import { isLoopback } from "../http/loopback.ts";
 import { type HostPattern, parseHostPattern } from "../schema/host_pattern.ts";
-import { KEY_STORE_PASSWORD, writeTrustFiles } from "./trust_files.ts";
+import { writeTrustFiles } from "./trust_files.ts";
 
 type Environment = Record<string, string | undefined>;
 
@@ -19,7 +19,9 @@ const BUNDLE = [
 ];
 
 /** A suite's calls to its own servers would otherwise get a 502 where they expect a refused connection. */
-const USUAL_NO_PROXY = "localhost,127.0.0.1,::1";
+const LOOPBACK = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
+
+const NOT_LOOPBACK = String.raw`(?!((.+\.)?localhost\.?|127[.\d]+|::1|0\.0\.0\.0):)`;
 
 export interface Interception {
   proxyUrl: string;
@@ -37,33 +39,50 @@ export function interceptionVariables(
 ): Record<string, string> {
   const given = (names: string[]): string[] => [...new Set(names.flatMap((name) => env[name] || []))];
   const all = (names: string[], value: string): object => Object.fromEntries(names.map((name) => [name, value]));
+  const added = (name: string, ...words: string[]): object => ({ [name]: [...given([name]), ...words].join(" ") });
   const files = writeTrustFiles(folder, ca, { extra: given(EXTRA), bundle: given(BUNDLE) });
-  const direct = directHosts(env, hosts.map(parseHostPattern));
-  const { hostname, port } = new URL(proxyUrl);
-  const java = [
-    ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=${hostname} -D${scheme}.proxyPort=${port || 80}`),
-    `-Dhttp.nonProxyHosts=${direct.map((host) => host.replace(/^\./, "*.").replace(/^::1$/, "[::1]")).join("|")}`,
-    `"-Djavax.net.ssl.trustStore=${files.keyStore}" -Djavax.net.ssl.trustStoreType=JKS`,
-    `-Djavax.net.ssl.trustStorePassword=${KEY_STORE_PASSWORD}`,
-  ];
+  const patterns = hosts.map(parseHostPattern);
+  const direct = directHosts(env, patterns);
+  const url = new URL(proxyUrl);
+  const [host, port] = [url.hostname.replace(/[[\]]/g, ""), url.port || 80];
   return {
     ...all(PROXY, proxyUrl),
     ...all(NO_PROXY, direct.join(",")),
     ...all(BUNDLE, files.bundle),
     ...all(EXTRA, files.extra),
     CHAOS_CA_FILE: files.ca,
-    CHAOS_INTERCEPTED: [proxyUrl, ...hosts].join(" "),
+    CHAOS_INTERCEPTED: `${host} ${port} ^(${patterns.map(socketPattern).join("|")})$`,
     NODE_USE_ENV_PROXY: "1",
-    NODE_OPTIONS: [...given(["NODE_OPTIONS"]), `--require ${JSON.stringify(files.nodeHook)}`].join(" "),
+    ...added("NODE_OPTIONS", "--require", JSON.stringify(files.nodeHook)),
+    ...added("BUN_OPTIONS", JSON.stringify(`--preload=${files.nodeHook}`)),
     PYTHONPATH: [files.pythonHook, ...given(["PYTHONPATH"])].join(delimiter),
-    JAVA_TOOL_OPTIONS: [...given(["JAVA_TOOL_OPTIONS"]), ...java].join(" "),
+    ...added(
+      "JAVA_TOOL_OPTIONS",
+      ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=${host} -D${scheme}.proxyPort=${port}`),
+      `-Dhttp.nonProxyHosts=${direct.map((host) => host.replace(/^\./, "*.").replace(/^::1$/, "[::1]")).join("|")}`,
+      `"-Djavax.net.ssl.trustStore=${files.keyStore}"`,
+    ),
   };
 }
 
-/** The user's own list of hosts that need no proxy, without those entries that would let an intercepted one slip by. */
+/**
+ * For the hooks, a regular expression for the `host:port` of the sockets to lead to the proxy. A socket does not say what
+ * will be spoken on it, so a host with no port means its web ports, and not its database's.
+ */
+function socketPattern({ hostname, port }: HostPattern): string {
+  const name = `${hostname.replaceAll(".", "\\.").replaceAll("*", ".*")}\\.?`;
+  if (port !== undefined) return `${name}:${port}`;
+  return `${hostname.includes("*") || isLoopback(hostname) ? NOT_LOOPBACK : ""}${name}:(80|443)`;
+}
+
+/**
+ * The user's own list of hosts that need no proxy, and loopback unless that list is set and empty, without the entries
+ * that would let an intercepted host slip by.
+ */
 function directHosts(env: Environment, intercepted: readonly HostPattern[]): string[] {
   const lists = NO_PROXY.flatMap((name) => env[name] ?? []);
-  const entries = new Set((lists.length > 0 ? lists.join() : USUAL_NO_PROXY).toLowerCase().split(/[,\s]+/));
+  if (lists.length > 0 && lists.join("") === "") return [];
+  const entries = new Set([...lists, ...LOOPBACK].join().toLowerCase().split(/[,\s]+/));
   return [...entries].filter((entry) => {
     const name = entry.replace(/^\*?\.?/, "").replace(/^([^:]*):\d+$/, "$1");
     return name !== "" && !intercepted.some(({ hostname, port = 443, fits }) =>

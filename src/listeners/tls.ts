@@ -56,7 +56,7 @@ export async function endTls(
 /** Many clients just hang up on a certificate that they do not trust, and Bun cannot read the alert of those that send one. */
 function whyFailed(host: string, failure: (Error & { code?: string }) | undefined): string {
   const remedy = "it has to trust the proxy's CA, which is at /_chaos/ca.pem and in the variable CHAOS_CA_FILE; " +
-    "docs/services.md has the step for each client";
+    "docs/clients.md has the step for each client";
   const code = failure?.code ?? "";
   if (/UNKNOWN_CA|CERTIFICATE/.test(code)) return `a client rejected the certificate for ${host}: ${remedy}`;
   if (!failure || /ECONNRESET|EPIPE|BAD_PACKET_LENGTH|BAD_RECORD_MAC|DECRYPT/.test(code)) {

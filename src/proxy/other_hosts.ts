@@ -1,5 +1,6 @@
 import net, { type Socket } from "node:net";
 import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
+import { DIRECT } from "../http/direct.ts";
 import { ProxyError } from "../http/failures.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
@@ -31,7 +32,8 @@ export class OtherHosts {
   tunnelTo(site: Target): Socket {
     this.admit(site);
     if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
-    const socket = net.connect({ host: site.hostname, port: site.port, autoSelectFamily: true, allowHalfOpen: true });
+    const { hostname: host, port } = site;
+    const socket = net.connect({ host, port, autoSelectFamily: true, allowHalfOpen: true, ...DIRECT });
     countDescriptor(socket);
     this.#tunnels.set(socket, site);
     return socket.setNoDelay(true).on("close", () => this.#tunnels.delete(socket));

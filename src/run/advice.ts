@@ -7,7 +7,7 @@ const SHOWN = 20;
 
 const OWN_STEP =
   "Some clients ignore the proxy variables, or are started without them, and need a step of their own: " +
-  "browsers, Go for a loopback host, and anything under tox or in a container. docs/services.md has each step.";
+  "browsers, Go for a loopback host, and anything under tox or in a container. docs/clients.md has each step.";
 
 /** For a command that sent nothing at all. */
 export function noTraffic(config: Config): string {
@@ -31,7 +31,7 @@ export function idleServices({ services = {} }: Config, called: ReadonlySet<stri
   return Object.entries(services).filter(([name]) => !called.has(name)).map(([name, options]) => {
     const remedy = options.host === undefined
       ? `have the client use ${variableOf(name, options)}`
-      : "if the command calls it, its client needs a step from docs/services.md";
+      : "if the command calls it, its client needs a step from docs/clients.md";
     return `the service ${name} got no request; ${remedy}`;
   });
 }

@@ -2,6 +2,7 @@ import net, { type Socket } from "node:net";
 import process from "node:process";
 import tls from "node:tls";
 import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
+import { DIRECT } from "../http/direct.ts";
 import { ProxyError } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
@@ -41,7 +42,7 @@ function siteIn(host = ""): string | undefined {
 export function dial({ target, insecure, servername, addresses }: Destination, ALPNProtocols = ["http/1.1"]): Socket {
   if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
   const { hostname: host, port } = target;
-  const options = { host, port, autoSelectFamily: true, allowHalfOpen: true };
+  const options = { host, port, autoSelectFamily: true, allowHalfOpen: true, ...DIRECT };
   const socket = target.secure
     ? tls.connect({
       ...options,
