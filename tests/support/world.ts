@@ -9,10 +9,10 @@ import { startUpstream } from "./upstreams.ts";
 
 /**
  * A test with a `World`, and with Deno's checks for leaked timers and sockets on. One that `needs` a program is ignored
- * where that is missing, except in CI.
+ * where that is missing, as is one that `lacks` anything else, except in CI.
  */
-export function test(name, body, { needs = [] } = {}) {
-  const missing = needs.filter((program) => !isInstalled(program));
+export function test(name, body, { needs = [], lacks = [] } = {}) {
+  const missing = [...needs.filter((program) => !isInstalled(program)), ...lacks];
   const ignore = missing.length > 0 && !process.env.CI;
   Deno.test({
     name: ignore ? `${name} (install ${missing.join(" and ")})` : name,
