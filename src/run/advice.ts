@@ -7,7 +7,8 @@ const SHOWN = 20;
 
 const OWN_STEP =
   "Some clients ignore the proxy variables, or are started without them, and need a step of their own: " +
-  "browsers, Go for a loopback host, and anything under tox or in a container. docs/clients.md has each step.";
+  "browsers, Go for a loopback host, Node for a port that the service does not name, and anything under tox or in a " +
+  "container. docs/clients.md has each step.";
 
 /** For a command that sent nothing at all. */
 export function noTraffic(config: Config): string {
