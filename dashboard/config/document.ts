@@ -9,6 +9,7 @@ import {
   isSeq,
   type Node,
   type Pair,
+  parseAllDocuments,
   parseDocument,
   type ScalarTag,
   stringify,
@@ -28,7 +29,11 @@ const NUMERAL: ScalarTag = {
 };
 
 export function parseConfig(text: string): Document {
-  const doc = parseDocument(text, { merge: true, uniqueKeys: false, customTags: [NUMERAL] });
+  const options = { merge: true, uniqueKeys: false, customTags: [NUMERAL] };
+  // The proxy takes no notice of an empty document, such as the one after a closing `---`.
+  const filled = parseAllDocuments(text, options)
+    .filter(({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null);
+  const doc = filled.length === 1 ? filled[0] : parseDocument(text, options);
   const [error] = doc.errors;
   if (error) {
     throw new Error(`The YAML has a mistake on line ${error.linePos?.[0].line}. Fix it in the YAML tab first.`);

@@ -17,6 +17,8 @@ export interface Merged {
   questions: Question[];
   /** None until every question has its answer. */
   text?: string;
+  /** Why there is nothing to merge: a text is not YAML. */
+  failure?: Error;
 }
 
 type Ask = (about: string, mine: unknown, theirs: unknown) => Side;
@@ -28,7 +30,7 @@ interface Lineage extends Partial<Record<Side, Successor>> {
 
 const CLASH = Symbol();
 
-/** `answers` are by the questions' ids. Throws if a text is not YAML. */
+/** `answers` are by the questions' ids. */
 export function merge(base: string, mine: string, theirs: string, answers: Record<string, Side> = {}): Merged {
   if (base === theirs || mine === theirs) return { questions: [], text: mine };
   if (base === mine) return { questions: [], text: theirs };
@@ -39,7 +41,12 @@ export function merge(base: string, mine: string, theirs: string, answers: Recor
     questions.push({ id, about, mine, theirs });
     return answers[id] ?? "mine";
   };
-  const [old, my, their] = [base, mine, theirs].map(contentsOf);
+  let old: Contents, my: Contents, their: Contents;
+  try {
+    [old, my, their] = [base, mine, theirs].map(contentsOf);
+  } catch (error) {
+    return { questions, failure: error as Error };
+  }
   const outcome = { settings: mergeSettings(old, my, their, ask), routes: mergeRoutes(old, my, their, ask) };
   return {
     questions,

@@ -1,11 +1,20 @@
 import { inWords } from "../parts/format.ts";
-import { type Contents, successors } from "./compare.ts";
+import { type Contents, contentsOf, successors } from "./compare.ts";
 import { isReordered } from "./document.ts";
 import { isEnabled, sameRoute, titleOf, type WrittenRule } from "./outline.ts";
 import { sameValue, withMember } from "./values.ts";
 
 /** What changed from one config to the next, a phrase for each setting and rule. */
-export function changesInWords(before: Contents, after: Contents): string[] {
+export function changesInWords(before: string, after: string): string[] {
+  try {
+    return differences(contentsOf(before), contentsOf(after));
+  } catch {
+    // The proxy takes more aliases than this page will write out.
+    return before === after ? [] : ["The config changed"];
+  }
+}
+
+function differences(before: Contents, after: Contents): string[] {
   const changes: string[] = [];
   for (const key of new Set([...before.settings.keys(), ...after.settings.keys()])) {
     const [old, now] = [before, after].map(({ settings }) => settings.get(key));

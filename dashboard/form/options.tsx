@@ -13,6 +13,8 @@ interface Props {
   schema: Schema;
   value: unknown;
   problems: Problem[];
+  /** Folds away nested options that are not set. */
+  folds?: boolean;
   onChange(value: unknown): void;
 }
 
@@ -29,7 +31,7 @@ const EXAMPLES: Record<string, string> = {
 };
 
 /** A field for each option. It gives `undefined` when all are empty. */
-export function Options({ schema, value, problems, onChange }: Props): VNode {
+export function Options({ schema, value, problems, folds, onChange }: Props): VNode {
   const form = objectForm(schema);
   if (!form) return <Single label="Options, as JSON" {...{ schema, value, problems, onChange }} />;
   const values = isValues(value) ? value : {};
@@ -53,6 +55,7 @@ export function Options({ schema, value, problems, onChange }: Props): VNode {
             schema={inner}
             value={values[key]}
             problems={under(problems, key)}
+            folds={folds}
             onChange={(item) => set(key, item)}
           />
         ))}
@@ -121,7 +124,8 @@ function Typed({ schema, value, onChange, wiring }: Omit<Props, "problems"> & { 
 }
 
 /** Nested options, or the script that may stand in their place. */
-function Group({ label, schema, value, problems, onChange }: NamedProps): VNode {
+function Group({ label, schema, value, problems, folds, onChange }: NamedProps): VNode {
+  const [isFolded, setFolded] = useState(folds && value === undefined);
   const other = schema.anyOf?.find((form) => form !== objectForm(schema));
   const [usesOther, setUsesOther] = useState(value !== undefined && !isValues(value));
   const otherName = other?.["x-kind"] ?? "value";
@@ -129,6 +133,9 @@ function Group({ label, schema, value, problems, onChange }: NamedProps): VNode 
     setUsesOther(!usesOther);
     onChange(undefined);
   };
+  if (isFolded) {
+    return <button type="button" class="link wide" onClick={() => setFolded(false)}>{label} options</button>;
+  }
   return (
     <fieldset class="wide nested">
       <legend>{label}</legend>
@@ -181,6 +188,7 @@ function Entries({ label, schema, value, problems, onChange }: NamedProps): VNod
               schema={entrySchema(schema)!}
               value={row.item}
               problems={under(problems, keys[i])}
+              folds
               onChange={(item) => commit(rows.with(i, { ...row, item }))}
             />
           </div>

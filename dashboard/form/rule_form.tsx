@@ -44,6 +44,11 @@ function written(
   }
 }
 
+/** A warning begins with the rule that is at fault, and may name the one that keeps requests from it. */
+function isAbout(id: string, warning: string): boolean {
+  return warning.split(": ").some((part) => part === id || part.startsWith(`${id} `));
+}
+
 export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const { rule: old, from, groups } = start;
   const { faults: known, when } = catalog.value!;
@@ -64,7 +69,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const problems = sortIssues(checked?.issues ?? [], preview);
   const summary = checked?.rules.find((rule) => sameRoute(rule.route, preview.route) && rule.index === preview.index);
   const sentence = summary?.sentence;
-  const warnings = checked?.warnings.filter((warning) => summary && warning.includes(summary.id)) ?? [];
+  const warnings = checked?.warnings.filter((warning) => summary && isAbout(summary.id, warning)) ?? [];
   const { failure } = preview;
   const suggestions = useMemo(() => {
     const seen = entries.peek().slice(-SUGGESTING_ENTRIES).map(routeFor);

@@ -96,7 +96,7 @@ export function SettingForm({ start }: { start: Start }): VNode {
     await finishForm(start, SETTINGS[name].what, text, joinsDraft);
     close();
   };
-  useEffect(() => focusIn(body.current, "input, textarea, fieldset button"), []);
+  useEffect(() => focusIn(body.current, "input:not(.entry *)"), []);
   const footer = (
     <>
       <Button onClick={close}>Cancel</Button>

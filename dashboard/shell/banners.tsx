@@ -66,7 +66,7 @@ function ClientNotices(): VNode | null {
 function FileTrouble(): VNode | null {
   const isUnloaded = useSettled(file.value?.state === "changed", SAVING_MS) && file.value?.state === "changed";
   const [first, ...more] = file.value?.issues ?? [];
-  if (isUnloaded) return <p class="note warn">{fileName.value} has an edit that is not loaded. A restart loads it.</p>;
+  if (isUnloaded) return <p class="note warn">{fileName.value} has an edit that has not been loaded.</p>;
   if (!first) return null;
   return (
     <p class="note bad">

@@ -16,15 +16,17 @@ export function FileState({ status: { path, state }, version }: { status: FileSt
     attempt(async () => setPreview({ ...await json<FileStatus>("file", { query: { texts: "true" } }), version }));
   const close = (): void => setPreview(undefined);
   return (
-    <div class="fact file" title={path!}>
-      {state === "differs"
-        ? (
-          <>
-            <button type="button" class="link" onClick={compare}>Differs from {fileName.value}</button>
-            <Button onClick={() => saveToFile(version)}>Save</Button>
-          </>
-        )
-        : <span>{state === "same" ? "Same as" : "Not loaded:"} {fileName.value}</span>}
+    <>
+      <div class="fact" title={path!}>
+        {state === "differs"
+          ? (
+            <>
+              <button type="button" class="link" onClick={compare}>Differs from {fileName.value}</button>
+              <Button onClick={() => saveToFile(version)}>Save</Button>
+            </>
+          )
+          : <span>{state === "same" ? "Same as" : "Not loaded:"} {fileName.value}</span>}
+      </div>
       {preview && (
         <Dialog
           title={`What Save changes in ${fileName.value}`}
@@ -41,6 +43,6 @@ export function FileState({ status: { path, state }, version }: { status: FileSt
           <Diff from={preview.text ?? ""} to={preview.toSave ?? preview.text ?? ""} label="Changes to the file" />
         </Dialog>
       )}
-    </div>
+    </>
   );
 }

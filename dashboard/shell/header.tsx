@@ -89,8 +89,7 @@ export function Header(): VNode {
           <Tabs />
           <div class="standing">
             <a class="fact" href={linkTo("lanes")} title="The lane that this browser's requests to the proxy go to">
-              <span>This browser is in</span>{" "}
-              <b class={browsedLane.value && "badge warn"}>{browsedLane.value || "Default"}</b>
+              <span>Browsing in</span> <b class={browsedLane.value && "badge warn"}>{browsedLane.value || "Default"}</b>
             </a>
             {config && !lane.value && file.value?.path && <FileState status={file.value} version={config.version} />}
           </div>

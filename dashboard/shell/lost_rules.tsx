@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { CurrentConfig } from "../../src/api.ts";
-import { contentsOf } from "../config/compare.ts";
 import { merge } from "../config/merge.ts";
 import { changesInWords } from "../config/summary.ts";
 import { Button } from "../parts/button.tsx";
@@ -16,7 +15,7 @@ import { MergeDialog } from "./merge_dialog.tsx";
 /** Says which changes a save of the file or a restart has taken away, and offers them back. */
 export function LostRules({ loss, current }: { loss: Loss; current: CurrentConfig }): VNode {
   const [isMerging, setMerging] = useState(false);
-  const changes = useMemo(() => changesInWords(contentsOf(loss.base), contentsOf(loss.text)), [loss]);
+  const changes = useMemo(() => changesInWords(loss.base, loss.text), [loss]);
   const what = loss.cause === "file"
     ? `Saving ${fileName.value} replaced changes that were not in it`
     : "The proxy has restarted, without the changes made while it ran";

@@ -1,11 +1,10 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { printed } from "../config/document.ts";
-import { merge, type Merged, type Question, type Side } from "../config/merge.ts";
+import { merge, type Question, type Side } from "../config/merge.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Diff } from "../parts/diff.tsx";
-import { messageOf } from "../state/api.ts";
 import type { Draft } from "../state/draft.ts";
 
 interface Props {
@@ -24,13 +23,11 @@ const SIDES: Record<Side, string> = { mine: "Yours", theirs: "Running now" };
 /** Joins an edit with what has happened to the rules since it began. */
 export function MergeDialog({ title, note, mine, theirs, closeLabel, onClose, onMerged }: Props): VNode {
   const [answers, setAnswers] = useState<Record<string, Side>>({});
-  const { questions, text, failure } = useMemo((): Merged & { failure?: string } => {
-    try {
-      return merge(mine.base, mine.text, theirs, answers);
-    } catch (error) {
-      return { questions: [], failure: messageOf(error) };
-    }
-  }, [mine, theirs, answers]);
+  const { questions, text, failure } = useMemo(() => merge(mine.base, mine.text, theirs, answers), [
+    mine,
+    theirs,
+    answers,
+  ]);
   const footer = (
     <>
       <Button onClick={onClose}>{closeLabel}</Button>
@@ -42,7 +39,7 @@ export function MergeDialog({ title, note, mine, theirs, closeLabel, onClose, on
     <Dialog title={title} onClose={onClose} onSubmit={() => text !== undefined && onMerged(text)} footer={footer}>
       <p class="note warn">
         {note} {questions.length > 0 && "Both change the same thing, so the two cannot be merged until you choose."}
-        {failure && `The two cannot be merged yet. ${failure}`}
+        {failure && `The two cannot be merged yet. ${failure.message}`}
       </p>
       {questions.map((question) => (
         <Choice

@@ -23,17 +23,9 @@ export function ServiceHelp(): VNode | null {
       {intercepted.length > 0 && (
         <div>
           <p>
-            For {intercepted.map(({ name, host }, i) => (
-              <span key={name}>
-                {i > 0 && ", "}
-                <code>{host}</code>
-                {name !== host && (
-                  <>
-                    (<b>{name}</b>)
-                  </>
-                )}
-              </span>
-            ))} the app keeps its URLs. Give it this HTTP proxy, and have it trust the proxy's CA:
+            For{" "}
+            <code>{intercepted.map(({ host }) => host).join(", ")}</code>, the app keeps its URLs. Give it this HTTP
+            proxy, and have it trust the proxy's CA:
           </p>
           <Address text={proxy} what="the proxy's address" />
           <div class="actions">

@@ -25,7 +25,11 @@ export function expireErrors(): void {
 
 /** It has a row of its own, so that it covers nothing. */
 export function Toast(): VNode {
-  const shown = notice.value;
+  // Once something else has changed the rules or the draft, what it says of them is no longer so.
+  const shown = notice.value?.step?.canUndo() === false ? undefined : notice.value;
+  useEffect(() => {
+    if (!shown && notice.value?.step?.canUndo() === false) dismiss();
+  });
   const region = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!shown || shown.isError) return;
@@ -38,7 +42,7 @@ export function Toast(): VNode {
       {shown && (
         <div class={`toast ${shown.isError ? "is-error" : ""}`}>
           <p>{shown.text}</p>
-          {step?.canUndo() && <Button onClick={() => undo(step)}>Undo</Button>}
+          {step && <Button onClick={() => undo(step)}>Undo</Button>}
           <Button icon="close" look="quiet" label="Dismiss" onClick={dismiss} />
         </div>
       )}

@@ -40,13 +40,9 @@ export function startingPoint(): Draft {
 /** Joins an edit with the draft, which may have begun meanwhile. Gives false, and leaves the draft, if they clash. */
 export function keepAsDraft(edit: Draft, inLane: string): boolean {
   const other = drafts.value.get(inLane) ?? edit;
-  try {
-    const { text } = merge(edit.base, edit.text, other.text);
-    if (text !== undefined) setDraft({ text, base: other.base }, inLane);
-    return text !== undefined;
-  } catch {
-    return false;
-  }
+  const { text } = merge(edit.base, edit.text, other.text);
+  if (text !== undefined) setDraft({ text, base: other.base }, inLane);
+  return text !== undefined;
 }
 
 /** What has changed the rules since the draft began. It could have been this user, so it names nobody. */

@@ -4,6 +4,7 @@ import type { Saved } from "../../src/api.ts";
 import { json, statusOf } from "./api.ts";
 import { now } from "./clock.ts";
 import { connection, refresh } from "./connection.ts";
+import { draft } from "./draft.ts";
 import { attempt, notice } from "./notice.ts";
 import { file, running } from "./proxy.ts";
 
@@ -23,6 +24,7 @@ export function saveToFile(seen: number): Promise<void> {
       throw statusOf(error) === 412 ? new Error("The rules have just changed, so nothing was saved.") : error;
     }).finally(() => refresh(file));
     const notes = warnings.map((warning) => ` But ${warning}.`).join("");
-    notice.value = { text: `Version ${version} is saved in ${fileName.value}.${notes}` };
+    const rest = draft.value ? " Your draft is not, since it has not been applied." : "";
+    notice.value = { text: `Version ${version} is saved in ${fileName.value}.${rest}${notes}` };
   });
 }

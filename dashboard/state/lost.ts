@@ -1,12 +1,11 @@
 // Rules that were running until a save of the file, a restart or a lane's end took them away.
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { CurrentConfig, Version } from "../../src/api.ts";
-import { contentsOf } from "../config/compare.ts";
 import { merge } from "../config/merge.ts";
 import { changesInWords } from "../config/summary.ts";
 import type { Draft } from "./draft.ts";
 import { lane } from "./place.ts";
-import { file, history, running } from "./proxy.ts";
+import { file, history, lanes, running } from "./proxy.ts";
 import { store, stored } from "./storage.ts";
 
 /** The rules that were lost, and as `base` the file's rules that they were made from. */
@@ -28,6 +27,16 @@ const seen = signal<ReadonlyMap<string, Seen>>(stored(KEY));
 
 export const lastSeenText = computed(() => seen.value.get(lane.value)?.text);
 export const loss = computed(() => running.value && seen.value.get(lane.value)?.loss);
+
+/** Lanes that this page has shown, and that have since expired or were lost in a restart, with their last rules. */
+export const goneLanes = computed(() =>
+  [...seen.value].filter(([id]) => id && lanes.value?.lanes.every((other) => other.id !== id))
+    .map(([id, { text }]) => ({ id, text }))
+);
+
+export function forgetLane(id: string): void {
+  seen.value = new Map([...seen.value].filter(([other]) => other !== id));
+}
 
 export function forgetLoss(): void {
   const last = seen.value.get("");
@@ -75,5 +84,5 @@ function follow(last: Seen | undefined, current: CurrentConfig, versions: Versio
 
 function isIn(text: string, lost: Draft): boolean {
   const merged = merge(lost.base, lost.text, text).text;
-  return merged !== undefined && changesInWords(contentsOf(text), contentsOf(merged)).length === 0;
+  return merged !== undefined && changesInWords(text, merged).length === 0;
 }

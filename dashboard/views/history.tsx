@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Version } from "../../src/api.ts";
-import { contentsOf } from "../config/compare.ts";
 import { changesInWords } from "../config/summary.ts";
 import { Button } from "../parts/button.tsx";
 import { Diff, Listing } from "../parts/diff.tsx";
@@ -73,7 +72,7 @@ function Summary({ version, from, to }: { version: number; from?: string; to: st
   const words = useMemo(() => {
     if (from === undefined) return version === 1 ? "The first rules" : "The oldest that is kept";
     if (from === to) return "No change";
-    return shortList(changesInWords(contentsOf(from), contentsOf(to))) || "Only comments or layout";
+    return shortList(changesInWords(from, to)) || "Only comments or layout";
   }, [from, to]);
   return <span class="summary">{words}</span>;
 }

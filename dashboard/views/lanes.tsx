@@ -8,8 +8,9 @@ import { countdown } from "../parts/format.ts";
 import { PageHead } from "../parts/page_head.tsx";
 import { call } from "../state/api.ts";
 import { browsedLane, browsedLaneIsGone, browseIn, stopBrowsingIn } from "../state/browsing.ts";
-import { renewLane } from "../state/changes.ts";
+import { makeLane, renewLane } from "../state/changes.ts";
 import { now } from "../state/clock.ts";
+import { forgetLane, goneLanes } from "../state/lost.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
 import { health, lanes, proxyUrl } from "../state/proxy.ts";
@@ -24,6 +25,7 @@ export function LanesView(): VNode {
       await call(`lanes/${id}`, { method: "DELETE" });
       stopBrowsingIn(id);
       if (id === lane.value) go("lanes", "");
+      forgetLane(id);
       await lanes.refresh();
       notice.value = { text: `Lane ${id} deleted.` };
     });
@@ -47,6 +49,19 @@ export function LanesView(): VNode {
       <ul class="stack">
         <LaneCard id="" version={health.value?.version ?? 1} url={proxyUrl.value} />
         {lanes.value?.lanes.map((one) => <LaneCard key={one.id} {...one} onDelete={() => setDoomed(one.id)} />)}
+        {goneLanes.value.map(({ id, text }) => (
+          <li key={id} class="card lane" aria-label={`${id}, gone`}>
+            <div class="rule-title">
+              <h3>{id}</h3>
+              <span class="badge warn">gone</span>
+              <span class="muted small">This page still has the rules that it last saw there.</span>
+            </div>
+            <div class="actions">
+              <Button onClick={() => attempt(() => makeLane(id, text))}>Make it again</Button>
+              <Button onClick={() => forgetLane(id)}>Forget it</Button>
+            </div>
+          </li>
+        ))}
       </ul>
       {isCreating && <NewLane onClose={() => setCreating(false)} />}
       {doomed && (

@@ -44,7 +44,7 @@ export function VerdictView(): VNode {
         title="Verdict"
         about="How the client coped: did it write twice, ignore Retry-After, or retry without backing off?"
       >
-        <div class="actions tight">
+        <div class="actions">
           <Button onClick={() => openSettingForm("verdict")}>Settings</Button>
           <Button icon="download" onClick={saveJunit}>JUnit XML</Button>
         </div>

@@ -37,6 +37,7 @@ export const AWKWARD = {
   plain: PLAIN,
   crlf: PLAIN.replaceAll("\n", "\r\n"),
   bare: "target: demo\nGLOBAL:\n- dropConnection\n- cors:\nRoutes:\n  get  /a: hang\n  /b: [{latency: 5}]\n",
+  marked: `---\n${PLAIN}---\n`,
   flow: '{target: demo, global: [{latency: 1}, {fail: {}}], routes: {"/a": [cors]}}',
   anchors: `target: demo
 x-base: &base { when: { first: 1 }, latency: 5 }

@@ -37,6 +37,7 @@ export const fileFlows = {
     await see(page, /chaos.yaml cannot be loaded.*Line 12.*Did you mean/);
     writeFileSync(proxy.path, SHOP.replace("seed: 7", "seed: 8"));
     await see(page, /Saving chaos.yaml replaced.*Chaos off, “slow users” deleted. Chaos is on again/);
+    assert.equal(await page.getByText("This is version 3").count(), 0);
     await button(page, "Bring them back").click();
     await see(page, "This is version 5");
     assert.deepEqual(await state(), [false, 8, 1]);

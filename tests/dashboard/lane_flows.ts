@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { atVersion, button, eventually, field, see } from "./browser.ts";
+import { atVersion, button, eventually, field, openTab, see } from "./browser.ts";
 
 const LANE = "ttlMs: 10min\nglobal:\n  - name: teapot\n    fail: { status: 418 }\n";
 
@@ -11,9 +11,10 @@ export const laneFlows = {
     await proxy.api("lanes/mine", { method: "PUT", body: LANE });
     const page = await open(`${proxy.dashboard}#lanes`);
     const [header, card] = [page.locator("header"), field(page, "mine")];
-    await see(header, "This browser is in Default");
+    await see(header, "Browsing in Default");
     await button(card, "Browse in this lane").click();
-    await see(header, "This browser is in mine");
+    await see(header, "Browsing in mine");
+    assert.ok(await header.locator("a b").evaluate((name) => name.scrollWidth <= name.clientWidth), "it is cut off");
     assert.deepEqual([await statusOf(page, `${proxy.url}/users`), await statusOf(page, `${other.url}/users`)], [
       418,
       200,
@@ -50,7 +51,11 @@ export const laneFlows = {
     await proxy.api("lanes/mine", { method: "DELETE" });
     await see(page, "its requests to the proxy get 400");
     await button(page, "Go to the default rules").click();
-    await see(page.locator("header"), "This browser is in Default");
+    await see(page.locator("header"), "Browsing in Default");
     assert.equal(await statusOf(page, `${proxy.url}/users`), 200);
+    await openTab(page, "Lanes");
+    await button(field(page, "mine, gone"), "Make it again").click();
+    await field(page, "mine").waitFor();
+    assert.equal(await proxy.hit("/_chaos/via/mine/users"), 500);
   },
 };

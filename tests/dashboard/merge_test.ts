@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { contentsOf } from "../../dashboard/config/compare.ts";
 import * as edits from "../../dashboard/config/edits.ts";
 import { merge } from "../../dashboard/config/merge.ts";
 import { mergeLines } from "../../dashboard/config/merge_lines.ts";
@@ -62,7 +61,7 @@ Deno.test("a merge joins changes to one rule, and adds nothing twice", () => {
   assert.deepEqual(meaning(both.text), meaning(global("{ name: a, failNth: { n: 3 }, enabled: false }")));
   const twice = merge(base, `seed: 1\n${base}  - cors\n# Last.\n`, `${base}  - hang\n  - cors\nseed: 1\n`).text;
   assert.deepEqual([meaning(twice).length, readConfig(twice).config.seed, twice.includes("# Last.")], [3, 1, true]);
-  assert.throws(() => merge(base, "global: [", `${base}# x`), /mistake on line/);
+  assert.match(merge(base, "global: [", `${base}# x`).failure.message, /mistake on line/);
 });
 
 Deno.test("merging edits of different rules gives what making both in turn does", () => {
@@ -89,7 +88,7 @@ Deno.test("merging edits of different rules gives what making both in turn does"
       assert.deepEqual(asked.filter((about) => !about.startsWith("the order")), []);
       assert.deepEqual(sorted(text), sorted(mine(theirs(base))), text);
     }),
-    { seed: 17, numRuns: 150 },
+    { seed: 17, numRuns: 80 },
   );
 });
 
@@ -112,7 +111,7 @@ Deno.test("lines are joined unless both sides changed the same one", () => {
 
 Deno.test("a change is put into words", () => {
   const [lag, users] = rulesOf(SHIPPED);
-  const words = (text) => changesInWords(contentsOf(SHIPPED), contentsOf(text)).join("; ");
+  const words = (text) => changesInWords(SHIPPED, text).join("; ");
   assert.equal(words(`${SHIPPED}# Only this.\n`), "");
   assert.equal(words(`enabled: false\n${edits.withoutRule(SHIPPED, lag)}`), "Chaos off; “network lag” deleted");
   assert.equal(

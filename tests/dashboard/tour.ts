@@ -54,7 +54,7 @@ export async function tour({ serve, open }, view, visit) {
   await typeYaml(page, (await proxy.yaml()).replace("n: 2", "n: 4"));
   await button(page, "Review and apply").click();
   await stop("review", "Your changes to version 3");
-  await proxy.reload((await proxy.yaml()).replace("seed: 7", "seed: 8"));
+  await proxy.reload((await proxy.yaml()).replace("n: 2", "n: 3"));
   await stop("conflict", "changed while you were editing");
   await button(page, "Keep editing").click();
   await button(page, "Discard").click();
@@ -68,6 +68,14 @@ export async function tour({ serve, open }, view, visit) {
   await button(page, "Settings").click();
   await stop("verdict settings", "How the client is judged");
   await button(page, "Cancel").click();
+
+  await page.getByRole("button", { name: /^Services/ }).click();
+  await button(page, "Services: add a row").click();
+  await button(page, "Upstream options").click();
+  await field(page, "Name").fill("pay");
+  await page.keyboard.press("Escape");
+  await stop("services", "needs a target");
+  await button(page, "Close anyway").click();
 
   await openTab(page, "Lanes");
   await button(page, "New lane").click();
