@@ -6,6 +6,7 @@ const PACKAGES = {
   hey: "the Debian package hey",
   nginx: "the Debian package nginx-light",
   caddy: "the Debian package caddy",
+  mitmdump: "the PyPI package mitmproxy",
   taskset: "the Debian package util-linux",
   bun: "the npm package bun (Debian has none), or leave it out with --contenders",
 };

@@ -9,6 +9,8 @@ export interface WrkOptions {
   close?: boolean;
   /** A Lua file that makes the requests. */
   script?: string;
+  /** Speaks TLS, and names this in `Host`. */
+  tlsHost?: string;
   pin?: Pin;
 }
 
@@ -40,13 +42,15 @@ export async function wrk(server: Server, options: WrkOptions = {}): Promise<Loa
 
 export async function wrkCountingErrors(
   server: Server,
-  { seconds = 1, connections = 50, close, script, pin }: WrkOptions = {},
+  { seconds = 1, connections = 50, close, script, tlsHost, pin }: WrkOptions = {},
 ): Promise<Load> {
   const flags = ["-t1", `-c${connections}`, `-d${seconds}s`, "--timeout", "20s", "--latency"];
   if (close) flags.push("-H", "Connection: close");
   if (script) flags.push("-s", script);
+  if (tlsHost) flags.push("-H", `Host: ${tlsHost}`);
+  const url = tlsHost ? `https://127.0.0.1:${server.port}` : server.url;
   const before = server.cpuUs();
-  const report = parseWrk(await outputOf(["wrk", ...flags, server.url + HELLO_PATH], pin));
+  const report = parseWrk(await outputOf(["wrk", ...flags, url + HELLO_PATH], pin));
   const cpu = (server.cpuUs() - before) / report.requests;
   await server.check();
   if (report.requests === 0) throw new Error(`no answer in ${seconds} s of load`);

@@ -64,6 +64,8 @@ export function targets(results: Results): Verdict[] {
     limit("verdict-cost", "kept", "Throughput with the verdict", "at least", 95, "%"),
     limit("capture", "kept", "Throughput with bodies captured", "at least", 90, "%"),
     limit("capture-posts", "kept", "The same for posts of 4 KiB", "at least", 90, "%"),
+    limit("interception", "kept", "Intercepted HTTPS against plain HTTP", "at least", 60, "%"),
+    limit("interception-mitmproxy", "times", "Intercepted HTTPS against mitmproxy", "at least", 20, "×"),
     limit("sweep", "own", "A sweep's own time a trial", "under", 100, " ms"),
     limit("store", "kept", "Throughput with a store", "at least", 80, "%"),
     ...rivals.map((name) => sooner("reload-time", "ms1000", "Reload of 1,000 routes", name)),

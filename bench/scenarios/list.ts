@@ -2,6 +2,7 @@ import type { Scenario } from "../lab.ts";
 import { accuracy } from "./accuracy.ts";
 import { capture } from "./capture.ts";
 import { connections } from "./connections.ts";
+import { interception } from "./interception.ts";
 import { memory } from "./memory.ts";
 import { originalMethod } from "./original_method.ts";
 import { overhead } from "./overhead.ts";
@@ -21,6 +22,7 @@ export const SCENARIOS: readonly Scenario[] = [
   rules,
   overhead,
   capture,
+  interception,
   responseTime,
   connections,
   memory,

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import process from "node:process";
 import { until } from "../support/clients.ts";
 import { launch, MAIN, ROOT } from "../support/processes.ts";
 import { test } from "../support/world.ts";
+import { PYTHON } from "./python.ts";
 
 const PEERS = `${ROOT}tests/clients/grpc`;
-const PYTHON = process.env.CHAOS_TEST_PYTHON ?? "python3";
 
 /** `probe` succeeds where the library is installed, and downloads nothing. */
 const LIBRARIES = {
@@ -93,5 +92,5 @@ for (const [library, { probe: [program, ...args], command }] of Object.entries(L
     // Through a tunnel and TLS, with nothing but the variables that `run` sets.
     t.file("chaos.yaml", JSON.stringify({ services: { echo: { host: "echo.test", target: up.url } }, global: RULES }));
     assertCases(await launch(t, [...MAIN, "run", "--", ...peer, "echo.test:443", "tls", POLICY]).exited, FAULTED);
-  }, { needs: spawnSync(program, args, { cwd: PEERS }).status === 0 ? [] : [library] });
+  }, { lacks: spawnSync(program, args, { cwd: PEERS }).status === 0 ? [] : [library] });
 }

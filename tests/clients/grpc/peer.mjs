@@ -23,8 +23,9 @@ function serve() {
   const server = new grpc.Server({ ...limits, "grpc.default_compression_algorithm": 2 });
   server.addService(service, {
     Get({ request, metadata }, done) {
-      if (`${request}` === "missing") done({ code: 5, details: "50% déjà", metadata: named(metadata.get("x-case")[0]) });
-      else if (`${request}` !== "slow") done(null, request);
+      if (`${request}` === "missing") {
+        done({ code: 5, details: "50% déjà", metadata: named(metadata.get("x-case")[0]) });
+      } else if (`${request}` !== "slow") done(null, request);
     },
     List(call) {
       for (const letter of "abcde") call.write(letter);
