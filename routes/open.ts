@@ -21,7 +21,9 @@ export const openRoutes: Route[] = [
     method: "GET",
     path: "/open",
     summary: "This instance's requests, streams and WebSockets that have not ended",
-    query: laneQuery.extend({ limit: count.optional().describe("At most this many: the paused, then the oldest") }),
+    query: laneQuery.extend({
+      limit: count.optional().describe("At most this many; streams and WebSockets are left out first"),
+    }),
     gives: json(api.openPage),
     handle: (c, instance, { lane, limit }) => c.json(instance.open.page(snapshotOf(instance, lane).info.lane, limit)),
   }),

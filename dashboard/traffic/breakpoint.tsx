@@ -5,8 +5,7 @@ import type { WrittenRule } from "../config/outline.ts";
 import { Button } from "../parts/button.tsx";
 import { call } from "../state/api.ts";
 import { quickEdit } from "../state/changes.ts";
-import { draft } from "../state/draft.ts";
-import { attempt, notice } from "../state/notice.ts";
+import { attempt } from "../state/notice.ts";
 import { chaosIsOn, health, running } from "../state/proxy.ts";
 import { routeFor } from "./route_for.ts";
 import { ensureCatalog, rulesIn } from "./rule_link.ts";
@@ -36,7 +35,6 @@ export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode
   const toggle = (): Promise<void> =>
     attempt(async () => {
       await ensureCatalog();
-      const hadDraft = draft.value !== undefined;
       const hidesOthers = running.value?.config.matching === "most-specific" && !routes?.[route];
       const caveat = !chaosIsOn.value
         ? ", but Chaos is off"
@@ -45,7 +43,6 @@ export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode
         : "";
       const what = isSet ? "Breakpoint removed" : `Breakpoint set${caveat}`;
       await quickEdit(what, isSet ? without : added);
-      if (hadDraft) notice.value = { text: "That is in your draft, and takes effect when you apply it." };
     });
   return <Button icon="pause" onClick={toggle}>{isSet ? "Stop pausing these" : "Pause requests like this"}</Button>;
 }
@@ -56,8 +53,7 @@ export function release(id: number, fault: object = {}): Promise<void> {
 
 export function ReleaseButtons({ id }: { id: number }): VNode {
   return (
-    // A released row gives its place to the next, which the second half of a double click must not release.
-    <div class="actions release" onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}>
+    <div class="actions release">
       <Button icon="play" look="primary" onClick={() => release(id)}>Go on</Button>
       <Button icon="bolt" onClick={() => release(id, { fail: {} })}>Fail with 503</Button>
       <Button icon="close" onClick={() => release(id, { dropConnection: {} })}>Drop</Button>

@@ -28,8 +28,13 @@ export function headerLines(headers: Entry["requestHeaders"]): [name: string, va
   return Object.entries(headers).flatMap(([name, values]) => [values].flat().map((v): [string, string] => [name, v]));
 }
 
-/** `caUrl` is where the certificate of the proxy's CA can be had. */
-export function asCurl(entry: Entry, body: CapturedBody | null, address: Address, caUrl: string): Curl {
+/** `ca` says how the certificate of the proxy's CA can be had. */
+export function asCurl(
+  entry: Entry,
+  body: CapturedBody | null,
+  address: Address,
+  ca: { url: string; needsToken: boolean },
+): Curl {
   const { baseUrl, proxy, laneHeader } = address;
   const target = targetOf(entry);
   const words = ["curl -i"];
@@ -77,7 +82,10 @@ export function asCurl(entry: Entry, body: CapturedBody | null, address: Address
   }
   const sent = target + (isWhole ? body.text ?? atob(body.base64!) : "");
   if (sent.includes(REDACTED)) caveats.push(`Fill in what reads ${REDACTED}`);
-  const getCa = needsCa ? `curl -fsS --noproxy '*' ${shellWord(caUrl)} -o ${CA_FILE} &&\n` : "";
+  if (!needsCa) return { command: pipe + lines.join(" \\\n  "), caveats };
+  const token = ca.needsToken ? ' -H "authorization: Bearer $CHAOS_TOKEN"' : "";
+  if (token) caveats.push("Set CHAOS_TOKEN, for it to get the CA");
+  const getCa = `curl -fsS --noproxy '*'${token} ${shellWord(ca.url)} -o ${CA_FILE} &&\n`;
   return { command: getCa + pipe + lines.join(" \\\n  "), caveats };
 }
 

@@ -6,7 +6,7 @@ import { Button } from "../parts/button.tsx";
 import { copy } from "../parts/export.ts";
 import { dateAndTime } from "../parts/format.ts";
 import { openRuleForm } from "../rules/open.ts";
-import { call } from "../state/api.ts";
+import { call, hasToken } from "../state/api.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { isOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
@@ -30,12 +30,8 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
   const entry = detail ?? listed;
   const copyCurl = async (): Promise<void> => {
     const address = addressOf(entry, proxyUrl.value, health.value?.services ?? []);
-    const { command, caveats } = asCurl(
-      entry,
-      detail?.requestBody ?? null,
-      address,
-      new URL("ca.pem", location.href).href,
-    );
+    const ca = { url: new URL("ca.pem", location.href).href, needsToken: hasToken() };
+    const { command, caveats } = asCurl(entry, detail?.requestBody ?? null, address, ca);
     await copy(command, ["as curl", ...caveats].join(". "));
   };
   const sendAgain = (): Promise<void> =>

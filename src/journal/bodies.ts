@@ -23,10 +23,10 @@ export type Captured = Pick<
 >;
 
 /** A record's bodies as they may leave the process: decompressed, and with their credentials redacted. */
-export async function bodiesOf(record: Captured): Promise<EntryBodies> {
+export async function bodiesOf(record: Captured, isStreaming = false): Promise<EntryBodies> {
   const [requestBody, responseBody] = await Promise.all([
     bodyOf(record.requestFlow, new HeaderList(record.requestHeaders), record.bodyHash !== null),
-    bodyOf(record.responseFlow, new HeaderList(record.responseHeaders), true),
+    bodyOf(record.responseFlow, new HeaderList(record.responseHeaders), !isStreaming),
   ]);
   return { requestBody, responseBody };
 }
@@ -37,7 +37,7 @@ async function bodyOf(flow: Flow | undefined, headers: HeaderList, hasEnded: boo
   let size = flow.bytes;
   if (!kept) return { text: "", size, truncated: true, note: "newer bodies have taken its place" };
   let [bytes, truncated] = [kept, !hasEnded || kept.length < size];
-  let note = hasEnded ? undefined : "it was not read to its end";
+  let note = hasEnded ? undefined : "its end has not been read";
   if (headers.has("content-encoding")) {
     const plain = await decompressed(headers, kept);
     if (plain.isWhole && !truncated) size = plain.bytes.length;

@@ -15,7 +15,7 @@ import { EMPTY_BODY_HASH } from "./request_body.ts";
 export class OpenRequests implements Observer<Exchange> {
   /**
    * In no order. A `Map` would rebuild its table all the time, and V8 keeps what the old tables point to until its next
-   * full collection, which costs a fifth of the throughput.
+   * full collection, which costs over a tenth of the throughput.
    */
   readonly #open: Exchange[] = [];
   /** Working one out means reading the body, so it is done once. */
@@ -34,10 +34,12 @@ export class OpenRequests implements Observer<Exchange> {
     return this.#open.find((exchange) => exchange.id === id);
   }
 
-  /** Those that wait for a person come first, so that no limit hides them. */
+  /** Those that wait for a person come first. A limit leaves out streams and sockets before any that has no answer yet. */
   page(lane: string, limit = Infinity): OpenPage {
     const all = this.#open.filter((exchange) => exchange.lane === lane);
-    const shown = all.sort((a, b) => Number(!a.pause) - Number(!b.pause) || a.id - b.id).slice(0, limit);
+    const pausedFirst = (a: Exchange, b: Exchange): number => Number(!a.pause) - Number(!b.pause) || a.id - b.id;
+    const shown = all.sort((a, b) => Number(!b.sent) - Number(!a.sent) || pausedFirst(a, b)).slice(0, limit)
+      .sort(pausedFirst);
     return { entries: shown.map((exchange) => this.#entryOf(exchange)), total: all.length };
   }
 
@@ -57,7 +59,7 @@ export class OpenRequests implements Observer<Exchange> {
       ...this.#entryOf(exchange),
       requestHeaders: new HeaderList(redactHeaders(requestHeaders)).toObject(),
       responseHeaders: new HeaderList(redactHeaders(responseHeaders)).toObject(),
-      ...await bodiesOf({ ...flows, requestHeaders, responseHeaders, bodyHash }),
+      ...await bodiesOf({ ...flows, requestHeaders, responseHeaders, bodyHash }, sent !== undefined),
     };
   }
 

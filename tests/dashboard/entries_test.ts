@@ -5,6 +5,7 @@ import { formatted } from "../../dashboard/traffic/body_text.ts";
 import { asCurl } from "../../dashboard/traffic/curl.ts";
 import { compileFilter, ruleFilter } from "../../dashboard/traffic/filter.ts";
 import { routeFor } from "../../dashboard/traffic/route_for.ts";
+import { addressOf } from "../../src/journal/address.ts";
 import { parsePattern } from "../../src/routing/pattern.ts";
 
 const entry = (more) => ({
@@ -40,6 +41,22 @@ Deno.test("a shell reads the copied command as text", { ignore: Deno.build.os ==
     `@${odd}`,
     "",
   ]);
+});
+
+Deno.test("the command names a service's own port or its real host, and its lane", () => {
+  const command = (more) => {
+    const request = entry({ lane: "a", service: "pay", scheme: "https", host: "pay.test", ...more });
+    const address = addressOf(request, "http://p:1", [{ name: "pay", url: "http://p:2" }]);
+    return asCurl(request, null, address, { url: "http://p:1/ca", needsToken: true }).command.replaceAll(" \\\n ", "");
+  };
+  assert.equal(
+    command({ protocol: "HTTP/2" }),
+    "curl -i --http2-prior-knowledge http://p:2/ -H 'x-chaos-lane: a'",
+  );
+  assert.match(
+    command({ intercepted: true }),
+    /Bearer \$CHAOS_TOKEN" http:\/\/p:1\/ca -o (\S+) &&\ncurl -i https:\/\/pay.test\/ --proxy http:\/\/a:x@p:1 .*--cacert \1$/,
+  );
 });
 
 Deno.test("filters", () => {

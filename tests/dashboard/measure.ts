@@ -45,9 +45,7 @@ await see(page, "No traffic yet");
 const files = await page.evaluate(() =>
   performance.getEntries().filter((entry) => entry.encodedBodySize).map((e) => e.toJSON())
 );
-const bytes = (test) => files.filter(test).reduce((sum, file) => sum + file.encodedBodySize, 0);
-console.log(`first load: ${bytes((file) => file.initiatorType !== "fetch")} bytes of files, gzipped`);
-console.log(`and ${bytes((file) => file.initiatorType === "fetch")} bytes of API answers`);
+console.log(`first load: ${files.reduce((sum, file) => sum + file.encodedBodySize, 0)} bytes of files, gzipped`);
 
 const load = sendLoad(stack, port);
 await see(page, "the newest of");

@@ -4,6 +4,8 @@ const CONFIG = `${SHOP}  "POST /orders":
     - name: lost receipt
       when: { first: 1 }
       dropConnection: { phase: response }
+  "PUT /orders/:id": [pause]
+capture: { bodyBytes: 1KiB }
 `;
 
 /** Takes a page through every state of the dashboard, and calls `visit` with each one's name. */
@@ -31,6 +33,14 @@ export async function tour({ serve, open }, view, visit) {
   await button(page, "Pause").click();
   await stop("no-match", "No request matches");
   await button(page, "Show all requests").click();
+  const paused = proxy.hit("/orders/1", { method: "PUT", body: '{"quantity":2}' });
+  await stop("in-progress", "Fail with 503");
+  await field(page, "In progress").getByRole("button", { name: /^Paused/ }).click();
+  await stop("paused", '"quantity": 2');
+  await button(field(page, "Request details"), "Drop").click();
+  await paused;
+  await hasRows(page, 7);
+  await button(page, "Close the details").click();
   await rows(page).nth(2).click();
   await stop("details", "Rules that fired");
 

@@ -48,7 +48,9 @@ test("open requests have their state, their holder and their counts, in events t
       ["streaming", "", null, { bytes: 2 }, { bytes: 26, events: 2 }],
     ],
   );
-  assert.match((await p.api(`open/${entries[2].id}`)).responseBody.text, /data: 2/);
+  const { text, truncated } = (await p.api(`open/${entries[2].id}`)).responseBody;
+  assert.deepEqual([text.endsWith("data: 2\n\n"), truncated], [true, true]);
+  assert.deepEqual(await p.api("open?limit=1").then(({ entries, total }) => [entries.length, total]), [1, 3]);
   assert.equal((await release(p, entries[0].id, {})).status, 409);
   await until(() => told("open").at(-1)?.entries[2]?.toClient.events === 2);
   for (const { socket } of wires) socket.destroy();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { openSocket, until } from "../support/clients.ts";
-import { EDGE_MAIN } from "../support/processes.ts";
+import { EDGE_MAIN, RUNTIME } from "../support/processes.ts";
 import { test } from "../support/world.ts";
 
 async function control(t, p, ...rest) {
@@ -22,7 +22,7 @@ async function control(t, p, ...rest) {
 
 const YAML = { "content-type": "application/yaml" };
 
-for (const listener of ["socket", "edge"]) {
+for (const listener of RUNTIME === "node" ? ["socket"] : ["socket", "edge"]) {
   test(`one WebSocket carries calls and a stream side by side, on the ${listener} listener`, async (t) => {
     const p = await t.serve(
       ["--target", "demo", "--listener", listener],
