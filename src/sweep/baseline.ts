@@ -1,4 +1,5 @@
 import type { Finding } from "../api.ts";
+import { statusMeant } from "../http/grpc.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
 import { linesOf, type Observation, passed } from "./observe.ts";
@@ -77,7 +78,7 @@ export class Baseline {
   #writesOf(records: readonly TrafficRecord[]): Map<unknown, number> {
     const counts = new Map<unknown, number>();
     for (const record of records) {
-      const isRefused = record.outcome === "forwarded" && record.status! >= 400;
+      const isRefused = record.outcome === "forwarded" && statusMeant(record)! >= 400;
       if (record.effect === "read" || !record.reachedUpstream || isRefused) continue;
       const endpoint = this.#endpoints.of(record);
       counts.set(endpoint, (counts.get(endpoint) ?? 0) + 1);

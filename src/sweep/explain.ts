@@ -1,13 +1,14 @@
 // A trial's result in words.
 import type { Finding } from "../api.ts";
 import { formatDuration, listed, plural } from "../base/words.ts";
+import { grpcStatusName } from "../http/grpc.ts";
 import { toEntry } from "../journal/entry.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import { counted } from "../verdict/junit.ts";
 import { firstRecordOf } from "./baseline.ts";
 import type { Endpoints } from "./endpoints.ts";
-import { type FaultName, SWEEP_FAULTS } from "./faults.ts";
-import type { Grade, Hit } from "./grade.ts";
+import { formOf, SWEEP_FAULTS } from "./faults.ts";
+import { type Grade, type Hit, isSafeToRepeat, lostAnotherWrite } from "./grade.ts";
 import type { Observation } from "./observe.ts";
 import type { Injection, Trial } from "./trial.ts";
 
@@ -42,12 +43,6 @@ const FINDING_WORDS: Record<Finding["kind"], string> = {
   "no-jitter": "is retried with no jitter",
 };
 
-const RETRY_FIXES: Partial<Record<FaultName, string>> = {
-  "rate-limit": "Wait for as long as Retry-After says, and then retry the call.",
-  cut: "Read the body inside the retry loop, so that a broken one is retried too.",
-  hang: "Retry the call when it times out.",
-};
-
 export function explain(trial: Trial, grade: Grade, run: Observation, endpoints: Endpoints): Explanation {
   const shown = new Set(trial.faults.map(({ endpoint }) => endpoint));
   const blamed = new Set(grade.findings.flatMap(({ entries }) => entries));
@@ -74,7 +69,7 @@ function wordsFor(
   /** "X does this when it meets that", or with several faults or another subject, "when A meets this and B that". */
   const sentence = (does: string, subject = last.endpoint.id): string => {
     const isPlain = trial.faults.length === 1 && subject === last.endpoint.id;
-    return `${subject} ${does} when ${isPlain ? SWEEP_FAULTS[last.fault].words : listed(...trial.faults.map(meets))}.`;
+    return `${subject} ${does} when ${isPlain ? formOf(last).words : listed(...trial.faults.map(meets))}.`;
   };
   const exited = `The command exited with ${run.exitCode}.`;
   switch (outcome) {
@@ -99,7 +94,7 @@ function wordsFor(
         fix: "Report the failed write or keep it for later, and have a test check that it arrived.",
       };
     case "failed": {
-      if (!problem) return { headline: sentence("fails", "The command"), details: [`${exited} ${excuse(hits)}`] };
+      if (!problem) return { headline: sentence("fails", "The command"), details: [`${exited} ${excuse(hits, run)}`] };
       const given = hits.find(({ wasRetried }) => !wasRetried);
       return {
         headline: given
@@ -109,7 +104,7 @@ function wordsFor(
           given ? `${exited} The call was safe to repeat, and a second attempt would have got through.` : exited,
         ],
         fix: given
-          ? RETRY_FIXES[given.fault] ?? "Retry the call a few times, with a pause that grows."
+          ? formOf(given).retryFix ?? "Retry the call a few times, with a pause that grows."
           : "Check what the failed attempt leaves behind, and that the test allows the time for a retry.",
       };
     }
@@ -153,19 +148,20 @@ function meets({ endpoint, fault }: Injection): string {
   return `${endpoint.id} meets "${fault}"`;
 }
 
-function excuse(hits: Hit[]): string {
+function excuse(hits: Hit[], run: Observation): string {
   if (hits.some(({ fault }) => SWEEP_FAULTS[fault].lasts)) {
     return "No retry gets past an outage, so that is no problem.";
   }
-  return hits.some(({ record }) => record.effect === "write" && record.keys.length === 0)
+  return hits.some(({ record }) => !isSafeToRepeat(record)) || lostAnotherWrite(run)
     ? "A write with no idempotency key is not safe to repeat, so giving up is no problem."
     : "It does so without the last fault too.";
 }
 
 function rowOf(record: TrafficRecord, since: number): TimelineRow {
-  const { method, path, query, operation, status, outcome, reachedUpstream, faults } = toEntry(record, "");
+  const { method, path, query, operation, status, grpcStatus, outcome, reachedUpstream, faults } = toEntry(record, "");
   const fired = faults.filter(({ skipped }) => !skipped).map(({ detail }) => detail);
-  const ending = outcome === "client-left" ? "the client left" : fired.length === 0 && String(status ?? "no answer");
+  const answer = grpcStatus === null ? String(status ?? "no answer") : grpcStatusName(grpcStatus);
+  const ending = outcome === "client-left" ? "the client left" : fired.length === 0 && answer;
   const upstream = fired.length > 0 && (reachedUpstream ? "the upstream got it" : "the upstream never saw it");
   return {
     atMs: record.start - since,

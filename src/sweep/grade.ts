@@ -1,6 +1,6 @@
 import type { Finding } from "../api.ts";
 import type { Expectations } from "../config/verdict_schema.ts";
-import type { TrafficRecord } from "../journal/record.ts";
+import { isFaulted, type TrafficRecord } from "../journal/record.ts";
 import { type Baseline, firstRecordOf } from "./baseline.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
 import { SWEEP_FAULTS } from "./faults.ts";
@@ -78,7 +78,7 @@ export function grade(
     };
   }
   if (findings.length > 0) return graded("finding", true);
-  if (!passed(run)) return graded("failed", baseline.passes && hits.every(couldBeRetried));
+  if (!passed(run)) return graded("failed", baseline.passes && hits.every(couldBeRetried) && !lostAnotherWrite(run));
   const isLost = ({ endpoint, record }: Hit): boolean => !record.reachedUpstream && baseline.lostWrite(endpoint, run);
   if (hits.some(isLost)) return graded("unnoticed", true);
   return unmet ? missed(unmet) : graded("survived", false);
@@ -91,8 +91,17 @@ function isOwn(record: TrafficRecord, endpoint: Endpoint, endpoints: Endpoints):
 }
 
 /** Whether a retry would have saved the call, and would have been safe. */
-export function couldBeRetried({ fault, record }: Hit): boolean {
-  return !SWEEP_FAULTS[fault].lasts && (record.effect !== "write" || record.keys.length > 0);
+function couldBeRetried({ fault, record }: Hit): boolean {
+  return !SWEEP_FAULTS[fault].lasts && isSafeToRepeat(record);
+}
+
+export function isSafeToRepeat({ effect, keys }: TrafficRecord): boolean {
+  return effect !== "write" || keys.length > 0;
+}
+
+/** Whether a dropped HTTP/2 connection took with it a neighbour that could not be retried. */
+export function lostAnotherWrite({ records }: Observation): boolean {
+  return records.some((record) => record.outcome === "dropped" && !isFaulted(record) && !isSafeToRepeat(record));
 }
 
 /**

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import type { Config } from "../config/schema.ts";
 import { Aim } from "./aim.ts";
 import type { Endpoint } from "./endpoints.ts";
-import { type FaultName, SWEEP_FAULTS } from "./faults.ts";
+import { type FaultName, formOf } from "./faults.ts";
 
 export interface Injection {
   readonly endpoint: Endpoint;
@@ -45,7 +45,7 @@ export function planTrials(
   under: readonly Injection[] = [],
 ): Trial[] {
   return endpoints.toSorted((a, b) => Number(b.write) - Number(a.write)).flatMap((endpoint) =>
-    faults.filter((fault) => SWEEP_FAULTS[fault].rule(endpoint.sample))
+    faults.filter((fault) => formOf({ endpoint, fault }).rule(endpoint.sample))
       .map((fault) => trialOf([...under, { endpoint, fault }], under.length))
   );
 }
@@ -60,7 +60,7 @@ export function configText(
   const routes: Record<string, unknown[]> = Object.fromEntries(aim.routeKeys.map((key) => [key, []]));
   for (const [index, injection] of faults.entries()) {
     const { endpoint } = injection;
-    const { lasts, rule } = SWEEP_FAULTS[injection.fault];
+    const { lasts, rule } = formOf(injection);
     const when = { ...aim.at(endpoint), first: lasts ? undefined : 1 };
     routes[endpoint.routeKey].push({ name: ruleName(injection, index), when, ...rule(endpoint.sample) });
   }

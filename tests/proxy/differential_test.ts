@@ -4,6 +4,7 @@ import http from "node:http";
 import fc from "fast-check";
 import { range, send } from "../support/clients.ts";
 import { GREETING, startConversations } from "../support/conversation.ts";
+import { http2Upstream, open, session } from "../support/http2.ts";
 import { certificate } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
@@ -70,6 +71,59 @@ test("random requests and responses are the same through the proxy as direct", a
       assert.deepEqual(await observe(p.port, request), await observe(p.up.port, request));
     }),
     { seed: 1, numRuns: 300 },
+  );
+});
+
+/** The runtime sends some headers on one line only. */
+const distinct = (cookie) =>
+  fc.uniqueArray(fc.tuple(names(cookie), values.filter(Boolean)), {
+    maxLength: 6,
+    selector: ([name]) => name.toLowerCase(),
+  }).map((pairs) => Object.fromEntries(pairs.map(([name, value]) => [name, name[0] === "X" ? [value, "2"] : value])));
+const onStream = (messages, cookie) =>
+  fc.tuple(messages, fc.record({ headers: distinct(cookie), trailers: distinct("Sum") }))
+    .map((parts) => Object.assign({}, ...parts));
+
+function writeMessage(stream, { body, trailers }) {
+  stream.on("wantTrailers", () => stream.sendTrailers(trailers));
+  stream.write(body.subarray(0, 50));
+  stream.end(body.subarray(50));
+}
+
+test("random streams are the same through the proxy as direct on HTTP/2, and by way of HTTP/1.1", async (t) => {
+  let planned;
+  const up = await http2Upstream(t, (stream, { headers }) => {
+    const hasBody = headers[":method"] !== "HEAD" && ![204, 205, 304].includes(planned.status);
+    stream.respond({ ":status": planned.status, ...planned.headers }, {
+      waitForTrailers: hasBody,
+      endStream: !hasBody,
+    });
+    if (hasBody) writeMessage(stream, planned);
+  });
+  const last = await t.proxy({ upstream: { http2: true } }, { up });
+  // This one translates to HTTP/1.1, and the last one back again.
+  const first = await t.proxy({}, { up: last });
+  const [direct, ...proxied] = [up, last, first].map(({ url }) => session(t, url));
+  const observe = async (client, request) => {
+    const call = open(client, request.path, { ":method": request.method, ...request.headers }, {
+      waitForTrailers: true,
+    });
+    writeMessage(call.stream, request);
+    const [got, seen] = [await call.closed, up.seen.pop()];
+    return [seen, got].map((message) => {
+      const head = comparable(message?.raw ?? []).filter(([name]) => name !== ":authority");
+      return [head, message?.body, comparable(message?.rawTrailers ?? []), message === got && got.reset];
+    });
+  };
+  const sendable = onStream(responses, "Set-Cookie").filter(({ status }) => status < 600);
+  await fc.assert(
+    fc.asyncProperty(onStream(requests, "Cookie"), sendable, async (request, response) => {
+      planned = response;
+      const expected = await observe(direct, request);
+      assert.equal(expected[0][1].length, request.body.length);
+      for (const client of proxied) assert.deepEqual(await observe(client, request), expected);
+    }),
+    { seed: 1, numRuns: 150, endOnFailure: true },
   );
 });
 

@@ -30,14 +30,18 @@ export async function startSweep(t, program, flags = [], options = {}) {
 
 export const reportFile = (t, name) => readFileSync(`${t.dir}/chaos-report/${name}`, "utf8");
 
-/** Sweeps to the end. `outcomes` are by trial, in capitals for a problem. */
+/** Sweeps to the end. */
 export async function sweep(t, ...rest) {
-  const run = await (await startSweep(t, ...rest)).exited;
+  return { ...await (await startSweep(t, ...rest)).exited, ...resultsOf(t) };
+}
+
+/** `outcomes` are by trial, in capitals for a problem. */
+export function resultsOf(t) {
   const report = existsSync(`${t.dir}/chaos-report/report.json`)
     ? JSON.parse(reportFile(t, "report.json"))
     : { trials: [] };
   const outcomes = Object.fromEntries(
     report.trials.map(({ id, outcome, problem }) => [id, problem ? outcome.toUpperCase() : outcome]),
   );
-  return { ...run, report, outcomes };
+  return { report, outcomes };
 }
