@@ -17,7 +17,7 @@ import { type Ctx, json, type Route, route } from "./route.ts";
 import { readJson } from "./upload.ts";
 
 /** Nobody waits for the answer, so nobody would ever leave a request that hangs, or an endless stream. */
-const PATIENCE_MS = 30_000;
+const PATIENCE_SECONDS = 30;
 
 const test = z.strictObject({
   method: z.string().regex(HEADER_NAME, "expected a method, such as GET").default("GET"),
@@ -92,7 +92,8 @@ function placeOf(
     throw new Refused(400, unknownName("service", name, Object.keys(services)));
   }
   const host = name === undefined ? undefined : services[name].host;
-  if (host !== undefined) return { scheme: host.endsWith(":80") ? "http" : "https", host, intercepted: true };
+  // A service does not say its scheme, so its port has to.
+  if (host !== undefined) return { scheme: /:(?!8?443$)\d+$/.test(host) ? "http" : "https", host, intercepted: true };
   const [scheme, own] = proxyUrl.split("://");
   return { scheme, host: own, intercepted: false };
 }
@@ -143,7 +144,8 @@ async function send(
 
 function leaveInTime(exchange: Exchange, stopping: AbortSignal): void {
   const leave = (): void => exchange.end("left");
-  const timer = setInterval(() => exchange.pause || leave(), PATIENCE_MS);
+  let seconds = 0;
+  const timer = setInterval(() => !exchange.pause && ++seconds === PATIENCE_SECONDS && leave(), 1000);
   stopping.addEventListener("abort", leave);
   exchange.onEnd(() => {
     clearInterval(timer);

@@ -3,7 +3,7 @@ import { applyEdit } from "../state/changes.ts";
 import { type Draft, setDraft, startingPoint } from "../state/draft.ts";
 import { notice } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
-import { catalog } from "../state/proxy.ts";
+import { ensureCatalog } from "../state/proxy.ts";
 import { changeDraft } from "../state/undo.ts";
 
 export interface FormStart {
@@ -13,7 +13,7 @@ export interface FormStart {
 }
 
 export async function beginForm(): Promise<FormStart> {
-  if (!catalog.value) await catalog.refresh();
+  await ensureCatalog();
   return { from: startingPoint(), lane: lane.value };
 }
 

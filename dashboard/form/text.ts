@@ -31,7 +31,7 @@ function asJson(value: unknown): string {
   return isJson(value.digits) ? value.digits : JSON.stringify(Number(value.digits));
 }
 
-function isJson(text: string): boolean {
+export function isJson(text: string): boolean {
   try {
     JSON.parse(text);
     return true;

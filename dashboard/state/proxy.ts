@@ -65,3 +65,7 @@ export const proxyUrl = computed(() => health.value?.proxyUrl ?? location.origin
 /** Where the chosen lane's traffic goes. */
 export const baseUrl = computed(() => proxyUrl.value + (lane.value && `/_chaos/via/${lane.value}`));
 export const chaosIsOn = computed(() => running.value?.config.enabled !== false);
+
+export async function ensureCatalog(): Promise<void> {
+  if (!catalog.value) await catalog.refresh();
+}

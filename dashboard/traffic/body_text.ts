@@ -1,5 +1,7 @@
 // A body laid out for reading. Nothing is parsed into values, so a long number stays as it was written.
 
+import { isJson } from "../form/text.ts";
+
 /** Deeper levels are not indented further, or a body of brackets would grow by its square. */
 const MAX_INDENT = 20;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g;
@@ -14,15 +16,6 @@ export function formatted(text: string, truncated: boolean): string {
     if (token === "}" || token === "]") return depth--, newLine() + token;
     return /^[{[,]$/.test(token) ? token + newLine() : token === ":" ? ": " : token.trimStart();
   });
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 const ROW_BYTES = 8;

@@ -6,9 +6,9 @@ import { Button } from "../parts/button.tsx";
 import { call } from "../state/api.ts";
 import { quickEdit } from "../state/changes.ts";
 import { attempt } from "../state/notice.ts";
-import { chaosIsOn, health, running } from "../state/proxy.ts";
+import { chaosIsOn, ensureCatalog, health, running } from "../state/proxy.ts";
 import { routeFor } from "./route_for.ts";
-import { ensureCatalog, rulesIn } from "./rule_link.ts";
+import { rulesIn } from "./rule_link.ts";
 
 const MAX_NAME = 200;
 

@@ -66,9 +66,14 @@ function byText(textOf: (entry: Request) => string | null): (wanted: string) => 
     const parts = wanted.split("*");
     return (entry) => {
       const text = textOf(entry)?.toLowerCase();
-      let at = 0;
-      return text !== undefined &&
-        parts.every((part) => (at = text.indexOf(part, at)) !== -1 && (at += part.length) >= 0);
+      if (text === undefined) return false;
+      let from = 0;
+      for (const part of parts) {
+        const at = text.indexOf(part, from);
+        if (at === -1) return false;
+        from = at + part.length;
+      }
+      return true;
     };
   };
 }

@@ -3,11 +3,7 @@ import { outline, sameRoute, tidyRoute, type WrittenRule } from "../config/outli
 import { showRule } from "../rules/open.ts";
 import { startingPoint } from "../state/draft.ts";
 import { attempt, notice } from "../state/notice.ts";
-import { catalog, history } from "../state/proxy.ts";
-
-export async function ensureCatalog(): Promise<void> {
-  if (!catalog.value) await catalog.refresh();
-}
+import { catalog, ensureCatalog, history } from "../state/proxy.ts";
 
 /** Needs the catalog. */
 export function rulesIn(text: string): WrittenRule[] {

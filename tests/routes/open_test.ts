@@ -4,6 +4,7 @@ import { connect as client } from "../../src/client.ts";
 import { eventCounter } from "../../src/http/counters.ts";
 import { HeaderList } from "../../src/http/header_list.ts";
 import { connect, openSocket, pattern, until } from "../support/clients.ts";
+import { EDGE_MAIN, RUNTIME } from "../support/processes.ts";
 import { trickle } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
@@ -167,3 +168,23 @@ test("a bad release leaves the request paused, and a pause ends by itself or wit
     "waited 20 ms, and nobody released it",
   ]);
 });
+
+if (RUNTIME !== "node") {
+  test("on the edge listener, a request pauses, bodies are kept and a WebSocket is followed to its end", async (t) => {
+    const up = await t.upstream();
+    const routes = { "/x": ["pause"], "/ws": [{ websocket: { closeAfter: 1 } }] };
+    t.file("chaos.yaml", JSON.stringify({ target: up.url, routes }));
+    const p = await t.serve(["--listener", "edge"], { main: EDGE_MAIN });
+    const call = p.send("/x", { body: "hi" });
+    await release(p, (await paused(p)).id, {});
+    const { text } = await call;
+    const { requestBody, responseBody } = await p.api("journal/1");
+    assert.deepEqual([requestBody.text, responseBody.text], ["hi", text]);
+    (await openSocket(t, `${p.url}/ws`)).send("a");
+    await until(async () => (await p.lastEntry()).outcome === "dropped");
+    assert.deepEqual([(await p.lastEntry()).websocket.toClient, (await p.api("open")).total], [{
+      bytes: 1,
+      messages: 1,
+    }, 0]);
+  });
+}
