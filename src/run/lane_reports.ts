@@ -122,7 +122,7 @@ export class LaneReports implements Observer<Exchange> {
       stats: statsOf(version, ruleSet, counts),
       findings: this.#instance.verdicts.reported(lane, findings),
       warnings: [
-        ...isSpare ? [] : trafficWarnings(totals),
+        ...isSpare ? [] : trafficWarnings(totals, lane),
         ...lane === DEFAULT_LANE ? [...this.#instance.notices.all, ...idleServices(snapshot.config, this.#called)] : [],
         ...unjudgedWarnings(unjudged),
         ...ruleWarnings(snapshot, counts, judge),

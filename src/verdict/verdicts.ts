@@ -95,7 +95,7 @@ export class Verdicts implements Observer<Judged> {
     this.#addStillWaiting(judge, all);
     const findings = this.reported(snapshot.info.lane, all);
     const warnings = [
-      ...trafficWarnings(judge),
+      ...trafficWarnings(judge, snapshot.info.lane),
       ...unjudgedWarnings(unjudged),
       ...lostInstanceWarnings(lostAt, snapshot),
       ...ruleWarnings(snapshot, counts, judge),

@@ -4,8 +4,11 @@ import { ruleCounts } from "../rules/tallies.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { Judge, Unjudged } from "./judge.ts";
 
-export function trafficWarnings({ requests, tested }: Pick<Judge, "requests" | "tested">): string[] {
-  if (requests === 0) return ["the journal is empty, so there is nothing to judge"];
+const WAYS_IN = "; a request joins a lane by its URL, its header or its cookie, " +
+  "and by default a page sends no cookie to another origin";
+
+export function trafficWarnings({ requests, tested }: Pick<Judge, "requests" | "tested">, lane: string): string[] {
+  if (requests === 0) return [`the journal is empty, so there is nothing to judge${lane && WAYS_IN}`];
   return tested === 0 ? ["no request reached the upstream or met a fault, so nothing was tested"] : [];
 }
 

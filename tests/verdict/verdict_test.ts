@@ -31,6 +31,24 @@ test("every way of keeping an answer from the client makes its retry a duplicate
   }
 });
 
+test("an injected 200 whose body is only an error is a failure, and one with a result is not", async (t) => {
+  const errors = [{ message: "no" }];
+  const failures = [{ errors }, { data: { pay: null }, errors }, [{ result: 1 }, { error: {} }], '{"error":"no"}'];
+  const results = [{ data: { pay: 1, tip: null }, errors }, { errors: [] }, { result: 1, error: null }, "error", [
+    null,
+  ]];
+  const p = await t.proxy();
+  for (const [i, body] of [...failures, ...results].entries()) {
+    await p.lane(i, { global: [{ when: { first: 1 }, fail: { status: 200, phase: "response", body } }] });
+    await p.statuses(2, `/_chaos/via/${i}/graphql`, { json: { query: "mutation Pay { pay }" } });
+    const found = (await p.api(`verdict?lane=${i}`)).findings.map(({ kind }) => kind);
+    assert.deepEqual(found, i < failures.length ? ["duplicate-write"] : [], JSON.stringify(body));
+  }
+  await p.reload({ global: [{ when: { first: 1 }, fail: { status: 200, body: { errors } } }] });
+  await p.statuses(2, "/graphql", { json: { query: "mutation Pay { pay }" } });
+  assert.deepEqual(await kinds(p), [], "the first attempt never reached the upstream");
+});
+
 test("two equal orders are no finding where the first was answered, only late or delivered twice", async (t) => {
   const p = await t.rules({ latency: { ms: 5, phase: "response" } }, "duplicate");
   await p.statuses(2, "/pay", { json: {} });
@@ -182,7 +200,9 @@ test("warnings name the rules that never fired, and an empty journal", async (t)
     global: [{ name: "rare", failNth: { n: 9 } }, { enabled: false, fail: {} }],
     routes: { "/typo": ["fail"] },
   });
-  assert.match((await p.api("verdict")).warnings[0], /journal is empty/);
+  assert.match((await p.api("verdict")).warnings[0], /journal is empty.*judge$/);
+  await p.lane("missed");
+  assert.match((await p.api("verdict?lane=missed")).warnings[0], /journal is empty.*joins a lane by/);
   await p.send("/x");
   assert.deepEqual([(await p.api("verdict")).warnings.map((text) => text.split(" never")[0]), await kinds(p)], [[
     "rare",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isErrorAnswer } from "../../calls/error_answer.ts";
 import { openToPage } from "../../http/cors.ts";
 import { answer, type Reply } from "../../http/message.ts";
 import { HeaderList } from "../../http/header_list.ts";
@@ -41,10 +42,13 @@ interface Failure {
 export function failure({ status, body, headers, cors }: Failure, defaultBody: string): (ctx: FaultContext) => Reply {
   const content = body ?? defaultBody;
   const detail = `answered ${status}`;
+  // The verdict goes by the status, which would pass this for a success.
+  const spoils = status < 300 && isErrorAnswer(typeof content === "string" ? content : JSON.stringify(content));
   let built: Reply | undefined;
   return (ctx) => {
     built ??= answer(status, typeof content === "object" ? content : String(content), headers);
     ctx.fire(detail);
+    if (spoils) ctx.spoil();
     const reply = { ...built, headers: new HeaderList(built.headers.raw) };
     if (cors !== false) openToPage(ctx.request.headers, reply.headers);
     return reply;
