@@ -35,7 +35,7 @@ const FLAGS = {
   junit: ["FILE", "writes the verdict as JUnit XML", "run"],
   har: ["FILE", "writes the traffic as HAR", "run"],
   faults: ["A,B", `tries only these of ${FAULT_NAMES.join(", ")}`, "sweep"],
-  only: ["ROUTE", "tries only the endpoints on this route; repeatable", "sweep"],
+  only: ["ROUTE", "tries only the endpoints on this route, or the one with this id; repeatable", "sweep"],
   depth: ["N", "stacks up to N faults to reach fallbacks. Default: 2", "sweep"],
   random: ["N", "adds N seeded trials of several faults at once", "sweep"],
   timeout: ["TIME", "when a run is hung. Default: 3 clean runs plus 15s, or more while it progresses", "sweep"],

@@ -6,9 +6,6 @@ import { Notices } from "../base/notices.ts";
 import { decodeConfig } from "../config/decode.ts";
 import { readConfigFile } from "../config/read.ts";
 import { reason } from "../http/failures.ts";
-import { pathOf } from "../http/request_target.ts";
-import { parsePattern } from "../routing/pattern.ts";
-import { Router } from "../routing/router.ts";
 import { exitCodeFor } from "../run/command.ts";
 import { STOP_SIGNALS } from "../run/signals.ts";
 import {
@@ -20,7 +17,7 @@ import {
   withAccepted,
 } from "../sweep/accept.ts";
 import { Unsweepable } from "../sweep/discover.ts";
-import type { Endpoint } from "../sweep/endpoints.ts";
+import { type Endpoint, matcherFor } from "../sweep/endpoints.ts";
 import type { Subject } from "../sweep/observe.ts";
 import { Progress } from "../sweep/progress.ts";
 import { ReportError, ReportFolder } from "../sweep/report/folder.ts";
@@ -45,7 +42,8 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
   refuseUnusable(flags);
   const { faults, depth, random, jobs, timeoutMs, budgetMs, report: folderPath, accept, updateAccept } = flags.sweep;
   const { draft: { config }, instance, server } = readSetup({ ...flags, port: flags.port ?? 0 }, log);
-  const only = matcher(flags.sweep.only);
+  const wanted = flags.sweep.only.map((key) => ({ key, fits: onlyMatcher(key) }));
+  const only = (endpoint: Endpoint): boolean => wanted.length === 0 || wanted.some(({ fits }) => fits(endpoint));
   const accepted = accept === undefined || updateAccept && !existsSync(accept) ? [] : readAccepted(accept);
   const writeAccepted = updateAccept ? outputFile("--accept", accept!) : undefined;
   const folder = asUsage(() => new ReportFolder(folderPath));
@@ -72,12 +70,14 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
   const { trials, notes, ...result } = running.result;
   const lines = updateAccept ? updatedAccepted(accepted, trials) : accepted;
   const mended = [...mendedAmong(lines, trials)].map((id) => `${id} is no problem any more, and can leave ${accept}.`);
+  const unmatched = wanted.filter(({ fits }) => !result.endpoints.some(fits))
+    .map(({ key }) => `--only ${key} fits none of the command's endpoints.`);
   const early = stopped === undefined ? [] : [`The sweep was stopped early, by ${reason(stopped)}.`];
   const ports = flags.port ? ["--port", String(flags.port)] : [];
   const reportFor = (shown: readonly string[]): Report => ({
     ...result,
     trials: withAccepted(lines, trials),
-    notes: [...notes, ...mended, ...early],
+    notes: [...notes, ...unmatched, ...mended, ...early],
     command: shellLine(shown),
     replay: ({ config }) =>
       shellLine([...typedCommand(), "run", "--config", join(folderPath, config), ...ports, "--", ...shown]),
@@ -115,16 +115,12 @@ function refuseUnusable(
   }
 }
 
-function matcher(routes: readonly string[]): (endpoint: Endpoint) => boolean {
-  const router = new Router<true>();
-  for (const key of routes) {
-    try {
-      router.add(parsePattern(key), true);
-    } catch (error) {
-      throw new UsageError(`--only: ${reason(error)}`);
-    }
+function onlyMatcher(key: string): (endpoint: Endpoint) => boolean {
+  try {
+    return matcherFor(key);
+  } catch (error) {
+    throw new UsageError(`--only: ${reason(error)}`);
   }
-  return ({ method, sample }) => routes.length === 0 || router.all(method, pathOf(sample.url)).length > 0;
 }
 
 function readAccepted(path: string): AcceptLine[] {

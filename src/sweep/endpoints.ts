@@ -2,6 +2,8 @@ import { patternOf, type Segment, segmentsOf, splitSuffix, templateOf } from "..
 import type { ServicesOptions } from "../config/service_schema.ts";
 import { pathOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
+import { parsePattern } from "../routing/pattern.ts";
+import { Router } from "../routing/router.ts";
 
 /** Whose an endpoint is, as the conditions that pick its requests out. A config with no services needs none. */
 export interface Owner {
@@ -24,6 +26,14 @@ export interface Endpoint {
   readonly sample: TrafficRecord;
   /** All the requests of the run that `sample` is from. */
   readonly run: readonly TrafficRecord[];
+}
+
+/** Tests for the endpoints on a route, or the one with an id. Throws if `key` could be neither. */
+export function matcherFor(key: string): (endpoint: Endpoint) => boolean {
+  const router = new Router<true>();
+  const namesOwner = /^\S+ [A-Z-]+ \//.test(key);
+  if (!namesOwner) router.add(parsePattern(key), true);
+  return ({ id, method, sample }) => id === key || router.all(method, pathOf(sample.url)).length > 0;
 }
 
 /** Groups requests into endpoints. */

@@ -135,13 +135,19 @@ function hungWords(
       fix: "Give it longer with --timeout, or shorten the client's pauses in tests.",
     };
   }
-  const attempts = run.records.filter(({ callId }) => callId === hits[0].record.callId).length;
-  const fix = attempts > 2
-    ? `Stop retrying after a few attempts or a deadline; it had made ${
-      plural(attempts, "attempt")
-    }. If it does stop, raise the sweep's --timeout.`
+  const attempts = run.records.filter(({ callId }) => callId === hits[0].record.callId);
+  return { headline: sentence("never ends", "The command"), details, fix: neverEndingFix(attempts) };
+}
+
+function neverEndingFix(attempts: TrafficRecord[]): string {
+  if (attempts.length > 2) {
+    return `Stop retrying after a few attempts or a deadline; it had made ${plural(attempts.length, "attempt")}. ` +
+      "If it does stop, raise the sweep's --timeout.";
+  }
+  return attempts[1]?.outcome === "forwarded"
+    ? "The retry got through, so look for what the failed attempt left open: " +
+      "a response that is never read or closed can keep a process alive."
     : "Make sure that this failure ends the wait for the request, and that the error reaches the caller.";
-  return { headline: sentence("never ends", "The command"), details, fix };
 }
 
 function meets({ endpoint, fault }: Injection): string {

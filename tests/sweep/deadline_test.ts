@@ -4,6 +4,7 @@ import { readSetup } from "../../src/cli/setup.ts";
 import { Baseline } from "../../src/sweep/baseline.ts";
 import { deadlineFor, defaultLimit, fixedLimit } from "../../src/sweep/deadline.ts";
 import { Endpoints } from "../../src/sweep/endpoints.ts";
+import { explain } from "../../src/sweep/explain.ts";
 import { wasProgressing } from "../../src/sweep/headway.ts";
 import { observe } from "../../src/sweep/observe.ts";
 import { test } from "../support/world.ts";
@@ -64,6 +65,12 @@ test("progress ends at the cap, and never moves a limit that was given", () => {
   }
 });
 
+function subjectOf(source) {
+  const { instance, server } = readSetup(parseCommandLine(["--port", "0"], {}).flags, { warn() {} });
+  const command = [Deno.execPath(), "eval", "--no-config", source];
+  return { command, proxy: () => ({ instance, server }), signal: new AbortController().signal };
+}
+
 test("a run's deadline sees its requests, and the run lasts for as long as that moves on", async (t) => {
   const seen = [];
   const start = performance.now();
@@ -76,14 +83,7 @@ test("a run's deadline sees its requests, and the run lasts for as long as that 
   };
   const source = `for (const path of ["/a", "/b"]) await (await fetch(Deno.env.get("CHAOS_URL") + path)).text();
     setInterval(() => {}, 1000);`;
-  const { instance, server } = readSetup(parseCommandLine(["--port", "0"], {}).flags, { warn() {} });
-  const proxy = () => ({ instance, server });
-  const subject = {
-    command: [Deno.execPath(), "eval", "--no-config", source],
-    proxy,
-    signal: new AbortController().signal,
-  };
-  const run = await observe(subject, `target: ${(await t.upstream()).url}`, deadline);
+  const run = await observe(subjectOf(source), `target: ${(await t.upstream()).url}`, deadline);
   assert.deepEqual([run.timedOut, seen], [true, ["/a", "/b"]]);
 });
 
@@ -93,4 +93,15 @@ test("a command that is ended while it makes progress is pointed to --timeout, a
   const [{ outcome, headline, fix }] = report.trials;
   assert.equal(outcome, "hung");
   assert.match(`${headline} ${fix}`, /runs out of time.*Give it longer with --timeout/);
+});
+
+test("a command that hangs after its retry got through is told to look for what it left open", async () => {
+  const source = `for (const _ of [1, 2]) await (await fetch(Deno.env.get("CHAOS_URL") + "/users")).text();`;
+  const run = await observe(subjectOf(source), "{ target: demo, global: [{ when: { first: 1 }, fail: {} }] }");
+  const endpoints = new Endpoints();
+  const hits = [{ endpoint: endpoints.learn([run.records, run.records])[0], fault: "error", record: run.records[0] }];
+  const fixAfter = (records) =>
+    explain({ faults: hits }, { outcome: "hung", findings: [], hits }, { ...run, records }, endpoints).fix;
+  assert.match(fixAfter(run.records), /^The retry got through.*never read/);
+  assert.match(fixAfter(run.records.slice(0, 1)), /^Make sure that this failure ends the wait/);
 });

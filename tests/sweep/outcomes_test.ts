@@ -31,6 +31,20 @@ test("the next test's identical call is not taken for a retry, but a real retry 
   assert.deepEqual(writes.outcomes, { "POST /gives-up cut": "failed", "POST /retries cut": "FINDING" });
 });
 
+test("--only takes an endpoint's id too, and says which of them fit nothing", async (t) => {
+  const program = `
+    for (const query of ["query Cart { a }", "mutation Pay { a }"]) {
+      for (const url of [process.env.CHAOS_URL, process.env.CHAOS_URL_BANK]) {
+        await (await fetch(url + "/graphql", { method: "POST", body: JSON.stringify({ query }) })).json();
+      }
+    }`;
+  const ids = ["POST /graphql Cart", "bank POST /graphql Pay"];
+  const flags = ["--faults", "outage", ...[...ids, "/typo"].flatMap((id) => ["--only", id])];
+  const { report } = await sweep(t, program, flags, { config: { services: { bank: (await t.upstream()).url } } });
+  assert.deepEqual(report.endpoints.map(({ id }) => id), ids);
+  assert.deepEqual(report.notes, ["--only /typo fits none of the command's endpoints."]);
+});
+
 test("a fault lands on its own endpoint, beside a fixed path, a HEAD and another operation", async (t) => {
   const program = `
     const ask = (query) => call("/graphql", { method: "POST", body: JSON.stringify({ query }) });
