@@ -4,7 +4,7 @@ import { connect } from "chaos-edge/client";
 
 Deno.test("the third read gets through", async () => {
   await using proxy = await startServer({ target: "demo", port: 0 });
-  await using lane = await connect(proxy.url).lane({ global: [{ failFirstN: { n: 2 } }] });
+  await using lane = await connect(proxy.url).lane({ global: [{ when: { first: 2 }, fail: { status: 503 } }] });
 
   const statuses = [];
   for (const _ of [1, 2, 3]) {

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { GENERATED_PAGES, regenerated } from "../../scripts/generate_docs.ts";
 import { parseCommandLine } from "../../src/cli/flags.ts";
 import { readConfig } from "../../src/config/read.ts";
 import { allFaults } from "../../src/faults/list.ts";
 import { openSocket, until } from "../support/clients.ts";
-import { blocks, commands, PAGES, read } from "../support/markdown.ts";
+import { assertShown } from "../support/guides.ts";
+import { blocks, commands, exampleFiles, fences, GUIDES, PAGES, read } from "../support/markdown.ts";
 import { launch, ROOT } from "../support/processes.ts";
 import { test } from "../support/world.ts";
 
@@ -27,10 +28,22 @@ test("every config is valid, every example is shown as it is kept, and every lin
       assert.ok(anchors.includes(anchor), `${page} links to ${target}#${anchor}`);
     }
   }
-  for (const name of ["deno_test.ts", "node.test.mjs", "playwright.spec.mjs"]) {
+  for (const name of ["deno_test.ts", "node.test.mjs"]) {
     assert.ok(read("docs/testing.md").includes(read(`docs/examples/${name}`)), name);
   }
   assert.equal(blocks("docs/double-charge.md", "yaml")[0], read("docs/examples/lost-answer.yaml"));
+});
+
+test("each guide is in the README, and shows its example's code as it is kept", () => {
+  for (const page of GUIDES) {
+    assert.ok(read("README.md").includes(`(${page})`), page);
+    const name = basename(page, ".md");
+    const files = exampleFiles(name).map((file) => read(`docs/examples/${name}/${file}`));
+    for (const { language, text } of fences(read(page))) {
+      if (["sh", "text", "diff"].includes(language)) continue;
+      assert.ok(files.some((file) => file.endsWith(text)), `${page} shows\n${text}`);
+    }
+  }
 });
 
 test("each fault's example in the reference fires", async (t) => {
@@ -56,7 +69,8 @@ const INSTALLING = /^(npm (install|pack)|deno install|deno test -A deno_test|doc
 
 test("every command is one that the product or its tasks accept", () => {
   const { tasks } = JSON.parse(read("deno.json"));
-  for (const command of PAGES.flatMap(commands)) {
+  // Those of the guides are run, by the tests in tests/clients and tests/install.
+  for (const command of PAGES.filter((page) => !GUIDES.includes(page)).flatMap(commands)) {
     const [, args] = /^(?:(?:npx )?chaos-edge|(?:deno run -A|bun) src\/main.ts)(.*)/.exec(command) ?? [];
     if (args !== undefined) parseCommandLine(args.split(" ").filter(Boolean), {});
     else if (command.startsWith("deno task ")) assert.ok(command.split(" ")[2] in tasks, command);
@@ -89,9 +103,7 @@ test("the example shop's sweep finds its four bugs as the page shows, and its fi
     }),
   );
   assert.deepEqual([buggy.code, fixed.code], [3, 0], buggy.output + fixed.output);
-  for (const line of blocks(page, "text")[0].trimEnd().split("\n")) {
-    assert.ok(buggy.stdout.includes(line), `${line}\nis not in\n${buggy.stdout}`);
-  }
+  assertShown(blocks(page, "text")[0], buggy.stdout);
   assert.match(fixed.stdout, /No problems in 21 trials\./);
 });
 
@@ -101,8 +113,6 @@ test("the walk-through fails, then passes, with the output that it shows", async
     const args = commands(page)[i].split(" ").map((word) => word === "deno" ? Deno.execPath() : word);
     const { code, stdout } = await launch(t, args, { cwd: ROOT }).exited;
     assert.equal(code, expected, stdout);
-    for (const line of blocks(page, "text")[i].trim().split("\n")) {
-      assert.ok(stdout.includes(line), `${line}\nis not in\n${stdout}`);
-    }
+    assertShown(blocks(page, "text")[i], stdout);
   }
 });

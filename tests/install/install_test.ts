@@ -1,9 +1,11 @@
 // These use the package registry, as the installs that they check do.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
+import { parse } from "yaml";
 import { until } from "../support/clients.ts";
+import { assertShown, copyExample, follow } from "../support/guides.ts";
 import { blocks, commands, read } from "../support/markdown.ts";
 import { launch, portOf, ROOT } from "../support/processes.ts";
 import { driver, test } from "../support/world.ts";
@@ -39,6 +41,26 @@ async function assertServes(t, command, options) {
 
 const documented = (page, start) => commands(page).find((command) => command.startsWith(start));
 
+/** Runs the shell steps of the guide's job, with the tarball that it expects. */
+async function assertJobKeepsItsFiles(t, source) {
+  const [github, gitlab] = blocks("docs/guides/ci.md", "yml").map((text) => parse(text));
+  const { steps } = github.jobs.chaos;
+  const { script, artifacts } = gitlab.chaos;
+  const kept = steps.at(-1).with.path.trim().split("\n");
+  assert.deepEqual([script, artifacts.paths], [steps.flatMap(({ run }) => run ?? []), kept]);
+
+  const [cwd, prefix] = [copyExample("ci", t.dir), folder(t, "global")];
+  await sh(t, cwd, `cp ${source}/*.tgz .`);
+  const env = { npm_config_prefix: prefix, PATH: `${prefix}/bin:${process.env.PATH}` };
+  const runs = [];
+  for (const step of script) runs.push(await launch(t, ["bash", "-ec", step], { cwd, env }).exited);
+  assert.deepEqual(runs.map(({ code }) => code), [0, 0, 3], runs.map(({ output }) => output).join(""));
+  assertShown(blocks("docs/guides/ci.md", "text")[0], runs[2].stdout);
+  for (const path of [...kept, "chaos-report/index.html"]) assert.ok(existsSync(join(cwd, path)), path);
+  const failures = artifacts.reports.junit.map((path) => /failures="(\d+)"/.exec(readFileSync(join(cwd, path)))[1]);
+  assert.deepEqual(failures, ["0", "1"]);
+}
+
 test("npm installs it from a tarball or a git URL, and the docs' examples run on that", async (t) => {
   const source = clone(t);
   await sh(
@@ -68,10 +90,12 @@ test("npm installs it from a tarball or a git URL, and the docs' examples run on
     }`,
   );
   cpSync(`${ROOT}docs/examples`, project, { recursive: true });
-  const CHROMIUM = (await sh(t, project, "command -v chromium")).trim();
   for (const command of commands("docs/testing.md").filter((line) => !line.startsWith("curl"))) {
-    assert.match(await sh(t, project, command, { CHROMIUM }), /1 passed|pass 1/, command);
+    assert.match(await sh(t, project, command), /1 passed|pass 1/, command);
   }
+  const CHROMIUM = (await sh(t, project, "command -v chromium")).trim();
+  await follow(t, "browser", { parent: project, env: { CHROMIUM } });
+  await assertJobKeepsItsFiles(t, source);
   t.file("from-tarball/chaos.yaml", read("chaos.yaml"));
   const sweep = "npx chaos-edge sweep --only 'POST /orders' --faults cut -- node shop/suite.mjs";
   assert.match(await sh(t, project, `${sweep}; test $? = 3`), /is written twice[^]*\n {2}npx chaos-edge run --config/);

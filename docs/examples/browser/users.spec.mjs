@@ -1,0 +1,14 @@
+import { expect } from "@playwright/test";
+import { test } from "./lane.mjs";
+
+test("the users appear after one failure", async ({ page, lane }) => {
+  await lane.reload({ routes: { "GET /users": [{ when: { first: 1 }, fail: { status: 503 } }] } });
+  await page.goto("/");
+  await expect(page.getByRole("status")).toHaveText("Ada, Grace");
+});
+
+test("the page owns up to an outage", async ({ page, lane }) => {
+  await lane.reload({ routes: { "GET /users": [{ dropConnection: {} }] } });
+  await page.goto("/");
+  await expect(page.getByRole("status")).toHaveText("Try again later");
+});

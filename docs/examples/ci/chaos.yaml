@@ -1,0 +1,5 @@
+target: demo
+routes:
+  POST /orders:
+    - when: { first: 1 }
+      fail: { status: 503 }

@@ -1,0 +1,21 @@
+"""The client under test. It has a bug, which the guide finds and mends."""
+
+import json
+import time
+import uuid
+from http.client import HTTPException
+from urllib.request import Request, urlopen
+
+
+def place_order(api_url, item):
+    body = json.dumps({"item": item}).encode()
+    for attempt in (1, 2, 3):
+        key = str(uuid.uuid4())
+        headers = {"Content-Type": "application/json", "Idempotency-Key": key}
+        try:
+            with urlopen(Request(f"{api_url}/orders", body, headers), timeout=2) as response:
+                return json.load(response)
+        except (OSError, HTTPException) as error:
+            if attempt == 3:
+                raise
+            time.sleep(float(getattr(error, "headers", {}).get("Retry-After", 0.1 * attempt)))
