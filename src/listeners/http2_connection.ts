@@ -3,6 +3,7 @@ import { keepShape } from "../base/keep_shape.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { type Cut, ProxyError } from "../http/failures.ts";
 import { errorReply } from "../http/message.ts";
+import { mendOnDeno } from "../http2/deno_session.ts";
 import { reset } from "../http2/outgoing_body.ts";
 import { CONNECTION_WINDOW_BYTES, http2, isOpen, NO_ERROR, REFUSED_STREAM, SESSION_OPTIONS } from "../http2/runtime.ts";
 import { Http2Link, type StreamCarrier } from "./http2_link.ts";
@@ -39,7 +40,7 @@ export class Http2Connection implements Served, StreamCarrier {
     this.ip = clientIp(inbound);
     this.port = port;
     socket.pause().unshift(first);
-    const session = this.#session = http2().performServerHandshake(socket, SESSION_OPTIONS);
+    const session = this.#session = mendOnDeno(http2().performServerHandshake(socket, SESSION_OPTIONS), socket);
     session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     const timer = port.headMs === undefined ? undefined : setTimeout(() => this.destroy(), port.headMs);
     session.once("remoteSettings", () => clearTimeout(timer));
@@ -49,7 +50,7 @@ export class Http2Connection implements Served, StreamCarrier {
   }
 
   get isIdle(): boolean {
-    return this.#links.size === 0;
+    return this.#links.size === 0 && this.inbound.socket.writableLength === 0;
   }
 
   onClose(release: () => void): void {

@@ -1,6 +1,7 @@
 import type { ClientHttp2Session } from "node:http2";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
+import { mendOnDeno } from "../http2/deno_session.ts";
 import { CONNECTION_WINDOW_BYTES, http2, MAX_STREAMS, SESSION_OPTIONS } from "../http2/runtime.ts";
 import { type Destination, dial } from "./dial.ts";
 import { IDLE_MS } from "./pool.ts";
@@ -96,7 +97,7 @@ export class Http2Pool {
       socket.destroy();
       throw new NoHttp2();
     }
-    const session = http2().connect(origin, { ...SESSION_OPTIONS, createConnection: () => socket });
+    const session = mendOnDeno(http2().connect(origin, { ...SESSION_OPTIONS, createConnection: () => socket }), socket);
     const upstream = { session, socket, limit: 0, open: 0, opened: 0, idleSince: 0, lastStreamId: Infinity };
     // A session that fails also closes, and so do its streams.
     session.on("error", () => {}).on("goaway", (_code, lastStreamId) => upstream.lastStreamId = lastStreamId);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { pattern, range, sleep, until } from "../support/clients.ts";
-import { frame, frameClient, PREFACE, request, reset, SETTINGS } from "../support/frames.ts";
+import { frame, frameClient, goaway, PREFACE, request, reset, SETTINGS } from "../support/frames.ts";
 import { answerCall, ask, GRPC, http2Upstream, open, rpc, session } from "../support/http2.ts";
 import { test } from "../support/world.ts";
 
@@ -70,6 +70,23 @@ test("a broken preface or frame ends that connection only", async (t) => {
     await until(() => /GOAWAY\([1-9]|FIN|ECONNRESET/.test(wire.story(0)));
   }
   assert.deepEqual([(await ask(bystander, "/")).status, p.up.seen.length], [200, 2]);
+});
+
+test("clients that say goodbye with GOAWAY leave the process standing", async (t) => {
+  // With this, glibc makes a use of freed memory fail at once.
+  const p = await t.serve([], { env: { MALLOC_PERTURB_: "165" } });
+  await Promise.all(
+    range(8).map(async () => {
+      for (const _ of range(5)) {
+        const wire = await frameClient(t, p.port);
+        wire.write(...range(16).map((i) => request(2 * i + 1, "/users")));
+        await wire.ended(31);
+        wire.write(goaway(0));
+        await wire.ended(0);
+      }
+    }),
+  );
+  assert.deepEqual([(await p.send("/users")).status, p.run.code], [200, undefined]);
 });
 
 test("a client that opens and resets streams without end is disconnected", async (t) => {

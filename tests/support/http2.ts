@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import http2 from "node:http2";
+import { mendOnDeno } from "../../src/http2/deno_session.ts";
 import { listening } from "./upstreams.ts";
 
 export const GRPC = { ":method": "POST", "content-type": "application/grpc", te: "trailers" };
@@ -15,7 +16,7 @@ export const messages = (...texts) =>
 const ROOMY = { maxSessionMemory: 1000, maxHeaderListPairs: 10_000, maxSendHeaderBlockLength: 1 << 20 };
 
 export function session(t, url, options) {
-  const client = http2.connect(url, { ...ROOMY, ...options }).on("error", () => {});
+  const client = http2.connect(url, { ...ROOMY, ...options }).on("error", () => {}).on("connect", mendOnDeno);
   t.defer(() => client.destroy());
   return client;
 }
@@ -58,7 +59,7 @@ export async function http2Upstream(t, reply = (stream) => answerCall(stream), {
   const seen = [];
   const options = { ...ROOMY, settings, ...tls };
   const server = tls ? http2.createSecureServer(options) : http2.createServer(options);
-  server.on("stream", (stream, headers, _, raw) => {
+  server.on("session", (session) => session.on("connect", mendOnDeno)).on("stream", (stream, headers, _, raw) => {
     const request = { stream, headers, raw, rawTrailers: [], chunks: [], session: stream.session };
     seen.push(request);
     stream.on("error", () => {}).on("data", (chunk) => request.chunks.push(chunk));
