@@ -4,6 +4,7 @@ import { cpus, release, totalmem } from "node:os";
 const PACKAGES = {
   wrk: "the Debian package wrk",
   hey: "the Debian package hey",
+  h2load: "the Debian package nghttp2-client",
   nginx: "the Debian package nginx-light",
   caddy: "the Debian package caddy",
   mitmdump: "the PyPI package mitmproxy",

@@ -10,7 +10,15 @@ import { removeScratch } from "./servers/scratch.ts";
 /** Gives what went wrong with chaos-edge, or with the suite itself. */
 async function run({ plan, quick, merge, out, rivals }: Options): Promise<string[]> {
   const needsBun = plan.some(({ contenders }) => contenders.some(({ name }) => isChaosEdge(name) && /^bun/.test(name)));
-  const problems = missingTools(["wrk", "hey", "nginx", "caddy", "taskset", ...needsBun ? ["bun" as const] : []]);
+  const problems = missingTools([
+    "wrk",
+    "hey",
+    "h2load",
+    "nginx",
+    "caddy",
+    "taskset",
+    ...needsBun ? ["bun" as const] : [],
+  ]);
   if (problems.length > 0) return problems;
 
   const earlier = merge ? readResults(out) : undefined;

@@ -5,7 +5,8 @@ import { projectFile } from "./servers/commands.ts";
 import { type Contender, rival, STANDING } from "./servers/contenders.ts";
 import { DIALECTS } from "./servers/rules.ts";
 
-export const HELP = `Measures chaos-edge beside other proxies, on loopback. Needs Linux, wrk, hey, nginx, Caddy and Bun.
+export const HELP =
+  `Measures chaos-edge beside other proxies, on loopback. Needs Linux, wrk, hey, h2load, nginx, Caddy and Bun.
 
 Usage: deno task bench [flags]
 

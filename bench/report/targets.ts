@@ -49,12 +49,15 @@ export function targets(results: Results): Verdict[] {
     judge(id, what, "none", own(id, key), format(own(id, key)), own(id, key) === 0);
   const { rivals } = results;
   const edge = ratio(tables["pass-through"], `${SUBJECT}-edge`, "caddy", "rps");
+  const grpcOnBun = ratio(tables.grpc, "bun", "caddy", "rps");
   const growth = own("reload-time", "ms10000") / own("reload-time", "ms1000");
 
   return [
     times("pass-through", "rps", "One core, req/s", "caddy", 1.9),
     ...rivals.map((name) => times("pass-through", "rps", "One core, req/s", name, name === "go" ? 3 : 2)),
     judge("pass-through", "The edge listener, req/s", "at least 0.8× caddy", edge, formatRatio(edge), edge >= 0.8),
+    times("grpc", "rps", "Unary gRPC, calls/s", "caddy", 0.6),
+    judge("grpc", "The same on Bun", "at least 1× caddy", grpcOnBun, formatRatio(grpcOnBun), grpcOnBun >= 1),
     ...rivals.map((name) => times("original-warm", "rps", "The originals' method, warm, req/s", name, 1)),
     ...rivals.map((name) => sooner("original-warm", "mean", "The originals' method, warm, mean", name)),
     ...rivals.map((name) => times("connection-close", "rps", "`Connection: close`, req/s", name, 1)),

@@ -3,6 +3,7 @@ import { accuracy } from "./accuracy.ts";
 import { capture } from "./capture.ts";
 import { connections } from "./connections.ts";
 import { interception } from "./interception.ts";
+import { grpc } from "./grpc.ts";
 import { memory } from "./memory.ts";
 import { originalMethod } from "./original_method.ts";
 import { overhead } from "./overhead.ts";
@@ -18,6 +19,7 @@ import { websockets } from "./websockets.ts";
 
 export const SCENARIOS: readonly Scenario[] = [
   passThrough,
+  grpc,
   originalMethod,
   rules,
   overhead,

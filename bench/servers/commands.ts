@@ -25,8 +25,12 @@ export function nginxCommand(port: number, server: string, http = ""): string[] 
   return ["nginx", "-p", scratchFolder(), "-c", scratchFile("nginx.conf", config)];
 }
 
-export function caddyCommand(port: number, handler: object): string[] {
-  const server = { listen: [`127.0.0.1:${port}`], automatic_https: { disable: true }, routes: [{ handle: [handler] }] };
+export const H2C = ["h1", "h2", "h2c"];
+
+/** Takes one handler for everything, or routes. */
+export function caddyCommand(port: number, handling: object | object[], protocols?: string[]): string[] {
+  const routes = Array.isArray(handling) ? handling : [{ handle: [handling] }];
+  const server = { listen: [`127.0.0.1:${port}`], automatic_https: { disable: true }, routes, protocols };
   const config = { admin: { disabled: true }, apps: { http: { servers: { server } } } };
   return ["caddy", "run", "--config", scratchFile("caddy.json", JSON.stringify(config))];
 }

@@ -5,6 +5,11 @@ export const HELLO_PATH = "/api/hello";
 /** 94 bytes, as in the originals' published comparison. */
 export const HELLO = JSON.stringify({ message: "Hello from the upstream", padding: "x".repeat(44) });
 
+export const GRPC_PATH = "/bench.Greeter/GetHello";
+
+/** The same, framed as a gRPC message. */
+export const GRPC_MESSAGE = `\0\0\0\0${String.fromCharCode(HELLO.length)}${HELLO}`;
+
 const BLOCK = Uint8Array.from({ length: 250_000 }, (_, index) => Math.imul(index, 2654435761) >>> 24);
 
 /** A body of any size. Its blocks are numbered, so that a checksum notices two that changed places. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { parseH2load } from "../../bench/load/h2load.ts";
 import { parseHey } from "../../bench/load/hey.ts";
 import { parseWrk } from "../../bench/load/wrk.ts";
 import { parseStat } from "../../bench/servers/usage.ts";
@@ -46,4 +47,12 @@ Deno.test("output that is no report is an error that quotes it", () => {
 Deno.test("a process's name may hold spaces and brackets", () => {
   const stat = "42 (a (b) c) S 1 40 40 0 -1 4194304 100 0 0 0 150 25 7 7 20 0 4 0 1000";
   assert.deepEqual(parseStat(stat), { group: 40, cpuUs: 1_750_000 });
+});
+
+Deno.test("h2load's bad statuses count as failures", () => {
+  const text = `finished in 3.83s, 5220.97 req/s, 212.69KB/s
+requests: 200 total, 200 started, 200 done, 197 succeeded, 3 failed, 1 errored, 0 timeout
+status codes: 195 2xx, 2 3xx, 0 4xx, 2 5xx
+traffic: 8.14KB (8342) total, 981B (981) headers (space savings 94.82%), 1.56KB (1600) data`;
+  assert.deepEqual(parseH2load(text), { rps: 5220.97, failed: 5, bodyBytes: 1600 });
 });
