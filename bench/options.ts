@@ -24,6 +24,7 @@ Scenarios, and their contenders:
 ${SCENARIOS.map(({ name, contenders }) => `  ${name.padEnd(17)}${contenders.join(", ")}`).join("\n")}
 
 deno and bun are chaos-edge on that runtime; -edge adds --listener edge, and -workers adds --workers.
+interception also measures mitmproxy, if its mitmdump is on the PATH.
 The exit code is 1 if chaos-edge fails a scenario. A missed target or a failing rival is only recorded.`;
 
 export interface Options {

@@ -1,3 +1,5 @@
+import { NOT_LOOPBACK } from "./socket_pattern.ts";
+
 /**
  * Some of Python's SDKs, Stripe's among them, trust only a bundle of their own, and aiohttp, urllib3 and http.client ignore
  * proxy variables. This adds the CA to whichever bundle is loaded, and leads sockets to the proxy as the Node hook does.
@@ -31,13 +33,15 @@ def _lead_to_proxy(socket):
     proxy_host, proxy_port, pattern = _INTERCEPTED.split(" ")
     resolve, connect_to = socket.getaddrinfo, socket.socket.connect
 
-    def getaddrinfo(host, port, *args, **kwargs):
+    def getaddrinfo(host, port, family=0, type=0, proto=0, flags=0):
         import re
 
         name = host.decode("latin-1") if isinstance(host, bytes) else host
-        if not name or not port or not re.match(pattern, "%s:%s" % (name, port), re.I):
-            return resolve(host, port, *args, **kwargs)
-        found = resolve(proxy_host, int(proxy_port), *args, **kwargs)
+        # A server looks its own address up too, and not always with AI_PASSIVE.
+        is_remote = name and port and not flags & socket.AI_PASSIVE
+        if not is_remote or not re.match(r"${NOT_LOOPBACK}" + pattern, "%s:%s" % (name, port), re.I):
+            return resolve(host, port, family, type, proto, flags)
+        found = resolve(proxy_host, int(proxy_port), family, type, proto)
         return [info[:4] + ((_Proxy(info[4][0]),) + info[4][1:],) for info in found]
 
     def connect(self, address):

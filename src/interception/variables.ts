@@ -1,6 +1,7 @@
 import { delimiter } from "node:path";
 import { isLoopback } from "../http/loopback.ts";
 import { type HostPattern, parseHostPattern } from "../schema/host_pattern.ts";
+import { socketPattern } from "./socket_pattern.ts";
 import { writeTrustFiles } from "./trust_files.ts";
 
 type Environment = Record<string, string | undefined>;
@@ -20,8 +21,6 @@ const BUNDLE = [
 
 /** A suite's calls to its own servers would otherwise get a 502 where they expect a refused connection. */
 const LOOPBACK = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
-
-const NOT_LOOPBACK = String.raw`(?!((.+\.)?localhost\.?|127[.\d]+|::1|0\.0\.0\.0):)`;
 
 export interface Interception {
   proxyUrl: string;
@@ -51,7 +50,7 @@ export function interceptionVariables(
     ...all(BUNDLE, files.bundle),
     ...all(EXTRA, files.extra),
     CHAOS_CA_FILE: files.ca,
-    CHAOS_INTERCEPTED: `${host} ${port} ^(${patterns.map(socketPattern).join("|")})$`,
+    CHAOS_INTERCEPTED: `${host} ${port} ${socketPattern(patterns)}`,
     NODE_USE_ENV_PROXY: "1",
     ...added("NODE_OPTIONS", "--require", JSON.stringify(files.nodeHook)),
     ...added("BUN_OPTIONS", JSON.stringify(`--preload=${files.nodeHook}`)),
@@ -63,16 +62,6 @@ export function interceptionVariables(
       `"-Djavax.net.ssl.trustStore=${files.keyStore}"`,
     ),
   };
-}
-
-/**
- * For the hooks, a regular expression for the `host:port` of the sockets to lead to the proxy. A socket does not say what
- * will be spoken on it, so a host with no port means its web ports, and not its database's.
- */
-function socketPattern({ hostname, port }: HostPattern): string {
-  const name = `${hostname.replaceAll(".", "\\.").replaceAll("*", ".*")}\\.?`;
-  if (port !== undefined) return `${name}:${port}`;
-  return `${hostname.includes("*") || isLoopback(hostname) ? NOT_LOOPBACK : ""}${name}:(80|443)`;
 }
 
 /**

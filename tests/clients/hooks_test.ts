@@ -30,6 +30,12 @@ test(
   withPython("ssl"),
 );
 
+test("a Python server still gets its own address where that is intercepted", async (t) => {
+  await intercept(t, { own: "localhost:4000" });
+  const script = "import socket; print(socket.getaddrinfo('localhost', 4000, socket.AF_INET)[0][4])";
+  assert.equal(await run(t, [PYTHON, "-c", script]), "('127.0.0.1', 4000)\n");
+}, withPython("ssl"));
+
 test("Deno needs no permission for the hook", async (t) => {
   await intercept(t, { pay: "api.pay.test" });
   const command = ["deno", "run", "--no-prompt", t.file("main.js", "console.log('ran')")];
