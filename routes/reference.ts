@@ -2,7 +2,7 @@ import * as api from "../src/api.ts";
 import { whenSchema } from "../src/conditions/list.ts";
 import { editorJsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
 import { PRESETS } from "../src/config/presets.ts";
-import { schemas } from "../src/config/schema.ts";
+import { captureSchema, schemas } from "../src/config/schema.ts";
 import { servicesSchema } from "../src/config/service_schema.ts";
 import { verdictSchema } from "../src/config/verdict_schema.ts";
 import { allFaults } from "../src/faults/list.ts";
@@ -19,8 +19,10 @@ export const referenceRoutes: Route[] = [
       const faults = [...allFaults().values()].map(({ name, description, example = {}, options }) => (
         { name, description, example, schema: plainJsonSchema(options) }
       ));
-      const [when, verdict, services] = [whenSchema, verdictSchema, servicesSchema].map(plainJsonSchema);
-      return c.json({ faults, when, verdict, services } satisfies api.Catalog);
+      const [when, verdict, services, capture] = [whenSchema, verdictSchema, servicesSchema, captureSchema].map(
+        plainJsonSchema,
+      );
+      return c.json({ faults, when, verdict, services, capture } satisfies api.Catalog);
     },
   }),
   route({

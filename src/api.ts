@@ -238,6 +238,7 @@ export const catalog = z.object({
   when: jsonSchema,
   verdict: jsonSchema,
   services: jsonSchema,
+  capture: jsonSchema,
 });
 
 export type Refusal = z.output<typeof refusal>;

@@ -38,6 +38,7 @@ const SETTINGS = {
     }),
   },
   verdict: { title: "How the client is judged", what: "Verdict settings changed", schema: ({ verdict }) => verdict },
+  capture: { title: "What is kept of bodies", what: "Capture settings changed", schema: ({ capture }) => capture },
   services: {
     title: "Services",
     what: "Services changed",

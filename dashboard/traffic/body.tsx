@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { CapturedBody, Entry } from "../../src/api.ts";
+import { openSettingForm } from "../form/setting_form.tsx";
 import { Button } from "../parts/button.tsx";
 import { copy, download } from "../parts/export.ts";
 import { bytes } from "../parts/format.ts";
@@ -29,7 +30,8 @@ export function Body({ side, body, headers, passed }: Props): VNode | null {
         <h3>{title}</h3>
         <p class="muted">
           {bytes(passed!)}, not kept. It takes <code>capture.bodyBytes</code>{" "}
-          in the config, and the instance that served it.
+          in the config, and the instance that served it.{" "}
+          <button type="button" class="link" onClick={() => openSettingForm("capture")}>Set what is kept</button>
         </p>
       </>
     );

@@ -23,7 +23,10 @@ export interface Destination {
 export function fileTextFor({ text, config }: Draft, file: Destination): { text: string; isExact: boolean } {
   const { target, seed, presets = [], intercept = [] } = file.overrides;
   const yaml = asYaml(text);
-  if (target === undefined && seed === undefined && presets.length + intercept.length === 0 && !file.isJson) {
+  if (
+    target === undefined && seed === undefined && presets.length + intercept.length === 0 && !file.isJson &&
+    yaml === text
+  ) {
     return { text: yaml, isExact: true };
   }
   const wanted = configAsJson(config);
@@ -36,7 +39,7 @@ export function fileTextFor({ text, config }: Draft, file: Destination): { text:
   };
   const yamls = [withoutOverrides(yaml, file), yaml];
   // YAML has numbers that JSON would round or respell. The config in its one spelling has none of those.
-  const candidates = file.isJson ? [...yamls.map(asJson), `${configAsJson(config, 2)}\n`] : yamls;
+  const candidates = file.isJson ? [...yamls.map(asJson), `${configAsJson(config, 2)}\n`] : [...yamls, text];
   const exact = candidates.find(under(file.overrides));
   return { text: exact ?? candidates.find(under({})) ?? candidates.at(-1)!, isExact: exact !== undefined };
 }

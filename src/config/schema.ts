@@ -18,7 +18,7 @@ const otel = z.object({
   headers: headerMap([]).optional().describe("Headers for the collector"),
 });
 
-const capture = z.object({
+export const captureSchema = z.object({
   bodyBytes: size().max(MAX_BODY_BYTES, "expected 1 MiB at most").optional()
     .describe("How much of each body is kept. By default 32 KiB on loopback with no token and no store, else 0"),
 });
@@ -34,7 +34,9 @@ const settings = {
     .describe("Runs every matching route in order, or only the best one, as the Go chaos-proxy does"),
   upstream: upstreamSchema.optional().describe("How the upstream is called"),
   verdict: verdictSchema.optional().describe("How the client is judged. A lane with none takes the default rules'"),
-  capture: capture.optional().describe("What the journal keeps of bodies. A lane with none takes the default rules'"),
+  capture: captureSchema.optional().describe(
+    "What the journal keeps of bodies. A lane with none takes the default rules'",
+  ),
   otel: otel.optional().describe("Exports a span for each request"),
 };
 

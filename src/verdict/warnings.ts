@@ -41,6 +41,9 @@ export function ruleWarnings({ info, config, ruleSet }: Snapshot, counts: Float6
     if (rule.enabled === false || fired > 0) return [];
     const reason = judge.version === info.version && judge.skipped.get(id)?.reason;
     const reached = matched === 0 ? "no request" : `${matched} of the requests`;
-    return `${id} never fired: ${reached} reached it${reason ? `, but ${reason}` : ""}`;
+    // Counts begin again with each version, while findings last.
+    return `${id} never fired${info.version > 1 ? ` in version ${info.version}` : ""}: ${reached} reached it${
+      reason ? `, but ${reason}` : ""
+    }`;
   });
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
 import { read } from "../support/markdown.ts";
-import { atVersion, button, eventually, field, openTab, see, SHOP, typeYaml } from "./browser.ts";
+import { atVersion, button, eventually, field, openTab, rows, see, SHOP, typeYaml } from "./browser.ts";
 
 const chaos = (page) => page.getByRole("switch", { name: "Chaos", exact: true });
 const namesIn = async (proxy) => (await proxy.api("stats")).rules.map(({ id }) => id);
@@ -176,7 +176,7 @@ routes:
     assert.match(await proxy.yaml(), /localhost:1 +# built in[^]*sentAt # why/);
   },
 
-  async "with a token, a draft can be edited although the editor fails to load"({ serve, open }) {
+  async "with a token, a draft outlasts an editor that fails to load, and bodies can be switched on"({ serve, open }) {
     const proxy = await serve(SHOP, { token: "sesame" });
     const page = await open(`${proxy.dashboard}#rules`);
     await page.route("**/editor.js", (route) => route.abort());
@@ -193,5 +193,14 @@ routes:
     await button(page, "Apply").click();
     await atVersion(page, 3);
     assert.equal(await proxy.yaml(), `${SHOP.replace("latency: 20", "latency: 30")}# plain\n`);
+
+    await proxy.hit("/users");
+    await openTab(page, "Traffic");
+    await rows(page).click();
+    await button(page, "Set what is kept").click();
+    await field(page, "Body bytes").fill("4kb");
+    await button(page, "Apply").click();
+    await atVersion(page, 4);
+    assert.deepEqual((await proxy.written()).capture, { bodyBytes: "4kb" });
   },
 };

@@ -208,4 +208,6 @@ test("warnings name the rules that never fired, and an empty journal", async (t)
     "rare",
     'routes["/typo"][0]',
   ], []]);
+  await p.reload({ global: [{ name: "rare", failNth: { n: 9 } }] });
+  assert.match((await p.api("verdict")).warnings[0], /^rare never fired in version 2: no request/);
 });
