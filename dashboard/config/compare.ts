@@ -1,5 +1,5 @@
 // Tells which rule of one config became which of another.
-import { readValue } from "./document.ts";
+import { mistake, readValue } from "./document.ts";
 import { faultsOf, groupsOf, tidyRoute, type WrittenRule } from "./outline.ts";
 import { bareName, isValues, valueNamed, type Values } from "./values.ts";
 
@@ -21,13 +21,16 @@ export interface Successor {
 /** Throws if the text is not YAML. */
 export function contentsOf(text: string): Contents {
   const config = readValue(text);
+  if (config !== null && !isValues(config)) throw mistake("at its top, which is not a map");
   const groups = groupsOf(config);
-  const settings = Object.entries(isValues(config) ? config : {})
+  const routes = new Map(groups.map((group) => [tidyRoute(group.route), group]));
+  if (routes.size < groups.length) throw new Error("One route is spelt in two ways. Join them in the YAML tab first.");
+  const settings = Object.entries(config ?? {})
     .map(([name, value]) => [bareName(name), { name, value }] as const)
     .filter(([name]) => name !== "global" && name !== "routes");
   return {
     settings: new Map(settings),
-    routes: new Map(groups.map((group) => [tidyRoute(group.route), group])),
+    routes,
     rules: groups.flatMap(({ rules }) => rules),
   };
 }

@@ -11,6 +11,7 @@ import {
   type Pair,
   parseAllDocuments,
   parseDocument,
+  type Scalar,
   type ScalarTag,
   stringify,
   visit,
@@ -35,16 +36,26 @@ export function parseConfig(text: string): Document {
     .filter(({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null);
   const doc = filled.length === 1 ? filled[0] : parseDocument(text, options);
   const [error] = doc.errors;
-  if (error) {
-    throw new Error(`The YAML has a mistake on line ${error.linePos?.[0].line}. Fix it in the YAML tab first.`);
-  }
+  if (error) throw mistake(`on line ${error.linePos?.[0].line}`);
   visit(doc, {
+    // Only one of the two would be shown, and an edit or a merge could lose the other.
+    Map(_, { items }) {
+      const keys = new Set<string>();
+      for (const key of items.map((pair) => (pair.key as Scalar | null)?.source ?? keyOf(pair))) {
+        if (keys.has(key) && key !== "<<") throw mistake(`with the key “${key}”, which is there twice`);
+        keys.add(key);
+      }
+    },
     Scalar(place, node) {
       const isInexact = typeof node.value === "number" && String(node.value) !== node.source;
       if (isInexact && place !== "key" && !node.tag) node.value = new Numeral(node.source!);
     },
   });
   return doc;
+}
+
+export function mistake(where: string): Error {
+  return new Error(`The YAML has a mistake ${where}. Fix it in the YAML tab first.`);
 }
 
 /** Throws if the text is not YAML. */

@@ -39,19 +39,10 @@ function says(text: string, outcome: Outcome): boolean {
   ];
   try {
     const { settings, routes } = contentsOf(text);
-    return !repeatsAKey(text) &&
-      sameValue(gist(settings, [...routes.values()]), gist(outcome.settings, outcome.routes));
+    return sameValue(gist(settings, [...routes.values()]), gist(outcome.settings, outcome.routes));
   } catch {
     return false;
   }
-}
-
-function repeatsAKey(text: string): boolean {
-  let repeats = false;
-  visit(parseConfig(text), {
-    Map: (_, { items }) => void (repeats ||= new Set(items.map(({ key }) => String(key))).size < items.length),
-  });
-  return repeats;
 }
 
 function commentsOf(text: string): string[] {

@@ -2,6 +2,7 @@
 import { readValue } from "../config/document.ts";
 import type { Schema } from "../config/schema.ts";
 import { asList, isValues, Numeral } from "../config/values.ts";
+import { isJson } from "../parts/is_json.ts";
 
 function isData(schema: Schema): boolean {
   return schema["x-kind"] === "data" || schema.type === "object" || !schema.type && !schema["x-kind"] ||
@@ -29,15 +30,6 @@ function asJson(value: unknown): string {
   if (isValues(value)) return `{${Object.entries(value).map(([key, item]) => `${asJson(key)}:${asJson(item)}`)}}`;
   if (!(value instanceof Numeral)) return JSON.stringify(value);
   return isJson(value.digits) ? value.digits : JSON.stringify(Number(value.digits));
-}
-
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Spellings such as `1.5s` stay as text: the proxy reads them, and says what is wrong with the rest. */

@@ -61,7 +61,7 @@ export function Header(): VNode {
               {!lane.value && health.value?.listener === "socket" && (
                 <button
                   type="button"
-                  class="fact target"
+                  class="fact"
                   title="Change the services"
                   onClick={() => openSettingForm("services")}
                 >

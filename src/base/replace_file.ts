@@ -5,9 +5,10 @@ import process from "node:process";
 /** Gives a file new content, all or nothing. Its mode and owner stay, and so does a link that leads to it. */
 export function replaceFile(path: string, text: string): void {
   const real = fs.realpathSync(path);
-  // A rename asks only for the folder's permission.
-  fs.accessSync(real, fs.constants.W_OK);
   const { mode, uid, gid } = fs.statSync(real);
+  // A rename asks only for the folder's permission, and root has every permission.
+  fs.accessSync(real, fs.constants.W_OK);
+  if ((mode & 0o222) === 0) throw new Error("it is read-only");
   const temporary = `${real}.${randomUUID().slice(0, 8)}.tmp`;
   try {
     fs.writeFileSync(temporary, text, { mode: 0o600, flag: "wx", flush: true });

@@ -61,7 +61,16 @@ Deno.test("a merge joins changes to one rule, and adds nothing twice", () => {
   assert.deepEqual(meaning(both.text), meaning(global("{ name: a, failNth: { n: 3 }, enabled: false }")));
   const twice = merge(base, `seed: 1\n${base}  - cors\n# Last.\n`, `${base}  - hang\n  - cors\nseed: 1\n`).text;
   assert.deepEqual([meaning(twice).length, readConfig(twice).config.seed, twice.includes("# Last.")], [3, 1, true]);
-  assert.match(merge(base, "global: [", `${base}# x`).failure.message, /mistake on line/);
+});
+
+Deno.test("a draft that a merge would lose part of is not merged", () => {
+  const base = global("cors");
+  for (
+    const mine of ["global: [", `${base}global: [hang]\n`, "- hang\n", `${base}routes: { get /a: [], GET /a: [] }`]
+  ) {
+    const { text, failure } = merge(base, mine, `${base}seed: 1\n`);
+    assert.deepEqual([text, /YAML tab first/.test(failure.message)], [undefined, true]);
+  }
 });
 
 Deno.test("merging edits of different rules gives what making both in turn does", () => {

@@ -53,7 +53,7 @@ test("a save writes the rules through a link, restarts no count, and never overw
   await isIn(p, "same");
 });
 
-test("a save is refused with no file, and over an edit that was not loaded", async (t) => {
+test("a save is refused with no file, a read-only one, or an edit that was not loaded", async (t) => {
   const library = await t.library();
   assert.deepEqual([(await save(library)).status, (await library.api("file")).state], [409, "none"]);
   const file = t.file("chaos.yaml", FIRST);
@@ -63,6 +63,9 @@ test("a save is refused with no file, and over an edit that was not loaded", asy
   assert.match((await save(p)).json.error, /chaos.yaml has changed/);
   assert.match(readFileSync(file, "utf8"), /unseen/);
   t.file("chaos.yaml", FIRST);
+  chmodSync(file, 0o444);
+  assert.deepEqual([(await save(p)).status, readFileSync(file, "utf8")], [409, FIRST]);
+  chmodSync(file, 0o644);
   assert.equal((await save(p)).status, 200);
 });
 
