@@ -9,6 +9,7 @@ import { harEntries } from "../src/journal/har_bodies.ts";
 import type { LaneLog } from "../src/journal/journal.ts";
 import { readPage, readRecords } from "../src/journal/page.ts";
 import type { TrafficRecord } from "../src/journal/record.ts";
+import { hostPattern } from "../src/schema/host_pattern.ts";
 import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { count, flag, idInPath } from "./query.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
@@ -20,6 +21,8 @@ export const journalQuery = laneQuery.extend({
   last: count.optional().describe("Only the newest so many entries"),
   faulted: flag.optional()
     .describe("Only entries on which a fault fired, or none did"),
+  host: hostPattern().optional().describe("Only entries for this host; `*` is a wildcard"),
+  service: z.string().optional().describe("Only entries for this service"),
 });
 
 export const journalRoutes: Route[] = [

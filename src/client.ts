@@ -41,6 +41,8 @@ export interface JournalFilter {
   after?: string;
   limit?: number;
   faulted?: boolean;
+  host?: string;
+  service?: string;
 }
 
 /** The default rules or a lane, and their traffic. */

@@ -10,6 +10,7 @@ import type { Change } from "./lanes/changes.ts";
 import type { Handler, Listen, Listener } from "./listeners/link.ts";
 import { contextsOf, gatewayOf, noGateway } from "./proxy/gateway.ts";
 import { DEFAULT_LANE } from "./store/snapshot.ts";
+import { Handshakes } from "./tls/handshakes.ts";
 
 export const DEFAULT_PORT = 5000;
 export const DEFAULT_HOST = "127.0.0.1";
@@ -28,7 +29,7 @@ export interface ServerOptions {
   host?: string;
   port: number;
   controlPort?: number;
-  /** In place of the config's, by service. */
+  /** In place of the port that a service's config asks for; nothing opens none. */
   servicePort?(name: string): number | undefined;
   /** Shares the ports with other processes. */
   reusePort?: boolean;
@@ -76,11 +77,16 @@ export async function launch(
 async function listen(instance: Instance, options: ServerOptions): Promise<Server> {
   const host = options.host ?? DEFAULT_HOST;
   const headMs = isLoopback(host) ? undefined : HEAD_MS;
+  const { lanes, certificates, notices } = instance;
   const shared = {
     headMs,
     warn: seldom(instance.log.warn),
-    notice: (message: string) => instance.notices.add(message),
-    contextFor: contextsOf(instance, instance.certificates),
+    notice: (message: string) => notices.add(message),
+    contextFor: contextsOf(instance, certificates),
+    handshakes: new Handshakes(
+      notices,
+      (name = "") => certificates.hasOwn && !lanes.default.services.hasHostname(name),
+    ),
   };
   const listenAs = async (role: Role): Promise<Listen> =>
     instance.listener === "socket"
@@ -112,8 +118,14 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
   const port = instance.port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
   const control = controlPort === undefined ? port : await bind("control", controlPort, "--control-port");
   const services: Server["services"] = {};
-  for (const [service, { port: configured }] of servicesWithPorts(instance.lanes.default.config)) {
-    const own = await bind({ service }, options.servicePort?.(service) ?? configured ?? 0, `services.${service}.port`);
+  const { config, info } = lanes.default;
+  const stored = info.source === "http" || info.source === "restore"
+    ? " of the stored rules, which a changed file replaces"
+    : "";
+  for (const [service, { port: configured }] of servicesWithPorts(config)) {
+    const wanted = options.servicePort ? options.servicePort(service) : configured ?? 0;
+    if (wanted === undefined) continue;
+    const own = await bind({ service }, wanted, `services.${service}.port${stored}`);
     instance.servicePorts.set(service, { port: own, configured });
     services[service] = urlOf(host, own);
   }

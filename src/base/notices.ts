@@ -21,6 +21,11 @@ export class Notices {
     return this.all.filter((message) => performance.now() - this.#times.get(message)! < RECENT_MS);
   }
 
+  /** For a guess that has proved wrong. */
+  withdraw(message: string): void {
+    this.#times.delete(message);
+  }
+
   add(message: string): void {
     if (!this.#times.delete(message)) this.#warn(message);
     this.#times.set(message, performance.now());

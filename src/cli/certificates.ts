@@ -1,8 +1,10 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
+import { createSecureContext } from "node:tls";
 import { decodeConfig } from "../config/decode.ts";
 import { readConfigFile } from "../config/read.ts";
 import { reason } from "../http/failures.ts";
 import type { Identity } from "../tls/authority.ts";
+import { pemBlocks } from "../tls/pem.ts";
 import { type Flags, UsageError } from "./flags.ts";
 
 /** The certificate and key that the flags name. Each is checked here, since a client would only see a broken handshake. */
@@ -11,19 +13,18 @@ export function ownIdentity({ tlsCert, tlsKey }: Flags): Identity | undefined {
   if (tlsCert === undefined || tlsKey === undefined) {
     throw new UsageError("--tls-cert and --tls-key go together; give both, even if they are one file");
   }
-  const [cert, certificate] = readPem("--tls-cert", tlsCert, "a certificate", (text) => new X509Certificate(text));
-  const [key, privateKey] = readPem("--tls-key", tlsKey, "an unencrypted private key", (key) => {
-    // OpenSSL would ask the terminal for the passphrase.
-    if (key.includes("ENCRYPTED")) throw new Error();
-    return createPrivateKey(key);
-  });
-  if (!certificate.checkPrivateKey(privateKey)) {
-    throw new UsageError(`--tls-key: ${tlsKey} is not the key of ${tlsCert}`);
+  const cert = readPem("--tls-cert", tlsCert, "CERTIFICATE", "a certificate");
+  const key = readPem("--tls-key", tlsKey, "PRIVATE KEY", "an unencrypted private key");
+  try {
+    if (!new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) throw new Error("the key is another's");
+    createSecureContext({ cert, key });
+  } catch (error) {
+    throw new UsageError(`--tls-cert: cannot use ${tlsCert} with the key in ${tlsKey}: ${reason(error)}`);
   }
   return { cert, key };
 }
 
-function readPem<T>(flag: string, path: string, what: string, parse: (text: string) => T): [string, T] {
+function readPem(flag: string, path: string, label: string, what: string): string {
   let bytes: Uint8Array;
   try {
     bytes = readConfigFile(path);
@@ -31,9 +32,10 @@ function readPem<T>(flag: string, path: string, what: string, parse: (text: stri
     throw new UsageError(`${flag}: ${reason(error)}`);
   }
   try {
-    const text = decodeConfig(bytes).split(/[\r\n]+/).map((line) => line.trim()).join("\n");
-    return [text, parse(text)];
+    const pem = pemBlocks(decodeConfig(bytes), label);
+    if (pem !== "") return pem;
   } catch {
-    throw new UsageError(`${flag}: ${path} is not ${what} in PEM`);
+    // It is binary, and so no PEM either.
   }
+  throw new UsageError(`${flag}: ${path} is not ${what} in PEM`);
 }

@@ -10,7 +10,7 @@ export function check(flags: Flags, log: Log): string {
   if (configPath(flags) === undefined && flags.target === undefined && flags.intercept.length === 0) {
     throw new UsageError("there is no ./chaos.yaml to check; name a file, as in: check staging.yaml");
   }
-  const { config } = readAtStart(flags, new Policy());
+  const { config } = readAtStart(flags, new Policy({ listener: flags.listener }));
   for (const warning of warningsFor(config, "socket")) log.warn(`warning: ${warning}`);
   return configAsJson(config, 2);
 }

@@ -2,16 +2,15 @@ import process from "node:process";
 import { type Log, printable } from "../base/log.ts";
 import { reason } from "../http/failures.ts";
 import { Instance } from "../instance.ts";
-import { proxyVariables } from "../run/environment.ts";
 import { launch } from "../server.ts";
 import type { Store } from "../store/store.ts";
 import { defaultCaFolder } from "../tls/ca_folder.ts";
 import { explained } from "./config_file.ts";
+import { exportLines, reprintExports } from "./exports.ts";
 import type { Flags } from "./flags.ts";
 import { settleHeap } from "./heap.ts";
 import { reloadOnSave } from "./reload_on_save.ts";
 import { bannerOf, readSetup } from "./setup.ts";
-import { shellLine } from "./shell.ts";
 import { isWorker, listenToSupervisor, tellSupervisor } from "./worker_link.ts";
 
 const NO_DATABASE = "no Deno KV database is assigned to this app, so each instance has rules, lanes and a journal of " +
@@ -38,7 +37,7 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   const problem = flags.onDeploy && !store ? NO_DATABASE : store?.doubt;
   if (problem) instance.problems.push(problem);
   const options = { ...setup.server, source: "file", joins: handover !== undefined, reusePort: isWorker() } as const;
-  const servicePort = (name: string): number | undefined => handover?.ports[name];
+  const servicePort = handover && ((name: string): number | undefined => handover.ports[name]);
   const server = await launch(instance, setup.draft, { ...options, servicePort }).catch((error) => {
     throw explained(error, flags, setup.path);
   });
@@ -46,8 +45,9 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
 
   const banner = [
     ...bannerOf(instance, server, setup),
-    ...exportLines(await proxyVariables(instance, server, () => caDir!)),
+    ...await exportLines(instance, server, caDir!),
   ];
+  if (!handover) reprintExports(instance, server, caDir!);
   settleHeap();
   const ports = Object.fromEntries([...instance.servicePorts].map(([name, { port }]) => [name, port]));
   if (supervisor) tellSupervisor({ loaded: { stamp: setup.stamp, text: setup.draft.text }, banner, ports });
@@ -57,11 +57,6 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   await server.stop(flags.onDeploy ? DEPLOY_SHUTDOWN.graceMs : undefined);
   await instance.close(flags.onDeploy ? DEPLOY_SHUTDOWN.flushMs : undefined);
   return 0;
-}
-
-function exportLines(variables: Record<string, string>): string[] {
-  const lines = Object.entries(variables).map(([name, value]) => `  export ${name}=${shellLine([value])}`);
-  return lines.length > 0 ? ["To intercept an app's calls, start it in a shell with these:", ...lines] : [];
 }
 
 async function openStore({ store, onDeploy }: Flags, log: Log): Promise<Store | undefined> {

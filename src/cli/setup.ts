@@ -82,7 +82,9 @@ export function bannerOf({ lanes, listener }: Instance, server: Server, { notice
   return [
     `chaos-edge listening on ${server.url}${config.target ? ` -> ${config.target}` : ""}`,
     ...Object.entries(config.services ?? {}).map(([name, { host, target }]) =>
-      `service ${name}: ${host ? `intercepts ${host}` : server.services[name]}${target ? ` -> ${target}` : ""}`
+      `service ${name}: ${host ? `intercepts ${host}` : server.services[name] ?? "has no port"}${
+        target ? ` -> ${target}` : ""
+      }`
     ),
     `dashboard: ${server.controlUrl}/_chaos/`,
     `seed: ${info.seed}`,

@@ -1,6 +1,6 @@
 import { plural } from "../base/words.ts";
 import type { Config } from "../config/schema.ts";
-import { noTraffic, otherHostLines } from "../run/advice.ts";
+import { clientNotes, noTraffic } from "../run/advice.ts";
 import type { LaneReport } from "../run/lane_reports.ts";
 import type { RunReport } from "../run/run_once.ts";
 import { counted } from "../verdict/junit.ts";
@@ -22,7 +22,7 @@ export function summary(report: RunReport, config: Config, strict: boolean): str
     notable.length > SHOWN ? [`And ${plural(notable.length - SHOWN, "more lane")} with findings or warnings.`] : [],
     clean.length > 0 ? [cleanLine(clean)] : [],
     sum(report.lanes, "requests") === 0 ? [noTraffic(config)] : [],
-    otherHostLines(report.otherHosts),
+    clientNotes(report),
     [`Verdict: ${verdictWords(report, strict)}`, ...replayLines(report.lanes)],
   ];
   return `\n${blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n")}`;

@@ -46,7 +46,10 @@ export async function supervise(flags: Flags, args: string[], log: Log): Promise
   if (flags.controlPort !== undefined) {
     ports.push("--control-port", String(await claim(host, flags.controlPort, "--control-port")));
   }
-  for (const [name, { port }] of servicesWithPorts(config)) if (port) await claim(host, port, `services.${name}.port`);
+  for (const [name, { port }] of servicesWithPorts(config)) {
+    if (ports.includes(String(port))) throw new UsageError(`services.${name}.port: ${port} is the proxy's own`);
+    if (port) await claim(host, port, `services.${name}.port`);
+  }
   const folder = flags.store === undefined ? mkdtempSync(join(tmpdir(), "chaos-edge-")) : undefined;
   const env = { ...process.env, [WORKER_VARIABLE]: "1", CHAOS_TOKEN: access.token ?? "" };
   let handover: Handover | undefined;

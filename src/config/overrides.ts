@@ -10,6 +10,8 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
+import { TARGET } from "../conditions/service.ts";
+import { isHostPattern, parseHostPattern } from "../schema/host_pattern.ts";
 import { isMap } from "../schema/respell.ts";
 import { fold, READERS } from "../schema/spellings.ts";
 import type { Preset } from "./presets.ts";
@@ -19,15 +21,20 @@ export interface Overrides {
   target?: string;
   seed?: string | number;
   presets?: readonly Preset[];
-  /** Hosts, each of which gets a service of its name unless one has it already. */
+  /** Hosts, each of which gets a service of its name, unless one covers it already and may have a stand-in for it. */
   intercept?: readonly string[];
 }
 
 function addedServices(services: unknown, { intercept = [] }: Overrides): [string, { host: string }][] {
-  const hosts = Object.values(isMap(services) ? services : {})
+  const listed = isMap(services) ? services : {};
+  const patterns = Object.values(listed)
     .flatMap((service) => Object.entries(isMap(service) ? service : {}))
-    .flatMap(([key, value]) => fold(key) === "host" ? [READERS.host(value)] : []);
-  return intercept.filter((host) => !hosts.includes(host)).map((host) => [host, { host }]);
+    .flatMap(([key, value]) => fold(key) === "host" ? [String(READERS.host(value))] : [])
+    .filter(isHostPattern).map(parseHostPattern);
+  return intercept.filter((host) => {
+    const { hostname, port = 0 } = parseHostPattern(host);
+    return !patterns.some(({ fits }) => fits({ hostname, port }));
+  }).map((host) => [Object.hasOwn(listed, host) || host === TARGET ? `${host}-host` : host, { host }]);
 }
 
 function settings({ target, seed }: Overrides): [string, unknown][] {

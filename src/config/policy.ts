@@ -2,8 +2,8 @@ import type { Health } from "../api.ts";
 import type { Privilege } from "../faults/fault.ts";
 import { hostPrivileges } from "../faults/support/host_header.ts";
 import { OwnAddresses } from "../http/own_addresses.ts";
-import { parseTarget } from "../http/target.ts";
-import { parseHostPattern } from "../schema/host_pattern.ts";
+import { DEMO, parseTarget } from "../http/target.ts";
+import { coversDomains, parseHostPattern } from "../schema/host_pattern.ts";
 import type { Path, Problem } from "../schema/issue.ts";
 import { READERS } from "../schema/spellings.ts";
 import { listRules } from "./rule_list.ts";
@@ -39,8 +39,12 @@ export class Policy {
       this.addresses.add(host, portFor(config.port));
       // These count as the proxy's only once they are open, since `run` takes others.
       const planned = new OwnAddresses();
-      for (const [, { port }] of servicesWithPorts(config)) if (port) planned.add(host, port);
-      return [...this.toTrusted(config), ...this.#loops(privilegesOf(config), planned)];
+      const clashes = servicesWithPorts(config).flatMap(([name, { port }]) => {
+        if (port) planned.add(host, port);
+        const message = `${port} is the proxy's own port; give the service another, or use --port`;
+        return port && this.addresses.hasPort(port) ? [{ path: ["services", name, "port"], message }] : [];
+      });
+      return [...clashes, ...this.toTrusted(config), ...this.#loops(privilegesOf(config), planned)];
     };
   }
 
@@ -78,7 +82,7 @@ export class Policy {
     if (privilege.kind === "script") return allowScripts;
     if (!allowedTargets) return true;
     if (privilege.kind === "setting") return false;
-    const covers = privilege.kind === "origin" ? sameOrigin : sameHost;
+    const covers = privilege.kind === "origin" || privilege.kind === "stand-in" ? sameOrigin : sameHost;
     return allowedTargets.includes("*") || allowedTargets.some((allowed) => covers(allowed, privilege.value));
   }
 
@@ -88,7 +92,7 @@ export class Policy {
     return all.flatMap(([name, { host, target }]) => {
       if (host === undefined) return [];
       const { hostname, port } = parseHostPattern(host);
-      const isOpen = !/[^*.]/.test(hostname) || target === undefined && /\*[^.]*(\.[^.]*)?$/.test(hostname);
+      const isOpen = !/[^*.]/.test(hostname) || target === undefined && coversDomains(hostname);
       const message = port !== undefined && this.addresses.has({ hostname, port })
         ? `${host} is this proxy itself; name the real API, or use --port`
         : isOpen && !this.addresses.isLoopback &&
@@ -126,8 +130,10 @@ function privilegesOf(config: Config): Privilege[] {
   for (const [name, { target, host, upstream }] of Object.entries(config.services ?? {})) {
     const path = ["services", name, "host"];
     if (host) privileges.push({ kind: "host", value: host, path });
-    if (target) privileges.push({ kind: "origin", value: target, path: ["services", name, "target"] });
+    const at = ["services", name, "target"];
+    if (target) privileges.push({ kind: "origin", value: target, path: at });
     else privileges.push({ kind: "real-host", value: host!, path });
+    if (target && host && target !== DEMO) privileges.push({ kind: "stand-in", value: target, path: at });
     privileges.push(...settingsOf(upstream, ["services", name, "upstream"]));
   }
   for (const { path, faults } of listRules(config)) {
@@ -147,7 +153,7 @@ function settingsOf(upstream: UpstreamOptions | undefined, parent: Path): Privil
 }
 
 function nameOf({ kind, value }: Privilege): string {
-  return `${kind} ${kind === "origin" ? new URL(value).origin : value}`;
+  return `${kind} ${kind === "origin" || kind === "stand-in" ? new URL(value).origin : value}`;
 }
 
 function whyRefused({ kind, value }: Privilege): string {
@@ -156,7 +162,7 @@ function whyRefused({ kind, value }: Privilege): string {
       "put it there, or start the proxy with --allow-scripts";
   }
   if (kind === "setting") return `with a token, ${value} is allowed only if the config file has it too`;
-  if (kind !== "origin") {
+  if (kind === "host" || kind === "real-host") {
     return `with a token, ${value} may be intercepted only as the config file has it, or if CHAOS_ALLOWED_TARGETS names it`;
   }
   return `${new URL(value).origin} is not an allowed origin; add it to CHAOS_ALLOWED_TARGETS`;

@@ -1,3 +1,4 @@
+import { TARGET } from "../conditions/service.ts";
 import { type Problem, show, unknownName } from "../schema/issue.ts";
 import { listRules } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
@@ -16,7 +17,7 @@ export function interceptedHosts({ services = {} }: Config): string[] {
 export function unknownServices(config: Config, services: ServicesOptions = {}): Problem[] {
   const known = Object.keys(services);
   return listRules(config).flatMap(({ path, rule }) =>
-    (rule.when?.service ?? []).filter((name) => !known.includes(name)).map((name) => ({
+    (rule.when?.service ?? []).filter((name) => name !== TARGET && !known.includes(name)).map((name) => ({
       path: [...path, "when", "service"],
       message: known.length > 0
         ? unknownName("service", name, known)

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { TARGET } from "../conditions/service.ts";
 import { hostPattern } from "../schema/host_pattern.ts";
 import { show } from "../schema/issue.ts";
 import { httpUrl, refuse, whole } from "../schema/values.ts";
@@ -11,13 +12,16 @@ const NAME = /^[\w*[][\w.*:[\]-]{0,259}$/;
 
 const VARIABLE = "expected the name of an environment variable, such as USERS_URL";
 
+const NEEDED = /^(PATH|(https?|grpc|no)_proxy|CHAOS_(CONTROL_URL|TOKEN))$/i;
+
 const service = z.object({
   target: httpUrl({ allowDemo: true }).optional()
     .describe("Where its requests go. With a `host`, a stand-in for it; without one, they go to the host itself"),
   host: hostPattern().optional()
     .describe("Intercepts this host, so that the app keeps its URL. `*` is a wildcard, and a port may follow"),
   port: whole(0, 65535).optional().describe("With no `host`, the port of its own. By default a free one"),
-  env: z.string(VARIABLE).regex(/^[A-Za-z_]\w*$/, VARIABLE).optional()
+  env: z.string(VARIABLE).regex(/^[A-Za-z_]\w*$/, VARIABLE)
+    .refine((name) => !NEEDED.test(name), "expected a variable that the command does not need for itself").optional()
     .describe("With no `host`, the variable in which `run` and `sweep` give its URL. By default `CHAOS_URL_<NAME>`"),
   upstream: upstreamSchema.optional().describe("How it is called, in place of the top-level `upstream`"),
 }, "expected a map with a target or a host").superRefine(({ target, host, port, env, upstream }, ctx) => {
@@ -31,7 +35,8 @@ export type ServiceOptions = z.output<typeof service>;
 export type ServicesOptions = Record<string, ServiceOptions>;
 
 export const servicesSchema = z.record(
-  z.string().regex(NAME, "expected a service's name: letters, digits, _, - and ., with no space"),
+  z.string().regex(NAME, "expected a service's name: letters, digits, _, - and ., with no space")
+    .refine((name) => name !== TARGET, "in when.service this name means the top-level target, so choose another"),
   service,
   "expected a map from names to services, such as payments: { host: api.pay.example }",
 ).superRefine((services, ctx) => {

@@ -120,7 +120,8 @@ class ValueReader {
   #alias(node: Node, name: string, path: Path): unknown {
     const anchored = this.#anchors.get(name);
     if (!anchored) {
-      throw ConfigError.of(`the alias *${name} needs a complete anchor &${name} above it`, this.#place(node));
+      const or = `; if the * is a wildcard, put the value in quotes, as in "*${name}"`;
+      throw ConfigError.of(`the alias *${name} needs a complete anchor &${name} above it${or}`, this.#place(node));
     }
     this.#size += anchored.size;
     if (this.#size > MAX_CONFIG_BYTES) throw ConfigError.tooLarge(" with its aliases expanded", this.#place(node));

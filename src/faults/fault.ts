@@ -93,8 +93,8 @@ export interface FaultContext {
 
 /** Something that a config may do only if it comes from the file, or the operator allowed it. */
 export interface Privilege {
-  /** A `host` may be intercepted, and a `real-host` also reached. */
-  kind: "script" | "origin" | "setting" | "host" | "real-host";
+  /** A `host` may be intercepted, and a `real-host` also reached. A `stand-in` is an origin that gets clients' own `Host`. */
+  kind: "script" | "origin" | "setting" | "host" | "real-host" | "stand-in";
   value: string;
   path: Path;
 }

@@ -1,5 +1,7 @@
 import type { JournalPage } from "../api.ts";
 import { Refused } from "../http/refused.ts";
+import { parseSite } from "../http/site.ts";
+import { type HostPattern, parseHostPattern } from "../schema/host_pattern.ts";
 import { show } from "../schema/issue.ts";
 import { toEntry } from "./entry.ts";
 import type { LaneLog } from "./journal.ts";
@@ -11,6 +13,9 @@ export interface PageFilter {
   /** Keeps only the newest so many; the others do not count as dropped. */
   last?: number;
   faulted?: boolean;
+  /** As in `when`: with no port, on any. */
+  host?: string;
+  service?: string;
 }
 
 /** A stretch of a lane's journal, oldest first. */
@@ -21,16 +26,25 @@ export function readPage(log: LaneLog, filter: PageFilter): JournalPage {
 
 export function readRecords(
   log: LaneLog,
-  { after, limit = Infinity, last = Infinity, faulted }: PageFilter,
+  { after, limit = Infinity, last = Infinity, faulted, host, service }: PageFilter,
 ): { records: TrafficRecord[] } & Omit<JournalPage, "entries"> {
   const from = after === undefined ? 0 : readCursor(after, log);
-  const found = log.after(from).filter((record) => faulted === undefined || isFaulted(record) === faulted).slice(-last);
+  const pattern = host === undefined ? undefined : parseHostPattern(host);
+  const found = log.after(from).filter((record) =>
+    (faulted === undefined || isFaulted(record) === faulted) && (service ?? record.service) === record.service &&
+    (!pattern || isAt(pattern, record))
+  ).slice(-last);
   const records = found.slice(0, limit);
   return {
     records,
     cursor: cursorAt(log, records.length < found.length ? records.at(-1)!.id : log.last),
     dropped: log.dropped(from),
   };
+}
+
+function isAt(pattern: HostPattern, { scheme, host }: TrafficRecord): boolean {
+  const site = parseSite(scheme, host ?? "");
+  return site !== undefined && pattern.fits(site);
 }
 
 /** A cursor holds its lane's epoch, since ids begin again in a new lane of the same name, or after a restart. */

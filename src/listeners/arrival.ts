@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { closeGently } from "../http/close_gently.ts";
@@ -12,6 +13,12 @@ import { onNextBytes } from "./next_bytes.ts";
 import { endTls, startsTls } from "./tls.ts";
 
 const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
+
+/** How a request line starts, in as many bytes as have come. */
+const STARTS_HTTP = /^[\r\n]*[A-Z-]*( |$)/;
+
+/** A web client speaks first, and at once. Others, such as a mail client, wait to be greeted. */
+const SILENCE_MS = 2000;
 
 /** A client's TCP connection, from its first byte, through any tunnel and TLS, to whatever turns out to serve it. */
 export class Arrival implements Served {
@@ -57,12 +64,24 @@ export class Arrival implements Served {
       if (other) return await this.#passOn(socket, other, connect);
       this.#hostname = hostname;
       socket.write(ESTABLISHED);
+      this.#expectWebClient(socket, connect);
       this.#open({ socket, tcp: this.#tcp, scheme: "http", connect });
     } catch (error) {
       if (!(error instanceof ProxyError)) throw error;
       closeGently(socket, lastWords(errorReply(error)));
     }
   };
+
+  #expectWebClient(socket: Socket, { authority }: Connect): void {
+    const remedy = "intercept only the host's web port, by writing that after its name";
+    const tell = (what: string): void => this.#port.notice(`a client sent ${authority} ${what}; ${remedy}`);
+    const timer = setTimeout(() => tell("nothing, and may be waiting for a protocol other than HTTP"), SILENCE_MS);
+    socket.once("close", () => clearTimeout(timer)).once("data", (first: Uint8Array) => {
+      clearTimeout(timer);
+      const isWeb = startsTls(first) || STARTS_HTTP.test(Buffer.from(first.subarray(0, 32)).toString("latin1"));
+      if (!isWeb) tell("something that is neither TLS nor HTTP");
+    });
+  }
 
   async #passOn(socket: Socket, other: Socket, { authority }: Connect): Promise<void> {
     const giveUp = (): void => void other.destroy(new Error("the client left"));
@@ -72,5 +91,7 @@ export class Arrival implements Served {
     });
     socket.off("close", giveUp).write(ESTABLISHED);
     splice(socket, other);
+    // Nothing tells whether a call is under way in it.
+    this.#served = { isIdle: false, destroy: () => void other.destroy() };
   }
 }

@@ -186,11 +186,6 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
   }
 
   #malformed({ code, reason = code }: ParseError): void {
-    const { connect } = this.inbound;
-    if (connect) {
-      const remedy = "intercept only its web port, by writing that after the host";
-      this.#port.notice(`a client sent ${connect.authority} something that is neither TLS nor HTTP; ${remedy}`);
-    }
     const link = this.#reading;
     this.#reading = undefined;
     link?.left();

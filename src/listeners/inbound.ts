@@ -30,11 +30,19 @@ export type Gateway = (authority: string) => { hostname: string; socket: Socket 
 /** The certificate for a host that a client named, in a tunnel or its hello; with none, for the address it connected to. */
 export type ContextFor = (hostname: string | undefined, localAddress: string) => Promise<SecureContext>;
 
+/** Hears whether TLS clients get as far as a request. `hostname` is the one that the client named, if it did. */
+export interface HandshakeWatcher {
+  trusted(hostname: string | undefined): void;
+  /** With no error, it just hung up. */
+  failed(hostname: string | undefined, error?: Error): void;
+}
+
 /** What the connections of one port share. */
 export interface Port {
   readonly handler: Handler;
   readonly gateway: Gateway;
   readonly contextFor: ContextFor;
+  readonly handshakes: HandshakeWatcher;
   readonly warn: Log["warn"];
   /** Tells of a client that is not set up to talk to the proxy. */
   readonly notice: Log["warn"];

@@ -6,6 +6,9 @@ import type { Port } from "./inbound.ts";
 
 const HANDSHAKE_RECORD = 0x16;
 
+/** Some clients check the certificate only after the handshake. One that connects ahead of need stays for longer. */
+const HANG_UP_MS = 1000;
+
 /** No HTTP request starts with this byte. */
 export function startsTls(first: Uint8Array): boolean {
   return first[0] === HANDSHAKE_RECORD;
@@ -19,7 +22,7 @@ export async function endTls(
   socket: Socket,
   first: Uint8Array,
   hostname: string | undefined,
-  { contextFor, notice }: Port,
+  { contextFor, handshakes, notice }: Port,
 ): Promise<Socket | undefined> {
   socket.pause().unshift(first);
   const address = socket.localAddress ?? "";
@@ -40,7 +43,7 @@ export async function endTls(
     let failure: Error | undefined;
     const leave = (): void => void secure.destroy();
     const failed = (): void => {
-      notice(whyFailed(hostname ?? "the proxy's own port", failure));
+      handshakes.failed(hostname, failure);
       socket.destroy();
       resolve(undefined);
     };
@@ -48,19 +51,13 @@ export async function endTls(
     secure.resume().once("secure", () => {
       // Only a tls.Server would clear this, and until then node:http2 takes the handshake to be under way.
       Object.assign(secure, { secureConnecting: false });
-      resolve(secure.pause().off("end", leave).off("close", failed));
+      const at = performance.now();
+      const left = (): void => void (performance.now() - at < HANG_UP_MS && handshakes.failed(hostname));
+      secure.pause().off("end", leave).off("close", failed).once("close", left).once("data", () => {
+        secure.off("close", left);
+        handshakes.trusted(hostname);
+      });
+      resolve(secure);
     });
   });
-}
-
-/** Many clients just hang up on a certificate that they do not trust, and Bun cannot read the alert of those that send one. */
-function whyFailed(host: string, failure: (Error & { code?: string }) | undefined): string {
-  const remedy = "it has to trust the proxy's CA, which is at /_chaos/ca.pem and in the variable CHAOS_CA_FILE; " +
-    "docs/clients.md has the step for each client";
-  const code = failure?.code ?? "";
-  if (/UNKNOWN_CA|CERTIFICATE/.test(code)) return `a client rejected the certificate for ${host}: ${remedy}`;
-  if (!failure || /ECONNRESET|EPIPE|BAD_PACKET_LENGTH|BAD_RECORD_MAC|DECRYPT/.test(code)) {
-    return `a client broke off its TLS handshake for ${host}, and so probably rejected the certificate: ${remedy}`;
-  }
-  return `a client's TLS handshake for ${host} failed: ${code || reason(failure)}`;
 }

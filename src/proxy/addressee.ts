@@ -10,6 +10,7 @@ import type { Target } from "../http/target.ts";
 import type { Lanes } from "../lanes/lanes.ts";
 import type { Link } from "../listeners/link.ts";
 import type { Service } from "../rules/services.ts";
+import { coversDomains } from "../schema/host_pattern.ts";
 import { show } from "../schema/issue.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 
@@ -19,10 +20,11 @@ export interface Delivery extends Addressee {
   readonly upstream: UpstreamOptions | undefined;
 }
 
-/** A host that a client asks for by its own name, and the service that intercepts it, if any does. */
+/** With neither, a request is for the target. With only a site, it is for another host. */
 export interface Asked {
-  readonly site: Target;
-  readonly service: Service | undefined;
+  readonly service?: Service;
+  /** The host that the client asked for by its own name. */
+  readonly site?: Target;
 }
 
 interface Parts {
@@ -30,69 +32,72 @@ interface Parts {
   readonly addresses: OwnAddresses;
 }
 
-/** Gives nothing for a request that is addressed to the proxy itself. Throws a `ProxyError` for a host that is no name. */
-export function askedBy(link: Link, parts: Parts): Asked | undefined {
+const TARGET: Asked = {};
+
+/** `port` is the service whose own port it came to. Throws a `ProxyError` if it is for nothing that could be reached. */
+export function askedBy(link: Link, parts: Parts, port: string | undefined): Asked {
   const { connect, scheme, target } = link;
+  const { services } = parts.lanes.default;
+  if (port !== undefined) {
+    const service = services.withPort(port);
+    if (service) return { service };
+    throw new ProxyError("no-service", `this port is the service ${port}'s, which the config no longer has`);
+  }
   if (connect) return askedFor(scheme, connect.authority, parts);
-  if (!parts.lanes.default.services.intercepts) return undefined;
+  if (!services.intercepts) return TARGET;
   const authority = authorityIn(target);
   return authority === undefined
-    ? interceptedBy(link, parts)
+    ? interceptedBy(link, parts) ?? TARGET
     : askedFor(target.slice(0, target.indexOf(":")), authority, parts);
 }
 
 /** The proxy's own ports are never intercepted, whatever a wildcard covers. */
-export function askedFor(scheme: string, authority: string, { lanes, addresses }: Parts): Asked {
+export function askedFor(scheme: string, authority: string, { lanes, addresses }: Parts): Asked & { site: Target } {
   const site = parseSite(scheme, authority);
   if (!site) throw new ProxyError("bad-target", `${show(`${scheme}://${authority}`)} is not the address of a web host`);
   return { site, service: addresses.has(site) ? undefined : lanes.default.services.at(site) };
 }
 
-/** A client that was led to the proxy's port, and takes it for the host, names that host only in `Host`. */
+/** A client that was led to the proxy, and takes it for the host, names that host only in `Host`. */
 export function interceptedBy({ scheme, headers }: Link, { lanes, addresses }: Parts): Asked | undefined {
   const { services } = lanes.default;
-  const site = services.intercepts ? parseSite(scheme, headers.get("host") ?? "") : undefined;
-  const service = site && !addresses.hasPort(site.port) ? services.at(site) : undefined;
-  // A forwarded port is the proxy too, under another number.
-  return service && (service.host!.port !== undefined || !isLoopback(site!.hostname))
-    ? { site: site!, service }
-    : undefined;
+  const named = services.intercepts ? parseSite(scheme, headers.get("host") ?? "") : undefined;
+  if (!named || addresses.has(named)) return undefined;
+  // An alias changes only the address, so its client names the proxy's port, and not the host's.
+  const isAlias = addresses.hasPort(named.port);
+  const site = isAlias ? parseSite(scheme, named.host.replace(/:\d+$/, ""))! : named;
+  const service = services.at(site);
+  if (!service) return undefined;
+  // It may as well be the proxy by another name, or by a forwarded port.
+  const { hostname, port } = service.host!;
+  return isAlias && coversDomains(hostname) || isLoopback(site.hostname) && port === undefined
+    ? undefined
+    : { site, service };
 }
 
-/** A lane with no target of its own follows the default's, and the options for reaching it. */
-export function toTarget(snapshot: Snapshot, main: Snapshot): Delivery {
-  const { target, config } = snapshot.target ? snapshot : main;
-  if (!target) {
-    const names = Object.keys(config.services!).join(", ");
-    const ways = "call it on its own port, or use this port as the HTTP proxy for its host";
-    throw new ProxyError(
-      "no-service",
-      `the config has no target, and this is for none of its services (${names}); ${ways}`,
-    );
-  }
-  const upstream = snapshot.config.upstream ?? config.upstream;
-  return { service: null, scope: "", site: target, isIntercepted: false, target, upstream };
+/** A lane follows the default rules' target, and their options for reaching it, unless it has its own. */
+export function deliveryOf({ service, site }: Asked, snapshot: Snapshot, main: Snapshot): Delivery {
+  const { target, config } = service || !snapshot.target ? main : snapshot;
+  const shared = snapshot.config.upstream ?? config.upstream;
+  if (service && site) return intercepted(service, site, shared);
+  if (service) return direct(service.name, service.target!, service.upstream ?? shared);
+  if (site) return direct(null, site, { preserveHost: true });
+  if (target) return direct(null, target, shared);
+  const names = Object.keys(config.services!).join(", ");
+  const ways = "call it on its own port, or use this port as the HTTP proxy for its host";
+  throw new ProxyError(
+    "no-service",
+    `the config has no target, and this is for none of its services (${names}); ${ways}`,
+  );
 }
 
-export function toOwnPort(name: string, snapshot: Snapshot, main: Snapshot): Delivery {
-  const service = main.services.withPort(name);
-  if (!service) {
-    throw new ProxyError("no-service", `this port is the service ${name}'s, which the config no longer has`);
-  }
-  const upstream = service.upstream ?? snapshot.config.upstream ?? main.config.upstream;
-  return { service: name, scope: name, site: service.target!, isIntercepted: false, target: service.target!, upstream };
+function direct(service: string | null, target: Target, upstream: UpstreamOptions | undefined): Delivery {
+  return { service, scope: service ?? "", site: target, isIntercepted: false, target, upstream };
 }
 
-/** The request goes on as the client wrote it, and only a service's own options can stop a real host being verified. */
-export function toIntercepted(site: Target, service: Service, snapshot: Snapshot, main: Snapshot): Delivery {
-  const shared = snapshot.config.upstream ?? main.config.upstream;
-  const upstream = service.upstream
-    ? { preserveHost: true, ...service.upstream }
-    : { ...shared, preserveHost: true, rewriteUrls: false, insecure: service.target && shared?.insecure };
-  const target = service.target ?? site;
-  return { service: service.name, scope: site.host, site, isIntercepted: true, target, upstream };
-}
-
-export function toOtherHost(site: Target): Delivery {
-  return { service: null, scope: "", site, isIntercepted: false, target: site, upstream: { preserveHost: true } };
+/** The request goes on as the client wrote it, and what is shared on how to connect is not meant for a real host. */
+function intercepted({ name, target, upstream: own }: Service, site: Target, shared: UpstreamOptions = {}): Delivery {
+  const { timeoutMs, insecure, http2 } = shared;
+  const upstream = { preserveHost: true, ...own ?? (target ? { timeoutMs, insecure, http2 } : { timeoutMs }) };
+  return { service: name, scope: site.host, site, isIntercepted: true, target: target ?? site, upstream };
 }

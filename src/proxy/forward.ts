@@ -15,7 +15,10 @@ import type { Exchange } from "./exchange.ts";
 const RESEND_MS = 30_000;
 
 const HINTS: [cause: RegExp, hint: string][] = [
-  [/certificate/i, " (trust it with NODE_EXTRA_CA_CERTS, or set upstream.insecure)"],
+  [
+    /certificate/i,
+    " (trust it with NODE_EXTRA_CA_CERTS, or set upstream.insecure; for an intercepted host, the service's own)",
+  ],
   [
     /handshake.?failure|insufficient.?security|protocol.?version|unsupported.?protocol|PeerIncompatible/i,
     " (it may offer only ciphers or TLS versions that this runtime lacks, or want a client certificate; Node has the " +

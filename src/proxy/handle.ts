@@ -7,7 +7,7 @@ import { authorityIn, originForm } from "../http/request_target.ts";
 import type { Target } from "../http/target.ts";
 import type { Link } from "../listeners/link.ts";
 import { show } from "../schema/issue.ts";
-import { askedBy, toIntercepted, toOtherHost, toOwnPort, toTarget } from "./addressee.ts";
+import { askedBy, deliveryOf } from "./addressee.ts";
 import { Chain } from "./chain.ts";
 import { Exchange, type ProxyParts } from "./exchange.ts";
 import { forward } from "./forward.ts";
@@ -18,10 +18,10 @@ import { proxyUserOf, takeLane } from "./lane_choice.ts";
 const HASH_WAIT_MS = 500;
 
 /**
- * The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. `service` is the one
+ * The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. `port` is the service
  * whose own port it came to.
  */
-export async function handle(link: Link, parts: ProxyParts, service?: string): Promise<Response> {
+export async function handle(link: Link, parts: ProxyParts, port?: string): Promise<Response> {
   const arrived = performance.now();
   const { lanes } = parts;
   const checking = lanes.fresh();
@@ -30,20 +30,16 @@ export async function handle(link: Link, parts: ProxyParts, service?: string): P
   let exchange: Exchange;
   let outcome: Reply | Cut | undefined;
   try {
-    const asked = service === undefined ? askedBy(link, parts) : undefined;
-    if (asked && !asked.service) return passOn(link, asked.site, parts);
-    if (!asked && service === undefined && authorityIn(link.target)) warnOfProxyRequest(parts);
-    const choice = takeLane(link.target, link.headers, parts, asked !== undefined || service !== undefined);
-    if (asked) choice.lane ??= proxyUserOf(link);
-    const main = lanes.default;
-    const snapshot = choice.lane === undefined ? main : lanes.named(choice.lane);
-    if (!snapshot) outcome = unknownLane(choice.lane!, parts);
-    const to = asked
-      ? toIntercepted(asked.site, asked.service!, snapshot ?? main, main)
-      : service === undefined
-      ? toTarget(snapshot ?? main, main)
-      : toOwnPort(service, snapshot ?? main, main);
-    exchange = new Exchange(parts, link, choice, snapshot ?? main, to, arrived);
+    const asked = askedBy(link, parts, port);
+    const { service, site } = asked;
+    if (site && !service) return passOn(link, site, parts);
+    if (!service && authorityIn(link.target)) warnOfProxyRequest(parts);
+    const choice = takeLane(link.target, link.headers, parts, service !== undefined);
+    if (site) choice.lane ??= proxyUserOf(link);
+    const named = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
+    if (!named) outcome = unknownLane(choice.lane!, parts);
+    const snapshot = named ?? lanes.default;
+    exchange = new Exchange(parts, link, choice, snapshot, deliveryOf(asked, snapshot, lanes.default), arrived);
   } catch (error) {
     return link.send(outcome as Reply ?? asOutcome(error));
   }
@@ -65,7 +61,8 @@ function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> 
   parts.otherHosts.admit(site);
   const choice = { url: originForm(link.target), basePath: "" };
   const unwatched = { ...parts, observers: [] };
-  const exchange = new Exchange(unwatched, link, choice, parts.lanes.default, toOtherHost(site), performance.now());
+  const main = parts.lanes.default;
+  const exchange = new Exchange(unwatched, link, choice, main, deliveryOf({ site }, main, main), performance.now());
   exchange.start();
   return forward(exchange).then((reply) => exchange.send(reply), () => link.cut(new Cut()));
 }

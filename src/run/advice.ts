@@ -37,7 +37,16 @@ export function idleServices({ services = {} }: Config, called: ReadonlySet<stri
   });
 }
 
-export function otherHostLines(hosts: readonly string[]): string[] {
+/** What the command's clients did besides sending the traffic that was judged. */
+export function clientNotes({ notices, otherHosts }: { notices: string[]; otherHosts: string[] }): string[] {
+  return [...notices.map(asSentence), ...otherHostLines(otherHosts)];
+}
+
+export function asSentence(text: string): string {
+  return `${text[0].toUpperCase()}${text.slice(1)}.`;
+}
+
+function otherHostLines(hosts: readonly string[]): string[] {
   if (hosts.length === 0) return [];
   const more = hosts.length > SHOWN ? `, and ${hosts.length - SHOWN} more` : "";
   return [`Other hosts passed untouched; --intercept HOST tests one: ${hosts.slice(0, SHOWN).join(", ")}${more}`];

@@ -123,7 +123,7 @@ export class LaneReports implements Observer<Exchange> {
       findings: this.#instance.verdicts.reported(lane, findings),
       warnings: [
         ...isSpare ? [] : trafficWarnings(totals, lane),
-        ...lane === DEFAULT_LANE ? [...this.#instance.notices.all, ...idleServices(snapshot.config, this.#called)] : [],
+        ...lane === DEFAULT_LANE ? idleServices(snapshot.config, this.#called) : [],
         ...unjudgedWarnings(unjudged),
         ...ruleWarnings(snapshot, counts, judge),
       ],

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Target } from "../http/target.ts";
 import { wildcard } from "./wildcard.ts";
 
-const PATTERN = /^(\[[\da-f:.]+\]|[\w*-]+(?:\.[\w*-]+)*)(?::(\d{1,5}|\*))?$/;
+const PATTERN = /^(\[[\da-f:.]+\]|[\w*-]+(?:\.[\w*-]+)*)(?::(\d{1,5}))?$/;
 
 /** Some hosts, such as `api.example.com`, `*.example.com` or `localhost:4000`. */
 export interface HostPattern {
@@ -19,16 +19,20 @@ export function hostPattern(): z.ZodString {
 }
 
 export function isHostPattern(text: string): boolean {
-  const [, name, port = "*"] = PATTERN.exec(text) ?? [];
-  return name !== undefined && port !== "0" &&
-    URL.canParse(`http://${name.includes("*") ? "any" : name}${port === "*" ? "" : `:${port}`}`);
+  const [, name, port = "80"] = PATTERN.exec(text) ?? [];
+  return name !== undefined && Number(port) > 0 && URL.canParse(`http://${name.includes("*") ? "any" : name}:${port}`);
+}
+
+/** Whether a wildcard stands in its last two labels, and so reaches beyond one owner's domain. */
+export function coversDomains(hostname: string): boolean {
+  return hostname.split(".").slice(-2).some((label) => label.includes("*"));
 }
 
 export function parseHostPattern(text: string): HostPattern {
-  const [, name, digits = "*"] = PATTERN.exec(text)!;
+  const [, name, digits] = PATTERN.exec(text)!;
   // A request's address is in the form that a URL gives it, so this one has to be too.
   const hostname = name.includes("*") ? name : new URL(`http://${name}`).hostname.replace(/[[\]]/g, "");
-  const port = digits === "*" ? undefined : Number(digits);
+  const port = digits === undefined ? undefined : Number(digits);
   const fitsName = wildcard(hostname);
   return {
     hostname,

@@ -76,7 +76,7 @@ function readUrl(value: unknown): unknown {
 /** A host may be pasted as its URL. */
 function readHost(value: unknown): unknown {
   if (typeof value !== "string") return plain(value);
-  return value.trim().toLowerCase().replace(/^https?:\/\//, "").replace(/\/$/, "").replace(/\.(?=(:\d+)?$)/, "");
+  return value.trim().toLowerCase().replace(/^https?:\/\//, "").replace(/(:\*)?\/?$/, "").replace(/\.(?=(:\d+)?$)/, "");
 }
 
 /** Readers by `x-kind`. */

@@ -1,3 +1,4 @@
+import { TARGET } from "../conditions/service.ts";
 import { pathOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import { matchablePath, parsePattern } from "../routing/pattern.ts";
@@ -25,10 +26,18 @@ export class Aim {
    * No condition tells an operation from a batch that holds it, or asks for no operation at all. So the rule skips as many
    * such requests as came before the endpoint's first.
    */
-  at(endpoint: Endpoint): Owner & { method: string; operation?: string; skip?: number } {
+  at(endpoint: Endpoint): { service?: string; host?: string[]; method: string; operation?: string; skip?: number } {
     const { owner, method, operation, run, sample } = endpoint;
     const skip = run.slice(0, run.indexOf(sample)).filter((record) => this.#counts(endpoint, record)).length;
-    return { ...owner, method, operation: operation ?? undefined, skip: skip || undefined };
+    // With no port, a condition would hold for the host's other ports too.
+    const host = owner.host?.match(/:\d+$/) ? [owner.host] : owner.host && [`${owner.host}:80`, `${owner.host}:443`];
+    return {
+      service: owner.service,
+      host: host || undefined,
+      method,
+      operation: operation ?? undefined,
+      skip: skip || undefined,
+    };
   }
 
   #counts({ owner, method, operation, routeKey }: Endpoint, record: TrafficRecord): boolean {
@@ -41,8 +50,7 @@ export class Aim {
 }
 
 function isFor({ service, host }: Owner, record: TrafficRecord): boolean {
-  return (service === undefined || service === record.service) &&
-    (host === undefined || host === record.host || record.host!.startsWith(`${host}:`));
+  return (service === undefined || service === (record.service ?? TARGET)) && (host ?? record.host) === record.host;
 }
 
 function catches(wider: Endpoint, { method, sample }: Endpoint): boolean {

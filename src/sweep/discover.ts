@@ -1,6 +1,6 @@
 import { formatDuration, plural } from "../base/words.ts";
 import type { Config } from "../config/schema.ts";
-import { idleServices, noTraffic, otherHostLines } from "../run/advice.ts";
+import { asSentence, clientNotes, idleServices, noTraffic } from "../run/advice.ts";
 import { linesOf, type Observation, observe, passed, type Subject } from "./observe.ts";
 import { configText } from "./trial.ts";
 
@@ -25,7 +25,7 @@ export async function cleanRuns(
   // One that is too slow is not given the time again.
   const runs: [Observation, Observation] = [first, first.timedOut ? first : await once()];
   const failed = runs.find((run) => !passed(run));
-  const aboutClients = [...first.notices.map(asSentence), ...otherHostLines(first.otherHosts)];
+  const aboutClients = clientNotes(first);
   if (failed) throw new Unsweepable([whyFailed(failed, runs.some(passed)), ...aboutClients].join("\n"));
   if (runs.some((run) => run.changedRules)) {
     throw new Unsweepable("The command reloads the proxy's rules, which would replace the sweep's. Grade it with run.");
@@ -60,10 +60,6 @@ export async function cleanRuns(
     ...findings.slice(0, 5).map(({ kind, message }) => `Even with no fault, there is a finding. ${kind}: ${message}.`),
   ];
   return { runs, notes };
-}
-
-function asSentence(text: string): string {
-  return `${text[0].toUpperCase()}${text.slice(1)}.`;
 }
 
 function whyFailed({ exitCode, timedOut, durationMs, output }: Observation, passedOnce: boolean): string {

@@ -1,4 +1,5 @@
 import { patternOf, type Segment, segmentsOf, splitSuffix, templateOf } from "../calls/endpoint.ts";
+import { TARGET } from "../conditions/service.ts";
 import type { ServicesOptions } from "../config/service_schema.ts";
 import { pathOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
@@ -8,6 +9,7 @@ import { Router } from "../routing/router.ts";
 /** Whose an endpoint is, as the conditions that pick its requests out. A config with no services needs none. */
 export interface Owner {
   readonly service?: string;
+  /** Only where its service covers several. */
   readonly host?: string;
 }
 
@@ -43,8 +45,8 @@ export class Endpoints {
   readonly #learned: Endpoint[] = [];
   readonly #found = new WeakMap<TrafficRecord, Endpoint>();
   readonly #services: ServicesOptions | undefined;
-  /** Those that two runs have both called. Another may hold a generated name, such as a bucket's. */
-  readonly #steadyHosts = new Set<string | null>();
+  /** Those with a host that only one clean run called. It holds a generated name, such as a bucket's, at which no rule can aim. */
+  #unsteady?: Set<string | null>;
 
   constructor(services?: ServicesOptions) {
     this.#services = services;
@@ -71,8 +73,10 @@ export class Endpoints {
    * if the other run has a request that differs in nothing else. With `inBoth`, what only one run asked for is left out.
    */
   learn(runs: readonly [readonly TrafficRecord[], readonly TrafficRecord[]], { inBoth = false } = {}): Endpoint[] {
-    const hosts = new Set(runs[0].map(({ host }) => host));
-    for (const record of runs[1]) if (hosts.has(record.host) && !this.of(record)) this.#steadyHosts.add(record.host);
+    const hosts = runs.map((run) => new Set(run.map(({ host }) => host)));
+    this.#unsteady ??= new Set(
+      runs.flatMap((run, i) => run.filter(({ host }) => !hosts[1 - i].has(host)).map(({ service }) => service)),
+    );
     const unknown = runs.map((run) => run.filter((record) => !this.of(record)));
     const words = runs.map((run) =>
       new Set(
@@ -102,8 +106,8 @@ export class Endpoints {
 
   /** The hosts that one wildcard covers are different APIs. */
   #keyed({ method, operation, service, host }: TrafficRecord): Keyed {
-    const isApart = service === null || this.#services?.[service].host?.includes("*") && this.#steadyHosts.has(host);
-    const owner = this.#services ? { service: service ?? undefined, host: isApart ? host! : undefined } : {};
+    const isApart = service !== null && this.#services?.[service].host?.includes("*") && !this.#unsteady?.has(service);
+    const owner = this.#services ? { service: service ?? TARGET, host: isApart ? host! : undefined } : {};
     return { owner, method, operation };
   }
 
@@ -131,7 +135,7 @@ export class Endpoints {
 type Keyed = Pick<Endpoint, "owner" | "method" | "operation">;
 
 function nameOf({ service, host }: Owner): string {
-  return service === undefined ? "" : host ?? service;
+  return service === undefined || service === TARGET ? "" : host ?? service;
 }
 
 /** A route ignores letter case and a slash at the end, so an endpoint has to as well. */

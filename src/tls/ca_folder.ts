@@ -5,9 +5,10 @@ import { join } from "node:path";
 import process from "node:process";
 import { reason } from "../http/failures.ts";
 import type { Identity } from "./authority.ts";
+import { pemBlocks } from "./pem.ts";
 
 /** The key and the certificate are in one file, so that no crash or race can part them. */
-const FILE = "ca-key.pem";
+const FILE = "chaos-edge-ca-key.pem";
 
 /** A key or a certificate cannot be used. The message has the remedy. */
 export class CertificateError extends Error {}
@@ -32,7 +33,7 @@ export async function keptAuthority(folder: string, create: () => Promise<Identi
   try {
     return read(readFileSync(path, "utf8"));
   } catch (error) {
-    throw new CertificateError(`${path} is no usable CA: ${reason(error)}; delete it to have a new one made`);
+    throw new CertificateError(`${path} is no usable CA: ${reason(error)}; move it away to have a new one made`);
   }
 }
 
@@ -49,12 +50,14 @@ function keep({ key, cert }: Identity, folder: string, path: string): void {
 
 function read(text: string): Identity {
   const [key, cert] = ["PRIVATE KEY", "CERTIFICATE"].map((label) => {
-    const block = new RegExp(`-----BEGIN ${label}-----[^-]+-----END ${label}-----`).exec(text)?.[0];
-    if (!block) throw new Error(`it holds no ${label.toLowerCase()}`);
-    return `${block}\n`;
+    const block = pemBlocks(text, label);
+    if (block === "") throw new Error(`it holds no ${label.toLowerCase()}`);
+    return block;
   });
   const certificate = new X509Certificate(cert);
-  if (!certificate.checkPrivateKey(createPrivateKey(key))) throw new Error("its key is not its certificate's");
+  const privateKey = createPrivateKey(key);
+  if (!certificate.ca || privateKey.asymmetricKeyType !== "ec") throw new Error("it is not one that chaos-edge made");
+  if (!certificate.checkPrivateKey(privateKey)) throw new Error("its key is not its certificate's");
   if (Date.parse(certificate.validTo) < Date.now()) throw new Error(`it expired on ${certificate.validTo}`);
   return { key, cert };
 }

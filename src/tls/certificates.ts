@@ -42,6 +42,10 @@ export class Certificates {
     this.#own = own && createSecureContext(own);
   }
 
+  get hasOwn(): boolean {
+    return this.#own !== undefined;
+  }
+
   /** The CA's certificate, in PEM. Like the others, it rejects with a `CertificateError`. */
   async ca(): Promise<string> {
     return (await this.#open()).cert;

@@ -15,6 +15,8 @@ export const kept = z.object({
   call: z.object({
     id: z.number(),
     service: z.string().nullish(),
+    /** Only if it was intercepted, and is not the service's name. */
+    host: z.string().nullish(),
     method: z.string(),
     url: z.string(),
     operation: z.string().nullable(),
@@ -28,12 +30,15 @@ export type Kept = z.output<typeof kept>;
 export type CallName = NonNullable<Kept["call"]>;
 
 export function callNameOf(
-  { service, method, url, operation }: Pick<TrafficRecord, "service" | "method" | "url" | "operation">,
+  { service, host, intercepted, method, url, operation }: Pick<
+    TrafficRecord,
+    "service" | "host" | "intercepted" | "method" | "url" | "operation"
+  >,
   id: number,
 ): CallName {
   // A slice would keep the whole of a long URL in memory.
   const short = url.length > MAX_URL ? `${Buffer.from(url.slice(0, MAX_URL)).toString()}…` : url;
-  return { id, service, method, url: redactUrl(short), operation };
+  return { id, service, host: intercepted && host !== service ? host : null, method, url: redactUrl(short), operation };
 }
 
 /** Findings, with those of one kind on one call merged. */
@@ -67,7 +72,7 @@ export function firstEntries(ids: number[]): number[] {
 export function toFinding({ kind, call, what, count, entries }: Kept): Finding {
   const service = call?.service ?? null;
   const message = call
-    ? [service, call.method, call.url, call.operation, what].filter((word) => word !== null).join(" ")
+    ? [service, call.host && `(${call.host})`, call.method, call.url, call.operation, what].filter(Boolean).join(" ")
     : `${count} more of this kind, on calls past the ${MAX_FINDINGS} that are listed`;
   return { kind, service, message, fix: CHECKS.find((check) => check.kind === kind)!.fix, count, entries };
 }

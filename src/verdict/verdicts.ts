@@ -141,7 +141,8 @@ export class Verdicts implements Observer<Judged> {
         continue;
       }
       const { operation, callId } = exchange.describeCall();
-      const call = callNameOf({ service: exchange.request.addressee.service, method, url, operation }, callId ?? -id);
+      const { service, site: { host }, isIntercepted: intercepted } = exchange.request.addressee;
+      const call = callNameOf({ service, host, intercepted, method, url, operation }, callId ?? -id);
       const what = `${waitedWords(waitedMs, expect.timeoutMs!)}, and is still waiting`;
       findings.add({ kind: noTimeout.kind, call, what, count: 1, entries: [] });
     }

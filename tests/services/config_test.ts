@@ -27,6 +27,10 @@ test("a service that could not work is refused, with its place", () => {
     ["services: { a: { host: a.test, env: A } }", /services.a.env.*keeps its URL/],
     ["services: { a: { target: demo, hots: a.test } }", /Did you mean "host"/],
     ["services: { a: { host: a.test }, b: { host: A.test } }", /services.b.host.*"a" already has the host/],
+    ["services: { a: { host: a.test }, b: { host: 'a.test:*' } }", /already has the host/],
+    ["services:\n  a:\n    host: *.s3.test", /put the value in quotes/],
+    ["services: { a: { target: demo, env: https_proxy } }", /services.a.env.*does not need/],
+    ["services: { target: demo }", /means the top-level target/],
     ["services: { a-b: demo, a_b: demo }", /already has the env CHAOS_URL_A_B/],
     ["services: { a: { target: demo, port: 9 }, b: { target: demo, port: 9 } }", /already has the port 9/],
     [
@@ -47,6 +51,7 @@ test("a service whose target is another's port is refused at start-up", () => {
   const objections = new Policy().atStart("127.0.0.1", () => 5000);
   const text = "services: { a: { target: demo, port: 7001 }, b: localhost:7001 }";
   assert.throws(() => readConfig(text, { objections }), /services.b.target.*is this proxy itself/);
+  assert.throws(() => readConfig("services: { a: { target: demo, port: 5000 } }", { objections }), /proxy's own port/);
 });
 
 test("the most specific host wins, whatever the order", () => {
@@ -70,6 +75,9 @@ test("--intercept adds a service to the file's, once, and the text says so", () 
     assert.deepEqual(readConfig(draft.text).config, draft.config);
     assert.match(draft.text, /# mine/);
   }
+  const covered = "services: { s3: { host: '*.s3.test', target: demo }, users: demo }";
+  const { services } = readConfig(covered, { overrides: { intercept: ["a.s3.test:81", "users"] } }).config;
+  assert.deepEqual([Object.keys(services), services.users], [["s3", "users", "users-host"], { target: "demo" }]);
   assert.equal(readConfig(readConfig("", { overrides: { intercept } }).text).config.target, undefined);
   assert.throws(() => parseCommandLine([], { CHAOS_INTERCEPT: "a.test/v1" }), /CHAOS_INTERCEPT: expected a host/);
 });

@@ -7,7 +7,7 @@ import { test } from "../support/world.ts";
 import { ask, HOST, intercepting, request, statusOf, tunnel } from "./support.ts";
 
 test("an intercepted request reaches its stand-in as it was written, by every way in", async (t) => {
-  const p = await intercepting(t, { upstream: { rewriteUrls: true } });
+  const p = await intercepting(t, { upstream: { rewriteUrls: true, forwardedHeaders: true } });
   const path = "/_chaos/via/a/../config?b=%2f";
   const inTunnel = Object.assign(await tunnel(t, p.port, `${HOST}:80`), { text: "" });
   const ways = [
@@ -21,11 +21,36 @@ test("an intercepted request reaches its stand-in as it was written, by every wa
   for (const [wire, target] of ways) {
     assert.equal(statusOf(await ask(wire, `GET ${target}`, "X-Mine: 1", `Origin: https://${HOST}`)), 200);
     const { url, rawHeaders } = p.up.seen.at(-1);
-    assert.deepEqual([url, rawHeaders.slice(0, 6)], [path, ["Host", HOST, "X-Mine", "1", "Origin", `https://${HOST}`]]);
+    assert.deepEqual([url, rawHeaders.slice(0, -2)], [path, [
+      "Host",
+      HOST,
+      "X-Mine",
+      "1",
+      "Origin",
+      `https://${HOST}`,
+    ]]);
   }
   const entries = await p.entries();
   assert.deepEqual(entries.map(({ scheme }) => scheme), ["https", "https", "https", "http", "http", "http"]);
   assert.ok(entries.every(({ host, service, intercepted }) => host === HOST && service === "pay" && intercepted));
+});
+
+test("a client that reaches the proxy's port by an alias is intercepted, and the journal filters by host", async (t) => {
+  const p = await intercepting(t, { target: "demo", services: { all: { host: "*", target: "demo" } } });
+  for (const name of [HOST, "laptop.test"]) await p.send("/users", { headers: { host: `${name}:${p.port}` } });
+  await p.send("/_chaos/health", { headers: { host: `${HOST}:${p.port}` } });
+  const services = async (query) => (await p.entries(query)).map(({ service }) => service);
+  assert.deepEqual(await services(), ["pay", null, "pay"]);
+  for (const query of ["host=*.pay.test", `host=${HOST}:80`, "service=pay"]) {
+    assert.deepEqual(await services(query), ["pay", "pay"]);
+  }
+  assert.equal((await p.api("journal.har?host=demo")).log.entries.length, 1);
+});
+
+test("a finding names the host where that is not its service's name", async (t) => {
+  const p = await intercepting(t, { global: [{ when: { first: 1 }, dropConnection: { phase: "response" } }] });
+  for (let i = 0; i < 2; i++) await p.send("/x", { json: {}, headers: { host: HOST } });
+  assert.match((await p.api("verdict")).findings[0].message, /^pay \(api.pay.test\) POST \/x reached/);
 });
 
 test("no request for an intercepted host reaches a control route", async (t) => {

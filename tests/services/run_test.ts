@@ -31,10 +31,11 @@ test("run hands over each service, names the idle ones and the other hosts, and 
 
 test("a sweep aims at each service's endpoints apart, and at each steady host of a wildcard", async (t) => {
   const { url: target } = await t.upstream();
-  const services = { pay: { host: HOST, target }, cloud: { host: "*.cloud.test", target }, users: target };
+  const wide = { cloud: { host: "*.cloud.test", target }, s3: { host: "*.s3.test", target } };
+  const services = { pay: { host: HOST, target }, ...wide, users: target };
   const program = `
     const get = async (base) => { if (!(await fetch(base + "/x")).ok) throw new Error(base); };
-    for (const base of [process.env.CHAOS_URL, "https://a.cloud.test", "https://" + crypto.randomUUID() + ".cloud.test"]) {
+    for (const base of [process.env.CHAOS_URL, "https://a.cloud.test", "https://" + crypto.randomUUID() + ".s3.test"]) {
       await retry(() => get(base));
     }
     await get("https://b.cloud.test");
@@ -46,13 +47,21 @@ test("a sweep aims at each service's endpoints apart, and at each steady host of
   assert.deepEqual(outcomes, {
     "GET /x error": "survived",
     "a.cloud.test GET /x error": "survived",
-    "cloud GET /x error": "survived",
+    "s3 GET /x error": "survived",
     "b.cloud.test GET /x error": "FAILED",
     "pay GET /x error": "failed",
     "users GET /x error": "survived",
   }, output);
   assert.deepEqual([code, report.trials[4].accepted], [3, true]);
-  assert.match(reportFile(t, report.trials[3].config), /service: cloud\n\s+host: b.cloud.test/);
+  assert.match(reportFile(t, report.trials[3].config), /service: cloud\n\s+host:\s+- b.cloud.test:80/);
+  assert.match(reportFile(t, report.trials[0].config), /service: target\n/);
+});
+
+test("using the port as a proxy, with nothing intercepted, fails no strict run", async (t) => {
+  const script =
+    `await fetch("http://${HOST}/users", { client: Deno.createHttpClient({ proxy: { url: Deno.env.get("CHAOS_URL") } }) })`;
+  const { code, output } = await t.cli(["run", "--strict", "--", Deno.execPath(), "eval", script], { env });
+  assert.deepEqual([code, /uses this port as an HTTP proxy/.test(output)], [0, true], output);
 });
 
 test("a sweep of a client that rejects the certificate says so", async (t) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { OwnAddresses } from "../../src/http/own_addresses.ts";
 import { Policy } from "../../src/config/policy.ts";
 import { readConfig } from "../../src/config/read.ts";
@@ -66,6 +66,8 @@ test("with a token, a posted config may intercept and reach only what the guards
     { target: "http://127.0.0.1:9" },
   ];
   for (const service of refused) assert.equal(await status(service), 400, JSON.stringify(service));
+  await p.server.reloadConfig({ target: p.url.replace(/\d+$/, "9"), services: { pay } });
+  assert.equal(await status({ host: HOST, target: "http://127.0.0.1:9" }), 400);
   const { services, notices } = await p.api("health");
   assert.deepEqual([services, notices, (await p.send("/_chaos/ca.pem")).status], [[], [], 401]);
 });
@@ -133,6 +135,40 @@ test("a bad CONNECT, a bad host and a bad client each get a refusal or a notice,
   assert.equal(statusOf(await ask(await p.open(), "GET /x")), 200);
 });
 
+test("a client that hangs up is not suspected where another trusts the certificate, and a silent one is told of", async (t) => {
+  const p = await intercepting(t);
+  const notices = async () => (await p.api("health")).notices.join();
+  await tunnel(t, p.port, `${HOST}:25`);
+  (await p.open()).socket.end();
+  await until(async () => /hung up on its TLS handshake for api.pay.test/.test(await notices()));
+  assert.match(await ask(await p.open(), "GET /a b"), /^HTTP\/1.1 400/);
+  (await p.open()).socket.end();
+  await until(async () => /api.pay.test:25 nothing/.test(await notices()));
+  assert.doesNotMatch(await notices(), /hung up|neither/);
+});
+
+test("a tunnel to another host gets the grace of a shutdown", async (t) => {
+  const p = await t.serve(["--intercept", HOST]);
+  const echo = await startRawUpstream(t, (socket, text) => socket.write(text));
+  const wire = await tunnel(t, p.port, `127.0.0.1:${echo.port}`);
+  p.run.child.kill("SIGTERM");
+  await until(async () => (await p.send("/_chaos/health")).error);
+  wire.write("late");
+  await until(() => wire.text.endsWith("late"));
+});
+
+test("serving overwrites nothing of the user's, does without the clients' files, and prints them for a new host", async (t) => {
+  t.file("ca.pem", "mine");
+  const p = await t.serve(["--ca-dir", t.dir]);
+  await p.reload({ services: { a: { host: HOST } } });
+  await until(() => p.run.stdout.includes("export HTTPS_PROXY="));
+  rmSync(`${t.dir}/chaos-edge-clients`, { recursive: true });
+  t.file("chaos-edge-clients", "in the way");
+  const { run } = await t.serve(["--ca-dir", t.dir, "--intercept", HOST]);
+  await until(() => run.stdout.includes("warning: the files for clients cannot be written"));
+  assert.equal(readFileSync(`${t.dir}/ca.pem`, "utf8"), "mine");
+});
+
 test("with nothing intercepted, proxy requests go to the target, with one warning", async (t) => {
   const up = await t.upstream();
   const p = await t.serve(["--target", up.url]);
@@ -157,38 +193,42 @@ test("serving keeps one CA, whose key only its owner can read and nothing gives 
   const args = ["--intercept", HOST, "--verbose", "--store", `${t.dir}/kv.db`];
   const [a, b] = await Promise.all([t.serve(args), t.serve(args.slice(0, 2))]);
   const folder = `${t.dir}/chaos-edge`;
-  const ca = readFileSync(`${folder}/ca.pem`, "utf8");
+  const ca = readFileSync(`${folder}/chaos-edge-clients/ca.pem`, "utf8");
   for (const p of [a, b]) assert.equal((await p.send("/_chaos/ca.pem")).text, ca);
   await until(() => a.run.stdout.includes(`export HTTPS_PROXY=${a.url}\n`));
-  const secret = readFileSync(`${folder}/ca-key.pem`, "utf8").split("\n")[2];
+  const key = "chaos-edge/chaos-edge-ca-key.pem";
+  const secret = readFileSync(`${t.dir}/${key}`, "utf8").split("\n")[2];
   const holders = readdirSync(t.dir, { recursive: true }).filter((name) =>
     statSync(`${t.dir}/${name}`).isFile() && readFileSync(`${t.dir}/${name}`, "latin1").includes(secret)
   );
-  assert.deepEqual([holders, statSync(`${folder}/ca-key.pem`).mode & 0o777], [["chaos-edge/ca-key.pem"], 0o600]);
+  assert.deepEqual([holders, statSync(`${t.dir}/${key}`).mode & 0o777], [[key], 0o600]);
   assert.ok(!a.run.output.includes(secret));
 });
 
 test("a CA that cannot be kept or read is named, and never replaced", async (t) => {
   await assert.rejects(new Certificates({ folder: t.file("file", "") }).ca(), /cannot keep a CA in .*--ca-dir/);
   const made = await new Certificates({ folder: t.dir }).ca();
-  const path = `${t.dir}/ca-key.pem`;
+  const path = `${t.dir}/chaos-edge-ca-key.pem`;
   writeFileSync(path, readFileSync(path, "utf8").replaceAll("\n", "\r\n"));
-  assert.equal((await new Certificates({ folder: t.dir }).ca()).replaceAll("\r", ""), made);
+  assert.equal(await new Certificates({ folder: t.dir }).ca(), made);
   writeFileSync(path, made);
-  await assert.rejects(new Certificates({ folder: t.dir }).ca(), /no usable CA: it holds no private key; delete it/);
+  await assert.rejects(new Certificates({ folder: t.dir }).ca(), /no usable CA: it holds no private key; move it/);
   assert.equal(readFileSync(path, "utf8"), made);
 });
 
 test("--tls-cert is shown for the proxy's own name, and the CA's leaf for an intercepted one", async (t) => {
-  const { cert } = await certificate(t, "own", "IP:127.0.0.1");
+  const { cert, key } = await certificate(t, "own", "IP:127.0.0.1");
+  t.file("both", `\ufeffBag Attributes\n${key}${cert}`.replaceAll("\n", " \r\n"));
   await certificate(t, "other", "IP:127.0.0.1");
-  const p = await t.serve(["--intercept", HOST, "--tls-cert", "own.pem", "--tls-key", "own.key"]);
+  const p = await t.serve(["--intercept", HOST, "--tls-cert", "both", "--tls-key", "both"]);
   await secure(t, p.port, { direct: true, ca: cert });
   await secure(t, p.port, { ca: (await p.send("/_chaos/ca.pem")).text });
+  await assert.rejects(secure(t, p.port, { direct: true }));
+  await until(() => p.run.output.includes("it has to trust the one given by --tls-cert"));
   const refusals = [
     [["--tls-cert", "own.pem"], /go together/],
     [["--tls-cert", "own.key", "--tls-key", "own.key"], /--tls-cert: own.key is not a certificate/],
-    [["--tls-cert", "own.pem", "--tls-key", "other.key"], /other.key is not the key of own.pem/],
+    [["--tls-cert", "own.pem", "--tls-key", "other.key"], /own.pem with the key in other.key: the key is another's/],
   ];
   await Promise.all(refusals.map(async ([args, message]) => assert.match((await t.cli(args)).output, message)));
 }, { needs: ["openssl"] });

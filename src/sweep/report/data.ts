@@ -11,9 +11,9 @@ export const GENERATOR = "chaos-edge sweep";
 export function jsonReport({ endpoints, trials, notTried, notes }: Report): string {
   const report = {
     generator: `${GENERATOR} ${VERSION}`,
-    endpoints: endpoints.map(({ id, owner: { service }, method, route, operation, write }) => ({
+    endpoints: endpoints.map(({ id, sample: { service }, method, route, operation, write }) => ({
       id,
-      service,
+      service: service ?? undefined,
       method,
       route,
       operation,

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { printable } from "../base/log.ts";
+import { interceptedHosts } from "../config/service_list.ts";
+import { reason } from "../http/failures.ts";
+import type { Instance } from "../instance.ts";
+import { proxyVariables } from "../run/environment.ts";
+import type { Server } from "../server.ts";
+import { CertificateError } from "../tls/ca_folder.ts";
+import { shellLine } from "./shell.ts";
+
+/** Apart, since `--ca-dir` may name a folder that has a ca.pem of the user's. */
+const CLIENT_FILES = "chaos-edge-clients";
+
+/** The shell lines that set an app up to be intercepted; none if nothing is. */
+export async function exportLines(instance: Instance, server: Server, caDir: string): Promise<string[]> {
+  try {
+    const variables = await proxyVariables(instance, server, () => join(caDir, CLIENT_FILES));
+    const lines = Object.entries(variables).map(([name, value]) => `  export ${name}=${shellLine([value])}`);
+    return lines.length > 0 ? ["To intercept an app's calls, start it in a shell with these:", ...lines] : [];
+  } catch (error) {
+    if (error instanceof CertificateError) throw error;
+    const remedy = `give clients ${server.url} as their proxy, and /_chaos/ca.pem to trust`;
+    return [`warning: the files for clients cannot be written (${reason(error)}), so ${remedy}`];
+  }
+}
+
+/** The lines name the hosts, so they are printed again when a reload changes those. */
+export function reprintExports(instance: Instance, server: Server, caDir: string): void {
+  const hostsNow = (): string => interceptedHosts(instance.lanes.default.config).join();
+  let printed = hostsNow();
+  instance.lanes.onSwap.push(() => {
+    if (printed === hostsNow() || (printed = hostsNow()) === "") return;
+    exportLines(instance, server, caDir)
+      .then((lines) => console.log(printable(lines.join("\n"))), (error) => instance.log.warn(reason(error)));
+  });
+}
