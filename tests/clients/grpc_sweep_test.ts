@@ -6,7 +6,7 @@ import { resultsOf } from "../sweep/support.ts";
 
 test("a sweep of a gRPC client finds its double write, and the two faults that no retry policy covers", async (t) => {
   const up = await http2Upstream(t, (stream) => answerCall(stream, messages("ok")));
-  const command = ["node", `${ROOT}tests/clients/grpc/checkout.mjs`];
+  const command = ["node", `${ROOT}docs/examples/grpc/checkout.mjs`];
   const run = await t.cli(["sweep", "--target", up.url, "--jobs", "3", "--", ...command]);
   const { outcomes } = resultsOf(t);
   const row = (name) =>
