@@ -41,6 +41,10 @@ export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
   const draft = handover ? readConfig(handover.latest.text) : readAtStart(flags, policy);
   const edgeHeaders = onDeploy ? { "Deno-CDN-Cache-Control": "no-store" } : undefined;
   const listener = listenerOf(flags);
+  // There the runtime lends no HTTP parser, so the proxy would listen and never answer.
+  if (listener === "socket" && "Deno" in globalThis && /^(1|2\.[0-6])\./.test(Deno.version.deno)) {
+    throw new UsageError(`Deno ${Deno.version.deno} is too old; upgrade to 2.8 or newer, or use --listener edge`);
+  }
   const own = ownIdentity(flags);
   if (own && listener === "edge") throw new UsageError("the edge listener ends no TLS, so it takes no --tls-cert");
   forgetOwnProxy(policy);

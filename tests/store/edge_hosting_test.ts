@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { request } from "node:http";
 import process from "node:process";
-import { openSocket, pattern, range, until } from "../support/clients.ts";
-import { EDGE_MAIN as main, launch, RUNTIME } from "../support/processes.ts";
+import { openSocket, pattern, range, send, until } from "../support/clients.ts";
+import { EDGE_MAIN as main, launch, MAIN, portOf, RUNTIME } from "../support/processes.ts";
 import { respond } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
@@ -109,3 +109,10 @@ if (!RUNTIME && process.platform !== "win32") {
     assert.deepEqual(up.seen.map(({ url }) => url), ["/users?a=1"]);
   });
 }
+
+test("on a Deno that is too old for sockets, it says so in place of never answering", async (t) => {
+  const run = launch(t, [...main, "--port", "0"]);
+  await until(() => run.code !== undefined || run.stdout.includes("listening"));
+  if (main === MAIN) assert.equal((await send(await portOf(run), "/users")).status, 200);
+  else assert.match(run.output, /too old; upgrade to 2.8 or newer, or use --listener edge/);
+});
