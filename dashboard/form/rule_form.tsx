@@ -179,7 +179,8 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
         {faults.length > 0 && (
           <details class="card" open={old?.value.when !== undefined}>
             <summary>
-              Only sometimes <span class="muted">by chance, count, time, method, header, operation or body</span>
+              Only sometimes{" "}
+              <span class="muted">by chance, count, time, service, method, header, operation or body</span>
               {under(problems.rule, "when").length > 0 && <span class="problem">needs fixing</span>}
             </summary>
             <Options
