@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import type { OpenEntry } from "../../src/api.ts";
 import { Button } from "../parts/button.tsx";
 import { count, duration } from "../parts/format.ts";
@@ -9,11 +10,21 @@ import { State } from "./status.tsx";
 import { carried } from "./story.ts";
 import { Target } from "./target.tsx";
 
+/** The list gives room back only after this long, or each slow request would move the table under the pointer. */
+const SHRINK_MS = 2500;
+
 export function InProgress(): VNode | null {
   const [rows, paused] = [openRows.value, pausedRequests.value];
-  if (rows.length === 0) return null;
+  const [room, setRoom] = useState(0);
+  const isRoomy = rows.length < room;
+  if (rows.length > room) setRoom(rows.length);
+  useEffect(() => {
+    const timer = isRoomy ? setTimeout(() => setRoom(0), SHRINK_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isRoomy]);
+  if (rows.length + room === 0) return null;
   return (
-    <section class="in-progress" aria-label="In progress">
+    <section class="in-progress" aria-label="In progress" style={{ "--rows": String(room) }}>
       <div class="in-progress-head">
         <h2>In progress</h2>
         <span class="muted">

@@ -46,7 +46,9 @@ export function Table(): VNode {
     const y = Math.max(0, grid.current!.scrollTop);
     if (Math.abs(y - placed.current) < 1) return;
     placed.current = y;
-    if (y >= end - 2) setAnchor(undefined);
+    // A table that has just grown taller is scrolled by the browser, before `end` knows of it.
+    const { scrollHeight, clientHeight } = grid.current!;
+    if (y >= Math.min(end, scrollHeight - clientHeight) - 2) setAnchor(undefined);
     else holdAt(y);
   };
 

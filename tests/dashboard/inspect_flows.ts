@@ -91,6 +91,25 @@ export const inspectFlows = {
     await see(page, "3 of 4 requests");
   },
 
+  async "the table goes on following while the list above it comes and goes"({ stack, serve, open }) {
+    const proxy = await serve('target: demo\nroutes: { "/hang": [hang] }');
+    await Promise.all(Array.from({ length: 40 }, () => proxy.hit("/users")));
+    const page = await open(proxy.dashboard);
+    const wire = await connect(stack, proxy.port);
+    wire.write("GET /hang HTTP/1.1\r\nhost: h\r\n\r\n".repeat(4));
+    await inProgress(page).nth(3).waitFor();
+    // When rows arrive as the list goes, the browser's own scroll is reported before the table has been measured again.
+    await field(page, "In progress").evaluate(async (list) => {
+      for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
+      list.style.display = "none";
+      document.querySelector("[role=grid]").dispatchEvent(new Event("scroll"));
+    });
+    wire.socket.destroy();
+    await Promise.all(Array.from({ length: 20 }, () => proxy.hit("/users")));
+    await see(page, "64 requests");
+    assert.equal(await button(page, "Follow the newest").count(), 0);
+  },
+
   async "an old row's link finds its rule where that is now, or says that it is gone"({ serve, open }) {
     const config = (...global) => JSON.stringify({ target: "demo", global });
     const proxy = await serve(config({ latency: 1 }, { fail: { status: 418 } }));
