@@ -32,6 +32,7 @@ export const OFFLINE = {
   GOTOOLCHAIN: "local",
   GOPROXY: "off",
   PYTHONDONTWRITEBYTECODE: "1",
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
 };
 
 /** Writes a config that sends each service's host to one stand-in, and gives that. */
