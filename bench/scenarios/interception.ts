@@ -97,6 +97,6 @@ async function upstreamWithTls(): Promise<{ upstream: Server; tlsUrl: string }> 
 
 /** A request for no service would go to the target, and get the same answer. */
 async function expectIntercepted({ url }: Server): Promise<void> {
-  const { entries }: { entries: Entry[] } = await (await fetch(`${url}/_chaos/journal?last=10`)).json();
-  if (!entries.some(({ intercepted }) => intercepted)) throw new Error("the load was not intercepted");
+  const { entries }: { entries: Entry[] } = await (await fetch(`${url}/_chaos/journal?service=bench&last=1`)).json();
+  if (entries.length === 0) throw new Error("the load was not intercepted");
 }
