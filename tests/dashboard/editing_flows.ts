@@ -11,24 +11,26 @@ const hasFocus = (control) =>
   eventually(async () => assert.ok(await control.evaluate((element) => element === document.activeElement)));
 
 export const editingFlows = {
-  async "a merge keeps a drafted rule on its route, and asks about a rule that both changed"({ serve, open }) {
+  async "a merge keeps a drafted rule on its route, and asks about what both changed"({ serve, open }) {
     const shipped = read("chaos.yaml");
     const proxy = await serve(shipped);
     const page = await open(`${proxy.dashboard}#yaml`);
-    await typeYaml(page, `${shipped.replace("n: 3", "n: 4")}    - name: mine\n      latency: 5\n`);
-    await proxy.reload(`${shipped.replace("n: 3", "n: 5")}  GET /users:\n    - name: theirs\n      latency: 9\n`);
+    await typeYaml(page, `seed: 4\n${shipped}    - name: mine\n      latency: 5\n`);
+    await proxy.reload(
+      `${shipped.replace("global:", "seed: 5\n$&")}  GET /users:\n    - name: theirs\n      latency: 9\n`,
+    );
     await see(page, "Version 3 has since been applied");
     await button(page, "Review and apply").click();
-    await see(page, "Which to keep: the rule “flaky users”");
+    await see(page, "Which to keep: seed");
     assert.equal(await button(page, "Merge both").getAttribute("aria-disabled"), "true");
     await page.getByRole("radio", { name: /Running now/ }).check();
     await button(page, "Merge both").click();
     await button(page, "Apply").click();
     await atVersion(page, 4);
-    const { routes } = await proxy.written();
+    const { routes, seed } = await proxy.written();
     assert.deepEqual(routes["GET /events"].map(({ name }) => name), ["broken stream", "mine"]);
     assert.deepEqual(routes["GET /users"].map(({ name }) => name), ["theirs"]);
-    assert.equal(routes["GET /users/:id"][0].failNth.n, 5);
+    assert.equal(seed, 5);
     await hasFocus(page.getByRole("main"));
   },
 
