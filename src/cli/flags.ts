@@ -4,7 +4,7 @@ import { isHostPattern } from "../schema/host_pattern.ts";
 import { nearest, show } from "../schema/issue.ts";
 import { readBoolean, READERS } from "../schema/spellings.ts";
 import { MAX_TIME_MS } from "../schema/values.ts";
-import { FAULT_NAMES, type FaultName } from "../sweep/faults.ts";
+import { FAULT_NAMES, type FaultName, SWEEP_FAULTS } from "../sweep/faults.ts";
 
 /** The command line or the environment is wrong. The message has the remedy. */
 export class UsageError extends Error {}
@@ -202,13 +202,14 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
       : refuse(name, "a time with its unit, such as 30s or 5m");
   };
   const all = (name: Name): string[] => given.get(name) ?? [text(name) ?? []].flat();
-  const among = (name: Name, known: readonly string[]): string[] => {
-    const chosen = [...new Set(commas(all(name).join(",")))];
+  const among = (name: Name, known: readonly string[], aliases?: Map<string, string>): string[] => {
+    const chosen = [...new Set(commas(all(name).join(",")).map((item) => aliases?.get(item) ?? item))];
     for (const item of chosen) if (!known.includes(item)) refuse(name, `one of ${known.join(", ")}`, item);
     return chosen;
   };
   const presets = among("preset", PRESETS.map(({ name }) => name));
-  const faults = among("faults", FAULT_NAMES);
+  const byHeading = new Map<string, string>(FAULT_NAMES.map((name) => [SWEEP_FAULTS[name].heading, name]));
+  const faults = among("faults", FAULT_NAMES, byHeading);
   const intercept = [...new Set(commas(all("intercept").join(",")).map((host) => String(READERS.host(host))))];
   for (const host of intercept) {
     if (!isHostPattern(host)) {

@@ -2,6 +2,8 @@
 import type { Config } from "../config/schema.ts";
 import { interceptedHosts, servicesWithPorts } from "../config/service_list.ts";
 import { variableOf } from "../config/service_schema.ts";
+import { isLoopback } from "../http/loopback.ts";
+import { parseHostPattern } from "../schema/host_pattern.ts";
 
 const SHOWN = 20;
 
@@ -17,6 +19,8 @@ export function noTraffic(config: Config): string {
   return [
     "The command sent nothing through the proxy.",
     hosts.length > 0 && `It made no call to ${hosts.join(" or ")} that the proxy saw. ${OWN_STEP}`,
+    hosts.some((host) => isLoopback(parseHostPattern(host).hostname)) &&
+    "And localhost, 127.0.0.1 and [::1] are three hosts here, so name the one that it calls.",
     variables.length > 0 &&
     `Have it take its services' base URLs from ${variables.join(", ")}, or name the variables ` +
       "that it already reads with each service's env.",

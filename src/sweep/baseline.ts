@@ -74,6 +74,12 @@ export class Baseline {
       [...writes].every(([key, count]) => count <= Math.max(...usual(key)));
   }
 
+  /** Whether the upstream took more of an endpoint's writes than it ever does. */
+  extraWrite(endpoint: Endpoint, { records }: Observation): boolean {
+    const usual = this.#runs.map(({ writes }) => writes.get(endpoint) ?? 0);
+    return (this.#writesOf(records).get(endpoint) ?? 0) > Math.max(...usual);
+  }
+
   /** By endpoint; those of no known endpoint count together. */
   #writesOf(records: readonly TrafficRecord[]): Map<unknown, number> {
     const counts = new Map<unknown, number>();

@@ -2,8 +2,9 @@
 import type { Finding } from "../api.ts";
 import { formatDuration, listed, plural } from "../base/words.ts";
 import { grpcStatusName } from "../http/grpc.ts";
+import { HeaderList } from "../http/header_list.ts";
 import { toEntry } from "../journal/entry.ts";
-import type { TrafficRecord } from "../journal/record.ts";
+import { isFaulted, type TrafficRecord } from "../journal/record.ts";
 import { counted } from "../verdict/junit.ts";
 import { firstRecordOf } from "./baseline.ts";
 import type { Endpoints } from "./endpoints.ts";
@@ -13,6 +14,9 @@ import type { Observation } from "./observe.ts";
 import type { Injection, Trial } from "./trial.ts";
 
 const TIMELINE_ROWS = 12;
+
+const PLAIN_CLIENT =
+  /^(curl|wget|python|node|undici|deno|bun|go-http|java|okhttp|apache|axios|got|ruby|faraday|mozilla|grpc)/i;
 
 export interface TimelineRow {
   /** Since the first row's. */
@@ -28,6 +32,10 @@ export interface Explanation {
   headline: string;
   details: string[];
   fix?: string;
+  /** What its replay will look like, where `run` cannot show the problem for what it is. */
+  onReplay?: string;
+  /** A reason to look at it though it is no problem. */
+  doubt?: string;
   timeline: TimelineRow[];
   /** How many more attempts there were. */
   laterAttempts: number;
@@ -50,14 +58,38 @@ export function explain(trial: Trial, grade: Grade, run: Observation, endpoints:
   // A request of no known endpoint is a fallback, and part of the story.
   const attempts = run.records.slice(Math.max(0, start))
     .filter((record) => blamed.has(record.id) || shown.has(endpoints.of(record) ?? trial.faults[0].endpoint));
+  const words = wordsFor(trial, grade, run, endpoints);
+  const doubt = grade.problem ? undefined : doubtOf(trial, grade);
+  const sender = grade.problem && grade.outcome !== "unnoticed" ? senderOf(grade.hits[0].record) : undefined;
+  const calls = new Set(
+    attempts.filter((record) => isFaulted(record) || blamed.has(record.id)).map(({ callId }) => callId),
+  );
   return {
-    ...wordsFor(trial, grade, run, endpoints),
-    timeline: attempts.slice(0, TIMELINE_ROWS).map((record) => rowOf(record, attempts[0].start)),
+    ...words,
+    doubt,
+    details: [...words.details, ...[doubt, sender].filter((text) => text !== undefined)],
+    timeline: attempts.slice(0, TIMELINE_ROWS).map((record) =>
+      rowOf(record, attempts[0].start, !calls.has(record.callId))
+    ),
     laterAttempts: Math.max(0, attempts.length - TIMELINE_ROWS),
   };
 }
 
-type Words = Pick<Explanation, "headline" | "details" | "fix">;
+function doubtOf({ id }: Trial, { hits }: Grade): string | undefined {
+  if (!hits.some(({ mayBeDoubled }) => mayBeDoubled)) return undefined;
+  return `Under ${id}, the upstream took one write more than with no fault, and it had no idempotency key. If that was ` +
+    "a retry with a new timestamp or id in it, it is a double write; name that field in verdict.ignoreFields to find out.";
+}
+
+/** An SDK has a retry loop of its own, which is the one to mend. */
+function senderOf({ requestHeaders }: TrafficRecord): string | undefined {
+  const agent = new HeaderList(requestHeaders).get("user-agent")?.split(" ")[0].slice(0, 60);
+  return agent && !PLAIN_CLIENT.test(agent)
+    ? `The request came from ${agent}. If that is an SDK, look at its retry settings first.`
+    : undefined;
+}
+
+type Words = Pick<Explanation, "headline" | "details" | "fix" | "onReplay">;
 
 function wordsFor(
   trial: Trial,
@@ -81,7 +113,10 @@ function wordsFor(
       };
     }
     case "hung":
-      return hungWords(hits, run, sentence, wasProgressing);
+      return {
+        ...hungWords(hits, run, sentence, wasProgressing),
+        onReplay: "It has no time limit, so end it with Ctrl-C.",
+      };
     case "finding": {
       const record = firstRecordOf(findings[0], run);
       const headline = sentence(FINDING_WORDS[findings[0].kind], record && endpoints.of(record)?.id);
@@ -92,6 +127,7 @@ function wordsFor(
         headline: sentence("is dropped in silence", hits.find(({ endpoint }) => endpoint.write)!.endpoint.id),
         details: ["The write never reached the upstream, no other took its place, and yet the command passed."],
         fix: "Report the failed write or keep it for later, and have a test check that it arrived.",
+        onReplay: 'It will say "passed", which is the problem. To check a fix, sweep again.',
       };
     case "failed": {
       if (!problem) return { headline: sentence("fails", "The command"), details: [`${exited} ${excuse(hits, run)}`] };
@@ -163,7 +199,7 @@ function excuse(hits: Hit[], run: Observation): string {
     : "It does so without the last fault too.";
 }
 
-function rowOf(record: TrafficRecord, since: number): TimelineRow {
+function rowOf(record: TrafficRecord, since: number, isOtherCall: boolean): TimelineRow {
   const { method, path, query, operation, status, grpcStatus, outcome, reachedUpstream, faults } = toEntry(record, "");
   const fired = faults.filter(({ skipped }) => !skipped).map(({ detail }) => detail);
   const answer = grpcStatus === null ? String(status ?? "no answer") : grpcStatusName(grpcStatus);
@@ -173,7 +209,7 @@ function rowOf(record: TrafficRecord, since: number): TimelineRow {
     atMs: record.start - since,
     durationMs: record.durationMs,
     request: `${method} ${path}${query && `?${query}`}${operation ? ` ${operation}` : ""}`.slice(0, 200),
-    result: [...fired, ending, upstream].filter(Boolean).join("; "),
+    result: [...fired, ending, upstream, isOtherCall && "another call"].filter(Boolean).join("; "),
     isFaulted: fired.length > 0,
   };
 }

@@ -15,6 +15,8 @@ export interface Hit extends Injection {
   record: TrafficRecord;
   /** Whether its call was made more often than the tests make it anyway. */
   wasRetried: boolean;
+  /** Whether its write arrived and another came on top, which may be a retry in which something has changed. */
+  mayBeDoubled: boolean;
 }
 
 export interface Grade {
@@ -65,7 +67,10 @@ export function grade(
     const isKeyRepeated = attempts.some((other) =>
       other !== record && other.keys.some((key) => record.keys.includes(key))
     );
-    return { ...injection, record, wasRetried: isKeyRepeated || attempts.length > baseline.repeatsOf(record, run) };
+    const wasRetried = isKeyRepeated || attempts.length > baseline.repeatsOf(record, run);
+    const mayBeDoubled = !wasRetried && record.reachedUpstream && !isSafeToRepeat(record) &&
+      baseline.extraWrite(injection.endpoint, run);
+    return { ...injection, record, wasRetried, mayBeDoubled };
   });
   if (hits.length === 0) return missed(unmet);
   const findings = run.findings.filter((finding) => !baseline.has(finding, run)).slice(0, MAX_FINDINGS)

@@ -10,6 +10,8 @@ export interface TrialResult extends Trial, Explanation {
   problem: boolean;
   /** It would be a problem, were it not in the accept file. */
   accepted: boolean;
+  /** Whether all that is wrong is that the call was given up at once. */
+  isUnretried: boolean;
   findings: Finding[];
   exitCode: number;
   durationMs: number;

@@ -66,6 +66,7 @@ export class Runner {
       ...trial,
       ...explain(trial, first, run, endpoints),
       ...{ outcome, problem, accepted: false, findings, exitCode, durationMs },
+      isUnretried: outcome === "failed" && first.hits.some(({ wasRetried }) => !wasRetried),
       lastLines: linesOf(output).slice(-20),
       errorLines: baseline.newErrorsIn(run),
     };
@@ -101,5 +102,6 @@ export function asFlaky(result: TrialResult): TrialResult {
     headline: "A problem did not come again.",
     details,
     fix: undefined,
+    onReplay: undefined,
   };
 }

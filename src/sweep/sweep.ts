@@ -27,6 +27,9 @@ export interface SweepOptions {
   progress: Progress;
 }
 
+const CROWDED = "A trial went otherwise beside others than alone, so the command's runs probably disturb each other, " +
+  "as by a fixed port or a shared database. Those in doubt were run again alone, but sweep without --jobs to be sure.";
+
 interface Planned {
   trial: Trial;
   baseline: Baseline;
@@ -104,16 +107,31 @@ export class Sweep {
     this.#plan.push(...level.map(({ trial }) => trial));
     progress.planned(this.#plan.length);
     const revealing: Tried[] = [];
-    const postponed: Tried[] = [];
-    await this.#inJobs(level, async ({ trial, baseline }) => {
+    const attempt = async ({ trial, baseline }: Planned): Promise<Tried> => {
       const tried = await this.#runner.try(trial, baseline);
       const isTelling = !tried.run.timedOut && !tried.grade.miss?.stray;
       if (isTelling && tried.run.records.some((record) => !this.#endpoints.of(record))) revealing.push(tried);
-      // Runs side by side can fail each other, so such a failure is confirmed by itself.
-      if (jobs > 1 && tried.grade.problem && tried.grade.outcome === "failed") postponed.push(tried);
-      else await this.#settle(tried);
+      return tried;
+    };
+    // Runs side by side can fail each other, which would make a problem up or hide one. So doubt is settled alone.
+    const failures: Tried[] = [];
+    const doubtful: Tried[] = [];
+    const settleOrDoubt = async (tried: Tried): Promise<void> => {
+      const result = await this.#runner.confirm(tried);
+      if (jobs > 1 && (result.outcome === "flaky" || result.outcome === "not-reached")) doubtful.push(tried);
+      else this.#record(result);
+    };
+    await this.#inJobs(level, async (planned) => {
+      const tried = await attempt(planned);
+      if (jobs > 1 && tried.grade.problem && tried.grade.outcome === "failed") failures.push(tried);
+      else await settleOrDoubt(tried);
     });
-    for (const tried of postponed) await this.#settle(tried);
+    for (const tried of failures) await settleOrDoubt(tried);
+    for (const tried of doubtful) {
+      const alone = await attempt(tried);
+      if (alone.grade.outcome !== tried.grade.outcome && !this.#notes.includes(CROWDED)) this.#notes.push(CROWDED);
+      await this.#settle(alone);
+    }
     const place = ({ trial, run }: Tried): number => this.#plan.indexOf(trial) + (passed(run) ? 0 : this.#plan.length);
     return revealing.sort((a, b) => place(a) - place(b));
   }
@@ -134,7 +152,11 @@ export class Sweep {
   }
 
   async #settle(tried: Tried): Promise<void> {
-    const result = await this.#runner.confirm(tried);
+    this.#record(await this.#runner.confirm(tried));
+  }
+
+  #record(result: TrialResult): void {
+    if (result.doubt) this.#notes.push(result.doubt);
     this.#results.set(result.id, result);
     this.#options.progress.done(result);
   }
@@ -204,7 +226,8 @@ export class Sweep {
       }
     }
     if (!runner.isFlaky) return;
-    this.#notes.push("The command is flaky: the same run gave different results. So a failure had to come six times.");
+    const cause = this.#notes.includes(CROWDED) ? "The" : "The command is flaky: the";
+    this.#notes.push(`${cause} same run gave different results. So a failure had to come six times.`);
     for (const failure of blamed().filter((one) => result(one).outcome === "failed")) {
       if (!await runner.comesAgain(result(failure), failure.baseline, 4)) excuse(failure);
     }

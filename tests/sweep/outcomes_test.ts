@@ -143,3 +143,33 @@ test("what cannot be swept is told plainly", async (t) => {
     assert.match(run.output, says);
   }
 });
+
+test("runs that collide under --jobs hide no problem", async (t) => {
+  const program = `
+    const n = runs();
+    if (n === 3 || n === 4) process.exit(1);
+    await retry(() => call("/orders", post()));`;
+  const { code, outcomes, report, output } = await sweep(t, program, ["--faults", "error,lost", "--jobs", "2"]);
+  assert.deepEqual(
+    [code, outcomes],
+    [3, { "POST /orders error": "survived", "POST /orders lost-answer": "FINDING" }],
+    output,
+  );
+  assert.match(report.notes.join(), /runs probably disturb each other/);
+});
+
+test("the worst problem comes first, an unretried endpoint once, and a retry that differs gets a note", async (t) => {
+  const program = `
+    await retry(() => call("/credits", { method: "POST", body: JSON.stringify({ at: crypto.randomUUID() }) }));
+    await call("/products", { headers: { "user-agent": "Acme-SDK/2 (linux)" } });
+    await call("/other").catch(() => call("/other"));`;
+  const { stdout, report } = await sweep(t, program, ["--faults", "error,limit,lost"]);
+  assert.match(
+    stdout,
+    /3 problems in 9 trials.\n 1. GET \/other is retried before.*\n 2. GET \/products is not retried under error and rate-limit.\n/,
+  );
+  assert.match(stdout, /The request came from Acme-SDK\/2/);
+  assert.deepEqual(report.notes.map((note) => /^Under (.*), the upstream took one write more/.exec(note)[1]), [
+    "POST /credits lost-answer",
+  ]);
+});

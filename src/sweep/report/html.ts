@@ -4,11 +4,11 @@ import { SWEEP_FAULTS } from "../faults.ts";
 import type { TrialResult } from "../result.ts";
 import { GENERATOR } from "./data.ts";
 import { type Html, lookOf, trialDetails, wordOf } from "./html_trial.ts";
-import { combinationsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
+import { combinationsOf, problemsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
 import { STYLE } from "./style.ts";
 
 export function htmlReport(report: Report): string {
-  const problems = report.trials.filter(({ problem }) => problem).map((trial) => trialDetails(trial, report));
+  const problems = problemsOf(report).map(({ headline, trials }) => trialDetails({ ...trials[0], headline }, report));
   const combinations = combinationsOf(report).map((trial) => html`<li>${opener(trial)}<code>${trial.id}</code></li>`);
   const page = html`
     <!doctype html>

@@ -27,6 +27,7 @@ export function trialDetails(trial: TrialResult, { replay }: Report): Html {
     ${excerpt("The command's last lines", lastLines)}
     <h4>Replay</h4>
     <pre class="replay">${replay(trial)}</pre>
+    ${trial.onReplay && html`<p class="muted">${trial.onReplay}</p>`}
     <p><a href="${config}">Its config</a> · <a href="${log}">All of the output</a></p>
   `;
 }

@@ -1,4 +1,4 @@
-import { plural } from "../../base/words.ts";
+import { listed, plural } from "../../base/words.ts";
 import type { Endpoint } from "../endpoints.ts";
 import type { FaultName } from "../faults.ts";
 import type { SweepResult, TrialResult } from "../result.ts";
@@ -30,6 +30,27 @@ export function rowsOf({ endpoints, trials, notTried }: SweepResult): Row[] {
   for (const trial of trials) place(trial, trial);
   for (const trial of notTried) place(trial, "not tried");
   return [...rows.values()];
+}
+
+/** Trials that show one thing wrong, and a sentence for it. */
+export interface Problem {
+  headline: string;
+  trials: TrialResult[];
+}
+
+/** The worst first. An endpoint that is never retried fails under most faults, and that is one thing to mend. */
+export function problemsOf({ trials }: SweepResult): Problem[] {
+  const groups = new Map<unknown, TrialResult[]>();
+  const isMild = ({ outcome }: TrialResult): number => Number(outcome === "failed");
+  for (const trial of trials.filter(({ problem }) => problem).sort((a, b) => isMild(a) - isMild(b))) {
+    const key = trial.isUnretried && trial.faults.length === 1 ? trial.faults[0].endpoint : trial;
+    groups.set(key, [...groups.get(key) ?? [], trial]);
+  }
+  return [...groups.values()].map((same) => {
+    const faults = listed(...same.map(({ faults }) => faults[0].fault));
+    const { headline, faults: [{ endpoint }] } = same[0];
+    return { trials: same, headline: same.length > 1 ? `${endpoint.id} is not retried under ${faults}.` : headline };
+  });
 }
 
 export function combinationsOf({ trials }: SweepResult): TrialResult[] {

@@ -1,12 +1,15 @@
-import { formatDuration, plural } from "../../base/words.ts";
+import { formatDuration, listed, plural } from "../../base/words.ts";
 import { SWEEP_FAULTS } from "../faults.ts";
 import type { Outcome } from "../grade.ts";
 import type { TrialResult } from "../result.ts";
-import { combinationsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
+import { combinationsOf, problemsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
 
 const WIDTH = 80;
 const CELL = 7;
 const SHOWN = { outputLines: 6, attempts: 5, notTried: 20 };
+
+const ACCEPTING = "To live with a problem, such as a call that is not worth a retry, list it in a file for --accept; " +
+  "--update-accept writes one.";
 
 /** What a cell says, and what the legend says of that. Problems are in capitals. */
 type Mark = [word: string, meaning: string];
@@ -33,13 +36,17 @@ function markOf(cell: Row["cells"]["error"]): Mark {
 
 /** The table, each problem, and a short summary last, where the end of a log shows it. */
 export function terminalReport(report: Report): string {
-  const problems = report.trials.filter(({ problem }) => problem);
+  const problems = problemsOf(report);
   const blocks = [
     ...table(report),
     combinationsOf(report).flatMap((trial) => wrapped(trial.id, markOf(trial)[0].padEnd(CELL))),
     notTriedLines(report),
-    ...problems.map((trial, i) => [heading(`Problem ${i + 1}: ${trial.id}`), ...problemLines(trial, report)]),
-    report.notes.flatMap((note) => wrapped(note, "Note: ")),
+    ...problems.map(({ trials: [first, ...same] }, i) => [
+      heading(`Problem ${i + 1}: ${first.id}`),
+      ...problemLines(first, report),
+      ...same.length > 0 ? wrapped(`So it is under ${listed(...same.map(({ faults }) => faults[0].fault))}.`) : [],
+    ]),
+    [...report.notes, ...problems.length > 0 ? [ACCEPTING] : []].flatMap((note) => wrapped(note, "Note: ")),
     [totalsOf(report), ...problems.flatMap(({ headline }, i) => wrapped(headline, `${i + 1}. `.padStart(4)))],
   ];
   return blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
@@ -80,7 +87,8 @@ function notTriedLines({ notTried }: Report): string[] {
 export function problemLines(trial: TrialResult, { replay }: Report): string[] {
   const { headline, details, timeline, laterAttempts, lastLines, fix } = trial;
   const later = laterAttempts + Math.max(0, timeline.length - SHOWN.attempts);
-  const quoted = (lines: string[]): string[] => lines.map((line) => `  | ${line}`.slice(0, WIDTH));
+  const quoted = (lines: string[]): string[] =>
+    lines.flatMap((line) => line.match(/.{1,76}/gu)!.slice(0, 2).map((piece) => `  | ${piece}`));
   const output = quoted(lastLines.slice(-SHOWN.outputLines));
   const errors = quoted(
     trial.errorLines.filter((line) => !lastLines.slice(-SHOWN.outputLines).some((last) => last.includes(line))),
@@ -97,6 +105,7 @@ export function problemLines(trial: TrialResult, { replay }: Report): string[] {
     ...fix ? wrapped(fix, "Fix: ") : [],
     "Replay with:",
     `  ${replay(trial)}`,
+    ...trial.onReplay ? wrapped(trial.onReplay) : [],
   ];
 }
 
