@@ -13,7 +13,8 @@ routes:
   # curl -i localhost:5000/users/1
   "GET /users/:id":
     - name: flaky users
-      failNth: { n: 3, status: 503, headers: { retry-after: 1 } }
+      when: { every: 3 }
+      fail: { status: 503, headers: { retry-after: 1 } }
 
   # The order is placed, but its answer is lost. Does your client order twice?
   # curl -i -X POST localhost:5000/orders
