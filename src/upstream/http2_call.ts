@@ -1,6 +1,6 @@
 import type { ClientHttp2Stream, IncomingHttpStatusHeader } from "node:http2";
 import { setImmediate } from "node:timers";
-import { StreamReset } from "../http/failures.ts";
+import { reason, StreamReset } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
@@ -24,7 +24,7 @@ export class Http2Call {
   readonly #request: UpstreamRequest;
   readonly #caller: Caller;
   readonly #pool: Http2Pool;
-  readonly #upload?: Replay;
+  #upload: Uint8Array | Replay | null;
   #resolve!: (reply: Reply) => void;
   #reject!: (error: unknown) => void;
   #tries = 0;
@@ -39,7 +39,8 @@ export class Http2Call {
     this.#request = request;
     this.#caller = caller;
     this.#pool = pool;
-    if (request.body !== null && !(request.body instanceof Uint8Array)) this.#upload = new Replay(request.body);
+    const { body } = request;
+    const upload = this.#upload = body === null || body instanceof Uint8Array ? body : new Replay(body);
     this.reply = new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
@@ -47,13 +48,24 @@ export class Http2Call {
     caller.onEnd(() => {
       if (!this.#body?.isWhole || !caller.readsOn) this.#cancel(CANCELLED);
     });
-    this.#start();
+    // A request that may yet go on HTTP/1.1 has to stay unread.
+    if (!(upload instanceof Replay) || request.http2 !== "required") this.#start();
+    else {
+      upload.peek((whole) => {
+        this.#upload = whole ?? upload;
+        this.#start();
+      });
+    }
   }
 
   #start(): void {
     if (this.#isCancelled) return;
     const upstream = this.#pool.take();
-    if (!upstream) return void this.#pool.grow().then(() => this.#start(), this.#reject);
+    if (!upstream) {
+      // Once it has been read, it is too late for HTTP/1.1.
+      const fail = (error: Error): void => this.#reject(this.#tries > 0 ? new Error(reason(error)) : error);
+      return void this.#pool.grow().then(() => this.#start(), fail);
+    }
     try {
       this.#open(upstream);
     } catch (error) {
@@ -63,8 +75,9 @@ export class Http2Call {
   }
 
   #open(upstream: Http2Upstream): void {
-    const { body } = this.#request;
-    const options = { endStream: body === null, waitForTrailers: body !== null };
+    const upload = this.#upload;
+    const waitForTrailers = upload instanceof Replay || upload !== null && this.#caller.trailers().length > 0;
+    const options = { endStream: upload === null, waitForTrailers };
     const stream = sendFields(requestFields(this.#request), (fields) => upstream.session.request(fields, options));
     const wasReused = upstream.idleSince > 0;
     this.#stream = stream;
@@ -77,7 +90,7 @@ export class Http2Call {
     });
     stream.on("response", (head, flags, raw?: string[]) => {
       this.#head = { status: head[":status"]!, raw: raw!, isAll: (flags & END_STREAM) !== 0 };
-      this.#upload?.forget();
+      if (upload instanceof Replay) upload.forget();
       // The rest mostly comes with the head, and then needs no stream.
       setImmediate(() => this.#replyOnce());
     });
@@ -89,8 +102,9 @@ export class Http2Call {
       const isRefused = stream.rstCode === REFUSED_STREAM || stream.id! > upstream.lastStreamId;
       this.#unanswered(error!, isRefused, wasReused);
     });
-    if (body instanceof Uint8Array) endBody(stream, body, this.#caller.trailers());
-    else if (this.#upload) this.#send(this.#upload, stream);
+    if (upload instanceof Replay) this.#send(upload, stream);
+    else if (waitForTrailers) endBody(stream, upload!, this.#caller.trailers());
+    else if (upload) stream.end(upload);
   }
 
   async #send(upload: Replay, stream: ClientHttp2Stream): Promise<void> {
@@ -115,7 +129,7 @@ export class Http2Call {
       (method === "GET" || method === "HEAD");
     if (!isRefused && !wasStale) return this.#reject(error);
     this.#caller.reachedUpstream = false;
-    if (this.#tries < MAX_TRIES && (this.#upload?.canRestart ?? true)) this.#start();
+    if (this.#tries < MAX_TRIES && (!(this.#upload instanceof Replay) || this.#upload.canRestart)) this.#start();
     else this.#reject(new StreamReset(REFUSED_STREAM));
   }
 
