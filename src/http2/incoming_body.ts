@@ -26,7 +26,10 @@ export class IncomingBody extends Channel<Uint8Array> {
     // A stream that is reset also emits `end`, and by then it looks like one that was finished and then closed.
     const { push } = stream;
     stream.push = (chunk) => {
-      if (chunk === null) this.isWhole ??= isOpen(stream);
+      if (chunk === null) {
+        this.isWhole ??= isOpen(stream);
+        stream.push = push;
+      }
       return push.call(stream, chunk);
     };
     stream.on("data", (chunk: Uint8Array) => this.push(chunk, weighChunk(chunk)));

@@ -38,6 +38,20 @@ export function isOpen(stream: Http2.Http2Stream): boolean {
   return !stream.closed && !stream.destroyed && !stream.aborted && !stream.rstCode;
 }
 
+/**
+ * For every new stream. One that fails also closes, which tells all that there is to know. The runtimes hold on to a closed
+ * one until a full collection, and its listeners would keep its whole exchange alive with it.
+ */
+export function adopt(stream: Http2.Http2Stream): void {
+  stream.on("error", ignore).on("close", letGo);
+}
+
+function ignore(): void {}
+
+function letGo(this: Http2.Http2Stream): void {
+  this.removeAllListeners().on("error", ignore);
+}
+
 /** Loaded on first use, so that a proxy which sees only HTTP/1.1 does not pay for it. */
 export function http2(): typeof Http2 {
   return process.getBuiltinModule("node:http2");

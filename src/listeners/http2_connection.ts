@@ -5,7 +5,15 @@ import { type Cut, ProxyError } from "../http/failures.ts";
 import { errorReply } from "../http/message.ts";
 import { mendOnDeno } from "../http2/deno_session.ts";
 import { reset } from "../http2/outgoing_body.ts";
-import { CONNECTION_WINDOW_BYTES, http2, isOpen, NO_ERROR, REFUSED_STREAM, SESSION_OPTIONS } from "../http2/runtime.ts";
+import {
+  adopt,
+  CONNECTION_WINDOW_BYTES,
+  http2,
+  isOpen,
+  NO_ERROR,
+  REFUSED_STREAM,
+  SESSION_OPTIONS,
+} from "../http2/runtime.ts";
 import { Http2Link, type StreamCarrier } from "./http2_link.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
 import { serve } from "./web_app.ts";
@@ -89,8 +97,7 @@ export class Http2Connection implements Served, StreamCarrier {
   }
 
   readonly #opened = (stream: ServerHttp2Stream, head: IncomingHttpHeaders, _flags: number, raw?: string[]): void => {
-    // A stream that fails also closes, and that is all that there is to know.
-    stream.on("error", () => {});
+    adopt(stream);
     if (!this.#isOpen) return reset(stream, REFUSED_STREAM);
     if (!isOpen(stream)) return this.#countReset();
     const link = keepShape(new Http2Link(stream, head, raw!, this));

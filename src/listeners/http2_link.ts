@@ -123,6 +123,7 @@ export class Http2Link implements Link {
     if (this.ending) return;
     this.ending = ending;
     this.#watcher?.end(ending);
+    this.#watcher = undefined;
     if (!upstreamReadsOn) this.#body?.abandon(OVER);
   }
 

@@ -8,7 +8,7 @@ import { responseHasBody } from "../http1/response_head.ts";
 import { sendFields, withoutPseudo } from "../http2/fields.ts";
 import { IncomingBody } from "../http2/incoming_body.ts";
 import { endBody, reset, writeChunk } from "../http2/outgoing_body.ts";
-import { CANCEL, isOpen, REFUSED_STREAM } from "../http2/runtime.ts";
+import { adopt, CANCEL, isOpen, REFUSED_STREAM } from "../http2/runtime.ts";
 import type { Http2Pool, Http2Upstream } from "./http2_pool.ts";
 import { Replay } from "./replay.ts";
 import type { Caller, UpstreamRequest } from "./transport.ts";
@@ -83,8 +83,8 @@ export class Http2Call {
     this.#stream = stream;
     this.#tries++;
     this.#caller.reachedUpstream = true;
-    // A stream that fails also closes, which its body tells.
-    stream.on("error", () => {}).on("close", () => this.#pool.release(upstream));
+    adopt(stream);
+    stream.on("close", () => this.#pool.release(upstream));
     stream.on("headers", (head: IncomingHttpStatusHeader, _flags, raw?: string[]) => {
       this.#caller.inform(head[":status"]!, withoutPseudo(raw!));
     });
