@@ -32,9 +32,14 @@ export class IncomingBody extends Channel<Uint8Array> {
       }
       return push.call(stream, chunk);
     };
-    stream.on("data", (chunk: Uint8Array) => this.push(chunk, weighChunk(chunk)));
     stream.on("trailers", (_fields, _flags, raw?: string[]) => this.trailers = raw!);
     stream.on("end", this.#ended).on("close", this.#ended);
+  }
+
+  /** Call it once the head has come. To do so earlier costs Bun a system call. */
+  start(): this {
+    this.#stream.on("data", (chunk: Uint8Array) => this.push(chunk, weighChunk(chunk)));
+    return this;
   }
 
   /** Reads and discards the rest. */

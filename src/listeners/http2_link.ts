@@ -51,7 +51,7 @@ export class Http2Link implements Link {
     this.headers = headersOf(head, raw);
     this.client = client;
     this.#stream = stream;
-    this.#body = stream.endAfterHeaders ? null : new IncomingBody(stream, client.inbound.socket);
+    this.#body = stream.endAfterHeaders ? null : new IncomingBody(stream, client.inbound.socket).start();
   }
 
   get ip(): string {

@@ -90,6 +90,7 @@ export class Http2Call {
     });
     stream.on("response", (head, flags, raw?: string[]) => {
       this.#head = { status: head[":status"]!, raw: raw!, isAll: (flags & END_STREAM) !== 0 };
+      this.#body!.start();
       if (upload instanceof Replay) upload.forget();
       // The rest mostly comes with the head, and then needs no stream.
       setImmediate(() => this.#replyOnce());
