@@ -71,7 +71,8 @@ function cannotResend(why: string): Refused {
   return new Refused(409, `this request cannot be sent again: ${why}`);
 }
 
-function bodyOf({ bodyHash, requestBytes, requestFlow }: TrafficRecord): Uint8Array | null {
+function bodyOf({ bodyHash, requestBytes, requestFlow, requestHeaders }: TrafficRecord): Uint8Array | null {
+  if (new HeaderList(requestHeaders).has("trailer")) throw cannotResend("its trailers were not kept");
   if (bodyHash === null) throw cannotResend("its body was not read to its end");
   if (requestBytes === 0) return null;
   if (requestFlow?.kept !== requestBytes) {

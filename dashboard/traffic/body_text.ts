@@ -7,7 +7,7 @@ const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g;
 
 /** JSON is indented, even if only its start is there. Anything else, and so malformed JSON, stays as it is. */
 export function formatted(text: string, truncated: boolean): string {
-  if (!/^\s*[[{]/.test(text) || !(truncated ? !/[}\]]\r?\n[[{]/.test(text) : isJson(text))) return text;
+  if (!/^\s*[[{]/.test(text) || !(truncated ? !/[}\]]\r?\n[[{]/.test(text) : isJson(text.trim()))) return text;
   let depth = 0;
   const newLine = (): string => `\n${"  ".repeat(Math.max(0, Math.min(depth, MAX_INDENT)))}`;
   return text.replace(JSON_TOKEN, (token) => {

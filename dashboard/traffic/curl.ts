@@ -1,4 +1,6 @@
 import type { CapturedBody, Entry } from "../../src/api.ts";
+import { HeaderList } from "../../src/http/header_list.ts";
+import { charset } from "../../src/http/media_type.ts";
 import type { Address } from "../../src/journal/address.ts";
 import { REDACTED } from "../../src/journal/redact.ts";
 import { targetOf } from "./kind.ts";
@@ -8,7 +10,7 @@ const OMITTED = /^(host|(proxy-)?connection|keep-alive|content-length|transfer-e
 
 /** What a paste into a terminal or a shell's word would not keep, and more than one argument may hold. */
 // deno-lint-ignore no-control-regex -- they are what is looked for
-const UNPASTEABLE = /[\x00-\x08\x0b-\x1f\x7f]/;
+const UNPASTEABLE = /[\x00-\x08\x0b-\x1f\x7f\ufeff]/;
 const MAX_ARGUMENT = 30_000;
 
 const [BODY_FILE, CA_FILE] = ["body.bin", "chaos-edge-ca.pem"];
@@ -58,11 +60,10 @@ export function asCurl(
   ];
   const isWhole = body !== null && !body.truncated;
   for (const [name, value] of headers) {
-    // The body is given decompressed.
-    if (value === REDACTED || name === "content-encoding" && isWhole) continue;
-    lines.push(
-      name === "accept-encoding" ? "--compressed" : `-H ${shellWord(value ? `${name}: ${value}` : `${name};`)}`,
-    );
+    // The body is given decompressed, unless its note says why not.
+    if (value === REDACTED || name === "content-encoding" && isWhole && !body.note) continue;
+    if (name === "accept-encoding" && value.includes("gzip")) lines.push("--compressed");
+    else lines.push(`-H ${shellWord(value ? `${name}: ${value}` : `${name};`)}`);
   }
   const hidden = headers.filter(([, value]) => value === REDACTED).map(([name]) => name);
   if (hidden.length > 0) caveats.push(`It lacks the header${hidden.length > 1 ? "s" : ""} ${hidden.join(", ")}`);
@@ -70,9 +71,13 @@ export function asCurl(
   let pipe = "";
   if (hasBody(entry)) {
     if (!entry.requestHeaders["content-type"]) lines.push("-H content-type:");
+    const sentIn = charset(HeaderList.from(Object.entries(entry.requestHeaders)));
     if (!isWhole) {
       lines.push(`--data-binary @${BODY_FILE}`);
       caveats.push(`The whole body was not kept, so put it in ${BODY_FILE}`);
+    } else if (body.text !== undefined && !/^utf-?8$/.test(sentIn) && utf8(body.text).length !== body.size) {
+      pipe = `echo ${toBase64(body.text)} | base64 -d | iconv -f utf-8 -t ${shellWord(sentIn)} |\n`;
+      lines.push("--data-binary @-");
     } else if (body.text !== undefined && body.text.length <= MAX_ARGUMENT && !UNPASTEABLE.test(body.text)) {
       lines.push(`--data-raw ${shellWord(body.text)}`);
     } else {
@@ -94,6 +99,10 @@ export function hasBody({ requestBytes, bodyHash, requestHeaders }: Entry): bool
   return !!requestBytes || bodyHash === null || Number(requestHeaders["content-length"]) > 0;
 }
 
+function utf8(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}
+
 function toBase64(text: string): string {
-  return btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""));
+  return btoa(Array.from(utf8(text), (byte) => String.fromCharCode(byte)).join(""));
 }

@@ -57,7 +57,7 @@ export function openStory({ state, status, heldBy }: OpenEntry): string {
   if (state === "streaming") return status === 101 ? "The socket is open." : "The response is under way.";
   return status === null
     ? "Paused for you. The upstream has not seen the request."
-    : `Paused for you. The upstream has answered ${status}, which the client has not seen.`;
+    : `Paused for you. An answer with HTTP status ${status} is ready, and the client has not seen it.`;
 }
 
 export function carried({ bytes: size, events, messages }: Transfer): string {

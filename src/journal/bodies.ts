@@ -14,6 +14,7 @@ export const MAX_BODY_BYTES = 1024 * 1024;
 
 /** The longest that a character can be, less one: how much of it a cut can leave. */
 const TORN_BYTES = 3;
+const UTF8_BOM = Buffer.from("\ufeff");
 // deno-lint-ignore no-control-regex -- these are what tells binary data from text
 const BINARY = /[\x00-\x08\x0e-\x1a\x1c-\x1f]/;
 
@@ -77,6 +78,9 @@ async function decompressed(
 function textOf(bytes: Uint8Array, headers: HeaderList, truncated: boolean): string | undefined {
   for (let torn = 0; torn <= (truncated ? Math.min(TORN_BYTES, bytes.length) : 0); torn++) {
     const text = toValidText(bytes.subarray(0, bytes.length - torn), charset(headers));
-    if (text !== undefined) return BINARY.test(text) ? undefined : text;
+    if (text === undefined) continue;
+    if (BINARY.test(text)) return undefined;
+    // Decoding drops a byte order mark, which may be just what the upstream refused.
+    return UTF8_BOM.equals(bytes.subarray(0, UTF8_BOM.length)) ? `\ufeff${text}` : text;
   }
 }

@@ -33,8 +33,9 @@ const HARMLESS = new RegExp(
   "g",
 );
 
-/** Headers whose value holds a URL, and so may carry credentials in its query. */
-const HOLDS_URL = /^(referer|refresh|link|(content )?location|x (original|forwarded) ur[il])$/;
+/** Headers whose value holds a URL, though it may not start like one. */
+const HOLDS_URL = /^(referer|refresh|link|(content )?location)$/;
+export const URL_START = /^(\/|[a-z][a-z\d+]*:\/\/)/i;
 
 const USER_INFO = /(:\/\/)[^\s/?#@:]*:[^\s/?#@]*@/g;
 
@@ -94,7 +95,8 @@ export function redactHeaders(raw: readonly string[]): readonly string[] {
   let copy: string[] | undefined;
   for (let i = 0; i < raw.length; i += 2) {
     const kind = kindOf(raw[i], "header");
-    if (kind !== "plain") (copy ??= raw.slice())[i + 1] = kind === "secret" ? REDACTED : redactUrl(raw[i + 1]);
+    if (kind === "plain" && !URL_START.test(raw[i + 1])) continue;
+    (copy ??= raw.slice())[i + 1] = kind === "secret" ? REDACTED : redactUrl(raw[i + 1]);
   }
   return copy ?? raw;
 }

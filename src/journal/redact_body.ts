@@ -1,10 +1,14 @@
 // Takes credentials out of a body by the names that they stand under. A body may be cut off or malformed, so none is
 // parsed, each search takes linear time, and all but the credentials stays as it was written.
 import type { BodyKind } from "../http/media_type.ts";
-import { isSecretName, REDACTED, redactFields, redactUrl } from "./redact.ts";
+import { isSecretName, REDACTED, redactFields, redactUrl, URL_START } from "./redact.ts";
 
 const AFTER_NAME = /\s*:\s*/y;
+/** Before a string: the name of a GraphQL argument, or of an XML attribute. */
+const BARE_NAME = /(?<=([\w.-]{1,100}) ?[:=] ?)/y;
 const BARE_VALUE = /[^\s,\]}]*/y;
+const WORD = /[^\s"'<>\\]+/g;
+const FIELD = /^([\w.%[\]-]+)=[^=]/;
 /** These say nothing, and `"token": null` may be the very bug that is being looked for. */
 const EMPTY = /^(null|true|false|""|\[\]|\{\}|)$/;
 
@@ -19,15 +23,26 @@ export function redactBody(text: string, kind: BodyKind, boundary?: string): str
     return text.split(`--${boundary}`).map(redactPart).join(`--${boundary}`);
   }
   // Clients send JSON as a form, and forms as plain text.
-  if (/^\s*</.test(text)) return redactJson(redactXml(text));
+  if (/^\s*</.test(text)) return redactText(redactXml(text));
   const isForm = !/^\s*[[{]/.test(text) && (kind === "form" || /^[\w.%[\]-]+=\S*\s*$/.test(text));
-  return isForm ? redactFields(text) : redactJson(text);
+  return isForm ? redactFields(text) : redactText(text);
+}
+
+function redactText(text: string, depth = 0): string {
+  return redactJson(text, depth).replace(WORD, redactWord);
+}
+
+/** An error's message often quotes the URL or the form that it is about. */
+function redactWord(word: string): string {
+  if (word.startsWith("/") || word.includes("://")) return redactUrl(word);
+  const name = FIELD.exec(word)?.[1];
+  return name && (word.includes("&") || isSecretName(name)) ? redactFields(word) : word;
 }
 
 function redactPart(part: string): string {
   const [head] = part.split("\r\n\r\n", 1);
   const name = PART_NAME.exec(head)?.[1];
-  if (name === undefined || head === part || !isSecretName(name, "query")) return redactJson(part);
+  if (name === undefined || head === part || !isSecretName(name, "query")) return redactText(part);
   return `${head}\r\n\r\n${REDACTED}\r\n`;
 }
 
@@ -50,7 +65,9 @@ function redactJson(text: string, depth = 0): string {
     const string = unquoted(text.slice(start, end));
     const colon = lengthAt(AFTER_NAME, text, end);
     if (colon === 0) {
-      const clean = redactString(string, depth);
+      BARE_NAME.lastIndex = start;
+      const name = BARE_NAME.exec(text)?.[1];
+      const clean = string && name && isSecretName(name, "member") ? REDACTED : redactString(string, depth);
       if (clean !== string) replace(start, end, clean);
     } else if (isSecretName(string, "member")) {
       const value = end + colon;
@@ -61,10 +78,10 @@ function redactJson(text: string, depth = 0): string {
   return redacted + text.slice(copied);
 }
 
-/** A string may be a signed URL, or JSON itself. */
+/** A string may be a signed URL, a GraphQL query, or JSON itself. */
 function redactString(string: string, depth: number): string {
-  if (/^\s*[[{]/.test(string)) return depth < MAX_NESTING ? redactJson(string, depth + 1) : string;
-  return /^(\/|[a-z][a-z\d+]*:\/\/)\S*$/i.test(string) ? redactUrl(string) : string;
+  if (URL_START.test(string) && !/\s/.test(string)) return redactUrl(string);
+  return depth < MAX_NESTING && /["=@]/.test(string) ? redactText(string, depth + 1) : string;
 }
 
 /** Just past the closing quote, or else where the line ends. */

@@ -59,6 +59,18 @@ Deno.test("the command names a service's own port or its real host, and its lane
   );
 });
 
+Deno.test("a curl command sends the bytes and the codings that the client did", () => {
+  const sent = (requestHeaders, body) => {
+    const { command } = asCurl(entry({ requestHeaders, requestBytes: body.size }), body, { baseUrl: "http://h" });
+    return execFileSync("sh", ["-c", `curl() { echo "$@"; cat; }; ${command}`], { encoding: "latin1" });
+  };
+  assert.match(sent({ "content-type": "text/plain; charset=ISO-8859-1" }, { text: "café", size: 4 }), /\ncaf\xe9$/);
+  assert.match(sent({}, { text: "\ufeff{}", size: 5 }), /\n\xef\xbb\xbf\{\}$/);
+  const codings = { "accept-encoding": "identity", "content-encoding": "gzip" };
+  assert.match(sent(codings, { text: "a", size: 1, note: "it does not decompress" }), /identity.*gzip/);
+  assert.doesNotMatch(sent(codings, { text: "a", size: 1 }), /gzip/);
+});
+
 Deno.test("filters", () => {
   const rule = 'routes["GET /a"][0]';
   const all = [

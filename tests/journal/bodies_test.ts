@@ -46,6 +46,7 @@ test("binary, huge and malformed bodies are given for what they are", async (t) 
     "/mislabelled": respond(GZIP, "plain after all"),
     "/unknown": respond({ "content-encoding": "lz4" }, bytes),
     "/latin": respond({ "content-type": "text/plain; charset=latin1" }, Buffer.from("é", "latin1")),
+    "/bom": respond(TEXT, "\ufeff{}"),
     "/stream": trickle(TEXT, ["a", "b", "c"]),
   };
   const p = await t.proxy({}, { reply: (res, { url }) => replies[url](res) });
@@ -62,6 +63,7 @@ test("binary, huge and malformed bodies are given for what they are", async (t) 
     note: "it does not decompress",
   });
   assert.match(JSON.stringify(await got("/unknown")), /"text":"".*"truncated":true.*encoded as lz4/);
+  assert.equal((await got("/bom")).text, "\ufeff{}");
   assert.deepEqual([(await got("/latin")).text, (await got("/stream")).text], ["é", "abc"]);
 });
 

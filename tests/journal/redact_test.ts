@@ -40,6 +40,7 @@ Deno.test("a credential is found within another value, however that is encoded",
     assert.equal(redactUrl(url), url);
   }
   const headers = ["Refresh", "0; url=/in?jwt=hunter2", "Location", "https://me:hunter2@a.test/a;jsessionid=hunter2"];
+  headers.push("HX-Current-URL", "http://a.test/?token=hunter2", "X-Original-URI", "/a?key=hunter2");
   assert.doesNotMatch(redactHeaders(headers).join(), /hunter2/);
 });
 
@@ -53,6 +54,13 @@ Deno.test("a body loses its credentials and nothing else, even if it is cut off"
     ["text", "access_token=hunter2&scope=repo"],
     ["sse", 'id: /*\ndata: {"secret":"hunter2"}\n\ndata: "open\n\ndata: {"jwt":"hunter2"}\n\n'],
     ["text", '<a><w:Password Type="x">hunter2</w:Password><Token/> <b>1</b></a>'],
+    ["json", '{"query":"mutation { login(user: \\"me\\", password: \\"hunter2\\") { token } }"}'],
+    ["text", 'mutation { login(password: "hunter2", token: $token) { id } }'],
+    ["json", '{"error":"GET https://a.test/?key=hunter2 failed: code=7","sent":"a=1&client_secret=hunter2"}'],
+    ["json", '{"error":"bad token: ","cursor":"dG9rZW4=","n":1}'],
+    ["text", "Cannot GET /a?api_key=hunter2\nuser=me\npassword=hunter2\n"],
+    ["text", '<in user="me" password="hunter2"><To>https://a.test/?a=1&amp;sig=hunter2</To></in>'],
+    ["multipart", `${part("next", "https://a.test/?token=hunter2")}--b--\r\n`],
     ["multipart", `${part("user", "me")}${part("password", "hunter2")}--b--\r\n`],
   ];
   for (const [kind, text] of cases) {

@@ -23,15 +23,17 @@ test("what could not be sent as it was is refused, and says why", async (t) => {
   await p.send("/long", { body: pattern(11) });
   await p.send("/x", { headers: { "x-chaos-lane": "none" } });
   await openSocket(t, p.url);
-  for (const [id, why] of [[1, /not kept whole/], [2, /lane that does not exist/], [3, /upgrade/], [4, /no entry 4/]]) {
-    assert.match((await post(p, `journal/${id}/resend`)).json.error, why);
+  await p.send("/x", { method: "POST", body: "a", headers: { "transfer-encoding": "chunked", trailer: "x-sum" } });
+  const reasons = [/not kept whole/, /lane that does not exist/, /upgrade/, /trailers/, /no entry 5/];
+  for (const [i, why] of reasons.entries()) {
+    assert.match((await post(p, `journal/${i + 1}/resend`)).json.error, why);
   }
   const bad = [{}, { path: "x" }, { path: "/_chaos/via/a/x" }, { path: "/", method: "G T" }, {
     path: "/",
     service: "s",
   }];
   for (const json of bad) assert.equal((await post(p, "send", json)).status, 400);
-  assert.equal(p.up.seen.length, 1);
+  assert.equal(p.up.seen.length, 2);
 });
 
 test("a request by hand reaches the target or a service, and one that hangs ends with the proxy", async (t) => {
