@@ -92,6 +92,7 @@ export class Http2Pool {
       socket.once(secure ? "secureConnect" : "connect", resolve).on("error", reject);
       socket.on("close", () => reject(new Error("it closed the connection")));
     });
+    if (socket.errored) throw socket.errored;
     if (secure && (socket as TLSSocket).alpnProtocol !== "h2") {
       this.#declinedUntil = performance.now() + DECLINED_MS;
       socket.destroy();

@@ -17,10 +17,11 @@ process.exit();
 `;
 
 test("a sweep does not blame a client for the write that a gRPC reset took with it", async (t) => {
-  let paying;
+  const waiting = {};
   const up = await http2Upstream(t, (stream, { headers }) => {
-    if (headers[":path"].endsWith("Pay")) return paying = stream;
-    for (const one of [stream, paying]) if (one && !one.closed && !one.headersSent) answerCall(one);
+    waiting[headers[":path"]] = stream;
+    const open = Object.values(waiting).filter(({ closed, headersSent }) => !closed && !headersSent);
+    if (open.length === 2) open.forEach((one) => answerCall(one));
   });
   const flags = ["--faults", "reset", "--only", "POST /shop.Cart/GetCart"];
   const { code, outcomes, output } = await sweep(t, CLIENT, flags, { config: { target: up.url } });
