@@ -9,6 +9,8 @@ export function sendFields<Sent>(raw: readonly string[], send: (fields: Fields) 
   const fields: Fields = Object.create(null);
   for (let i = 0; i < raw.length; i += 2) {
     const name = raw[i].toLowerCase();
+    // It belongs to an HTTP/1.1 connection, even if `Connection` does not name it, and the runtimes throw for it.
+    if (name === "http2-settings") continue;
     const before = fields[name];
     if (Array.isArray(before)) before.push(raw[i + 1]);
     else fields[name] = before === undefined ? raw[i + 1] : [before, raw[i + 1]];

@@ -133,6 +133,8 @@ export class Http2Link implements Link {
 
   #respond(reply: Reply): void {
     const { status, headers } = reply;
+    // These go with no body, and a client resets a stream that is shorter than it declared.
+    if ((status === 204 || status === 205) && headers.get("content-length") !== "0") headers.delete("content-length");
     const body = this.method !== "HEAD" && statusAllowsBody(status) ? reply.body : null;
     const isStreamed = body !== null && !(body instanceof Uint8Array);
     const trailers = isStreamed || body === null ? NONE : reply.trailers?.() ?? NONE;

@@ -40,6 +40,7 @@ export async function forward(exchange: Exchange): Promise<Reply> {
       new ProxyError("upstream-timeout", `${target.text} did not answer within ${timeoutMs} ms`);
     const reply = await (timeoutMs ? within(timeoutMs, answered, late) : answered);
     exchange.upstreamMs = performance.now() - start;
+    if (request.http2 && exchange.link.protocol === "HTTP/1.1") makeRoomForTrailers(reply);
     if (upstream?.rewriteUrls) rewriteReplyUrls(reply.headers, frontOf(exchange), target);
     return reply;
   } catch (error) {
@@ -51,6 +52,11 @@ export async function forward(exchange: Exchange): Promise<Reply> {
     if (error instanceof StreamReset && exchange.link.protocol === HTTP2) reply.reset = error.code;
     return reply;
   }
+}
+
+/** HTTP/2 can have both a length and trailers. In HTTP/1.1, only a body in chunks has trailers. */
+function makeRoomForTrailers({ headers, body, trailers }: Reply): void {
+  if (body !== null && (headers.has("trailer") || trailers?.().length)) headers.delete("content-length");
 }
 
 /** Follows the one redirect that a client could not. Of a request with a body, only a 307 or 308 asks for a repeat. */

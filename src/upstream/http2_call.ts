@@ -100,8 +100,7 @@ export class Http2Call {
         this.#hasEnded = !error;
         return this.#replyOnce();
       }
-      const isRefused = stream.rstCode === REFUSED_STREAM || stream.id! > upstream.lastStreamId;
-      this.#unanswered(error!, isRefused, wasReused);
+      this.#unanswered(error!, wasRefused(stream, upstream), wasReused);
     });
     if (upload instanceof Replay) this.#send(upload, stream);
     else if (waitForTrailers) endBody(stream, upload!, this.#caller.trailers());
@@ -153,6 +152,12 @@ export class Http2Call {
 }
 
 const CANCELLED = new Error("the call was cancelled");
+
+function wasRefused({ id, rstCode }: ClientHttp2Stream, { goaway }: Http2Upstream): boolean {
+  if (goaway && id! > goaway.lastStreamId) return true;
+  // The runtimes give a GOAWAY's code to every open stream, those that the upstream has handled too.
+  return rstCode === REFUSED_STREAM && goaway?.code !== REFUSED_STREAM;
+}
 
 function requestFields({ method, url, target, headers, wantsTrailers }: UpstreamRequest): string[] {
   const fields = [":method", method, ":scheme", target.secure ? "https" : "http", ":path", url];

@@ -29,8 +29,8 @@ export interface Http2Upstream {
   opened: number;
   /** When it last became idle; 0 if it never has, and so cannot have gone stale. */
   idleSince: number;
-  /** The last stream that the upstream will handle, once it has said so. */
-  lastStreamId: number;
+  /** Once the upstream has said that it is leaving: why, and the last stream that it will handle. */
+  goaway?: { code: number; lastStreamId: number };
 }
 
 /** The HTTP/2 connections to one destination: one, and more when its streams are all in use. */
@@ -99,9 +99,9 @@ export class Http2Pool {
       throw new NoHttp2();
     }
     const session = mendOnDeno(http2().connect(origin, { ...SESSION_OPTIONS, createConnection: () => socket }), socket);
-    const upstream = { session, socket, limit: 0, open: 0, opened: 0, idleSince: 0, lastStreamId: Infinity };
+    const upstream: Http2Upstream = { session, socket, limit: 0, open: 0, opened: 0, idleSince: 0 };
     // A session that fails also closes, and so do its streams.
-    session.on("error", () => {}).on("goaway", (_code, lastStreamId) => upstream.lastStreamId = lastStreamId);
+    session.on("error", () => {}).on("goaway", (code, lastStreamId) => upstream.goaway = { code, lastStreamId });
     await new Promise<void>((resolve, reject) => {
       const closed = (): void => {
         this.#ready.delete(upstream);

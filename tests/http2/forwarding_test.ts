@@ -161,6 +161,41 @@ test("a write that the upstream did not take is sent again, and one that it may 
   assert.deepEqual(bodies, [["one"], ["one", "one", "two"], ["three", "four"], ["four"]]);
 });
 
+test("a write is not sent again when a GOAWAY that counts it as handled has the code of a refusal", async (t) => {
+  const up = await frameUpstream(t, (wire, { id, isLast }) => isLast && wire.write(goaway(id, 7)));
+  const p = await t.proxy(HTTP2, { up });
+  const { status } = await ask(session(t, p.url), "/", POST, "pay");
+  assert.deepEqual([status, up.wires.length, (await p.lastEntry()).reachedUpstream], [502, 1, true]);
+});
+
+test("trailers that follow a declared length reach an HTTP/1.1 client", async (t) => {
+  const up = await http2Upstream(t, (stream) => {
+    stream.respond({ "content-length": 2, trailer: "sum" }, { waitForTrailers: true });
+    stream.on("wantTrailers", () => stream.sendTrailers({ sum: "7" })).end("hi");
+  });
+  const p = await t.proxy(HTTP2, { up });
+  const { text, trailers } = await p.send("/");
+  assert.deepEqual([text, trailers.sum], ["hi", "7"]);
+  assert.equal((await ask(session(t, p.url), "/")).headers["content-length"], "2");
+});
+
+test("what HTTP/1.1 tolerates and HTTP/2 forbids does not cost a client its answer", async (t) => {
+  const answers = {
+    200: "HTTP2-Settings: a\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nHTTP2-Settings: a\r\n\r\n",
+    204: "Content-Length: 2\r\n\r\n",
+    205: "Content-Length: 2\r\n\r\nhi",
+  };
+  const up = await startRawUpstream(t, (socket, text) => {
+    const [status] = /\d+/.exec(text);
+    socket.write(`HTTP/1.1 ${status} OK\r\n${answers[status]}`);
+  });
+  const client = session(t, (await t.proxy({}, { up })).url);
+  for (const wanted of [200, 204, 205]) {
+    const { status, reset } = await ask(client, `/${wanted}`);
+    assert.deepEqual([status, reset], [wanted, 0]);
+  }
+});
+
 test("an upload is sent whole when its stream is refused half-way, and a refusal without end is passed on", async (t) => {
   let refusals = 1;
   const up = await http2Upstream(t, (stream, request) => {
