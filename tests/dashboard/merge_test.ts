@@ -128,7 +128,7 @@ Deno.test("a change is put into words", () => {
     "“flaky users” off; “Hang” added",
   );
   assert.equal(
-    words(SHIPPED.replace("n: 3", "n: 4").replace(": demo", ": x")),
+    words(SHIPPED.replace("every: 3", "every: 4").replace(": demo", ": x")),
     "Target changed; “flaky users” changed",
   );
   assert.equal(words(edits.withRouteMoved(SHIPPED, users.route, 1)), "Order changed");
