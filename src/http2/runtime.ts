@@ -8,6 +8,7 @@ export const PROTOCOL_ERROR = 1;
 export const INTERNAL_ERROR = 2;
 export const REFUSED_STREAM = 7;
 export const CANCEL = 8;
+export const ENHANCE_YOUR_CALM = 11;
 
 /** The most that are open at once on one connection, at either end. */
 export const MAX_STREAMS = 1000;
@@ -33,6 +34,11 @@ export const SESSION_OPTIONS = {
   maxHeaderListPairs: MAX_HEAD_BYTES / FIELD_OVERHEAD_BYTES,
   maxSendHeaderBlockLength: 2 * MAX_HEAD_BYTES,
 } satisfies Http2.SessionOptions;
+
+/** Some runtimes hold a client to the limit only once it has acknowledged the settings. */
+export function isHeadTooLarge(raw: readonly string[]): boolean {
+  return raw.reduce((bytes, text) => bytes + text.length + FIELD_OVERHEAD_BYTES / 2, 0) > MAX_HEAD_BYTES;
+}
 
 export function isOpen(stream: Http2.Http2Stream): boolean {
   return !stream.closed && !stream.destroyed && !stream.aborted && !stream.rstCode;

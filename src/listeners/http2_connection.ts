@@ -8,7 +8,9 @@ import { reset } from "../http2/outgoing_body.ts";
 import {
   adopt,
   CONNECTION_WINDOW_BYTES,
+  ENHANCE_YOUR_CALM,
   http2,
+  isHeadTooLarge,
   isOpen,
   NO_ERROR,
   REFUSED_STREAM,
@@ -100,6 +102,7 @@ export class Http2Connection implements Served, StreamCarrier {
     adopt(stream);
     if (!this.#isOpen) return reset(stream, REFUSED_STREAM);
     if (!isOpen(stream)) return this.#countReset();
+    if (isHeadTooLarge(raw!)) return reset(stream, ENHANCE_YOUR_CALM);
     const link = keepShape(new Http2Link(stream, head, raw!, this));
     this.#links.add(link);
     const closed = (): void => {

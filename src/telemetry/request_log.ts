@@ -16,6 +16,7 @@ export function requestLog(event: NonNullable<Log["event"]>): Observer {
       event("request", {
         ...fields,
         ...record.service && { service: record.service, host: record.host },
+        grpc_status: record.grpcStatus ?? undefined,
         lane: lane ?? undefined,
         faults: fired || undefined,
       });

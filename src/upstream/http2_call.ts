@@ -17,6 +17,7 @@ import type { Caller, UpstreamRequest } from "./transport.ts";
 const MAX_TRIES = 4;
 
 const END_STREAM = 1;
+const CANCELLED = new Error("the call was cancelled");
 
 /** One request and its response, on a stream: on another, if the upstream says that it did not handle the first. */
 export class Http2Call {
@@ -150,8 +151,6 @@ export class Http2Call {
     this.#reject(why);
   }
 }
-
-const CANCELLED = new Error("the call was cancelled");
 
 function wasRefused({ id, rstCode }: ClientHttp2Stream, { goaway }: Http2Upstream): boolean {
   if (goaway && id! > goaway.lastStreamId) return true;

@@ -58,8 +58,9 @@ export class Http2Pool {
   /** A place for one stream, if there is room. */
   take(): Http2Upstream | undefined {
     for (const upstream of this.#ready) {
-      const { session, limit, open, opened } = upstream;
-      if (open >= limit || opened >= STREAMS_IN_ALL || session.closed || session.destroyed) continue;
+      const { session, socket, limit, open, opened } = upstream;
+      const isOver = opened >= STREAMS_IN_ALL || session.closed || session.destroyed || socket.destroyed;
+      if (open >= limit || isOver) continue;
       upstream.open++;
       upstream.opened++;
       return upstream;
@@ -115,7 +116,7 @@ export class Http2Pool {
         resolve();
       });
     });
-    if (session.destroyed || session.closed) throw new Error("it closed the connection");
+    if (session.destroyed || session.closed || socket.destroyed) throw new Error("it closed the connection");
     session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     this.#ready.add(upstream);
     if (!this.#isClosed) this.#sweeper ??= setTimeout(() => this.#sweep(), IDLE_MS);

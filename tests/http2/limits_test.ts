@@ -52,6 +52,8 @@ test("the limits on streams and heads are announced, and a large head within the
   const fields = (count) => Object.fromEntries(range(count).map((i) => [`x-${i}`, "a".repeat(160)]));
   assert.equal((await ask(client, "/", fields(600))).headers["x-599"].length, 160);
   assert.deepEqual([(await ask(client, "/", fields(700))).status, up.seen.length], [undefined, 1]);
+  const hasty = await ask(session(t, p.url), "/", fields(700));
+  assert.deepEqual([hasty.reset, up.seen.length], [11, 1]);
 });
 
 test("a broken preface or frame ends that connection only", async (t) => {

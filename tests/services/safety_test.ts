@@ -87,6 +87,9 @@ test("a request for the proxy itself is served once, and no service may lead bac
   await p.reload({ services: { a: { host: HOST, target: `http://[::ffff:127.0.0.1]:${p.port}` } } });
   const looped = await p.send("/_chaos/config", { headers: { host: HOST } });
   assert.deepEqual([looped.status, looped.headers["x-chaos-error"]], [508, "loop"], looped.text);
+  const target = `http://[::ffff:127.0.0.1]:${p.port}`;
+  await p.reload({ services: { a: { host: HOST, target, upstream: { http2: true } } } });
+  assert.equal((await p.send("/", { headers: { host: HOST } })).status, 508);
 });
 
 test("proxy variables that the proxy inherits send nothing back to it", async (t) => {
