@@ -46,7 +46,7 @@ export function Body({ side, body, headers, passed }: Props): VNode | null {
       <div class="body-head">
         <h3>{title}</h3>
         <span class="muted small">
-          {[bytes(size), base64 && "binary", coding && `sent as ${coding}`].filter(Boolean).join(" · ")}
+          {[size > 0 && bytes(size), base64 && "binary", coding && `sent as ${coding}`].filter(Boolean).join(" · ")}
         </span>
         {text && <Button icon="copy" look="quiet" label={`Copy ${what}`} onClick={() => copy(text, what)} />}
         {base64 && <Button icon="download" look="quiet" label={`Download ${what}`} onClick={save} />}

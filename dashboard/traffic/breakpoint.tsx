@@ -17,7 +17,8 @@ export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode
   if (health.value?.store !== "memory") return null;
   const { operation, service } = entry;
   const route = routeFor(entry);
-  const name = ["pause", service, route, operation].filter(Boolean).join(" ").slice(0, MAX_NAME).trim();
+  const words = ["pause", service, route, !route.endsWith(`/${operation}`) && operation];
+  const name = words.filter(Boolean).join(" ").slice(0, MAX_NAME).trim();
   const routes = running.value?.config.routes as Record<string, { name?: string }[]> | undefined;
   const isSet = Object.values(routes ?? {}).flat().some((rule) => rule.name === name);
 

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { formatTime } from "../base/words.ts";
 import { CONTENT_LIMIT } from "../calls/body_watcher.ts";
 import { buffer, knownLength } from "../http/body.ts";
+import { isGrpc } from "../http/grpc.ts";
 import type { Reply } from "../http/message.ts";
 import { time } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
@@ -21,8 +22,10 @@ export const pause = fault({
   create({ phase, timeoutMs }) {
     const hold = async (ctx: FaultContext, next: () => Promise<Reply>, reply?: Reply): Promise<Reply> => {
       // The person wants to see the body. One of no stated length may never end, and one that awaits a 100 never start.
+      // A gRPC call states none, but `buffer` soon gives up on a stream.
       const message = reply ?? ctx.request;
-      if (knownLength(message) && !message.headers.has("expect")) await buffer(message, CONTENT_LIMIT);
+      const canWait = knownLength(message) || isGrpc(message.headers);
+      if (canWait && !message.headers.has("expect")) await buffer(message, CONTENT_LIMIT);
       ctx.fire("waited for a person");
       const resume = await ctx.pause(timeoutMs, reply);
       ctx.fire(resume ? "waited until it was released" : `waited ${formatTime(timeoutMs)}, and nobody released it`);

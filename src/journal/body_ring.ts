@@ -1,4 +1,4 @@
-export const RING_BYTES = 16 * 1024 * 1024;
+const RING_BYTES = 16 * 1024 * 1024;
 
 /**
  * Where bodies are kept: one buffer that is written round and round. So the newest take the place of the oldest, no

@@ -238,9 +238,22 @@ export const inspectFlows = {
         assert.match((await rows(page).allTextContents()).join("\n"), RegExp(`^.*${found}.*$`))
       );
     }
+
+    await field(page, "Filter").fill("");
+    await row(page, "Cart").click();
+    await button(page, "Pause requests like this").click();
+    await atVersion(page, 2);
+    const call = once(session.request(head).end(Buffer.from("\0\0\0\0\x02hi")).resume(), "close");
+    await inProgress(page).getByRole("button", { name: /Paused.*Cart/ }).click();
+    await see(details(page), "The upstream has not seen the request");
+    await see(field(page, "Request body"), "02 68 69");
+    assert.ok(await inProgress(page).locator(".url").evaluate((url) => url.scrollWidth <= url.clientWidth));
+    await button(inProgress(page), "Go on").click();
+    await call;
+    await see(details(page), "waited until it was released");
     if (!isInstalled("curl")) return;
     assert.match(await shell(stack, command), /"url":"\/charges"/);
-    assert.equal((await proxy.api("journal?lane=a")).entries.length, 3);
+    assert.equal((await proxy.api("journal?lane=a")).entries.length, 4);
   },
 
   async "a filter explains itself and outlives a reload; Clear reaches every page and drops ids"({ serve, open }) {

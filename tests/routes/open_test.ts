@@ -4,6 +4,7 @@ import { connect as client } from "../../src/client.ts";
 import { eventCounter } from "../../src/http/counters.ts";
 import { HeaderList } from "../../src/http/header_list.ts";
 import { connect, openSocket, pattern, until } from "../support/clients.ts";
+import { GRPC, http2Upstream, messages, open, session } from "../support/http2.ts";
 import { EDGE_MAIN, RUNTIME } from "../support/processes.ts";
 import { trickle } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
@@ -188,3 +189,21 @@ if (RUNTIME !== "node") {
     }, 0]);
   });
 }
+
+test("a gRPC call is the same after a pause, and a stream that stays open is paused too", async (t) => {
+  const up = await http2Upstream(t);
+  const p = await t.proxy({ target: up.url, global: ["pause", { pause: { phase: "response" } }] });
+  const client = session(t, p.url);
+  const goOn = async (status) => {
+    const [{ id }] = await opened(p, ([entry]) => entry?.state === "paused" && entry.status === status);
+    await p.send(`/_chaos/open/${id}/release`, { method: "POST", json: {} });
+  };
+  const { stream, closed } = open(client, "/shop.Cart/Add", GRPC);
+  stream.write(messages("one"));
+  await goOn(null);
+  stream.end(messages("two"));
+  await goOn(200);
+  const { trailers, body } = await closed;
+  assert.deepEqual([trailers["grpc-status"], body], ["0", messages("a", "b", "c")]);
+  assert.deepEqual(up.seen[0].body, messages("one", "two"));
+});
