@@ -177,7 +177,7 @@ export class Context implements FaultContext {
     }
   }
 
-  /** Queue what a script or a custom fault threw into a 500 that names the rule. */
+  /** Turns what a script or a custom fault threw into a 500 that names the rule. */
   blame(error: unknown): Reply {
     if (error instanceof Cut || error instanceof ClientLeft) throw error;
     const { rule, fault } = this.result;

@@ -377,8 +377,6 @@ function outcomeOf(ending: Ending, sent: Reply | undefined): Entry["outcome"] {
 function settle(result: FaultResult, ending: Ending): void {
   if (result.state !== "waiting" && result.state !== "armed") return;
   if (result.state === "waiting") result.reason = "the request ended before its turn";
-  else {result.reason = ending === "complete" || result.reason
-      ? result.reason ?? result.detail
-      : "the connection ended first";}
+  else result.reason ??= ending === "complete" ? result.detail : "the connection ended first";
   result.state = "skipped";
 }

@@ -80,7 +80,7 @@ export async function resend(exchange: Exchange): Promise<void> {
     onEnd: (release) => releases.push(release),
     inform() {},
     discardBody() {},
-    trailers: () => [],
+    trailers: () => exchange.trailers(),
   };
   const deliver = async (): Promise<void> => {
     const { body } = await transportOf(exchange).send(upstreamRequestOf(exchange), caller);

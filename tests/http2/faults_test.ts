@@ -139,6 +139,15 @@ test("faults that need a body's length act on a unary reply, and do not wait for
   await until(() => Buffer.concat(watch.chunks).equals(messages("a")));
 });
 
+test("duplicate's copy has the request's trailers", async (t) => {
+  const up = await http2Upstream(t);
+  const p = await t.proxy({ upstream: { http2: true }, global: [{ duplicate: {} }] }, { up });
+  const { stream } = open(session(t, p.url), "/", { ":method": "POST" }, { waitForTrailers: true });
+  stream.on("wantTrailers", () => stream.sendTrailers({ sum: "7" })).end("pay");
+  await until(() => up.seen[1]?.body);
+  assert.deepEqual(up.seen.map(({ rawTrailers }) => rawTrailers.join()), ["sum,7", "sum,7"]);
+});
+
 test("headerFaults obeys x-envoy-fault-abort-grpc-request, on gRPC calls alone", async (t) => {
   const p = await t.proxy({ upstream: { http2: true }, global: [{ headerFaults: {} }] }, {
     up: await http2Upstream(t),
