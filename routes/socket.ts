@@ -6,7 +6,7 @@ import * as z from "zod";
 import { Channel } from "../src/http/channel.ts";
 import { HeaderList } from "../src/http/header_list.ts";
 import { Refused } from "../src/http/refused.ts";
-import { CloseSocket, type Peer, type SocketEvent, tunnelTo, weigh } from "../src/http/tunnel.ts";
+import { CloseSocket, type Peer, type SocketEvent, tunnelTo, weighEvent } from "../src/http/tunnel.ts";
 import { WebLink } from "../src/listeners/web_link.ts";
 import { authorizationOf, refuseOtherOrigin } from "./access.ts";
 import { type Ctx, type Route, route } from "./route.ts";
@@ -129,7 +129,7 @@ class CallPeer implements Peer {
 
   /** Waits while the client is behind, so that a stream is read no faster than it is taken. */
   async #push(event: SocketEvent): Promise<void> {
-    this.events.push(event, weigh(event));
+    this.events.push(event, weighEvent(event));
     if (this.#isFull) await new Promise<void>((wake) => this.#waiting.push(wake));
   }
 

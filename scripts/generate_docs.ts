@@ -2,7 +2,7 @@
 import { stringify } from "yaml";
 import { ROUTES } from "../routes/list.ts";
 import { operations } from "../routes/openapi.ts";
-import { flagRows } from "../src/cli/flags.ts";
+import { flagRows } from "../src/cli/flag_list.ts";
 import { type JsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
 import { PRESETS } from "../src/config/presets.ts";
 import { schemas } from "../src/config/schema.ts";

@@ -12,7 +12,7 @@ import { handle } from "./proxy/handle.ts";
 import { VIA_PREFIX } from "./proxy/lane_choice.ts";
 import { Refused } from "./http/refused.ts";
 
-/** What a port serves. Only `--control-port` parts the two. A service's own port carries nothing but its traffic. */
+/** What a port serves. Only `--control-port` separates control from traffic. A service's own port carries nothing but its traffic. */
 export type Role = "both" | "traffic" | "control" | { service: string };
 
 /** The one route of all proxied requests, whose real paths the router never sees. */

@@ -31,7 +31,7 @@ function release(): void {
   open--;
 }
 
-/** Only Linux tells. */
+/** Only Linux reports the limit. */
 function readLimit(): number {
   try {
     return Number(/^Max open files +(\d+)/m.exec(readFileSync("/proc/self/limits", "utf8"))![1]);

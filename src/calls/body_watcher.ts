@@ -18,7 +18,7 @@ export class BodyWatcher {
   size = 0;
   /** SHA-256, known once the body has ended. */
   hash: string | null = null;
-  /** Likewise, of a multipart body. */
+  /** A multipart body's fields and the hash of the rest, known once it has ended. */
   multipart?: { fields: readonly Part[]; rest: string };
   readonly #headers: HeaderList;
   readonly #hasher = createHash("sha256");

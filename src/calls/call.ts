@@ -2,7 +2,7 @@ import { keepShape } from "../base/keep_shape.ts";
 import { hash } from "../base/hash.ts";
 import type { BodyWatcher } from "./body_watcher.ts";
 import { NO_CONTENT } from "./content.ts";
-import { Identity, type IdentityRules } from "./identity.ts";
+import { CallIdentity, type IdentityRules } from "./identity.ts";
 import { isRead, nameOf, operationsOf } from "./operation.ts";
 import type { RequestHead } from "./protocols/protocol.ts";
 
@@ -57,7 +57,7 @@ export function describeCall(request: RequestHead, body: BodyWatcher | null, sen
   const operation = nameOf(operations);
   // The operation may be in a header, such as SQS's, with nothing else to tell two calls apart.
   const identity = keepShape(
-    new Identity(hash(sender.host + (sender.service ?? "") + (operation ?? ""), sender.client), rules),
+    new CallIdentity(hash(sender.host + (sender.service ?? "") + (operation ?? ""), sender.client), rules),
   );
   identity.addHead(request, !reads);
   // JSON or a form that could not be looked at may be a read, or hold a key.

@@ -36,7 +36,7 @@ export interface IdentityRules {
 }
 
 /** Adds up the parts of one request, leaving aside what a client renews on each attempt. */
-export class Identity {
+export class CallIdentity {
   /** Equal for all the attempts of one call. */
   id: number;
   /** The hashes of the idempotency keys that were left aside. */
@@ -65,13 +65,14 @@ export class Identity {
   }
 
   /** `content` is absent for a body that is only bytes. */
-  addBody({ hash, multipart }: BodyWatcher, content: Content | undefined, operations: readonly Operation[]): void {
+  addBody(body: BodyWatcher, content: Content | undefined, operations: readonly Operation[]): void {
+    const { multipart } = body;
     if (multipart) {
       const steady = multipart.fields.filter(({ name, value }) => !this.#takesAside(name, () => [value]));
       return this.#add(sha256(steady.map(({ text }) => text).join() + multipart.rest));
     }
     if (content?.format === "json") return this.#add(sha256(this.#steadyJson(content, operations)));
-    this.#add(content?.format === "form" ? sha256(this.#steadyFields(content.text)) : hash!);
+    this.#add(content?.format === "form" ? sha256(this.#steadyFields(content.text)) : body.hash!);
   }
 
   #add(text: string): void {

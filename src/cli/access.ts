@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Access } from "../http/access.ts";
 import { isLoopback } from "../http/loopback.ts";
 import { DEFAULT_HOST } from "../server.ts";
-import { hostOf } from "./config_file.ts";
+import { hostOf } from "./address.ts";
 import type { Flags } from "./flags.ts";
 
 /** Who may control the proxy, and what the operator must be told about that. */

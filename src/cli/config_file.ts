@@ -6,7 +6,8 @@ import { PRESETS } from "../config/presets.ts";
 import { type Draft, readConfig, readConfigFile } from "../config/read.ts";
 import type { Validation } from "../config/validate.ts";
 import { formatPath } from "../schema/issue.ts";
-import { DEFAULT_HOST, DEFAULT_PORT } from "../server.ts";
+import { DEFAULT_HOST } from "../server.ts";
+import { hostOf, portOf } from "./address.ts";
 import { type Flags, UsageError } from "./flags.ts";
 
 const DEFAULT_FILE = "chaos.yaml";
@@ -14,14 +15,6 @@ const DEFAULT_FILE = "chaos.yaml";
 /** The file that the flags name or imply, if there is one. */
 export function configPath({ config }: Flags): string | undefined {
   return config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
-}
-
-export function hostOf({ host, onDeploy }: Flags): string | undefined {
-  return host ?? (onDeploy ? "0.0.0.0" : undefined);
-}
-
-export function portOf({ port, fallbackPort }: Flags, configured: number | undefined): number {
-  return port ?? configured ?? fallbackPort ?? DEFAULT_PORT;
 }
 
 export function overridesOf({ target, seed, presets, intercept }: Flags): Overrides {

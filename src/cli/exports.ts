@@ -8,7 +8,7 @@ import type { Server } from "../server.ts";
 import { CertificateError } from "../tls/ca_folder.ts";
 import { shellLine } from "./shell.ts";
 
-/** Apart, since `--ca-dir` may name a folder that has a ca.pem of the user's. */
+/** A folder of their own, since `--ca-dir` may name a folder that has a ca.pem of the user's. */
 const CLIENT_FILES = "chaos-edge-clients";
 
 /** The shell lines that set an app up to be intercepted; none if nothing is. */
@@ -29,7 +29,9 @@ export function reprintExports(instance: Instance, server: Server, caDir: string
   const hostsNow = (): string => interceptedHosts(instance.lanes.default.config).join();
   let printed = hostsNow();
   instance.lanes.onSwap.push(() => {
-    if (printed === hostsNow() || (printed = hostsNow()) === "") return;
+    const before = printed;
+    printed = hostsNow();
+    if (printed === before || printed === "") return;
     exportLines(instance, server, caDir)
       .then((lines) => console.log(printable(lines.join("\n"))), (error) => instance.log.warn(reason(error)));
   });

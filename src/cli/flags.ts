@@ -1,72 +1,15 @@
 import { parseArgs } from "node:util";
+import { commaList } from "../base/comma_list.ts";
 import { PRESETS } from "../config/presets.ts";
 import { isHostPattern } from "../schema/host_pattern.ts";
 import { nearest, show } from "../schema/issue.ts";
 import { readBoolean, READERS } from "../schema/spellings.ts";
 import { MAX_TIME_MS } from "../schema/values.ts";
 import { FAULT_NAMES, type FaultName, SWEEP_FAULTS } from "../sweep/faults.ts";
+import { commandOf, type FlagName, FLAGS } from "./flag_list.ts";
 
 /** The command line or the environment is wrong. The message has the remedy. */
 export class UsageError extends Error {}
-
-type Flag = readonly [value: string, help: string, command?: "run" | "sweep"];
-
-/** Each flag's value, if it takes one, its line in the help, and the one command that it is for, if it is not for all. */
-const FLAGS = {
-  config: ["FILE", "YAML or JSON. Default: ./chaos.yaml, or else the built-in demo"],
-  target: ["URL", "The upstream. It overrides the file's, and is enough by itself"],
-  intercept: ["HOST", "Adds a service that intercepts this host, so that the app keeps its URL; repeatable"],
-  port: ["N", "0 picks a free one. Default: the file's port, then PORT, then 5000"],
-  host: ["H", "The address to listen on. Default: loopback only"],
-  preset: ["NAME", "Appends a preset's rules; repeatable"],
-  seed: ["S", "Overrides the top-level seed, to replay a run"],
-  verbose: ["", "Prints one key=value line for each event"],
-  "no-watch": ["", "Does not reload the config file when it is saved"],
-  "allow-scripts": ["", "Accepts scripts in configs sent over HTTP"],
-  "no-auth": ["", "Makes no token beyond loopback; for a private network only"],
-  "control-port": ["N", "Moves the dashboard and the control routes to a port of their own"],
-  "ca-dir": ["DIR", "Keeps the CA. Default: the user's data folder; for run and sweep, a new CA in memory"],
-  "tls-cert": ["FILE", "A PEM certificate for https:// on the proxy's own ports, in place of one from its CA"],
-  "tls-key": ["FILE", "That certificate's key"],
-  listener: ["socket|edge", "Default: socket, and edge on Deno Deploy"],
-  store: ["PATH|URL", "A Deno KV file or KV Connect URL that instances share"],
-  workers: ["N", "Runs N supervised processes on one port (Linux)"],
-  strict: ["", "exits with 4 if the verdict has warnings, such as a rule that never fired", "run"],
-  junit: ["FILE", "writes the verdict as JUnit XML", "run"],
-  har: ["FILE", "writes the traffic as HAR", "run"],
-  faults: ["A,B", `tries only these of ${FAULT_NAMES.join(", ")}`, "sweep"],
-  only: ["ROUTE", "tries only the endpoints on this route, or the one with this id; repeatable", "sweep"],
-  depth: ["N", "stacks up to N faults to reach fallbacks. Default: 2", "sweep"],
-  random: ["N", "adds N seeded trials of several faults at once", "sweep"],
-  timeout: ["TIME", "when a run is hung. Default: 3 clean runs plus 15s, or more while it progresses", "sweep"],
-  jobs: ["N", "runs N trials side by side. Default: 1", "sweep"],
-  budget: ["TIME", "starts no trial after this long; writes go first", "sweep"],
-  accept: ["FILE", "the ids of trials whose problems are known, and do not count", "sweep"],
-  "update-accept": ["", "writes this sweep's problems to that file", "sweep"],
-  report: ["DIR", "where the report goes. Default: chaos-report", "sweep"],
-  help: ["", "Prints this help"],
-  version: ["", "Prints the version"],
-} as const satisfies Record<string, Flag>;
-
-type Name = keyof typeof FLAGS;
-
-function commandOf(name: Name): Flag[2] {
-  return (FLAGS[name] as Flag)[2];
-}
-
-/** For the help and the docs. */
-export function flagRows(): [usage: string, help: string][] {
-  return Object.entries<Flag>(FLAGS)
-    .map(([name, [value, help, command]]) => [`--${name} ${value}`.trim(), command ? `${command}: ${help}` : help]);
-}
-
-export const COMMANDS = {
-  "[flags]": "Serve",
-  "check [FILE]": "Validate a config and print it as JSON",
-  "run [flags] -- CMD": "Serve on a free port, run CMD with CHAOS_URL set, and print the verdict",
-  "sweep [flags] -- CMD": "Run CMD under each fault on each endpoint that it calls, and report what breaks",
-  presets: "List the built-in presets",
-};
 
 export type Environment = Record<string, string | undefined>;
 
@@ -146,22 +89,22 @@ export function parseCommandLine(args: string[], env: Environment): CommandLine 
   if (stray) throw new UsageError(`--${stray} is a flag of ${commandOf(stray)}, and would do nothing here`);
   // A variable may be meant for another command.
   const ownEnv = { ...env };
-  for (const name of Object.keys(FLAGS) as Name[]) {
+  for (const name of Object.keys(FLAGS) as FlagName[]) {
     if ((commandOf(name) ?? command) !== command) delete ownEnv[twinOf(name)];
   }
   return { command, child, flags: readFlags(given, ownEnv) };
 }
 
-function tokenize(args: string[]): { given: Map<Name, string[]>; words: string[]; child: string[] } {
+function tokenize(args: string[]): { given: Map<FlagName, string[]>; words: string[]; child: string[] } {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   const options = Object.fromEntries(
     Object.entries(FLAGS).map(([name, [value]]) => [name, { type: value ? "string" : "boolean" } as const]),
   );
   const { tokens, positionals } = parseArgs({ args: args.slice(0, end), options, strict: false, tokens: true });
-  const given = new Map<Name, string[]>();
+  const given = new Map<FlagName, string[]>();
   for (const token of tokens) {
     if (token.kind !== "option") continue;
-    const name = (token.name === "h" ? "help" : token.name) as Name;
+    const name = (token.name === "h" ? "help" : token.name) as FlagName;
     if (!Object.hasOwn(FLAGS, name)) {
       const guess = nearest(name, Object.keys(FLAGS));
       throw new UsageError(`unknown flag ${token.rawName}. ${guess ? `Did you mean --${guess}?` : "See --help"}`);
@@ -175,24 +118,24 @@ function tokenize(args: string[]): { given: Map<Name, string[]>; words: string[]
   return { given, words: positionals, child: args.slice(end + 1) };
 }
 
-function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
-  const text = (name: Name): string | undefined => given.get(name)?.at(-1) ?? (env[twinOf(name)] || undefined);
-  const refuse = (name: Name, expected: string, value = text(name)): never => {
+function readFlags(given: Map<FlagName, string[]>, env: Environment): Flags {
+  const text = (name: FlagName): string | undefined => given.get(name)?.at(-1) ?? (env[twinOf(name)] || undefined);
+  const refuse = (name: FlagName, expected: string, value = text(name)): never => {
     throw new UsageError(
       `${given.has(name) ? `--${name}` : twinOf(name)}: expected ${expected}; received ${show(value)}`,
     );
   };
-  const on = (name: Name): boolean => {
+  const on = (name: FlagName): boolean => {
     const value = text(name) ?? "0";
     const read = value === "0" ? false : value === "1" ? true : readBoolean(value);
     return typeof read === "boolean" ? read : refuse(name, "true or false");
   };
-  const whole = (name: Name, min: number, max: number): number | undefined => {
+  const whole = (name: FlagName, min: number, max: number): number | undefined => {
     const value = text(name);
     if (value === undefined) return undefined;
     return isWhole(value, min, max) ? Number(value) : refuse(name, `a whole number from ${min} to ${max}`);
   };
-  const time = (name: Name): number | undefined => {
+  const time = (name: FlagName): number | undefined => {
     const value = text(name);
     if (value === undefined) return undefined;
     // Few would mean 30 ms by 30.
@@ -201,16 +144,16 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
       ? ms
       : refuse(name, "a time with its unit, such as 30s or 5m");
   };
-  const all = (name: Name): string[] => given.get(name) ?? [text(name) ?? []].flat();
-  const among = (name: Name, known: readonly string[], aliases?: Map<string, string>): string[] => {
-    const chosen = [...new Set(commas(all(name).join(",")).map((item) => aliases?.get(item) ?? item))];
+  const all = (name: FlagName): string[] => given.get(name) ?? [text(name) ?? []].flat();
+  const among = (name: FlagName, known: readonly string[], aliases?: Map<string, string>): string[] => {
+    const chosen = [...new Set(commaList(all(name).join(",")).map((item) => aliases?.get(item) ?? item))];
     for (const item of chosen) if (!known.includes(item)) refuse(name, `one of ${known.join(", ")}`, item);
     return chosen;
   };
   const presets = among("preset", PRESETS.map(({ name }) => name));
   const byHeading = new Map<string, string>(FAULT_NAMES.map((name) => [SWEEP_FAULTS[name].heading, name]));
   const faults = among("faults", FAULT_NAMES, byHeading);
-  const intercept = [...new Set(commas(all("intercept").join(",")).map((host) => String(READERS.host(host))))];
+  const intercept = [...new Set(commaList(all("intercept").join(",")).map((host) => String(READERS.host(host))))];
   for (const host of intercept) {
     if (!isHostPattern(host)) {
       refuse("intercept", 'a host with no path, such as api.example.com or "*.example.com"', host);
@@ -226,7 +169,7 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
       `PORT: expected a whole number from 0 to 65535; received ${show(env.PORT)}. Fix it, or use --port`,
     );
   }
-  const allowedTargets = commas(env.CHAOS_ALLOWED_TARGETS);
+  const allowedTargets = commaList(env.CHAOS_ALLOWED_TARGETS);
   const bad = allowedTargets.find((entry) =>
     entry !== "*" && (entry.includes("*") || !URL.canParse(entry.includes("://") ? entry : `http://${entry}`))
   );
@@ -270,14 +213,10 @@ function readFlags(given: Map<Name, string[]>, env: Environment): Flags {
     },
     token: env.CHAOS_TOKEN?.trim() || undefined,
     allowedTargets,
-    onDeploy: /^(?!0$|false$)./i.test(env.DENO_DEPLOY ?? ""),
+    onDeploy: !/^(|0|false)$/i.test(env.DENO_DEPLOY ?? ""),
   };
 }
 
 function isWhole(text: string, min: number, max: number): boolean {
   return /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max;
-}
-
-function commas(text = ""): string[] {
-  return text.split(",").map((item) => item.trim()).filter(Boolean);
 }

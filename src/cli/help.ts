@@ -1,5 +1,5 @@
 import { PRESETS } from "../config/presets.ts";
-import { COMMANDS, flagRows } from "./flags.ts";
+import { COMMANDS, flagRows } from "./flag_list.ts";
 
 /** Rows with their columns lined up. */
 function columns(rows: string[][]): string {

@@ -39,7 +39,7 @@ function findingLines(lanes: readonly LaneReport[]): string[] {
     const rows = found.map((
       { lane, finding },
     ): Row => ["FINDING", `${kind}: ${counted(finding)}${lane && `, in lane ${lane}`}`]);
-    return [...some(rows), ...some([["fix", found[0].finding.fix]])];
+    return [...rowLines(rows), ...rowLines([["fix", found[0].finding.fix]])];
   });
 }
 
@@ -48,10 +48,10 @@ function laneLines({ lane, seed, requests, stats, warnings }: LaneReport): strin
   const fired = stats.rules.filter((rule) => rule.fired > 0);
   return [
     `${name}: ${plural(requests, "request")}, version ${stats.version}, seed ${seed}`,
-    ...some(
+    ...rowLines(
       fired.map(({ id, matched, fired, sentence }) => ["fired", `${id}, on ${fired} of ${matched}: ${sentence}`]),
     ),
-    ...some(warnings.map((warning) => ["warning", warning])),
+    ...rowLines(warnings.map((warning) => ["warning", warning])),
   ];
 }
 
@@ -82,7 +82,7 @@ function replayLines(lanes: readonly LaneReport[]): string[] {
   ];
 }
 
-function some(rows: Row[]): string[] {
+function rowLines(rows: Row[]): string[] {
   const shown = rows.length > SHOWN ? [...rows.slice(0, SHOWN), ["", `and ${rows.length - SHOWN} more`]] : rows;
   return shown.map(([label, text]) => `  ${label.padEnd(8)} ${text}`);
 }

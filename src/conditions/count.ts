@@ -17,7 +17,9 @@ export const count = condition({
       ),
   },
   check({ skip, first, every, per }, ctx) {
-    if (every! > first!) refuse(ctx, "every", `no count up to first, which is ${first}, is a multiple of it`);
+    if (every !== undefined && first !== undefined && every > first) {
+      refuse(ctx, "every", `no count up to first, which is ${first}, is a multiple of it`);
+    }
     if (per && (skip ?? first ?? every) === undefined) refuse(ctx, "per", "per needs a count: skip, first or every");
   },
   create(given) {

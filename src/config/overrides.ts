@@ -54,8 +54,8 @@ export function overriddenValue(value: unknown, overrides: Overrides): unknown {
   for (const preset of overrides.presets ?? []) {
     const key = spelling("global");
     const taken = ruleNames(result);
-    const added = (parse(preset.yaml) as { name: string }[]).filter(({ name }) => !taken.has(name));
-    result[key] = [...[result[key] ?? []].flat(), ...added];
+    const rules = (parse(preset.yaml) as { name: string }[]).filter(({ name }) => !taken.has(name));
+    result[key] = [...[result[key] ?? []].flat(), ...rules];
   }
   return result;
 }

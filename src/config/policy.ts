@@ -57,11 +57,7 @@ export class Policy {
   }
 
   /** Objections to a config from the file or the library API. */
-  readonly toTrusted = (config: Config): Problem[] => [
-    ...this.#loops(privilegesOf(config)),
-    ...this.#unshareable(config),
-    ...this.#unfitServices(config),
-  ];
+  readonly toTrusted = (config: Config): Problem[] => this.#unworkable(config, privilegesOf(config));
 
   /** Objections to a config from HTTP or from a store. Nothing of it has been evaluated. */
   readonly toUntrusted = (config: Config): Problem[] => {
@@ -70,11 +66,14 @@ export class Policy {
     return [
       ...refused.filter(({ path }, i) => path !== refused[i - 1]?.path)
         .map((privilege) => ({ path: privilege.path, message: whyRefused(privilege) })),
-      ...this.#loops(privileges),
-      ...this.#unshareable(config),
-      ...this.#unfitServices(config),
+      ...this.#unworkable(config, privileges),
     ];
   };
+
+  /** What no config may do, wherever it comes from. */
+  #unworkable(config: Config, privileges: Privilege[]): Problem[] {
+    return [...this.#loops(privileges), ...this.#unshareable(config), ...this.#unfitServices(config)];
+  }
 
   #allows(privilege: Privilege): boolean {
     const { allowScripts = false, allowedTargets } = this.#options;

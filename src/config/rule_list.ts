@@ -13,12 +13,12 @@ export interface PlacedRule {
   faults: { fault: Fault; options: unknown }[];
 }
 
-const listed = new WeakMap<Config, readonly PlacedRule[]>();
+const cache = new WeakMap<Config, readonly PlacedRule[]>();
 
 /** Every rule of a config: the global ones, then each route's. The guards, the compiler and the warnings all ask. */
 export function listRules(config: Config): readonly PlacedRule[] {
-  if (!listed.has(config)) listed.set(config, placeRules(config));
-  return listed.get(config)!;
+  if (!cache.has(config)) cache.set(config, placeRules(config));
+  return cache.get(config)!;
 }
 
 function placeRules({ global, routes }: Config): PlacedRule[] {

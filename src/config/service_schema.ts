@@ -25,7 +25,10 @@ const service = z.object({
     .describe("With no `host`, the variable in which `run` and `sweep` give its URL. By default `CHAOS_URL_<NAME>`"),
   upstream: upstreamSchema.optional().describe("How it is called, in place of the top-level `upstream`"),
 }, "expected a map with a target or a host").superRefine(({ target, host, port, env, upstream }, ctx) => {
-  if (host === undefined) return void (target ?? refuse(ctx, undefined, "a service needs a target, a host or both"));
+  if (host === undefined) {
+    if (target === undefined) refuse(ctx, undefined, "a service needs a target, a host or both");
+    return;
+  }
   if (port !== undefined) refuse(ctx, "port", "a service with a host has no port of its own; write it after the host");
   if (env !== undefined) refuse(ctx, "env", "a service with a host keeps its URL, so there is none to hand over");
   if (upstream?.rewriteUrls) refuse(ctx, "upstream", "a service with a host keeps its URLs, so leave out rewriteUrls");

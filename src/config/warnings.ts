@@ -4,6 +4,9 @@ import { listRules, type PlacedRule } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
 import { interceptedHosts, servicesWithPorts, unknownServices } from "./service_list.ts";
 
+/** The upstream options that the runtime's `fetch` cannot carry out. */
+const IGNORED_ON_EDGE = "Bun" in globalThis ? ["http2"] as const : ["http2", "preserveHost", "insecure"] as const;
+
 /** What is valid in a config, but will not do on this listener what it seems to say. */
 export function warningsFor(config: Config, listener: Health["listener"]): string[] {
   const warnings = unreachableFaults(listRules(config), config.services !== undefined);
@@ -11,7 +14,7 @@ export function warningsFor(config: Config, listener: Health["listener"]): strin
     warnings.push(`${rule}: ${fault} is approximated, because the edge listener has no socket`);
   }
   if (listener === "edge") {
-    for (const option of ["http2", ..."Bun" in globalThis ? [] : ["preserveHost", "insecure"] as const] as const) {
+    for (const option of IGNORED_ON_EDGE) {
       if (config.upstream?.[option]) warnings.push(`upstream.${option} has no effect on the edge listener`);
     }
   }

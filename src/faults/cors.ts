@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { commaList } from "../http/cors.ts";
+import { commaList } from "../base/comma_list.ts";
 import type { HeaderList } from "../http/header_list.ts";
 import { answer } from "../http/message.ts";
 import { headerValue } from "../schema/values.ts";

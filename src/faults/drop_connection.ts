@@ -3,7 +3,7 @@ import { Cut } from "../http/failures.ts";
 import { HTTP2 } from "../http/message.ts";
 import { probability } from "../schema/values.ts";
 import { fault } from "./fault.ts";
-import { drawing, ownSeed } from "./support/own_seed.ts";
+import { drawsFor, ownSeed } from "./support/own_seed.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
 import { formatShare } from "../base/words.ts";
 
@@ -25,7 +25,7 @@ export const dropConnection = fault({
   endsChain: ({ prob, phase }) => prob === 1 && phase === "request",
   needsSocket: () => true,
   create({ prob, mode, scope, seed, phase }) {
-    const draw = drawing(seed);
+    const draw = drawsFor(seed);
     return inPhase(phase, (ctx) => {
       if (draw(ctx) >= prob) return;
       if (ctx.protocol === HTTP2 && scope === "stream") ctx.fire("reset the stream");

@@ -1,17 +1,15 @@
 import * as z from "zod";
 import { fault } from "./fault.ts";
-import { failure, failureOptions } from "./support/failure.ts";
+import { failure, failureOptions, USUAL_BODY } from "./support/failure.ts";
 import { inPhase, phaseWords } from "./support/phase.ts";
-
-const BODY = "Failed by chaos-proxy";
 
 export const fail = fault({
   name: "fail",
   description: "Answers with a failure.",
-  options: z.object(failureOptions(503, BODY)),
+  options: z.object(failureOptions(503, USUAL_BODY)),
   example: { status: 503, headers: { "retry-after": "2" }, body: { error: "unavailable" } },
   sparesPreflights: true,
   explain: ({ status, phase }) => `answers ${status}${phaseWords(phase)}`,
   endsChain: ({ phase }) => phase === "request",
-  create: (options) => inPhase(options.phase, failure(options, BODY)),
+  create: (options) => inPhase(options.phase, failure(options, USUAL_BODY)),
 });

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { probability } from "../schema/values.ts";
 import { fault } from "./fault.ts";
 import { failure, failureOptions } from "./support/failure.ts";
-import { drawing, ownSeed } from "./support/own_seed.ts";
+import { drawsFor, ownSeed } from "./support/own_seed.ts";
 import { inPhase, phaseWords } from "./support/phase.ts";
 import { formatShare } from "../base/words.ts";
 
@@ -20,7 +20,7 @@ export const failRandomly = fault({
   sparesPreflights: true,
   explain: ({ rate, status, phase }) => `answers ${status} to ${formatShare(rate)} of requests${phaseWords(phase)}`,
   create(options) {
-    const [draw, fail] = [drawing(options.seed), failure(options, BODY)];
+    const [draw, fail] = [drawsFor(options.seed), failure(options, BODY)];
     return inPhase(options.phase, (ctx) => draw(ctx) < options.rate ? fail(ctx) : undefined);
   },
 });

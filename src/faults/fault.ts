@@ -122,6 +122,7 @@ export interface Fault<Options = unknown, Name extends string = string> {
   needsSocket?(options: Options): boolean;
   /** Whether, with these options, it would come too late for a request that the upstream has answered. */
   actsOnRequest?(options: Options): boolean;
+  /** The privileges that these options take, which a config sent over HTTP may be refused. */
   powers?(options: Options): Privilege[];
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { refuse, time } from "../schema/values.ts";
 import { fault } from "./fault.ts";
-import { drawing, ownSeed } from "./support/own_seed.ts";
+import { drawsFor, ownSeed } from "./support/own_seed.ts";
 import { inPhase, phase, phaseWords } from "./support/phase.ts";
 import { wait } from "./support/wait.ts";
 import { formatTime } from "../base/words.ts";
@@ -20,7 +20,7 @@ export const latencyRange = fault({
   example: { minMs: 50, maxMs: 300 },
   explain: ({ minMs, maxMs, phase }) => `waits ${formatTime(minMs)} to ${formatTime(maxMs)}${phaseWords(phase)}`,
   create({ minMs, maxMs, seed, phase }) {
-    const draw = drawing(seed);
+    const draw = drawsFor(seed);
     return inPhase(phase, (ctx) => wait(ctx, Math.min(maxMs, minMs + Math.floor(draw(ctx) * (maxMs - minMs + 1)))));
   },
 });

@@ -32,7 +32,9 @@ export const slice = fault({
               // Even a pause of 0 lets the piece before leave in a packet of its own.
               await ctx.sleep(delayMs);
             }
-            yield chunk.subarray(start, start += bytes + jitter());
+            const end = start + bytes + jitter();
+            yield chunk.subarray(start, end);
+            start = end;
           }
         }
       })();

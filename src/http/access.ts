@@ -3,6 +3,6 @@ export interface Access {
   token?: string;
   /** Whether only this machine can connect. */
   loopback: boolean;
-  /** Whether the proxy is public by nature, so that with no token nobody may. */
+  /** Whether the proxy is public by nature, so that the control routes are off unless there is a token. */
   needsToken?: boolean;
 }

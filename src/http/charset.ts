@@ -1,9 +1,10 @@
 import { Buffer } from "node:buffer";
+import { asBuffer } from "../base/as_buffer.ts";
 import iconv from "iconv-lite";
 
 /** With U+FFFD for whatever is not valid in the charset. Throws if that is unknown. */
 export function toText(bytes: Uint8Array, charset: string): string {
-  return iconv.decode(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), charset);
+  return iconv.decode(asBuffer(bytes), charset);
 }
 
 /** Gives nothing unless the charset is known, and the bytes are valid in it. */

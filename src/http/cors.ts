@@ -1,4 +1,5 @@
 // What a browser lets a page on another origin see (the Fetch standard, 3.3).
+import { commaList } from "../base/comma_list.ts";
 import type { HeaderList } from "./header_list.ts";
 import type { ProxiedRequest } from "./message.ts";
 
@@ -31,8 +32,4 @@ export function couldRead(name: string, request: HeaderList, answer: HeaderList)
   if (allowed !== origin && allowed !== "*" || request.has("cookie") && !allowsCredentials) return false;
   // A page that asks with credentials gets nothing by *, and with no cookie set it cannot be told that it did.
   return exposed.includes(name) || exposed.includes("*") && !allowsCredentials;
-}
-
-export function commaList(text = ""): string[] {
-  return text.split(",").map((item) => item.trim()).filter(Boolean);
 }

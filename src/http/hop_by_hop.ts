@@ -1,4 +1,4 @@
-import { commaList } from "./cors.ts";
+import { commaList } from "../base/comma_list.ts";
 import type { HeaderList } from "./header_list.ts";
 
 /** RFC 9110, 7.6.1, and the two that address a proxy (11.7). */
@@ -40,7 +40,7 @@ export function endToEnd({ raw }: HeaderList): string[] {
     if (others.length > 0) kept.push("Transfer-Encoding", [...others, "chunked"].join(", "));
   }
   if (nominated === "") return kept;
-  const names = new Set(nominated.toLowerCase().split(",").map((name) => name.trim()));
+  const names = new Set(commaList(nominated.toLowerCase()));
   for (const name of NEVER_NOMINATED) names.delete(name);
   return kept.filter((_, i) => !names.has(kept[i - i % 2].toLowerCase()));
 }

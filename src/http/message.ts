@@ -57,7 +57,7 @@ export interface ClientConnection {
   onClose(release: () => void): void;
 }
 
-/** The name of that protocol, in a link and in the journal. */
+/** As a link and the journal name the protocol. */
 export const HTTP2 = "HTTP/2";
 
 const encoder = new TextEncoder();

@@ -12,7 +12,11 @@ export function queryOf(url: string): string {
 /** A query or a form: each name, with its values in order. */
 export function parseFields(text: string | string[][]): Map<string, string[]> {
   const fields = new Map<string, string[]>();
-  for (const [name, value] of new URLSearchParams(text)) fields.get(name)?.push(value) ?? fields.set(name, [value]);
+  for (const [name, value] of new URLSearchParams(text)) {
+    const values = fields.get(name);
+    if (values) values.push(value);
+    else fields.set(name, [value]);
+  }
   return fields;
 }
 

@@ -58,6 +58,6 @@ export function tunnelTo(upstream: Duplex | Peer, protocol = "websocket"): Tunne
 }
 
 /** An event's weight in a queue. The constant keeps a flood of empty messages bounded too. */
-export function weigh(event: SocketEvent): number {
+export function weighEvent(event: SocketEvent): number {
   return 128 + (event.type === "close" ? 0 : event.data.length);
 }

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { asBuffer } from "../base/as_buffer.ts";
 import { drained } from "../http/body.ts";
 import { weighChunk } from "../http/channel.ts";
 import type { HeaderList } from "../http/header_list.ts";
@@ -72,14 +73,17 @@ export class MessageWriter {
     let before = this.#head;
     this.#head = "";
     if (!socket.writable) return;
-    if (!chunk?.length) return void (before + after !== "" && writeText(socket, before + after));
+    if (!chunk?.length) {
+      if (before !== "" || after !== "") writeText(socket, before + after);
+      return;
+    }
     this.#bytes += chunk.length;
     if (this.#framing === "chunked") {
       before += `${chunk.length.toString(16)}\r\n`;
       after = `\r\n${after}`;
     }
     if (before === "" && after === "") socket.write(chunk);
-    else if (chunk.length <= JOINED_BYTES) writeText(socket, before + asText(chunk) + after);
+    else if (chunk.length <= JOINED_BYTES) writeText(socket, before + asBuffer(chunk).toString("latin1") + after);
     else {
       socket.cork();
       writeText(socket, before);
@@ -94,10 +98,4 @@ export class MessageWriter {
 function writeText(socket: Socket, text: string): void {
   if ("encrypted" in socket) socket.write(Buffer.from(text, "latin1"));
   else socket.write(text, "latin1");
-}
-
-function asText(bytes: Uint8Array): string {
-  return (bytes instanceof Buffer ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)).toString(
-    "latin1",
-  );
 }

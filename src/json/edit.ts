@@ -46,7 +46,10 @@ type Removals = Map<string, Removals | true>;
 /** Removes every member that a key names, in one pass. Each takes the comma after it, or before it if it is the last. */
 export function deleteMembers(json: string, keys: readonly string[]): string {
   let [edited, copied] = ["", 0];
-  const cut = (from: number, to: number): void => void ([edited, copied] = [edited + json.slice(copied, from), to]);
+  const cut = (from: number, to: number): void => {
+    edited += json.slice(copied, from);
+    copied = to;
+  };
   const prune = (parent: Item, removals: Removals): void => {
     let lastKept: Item | undefined;
     let removed: { start: number; end: number } | undefined;
@@ -73,7 +76,9 @@ function removalsOf(keys: readonly string[]): Removals {
     const last = steps.pop()!;
     let parent: Removals | true = root;
     for (const step of steps) {
-      if (parent !== true) parent = parent.get(step) ?? parent.set(step, new Map()).get(step)!;
+      if (parent === true) break;
+      if (!parent.has(step)) parent.set(step, new Map());
+      parent = parent.get(step)!;
     }
     if (parent !== true) parent.set(last, true);
   }

@@ -44,11 +44,10 @@ function pastString(json: string, at: number): number {
 function pastValue(json: string, at: number): number {
   for (let depth = 0;;) {
     const character = json[at];
-    if (character === '"') at = pastString(json, at);
-    else if (character === "{" || character === "[") at++, depth++;
-    else if (depth === 0 && (character <= " " || character === "," || character === "}" || character === "]")) {
-      return at;
-    } else if (character === "}" || character === "]") at++, depth--;
-    else at++;
+    const closes = character === "}" || character === "]";
+    if (depth === 0 && (closes || character === "," || character <= " ")) return at;
+    if (closes) depth--;
+    else if (character === "{" || character === "[") depth++;
+    at = character === '"' ? pastString(json, at) : at + 1;
   }
 }

@@ -129,8 +129,8 @@ export class Changes {
     }
 
     for (let tries = 1;; tries++) {
-      const isWhole = !(lanes.rejected.get(lane)?.error instanceof MissingText);
-      if (stored && isWhole && storedWins(stored, draft, change, isReload)) return await this.#keep(stored, draft);
+      const hasText = !(lanes.rejected.get(lane)?.error instanceof MissingText);
+      if (stored && hasText && storedWins(stored, draft, change, isReload)) return await this.#keep(stored, draft);
       if (!stored) await this.#removeExpired();
 
       // Build.

@@ -37,7 +37,7 @@ export class Lanes {
   readonly #named = new Map<string, Snapshot>();
   readonly #journal = new Journal();
   readonly #syncs = new Queue();
-  /** One that waits for its turn, and so will see whatever is stored by now. */
+  /** A sync that waits for its turn, and so will see whatever is stored by now. */
   #nextSync?: Promise<void>;
   readonly #lease?: Lease;
 
@@ -82,7 +82,7 @@ export class Lanes {
     return config.target ?? this.default.config.target ?? null;
   }
 
-  /** Likewise, how its client is judged. */
+  /** How a lane's client is judged, which it too may take from the default rules. */
   verdictRulesOf(snapshot: Snapshot): VerdictRules {
     return snapshot.verdictRules ?? this.default.verdictRules ?? USUAL_VERDICT;
   }
@@ -92,7 +92,7 @@ export class Lanes {
     return this.#lease?.fresh();
   }
 
-  /** Whether they may be outdated all the same. */
+  /** Whether a lane's rules may be outdated even after `fresh`. */
   isStale(lane: string): boolean {
     return this.#lease !== undefined && (this.#lease.trouble !== undefined || this.rejected.has(lane));
   }

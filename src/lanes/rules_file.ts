@@ -15,7 +15,7 @@ const FLAGS_WIN =
   "these rules go against --target, --seed, --preset or --intercept, which will win again when the file is loaded";
 
 /** The file as it is on disk. What is worked out from it is kept for as long as its text is the same. */
-interface Content {
+interface FileContent {
   text?: string;
   /** Its text with the flags' overrides, if it is a valid config. */
   loads?: string;
@@ -30,7 +30,7 @@ export class RulesFile {
   savedVersion: number | null = null;
   readonly #overrides: Overrides;
   readonly #changes: Changes;
-  #content: Content = { issues: [] };
+  #content: FileContent = { issues: [] };
   /** What the file gave when it was last loaded or saved. Anything else in it is somebody's work. */
   #known: string;
   /** What was saved, until the watcher has come across it. */
@@ -106,25 +106,25 @@ export class RulesFile {
     this.#read().issues = issuesOf(error);
   }
 
-  #markSaved({ loads }: Content, { info }: Snapshot): void {
+  #markSaved({ loads }: FileContent, { info }: Snapshot): void {
     this.savedVersion = info.version;
     if (loads !== undefined) this.#changes.fileSaved(this.#known = loads);
   }
 
-  #holds(content: Content, running: Snapshot): boolean {
+  #holds(content: FileContent, running: Snapshot): boolean {
     if (content.loads === undefined) return false;
     return content.loads === running.text || content.text === this.#plan(content, running).text ||
       asYaml(content.loads) === running.text;
   }
 
-  #plan(content: Content, running: Snapshot): NonNullable<Content["plan"]> {
+  #plan(content: FileContent, running: Snapshot): NonNullable<FileContent["plan"]> {
     const { id } = running.info;
     if (content.plan?.id === id) return content.plan;
     const destination = { text: content.text!, isJson: /\.json$/i.test(this.path), overrides: this.#overrides };
     return content.plan = { id, ...fileTextFor(running, destination) };
   }
 
-  #read(): Content {
+  #read(): FileContent {
     let text: string | undefined;
     try {
       text = decodeConfig(readConfigFile(this.path));

@@ -50,7 +50,7 @@ function createPattern(key: string): Pattern {
   if (
     data.tokens.some((token, i) => token.type === "group" || token.type !== "text" && isVariable(data.tokens[i + 1]))
   ) {
-    explained(build);
+    withSyntaxHint(build);
   }
   return {
     method,
@@ -89,10 +89,10 @@ function tokenize(path: string): TokenData {
   if (/(?<!\\)\?/.test(path)) {
     throw new Error("a route ignores the query, so it cannot hold ?. Use when.query, or {/:id} for an optional part");
   }
-  return explained(() => parse(path, { encodePath: matchablePath }));
+  return withSyntaxHint(() => parse(path, { encodePath: matchablePath }));
 }
 
-function explained<T>(action: () => T): T {
+function withSyntaxHint<T>(action: () => T): T {
   try {
     return action();
   } catch (error) {

@@ -9,7 +9,8 @@ import type { Exchange } from "../proxy/exchange.ts";
 import { statsOf } from "../rules/stats.ts";
 import { DEFAULT_LANE, type Snapshot } from "../store/snapshot.ts";
 import { Findings } from "../verdict/findings.ts";
-import type { Judge, Unjudged } from "../verdict/judge.ts";
+import type { Judge } from "../verdict/judge.ts";
+import { noneUnjudged, type Unjudged, UNJUDGED_REASONS } from "../verdict/unjudged.ts";
 import { ruleWarnings, trafficWarnings, unjudgedWarnings } from "../verdict/warnings.ts";
 import { idleServices } from "./advice.ts";
 
@@ -93,7 +94,7 @@ export class LaneReports implements Observer<Exchange> {
   #swapped(snapshot: Snapshot): void {
     const state = this.#live.get(snapshot.log);
     if (!state) {
-      const counts = { requests: 0, tested: 0, faulted: 0, unjudged: { unread: 0, evicted: 0, missed: 0 } };
+      const counts = { requests: 0, tested: 0, faulted: 0, unjudged: noneUnjudged() };
       return void this.#live.set(snapshot.log, { snapshot, earlier: [], findings: new Findings(), ...counts });
     }
     const isReset = state.snapshot.info.version === snapshot.info.version;
@@ -105,7 +106,7 @@ export class LaneReports implements Observer<Exchange> {
     const state = this.#live.get(judge.log);
     if (!state) return;
     for (const found of this.#instance.verdicts.settle(judge)) state.findings.add(found);
-    for (const reason of ["unread", "evicted", "missed"] as const) state.unjudged[reason] += judge.unjudged[reason];
+    for (const reason of UNJUDGED_REASONS) state.unjudged[reason] += judge.unjudged[reason];
     if (!isEnd) return;
     this.#live.delete(judge.log);
     this.#ended.push(this.#report(state, judge));
@@ -114,7 +115,7 @@ export class LaneReports implements Observer<Exchange> {
   #report({ snapshot, earlier, findings, unjudged, ...totals }: LaneState, judge: Judge): LaneReport {
     const { info: { lane, seed, version }, ruleSet, tallies } = snapshot;
     const counts = tallies.counts.map((count, i) => earlier.reduce((sum, before) => sum + before[i], count));
-    const isSpare = lane === DEFAULT_LANE && totals.requests === 0 && this.#ended.length > 0;
+    const needsNoTraffic = lane === DEFAULT_LANE && totals.requests === 0 && this.#ended.length > 0;
     return {
       ...totals,
       lane,
@@ -122,7 +123,7 @@ export class LaneReports implements Observer<Exchange> {
       stats: statsOf(version, ruleSet, counts),
       findings: this.#instance.verdicts.reported(lane, findings),
       warnings: [
-        ...isSpare ? [] : trafficWarnings(totals, lane),
+        ...needsNoTraffic ? [] : trafficWarnings(totals, lane),
         ...lane === DEFAULT_LANE ? idleServices(snapshot.config, this.#called) : [],
         ...unjudgedWarnings(unjudged),
         ...ruleWarnings(snapshot, counts, judge),

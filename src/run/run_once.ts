@@ -1,11 +1,10 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { wallClock } from "../base/wall_clock.ts";
 import type { Draft } from "../config/read.ts";
 import { Instance, type InstanceOptions } from "../instance.ts";
-import { MAX_TIME_MS } from "../schema/values.ts";
 import { launch, type Server, type ServerOptions } from "../server.ts";
 import { Command } from "./command.ts";
 import { proxyVariables, serviceVariables } from "./environment.ts";
@@ -18,7 +17,7 @@ const GRACE_MS = 500;
 /** For a command that runs out of sight. It is ended with all that it started, however it ends. */
 export interface Unattended {
   onOutput(chunk: Uint8Array): void;
-  timeoutMs?: number;
+  /** Says that its time is up. */
   signal: AbortSignal;
 }
 
@@ -94,15 +93,13 @@ async function runAttended(command: readonly string[], env: Record<string, strin
 async function runUnattended(
   command: readonly string[],
   env: Record<string, string>,
-  { onOutput, timeoutMs = MAX_TIME_MS, signal }: Unattended,
+  { onOutput, signal }: Unattended,
 ): Promise<Ended> {
   const start = performance.now();
   const running = new Command(command, { env, onOutput });
-  const timer = new AbortController();
-  const late = sleep(timeoutMs, true, { signal: AbortSignal.any([signal, timer.signal]) }).catch(() => true);
-  const timedOut = await Promise.race([running.exited.then(() => false), late]);
+  const timedOut = signal.aborted ||
+    await Promise.race([running.exited.then(() => false), once(signal, "abort").then(() => true)]);
   const durationMs = performance.now() - start;
-  timer.abort();
   await running.end("SIGTERM");
   return { exitCode: await running.exited, timedOut, durationMs };
 }

@@ -2,7 +2,7 @@
 import { METHODS } from "node:http";
 import { nearest, show } from "../schema/issue.ts";
 import { FAULT_NAMES } from "./faults.ts";
-import type { TrialResult } from "./result.ts";
+import { isInconclusive, type TrialResult } from "./result.ts";
 
 export interface AcceptLine {
   text: string;
@@ -48,7 +48,7 @@ function readInjection(text: string): string {
 
 /** The accepted ids whose trials ran, met their fault and had no problem. */
 export function mendedAmong(lines: readonly AcceptLine[], trials: readonly TrialResult[]): Set<string | undefined> {
-  const sound = trials.filter(({ problem, outcome }) => !problem && outcome !== "flaky" && outcome !== "not-reached");
+  const sound = trials.filter((trial) => !trial.problem && !isInconclusive(trial));
   const ids = new Set<string | undefined>(sound.map(({ id }) => id));
   return new Set(lines.map(({ id }) => id).filter((id) => ids.has(id)));
 }

@@ -2,7 +2,8 @@ import type { Finding } from "../api.ts";
 import { statusMeant } from "../http/grpc.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
-import { linesOf, type Observation, passed } from "./observe.ts";
+import { type Observation, passed } from "./observe.ts";
+import { linesOf } from "./output.ts";
 
 /** What the command does without the faults that are on trial: in its clean runs, or under those that reveal a fallback. */
 export class Baseline {

@@ -1,7 +1,8 @@
 import { formatDuration, plural } from "../base/words.ts";
 import type { Config } from "../config/schema.ts";
 import { asSentence, clientNotes, idleServices, noTraffic } from "../run/advice.ts";
-import { linesOf, type Observation, observe, passed, type Subject } from "./observe.ts";
+import { type Observation, observe, passed, type Subject } from "./observe.ts";
+import { linesOf } from "./output.ts";
 import { configText } from "./trial.ts";
 
 /** The command cannot be swept as it is. The message says why, and what to do. */

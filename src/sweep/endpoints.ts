@@ -41,11 +41,11 @@ export function matcherFor(key: string): (endpoint: Endpoint) => boolean {
 /** Groups requests into endpoints. */
 export class Endpoints {
   readonly #byKey = new Map<string, Endpoint>();
-  /** Those with an id that does not look like one, and so is known only by its place. */
+  /** Endpoints with an id that does not look like one, and so is known only by its place. */
   readonly #learned: Endpoint[] = [];
   readonly #found = new WeakMap<TrafficRecord, Endpoint>();
   readonly #services: ServicesOptions | undefined;
-  /** Those with a host that only one clean run called. It holds a generated name, such as a bucket's, at which no rule can aim. */
+  /** Services with a host that only one clean run called. No rule can aim at its generated name, such as a bucket's. */
   #unsteady?: Set<string | null>;
 
   constructor(services?: ServicesOptions) {

@@ -89,7 +89,10 @@ export function grade(
   return unmet ? missed(unmet) : graded("survived", false);
 }
 
-/** Of a request that an endpoint's rule matched. One that no endpoint claims has an id that does not look like one. */
+/**
+ * Whether a request that an endpoint's rule matched belongs to that endpoint. One that no endpoint claims has an id that
+ * does not look like one.
+ */
 function isOwn(record: TrafficRecord, endpoint: Endpoint, endpoints: Endpoints): boolean {
   const known = endpoints.of(record);
   return known ? known === endpoint : record.operation === endpoint.operation;

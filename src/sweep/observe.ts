@@ -2,17 +2,15 @@ import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Finding } from "../api.ts";
 import { readConfig } from "../config/read.ts";
-import { Collector } from "../http/body.ts";
 import { isPreflight } from "../http/cors.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { LaneRecord } from "../run/lane_reports.ts";
 import { runOnce, type RunOptions, type RunReport } from "../run/run_once.ts";
 import { MAX_TIME_MS } from "../schema/values.ts";
+import { DEFAULT_LANE } from "../store/snapshot.ts";
+import { Tail } from "./output.ts";
 import { redactOutput } from "./secrets.ts";
-
-/** At least this much of the end of a command's output is kept. */
-const OUTPUT_BYTES = 512 * 1024;
 
 /** What one run of the command showed. */
 export interface Observation
@@ -44,11 +42,6 @@ export interface Deadline {
 
 export function passed({ exitCode, timedOut }: Pick<Observation, "exitCode" | "timedOut">): boolean {
   return exitCode === 0 && !timedOut;
-}
-
-/** An output's lines as they are shown: none empty, and none very long. */
-export function linesOf(output: string): string[] {
-  return output.split(/[\r\n]/).map((line) => line.slice(0, 300).replaceAll("\t", "  ").trimEnd()).filter(Boolean);
 }
 
 export async function observe(
@@ -92,28 +85,11 @@ export async function observe(
 }
 
 function isSwept({ lane, record: { method, url, requestHeaders } }: LaneRecord): boolean {
-  return lane === "" && url[0] === "/" && !isPreflight({ method, headers: new HeaderList(requestHeaders) });
+  return lane === DEFAULT_LANE && url[0] === "/" && !isPreflight({ method, headers: new HeaderList(requestHeaders) });
 }
 
 async function reached(deadline: Deadline, elapsed: () => number, signal: AbortSignal): Promise<void> {
   for (let leftMs; (leftMs = deadline.atMs - elapsed()) > 0;) {
     await sleep(Math.min(Math.ceil(leftMs), MAX_TIME_MS), undefined, { signal });
-  }
-}
-
-class Tail {
-  readonly #newer = new Collector();
-  #older = "";
-  #isCut = false;
-
-  add(chunk: Uint8Array): void {
-    this.#newer.add(chunk);
-    if (this.#newer.size < OUTPUT_BYTES) return;
-    this.#isCut = this.#older !== "";
-    this.#older = this.#newer.take().toString();
-  }
-
-  text(): string {
-    return `${this.#isCut ? "[earlier output is left out]\n" : ""}${this.#older}${this.#newer.take()}`;
   }
 }

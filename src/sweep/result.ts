@@ -33,3 +33,8 @@ export interface SweepResult {
   /** What limits the sweep's worth. */
   notes: string[];
 }
+
+/** Whether a trial shows neither that the command copes nor that it does not. */
+export function isInconclusive({ outcome }: Pick<TrialResult, "outcome">): boolean {
+  return outcome === "flaky" || outcome === "not-reached";
+}

@@ -4,7 +4,8 @@ import { deadlineFor, type TimeLimit } from "./deadline.ts";
 import type { Endpoints } from "./endpoints.ts";
 import { explain } from "./explain.ts";
 import { type Grade, grade } from "./grade.ts";
-import { linesOf, type Observation, observe, passed, type Subject } from "./observe.ts";
+import { type Observation, observe, passed, type Subject } from "./observe.ts";
+import { linesOf } from "./output.ts";
 import type { TrialResult } from "./result.ts";
 import { configText, type Trial } from "./trial.ts";
 

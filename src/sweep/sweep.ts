@@ -8,7 +8,7 @@ import { type Endpoint, Endpoints } from "./endpoints.ts";
 import type { FaultName } from "./faults.ts";
 import { observe, passed, type Subject } from "./observe.ts";
 import type { Progress } from "./progress.ts";
-import type { SweepResult, TrialResult } from "./result.ts";
+import { isInconclusive, type SweepResult, type TrialResult } from "./result.ts";
 import { asFlaky, type Failure, Runner, type TrialFiles, type Tried } from "./runner.ts";
 import { configText, planTrials, type Trial } from "./trial.ts";
 
@@ -118,7 +118,7 @@ export class Sweep {
     const doubtful: Tried[] = [];
     const settleOrDoubt = async (tried: Tried): Promise<void> => {
       const result = await this.#runner.confirm(tried);
-      if (jobs > 1 && (result.outcome === "flaky" || result.outcome === "not-reached")) doubtful.push(tried);
+      if (jobs > 1 && isInconclusive(result)) doubtful.push(tried);
       else this.#record(result);
     };
     await this.#inJobs(level, async (planned) => {

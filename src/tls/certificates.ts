@@ -46,7 +46,7 @@ export class Certificates {
     return this.#own !== undefined;
   }
 
-  /** The CA's certificate, in PEM. Like the others, it rejects with a `CertificateError`. */
+  /** The CA's certificate, in PEM. Like `forHost` and `forProxy`, it may reject with a `CertificateError`. */
   async ca(): Promise<string> {
     return (await this.#open()).cert;
   }

@@ -8,7 +8,7 @@ import { answer, type Reply } from "../http/message.ts";
 import { pathOf, queryOf } from "../http/request_target.ts";
 import { type Params, parsePattern } from "../routing/pattern.ts";
 import { Router } from "../routing/router.ts";
-import { type Peer, type SocketEvent, tunnelTo, weigh } from "../http/tunnel.ts";
+import { type Peer, type SocketEvent, tunnelTo, weighEvent } from "../http/tunnel.ts";
 import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
 
 const USERS = ["Lisbon", "Osaka", "Nairobi"].map((city, i) => ({
@@ -96,7 +96,7 @@ function echo({ websocket, headers }: UpstreamRequest): Reply {
     send(event): Promise<void> | void {
       const at = performance.now();
       if (event.type !== "pong") {
-        events.push(event.type === "ping" ? { ...event, type: "pong", at } : { ...event, at }, weigh(event));
+        events.push(event.type === "ping" ? { ...event, type: "pong", at } : { ...event, at }, weighEvent(event));
       }
       if (event.type === "close") events.close();
       return full;

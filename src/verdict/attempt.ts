@@ -5,7 +5,7 @@ import { HeaderList } from "../http/header_list.ts";
 import { pathOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 
-export const RETRY_WINDOW_MS = 60_000;
+const RETRY_WINDOW_MS = 60_000;
 
 /** A client's leaving can be noticed this long after its next request has arrived. */
 const LEAVING_MS = 50;
@@ -51,10 +51,11 @@ export function waitedTooLong(waitedMs: number, { timeoutMs = Infinity }: Expect
 }
 
 /**
+ * Whether the client under test sent a request.
  * Requests for lanes that do not exist are kept with the default's, and a person at the dashboard is no client. A store
  * may hold test requests that are known only by the page that sent them.
  */
-export function isClients(
+export function isFromClient(
   { byHand, requestHeaders, responseHeaders }: Pick<TrafficRecord, "byHand" | "requestHeaders" | "responseHeaders">,
 ): boolean {
   const page = pathOf(new HeaderList(requestHeaders).get("referer") ?? "");

@@ -3,7 +3,7 @@ import type { Attempt } from "./attempt.ts";
 import { callersOf, overlapOf } from "./callers.ts";
 import type { Check, Offence } from "./checks/check.ts";
 import { CHECKS } from "./checks/list.ts";
-import { type CallName, Findings, firstEntries, type Kept } from "./findings.ts";
+import { type CallName, Findings, firstEntries, type KeptFinding } from "./findings.ts";
 
 /** At this many attempts, the older half is judged for good and forgotten. */
 const MAX_ATTEMPTS = 512;
@@ -71,10 +71,12 @@ export class CallHistory {
     this.#counted = new Map(CHECKS.map((check) => [check, new Set()]));
     for (const { check, attempts } of old) for (const attempt of attempts) this.#counted.get(check)!.add(attempt);
     const doubts = this.#doubts ??= new Map();
-    return settled.filter((charge) => {
-      if (!charge.clearedBy?.length || doubts.size >= MAX_DOUBTS) return true;
-      for (const key of charge.clearedBy) doubts.set(key, charge);
-    });
+    const certain: Charge[] = [];
+    for (const charge of settled) {
+      if (!charge.clearedBy?.length || doubts.size >= MAX_DOUBTS) certain.push(charge);
+      else for (const key of charge.clearedBy) doubts.set(key, charge);
+    }
+    return certain;
   }
 
   /** A run that goes on past a trim is found again, from its middle. */
@@ -102,7 +104,7 @@ export class CallHistory {
 }
 
 /** Charges as findings, merged. */
-export function findingsOf(charges: readonly Charge[]): Kept[] {
+export function findingsOf(charges: readonly Charge[]): KeptFinding[] {
   return [
     ...new Findings(charges.map(({ check: { kind }, call, what, attempts }) => (
       { kind, call, what, count: 1, entries: firstEntries(attempts.map(({ id }) => id)) }

@@ -33,7 +33,8 @@ export function byKey(attempts: readonly Attempt[]): { keyed: Attempt[][]; other
   for (const attempt of attempts) {
     const key = attempt.keys.find((one) => uses.get(one)! > 1);
     if (key === undefined) others.push(attempt);
-    else keyed.get(key)?.push(attempt) ?? keyed.set(key, [attempt]);
+    else if (keyed.has(key)) keyed.get(key)!.push(attempt);
+    else keyed.set(key, [attempt]);
   }
   return { keyed: [...keyed.values()], others };
 }

@@ -10,7 +10,7 @@ const MAX_ENTRIES = 100;
 const MAX_URL = 500;
 
 /** A finding as instances keep and share it. With no `call`, it stands for all those past the limit. */
-export const kept = z.object({
+export const keptFinding = z.object({
   kind: finding.shape.kind,
   call: z.object({
     id: z.number(),
@@ -26,8 +26,8 @@ export const kept = z.object({
   entries: z.array(z.int()),
 });
 
-export type Kept = z.output<typeof kept>;
-export type CallName = NonNullable<Kept["call"]>;
+export type KeptFinding = z.output<typeof keptFinding>;
+export type CallName = NonNullable<KeptFinding["call"]>;
 
 export function callNameOf(
   { service, host, intercepted, method, url, operation }: Pick<
@@ -43,14 +43,14 @@ export function callNameOf(
 
 /** Findings, with those of one kind on one call merged. */
 export class Findings {
-  readonly #all = new Map<string, Kept>();
+  readonly #all = new Map<string, KeptFinding>();
 
-  constructor(...lists: Iterable<Kept>[]) {
+  constructor(...lists: Iterable<KeptFinding>[]) {
     for (const list of lists) for (const found of list) this.add(found);
   }
 
   /** `isRetold` says that it may be one that is already here, as another instance saw it. */
-  add(found: Kept, { isRetold = false } = {}): void {
+  add(found: KeptFinding, { isRetold = false } = {}): void {
     const own = `${found.kind} ${found.call?.id}`;
     const hasRoom = this.#all.size < MAX_FINDINGS || this.#all.has(own);
     const key = hasRoom ? own : `${found.kind} undefined`;
@@ -60,7 +60,7 @@ export class Findings {
     if (before.entries.length < MAX_ENTRIES) before.entries = firstEntries([...before.entries, ...found.entries]);
   }
 
-  [Symbol.iterator](): Iterator<Kept> {
+  [Symbol.iterator](): Iterator<KeptFinding> {
     return this.#all.values();
   }
 }
@@ -69,7 +69,7 @@ export function firstEntries(ids: number[]): number[] {
   return [...new Set(ids)].sort((a, b) => a - b).slice(0, MAX_ENTRIES);
 }
 
-export function toFinding({ kind, call, what, count, entries }: Kept): Finding {
+export function toFinding({ kind, call, what, count, entries }: KeptFinding): Finding {
   const service = call?.service ?? null;
   const message = call
     ? [service, call.host && `(${call.host})`, call.method, call.url, call.operation, what].filter(Boolean).join(" ")

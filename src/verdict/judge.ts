@@ -2,10 +2,11 @@ import type { LRUCache } from "lru-cache";
 import type { LaneLog } from "../journal/journal.ts";
 import { type FaultResult, isFaulted, type TrafficRecord } from "../journal/record.ts";
 import type { VerdictRules } from "../rules/verdict_rules.ts";
-import { isClients, isSuspect, toAttempt, waitedTooLong } from "./attempt.ts";
+import { isFromClient, isSuspect, toAttempt, waitedTooLong } from "./attempt.ts";
 import { CallHistory, type Charge, findingsOf } from "./call_history.ts";
 import { CHECKS } from "./checks/list.ts";
-import { callNameOf, Findings, firstEntries, type Kept } from "./findings.ts";
+import { callNameOf, Findings, firstEntries, type KeptFinding } from "./findings.ts";
+import { noneUnjudged, type Unjudged } from "./unjudged.ts";
 
 /** How many calls' last requests are remembered, at least, and how far back a call's healthy ones matter. */
 const RECENT_CALLS = 2000;
@@ -16,13 +17,6 @@ const MAX_SAMPLES = 500;
 /** Every lane's open calls, within one budget. Each stands with the judge that must hear of its eviction. */
 export type OpenCalls = LRUCache<CallHistory, Judge>;
 
-/** Requests that could not be judged, by the reason. */
-export interface Unjudged {
-  unread: number;
-  evicted: number;
-  missed: number;
-}
-
 /** Judges one lane's requests as they end, until its journal is cleared. */
 export class Judge {
   readonly log: LaneLog;
@@ -30,7 +24,7 @@ export class Judge {
   requests = 0;
   /** Those that reached the upstream or met a fault. */
   tested = 0;
-  readonly unjudged: Unjudged = { unread: 0, evicted: 0, missed: 0 };
+  readonly unjudged: Unjudged = noneUnjudged();
   /** By rule, in the newest version that has had traffic: the last fault that could not act. */
   readonly skipped = new Map<string, FaultResult>();
   /** With a shared store: it has seen every record from this id on. */
@@ -44,7 +38,7 @@ export class Judge {
   readonly #open = new Map<number, CallHistory>();
   /** The open calls that have changed since they were last judged, and what was found on the others. */
   readonly #changed = new Set<CallHistory>();
-  readonly #provisional = new Map<CallHistory, { findings: Kept[]; samples: Charge[] }>();
+  readonly #provisional = new Map<CallHistory, { findings: KeptFinding[]; samples: Charge[] }>();
   readonly #settled = new Findings();
   readonly #samples: Charge[] = [];
   /** The id of each call's last record: two maps, so that the older can be dropped whole. */
@@ -70,7 +64,7 @@ export class Judge {
     const { callId } = record;
     const history = callId === null ? undefined : this.#open.get(callId);
     if (callId !== null) this.#remember(record, callId);
-    if (!rules || !history && !isSuspect(record, rules.expect) || !isClients(record)) return;
+    if (!rules || !history && !isSuspect(record, rules.expect) || !isFromClient(record)) return;
     if (callId === null) return this.#addUnread(record, rules);
     this.#extend(history ?? this.#begin(record, callId, rules), record, rules);
   }
@@ -139,7 +133,7 @@ export class Judge {
     let before = this.log.get(record.earlier);
     for (let n = 0; before && n < LOOK_BACK.requests; n++, before = this.log.get(before.earlier)) {
       if (before.start + before.durationMs < record.start - LOOK_BACK.ms) break;
-      if (!isSuspect(before, rules.expect) && isClients(before)) history.add(toAttempt(before));
+      if (!isSuspect(before, rules.expect) && isFromClient(before)) history.add(toAttempt(before));
     }
     this.#open.set(callId, history);
     return history;

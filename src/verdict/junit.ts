@@ -1,7 +1,7 @@
 import type { Finding, Verdict } from "../api.ts";
 import type { TestCase, TestSuite } from "../base/junit.ts";
 
-/** The others are checked only where a config expects something, so they have no case until they are found. */
+/** Other kinds are checked only where a config expects something, so they have no case until they are found. */
 const ALWAYS_CHECKED: Finding["kind"][] = ["duplicate-write", "ignored-retry-after", "no-backoff"];
 
 /** A verdict as a test suite: a case for each kind of finding, and one for each warning, which fails only if `strict`. */

@@ -4,14 +4,15 @@ import { wallClock } from "../base/wall_clock.ts";
 import type { LaneLog } from "../journal/journal.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { SharedFindings, Traffic } from "../store/store.ts";
-import { type Findings, kept } from "./findings.ts";
-import type { Judge, Unjudged } from "./judge.ts";
+import { type Findings, keptFinding } from "./findings.ts";
+import type { Judge } from "./judge.ts";
+import { type Unjudged, UNJUDGED_REASONS } from "./unjudged.ts";
 
 const FOLLOW_EVERY_MS = 500;
 const LONGEST_FOLLOW_MS = 15 * 60 * 1000;
 
 const shared = z.object({
-  findings: z.array(kept),
+  findings: z.array(keptFinding),
   unjudged: z.object({ unread: z.int(), evicted: z.int(), missed: z.int() }),
 });
 
@@ -52,7 +53,7 @@ export class Sharing {
       for (const found of theirs.findings) {
         if (found.entries[0] < judge.seenFrom) findings.add(found, { isRetold: true });
       }
-      for (const reason of ["unread", "evicted", "missed"] as const) {
+      for (const reason of UNJUDGED_REASONS) {
         if (judge.seenFrom > 0) unjudged[reason] = Math.max(unjudged[reason], theirs.unjudged[reason]);
       }
     }

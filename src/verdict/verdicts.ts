@@ -9,7 +9,7 @@ import type { VerdictRules } from "../rules/verdict_rules.ts";
 import type { InLane } from "../store/recorder.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import type { Traffic } from "../store/store.ts";
-import { isClients, isSuspect, toAttempt, waitedTooLong } from "./attempt.ts";
+import { isFromClient, isSuspect, toAttempt, waitedTooLong } from "./attempt.ts";
 import { noTimeout, waitedWords } from "./checks/no_timeout.ts";
 import { callNameOf, type Findings, toFinding } from "./findings.ts";
 import { Judge, type OpenCalls } from "./judge.ts";
@@ -137,7 +137,7 @@ export class Verdicts implements Observer<Judged> {
     for (const exchange of this.#held) {
       const { id, snapshot, request: { method, url, headers }, waitedMs, verdictRules: { expect } } = exchange;
       if (snapshot.log !== log || exchange.startedAt < since || !waitedTooLong(waitedMs, expect)) continue;
-      if (!isClients({ byHand: exchange.link.byHand ?? false, requestHeaders: headers.raw, responseHeaders: [] })) {
+      if (!isFromClient({ byHand: exchange.link.byHand ?? false, requestHeaders: headers.raw, responseHeaders: [] })) {
         continue;
       }
       const { operation, callId } = exchange.describeCall();

@@ -2,7 +2,8 @@
 import { plural } from "../base/words.ts";
 import { ruleCounts } from "../rules/tallies.ts";
 import type { Snapshot } from "../store/snapshot.ts";
-import type { Judge, Unjudged } from "./judge.ts";
+import type { Judge } from "./judge.ts";
+import type { Unjudged } from "./unjudged.ts";
 
 const WAYS_IN = "; a request joins a lane by its URL, its header or its cookie, " +
   "and by default a page sends no cookie to another origin";

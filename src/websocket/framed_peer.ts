@@ -3,10 +3,18 @@ import type { Duplex } from "node:stream";
 // This is `ws` under another name, because Bun replaces "ws" with a stand-in that has no framing classes.
 // @ts-types="./ws_framing.d.ts"
 import { Receiver, Sender } from "ws-framing";
+import { asBuffer } from "../base/as_buffer.ts";
 import { drained } from "../http/body.ts";
 import { Channel } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
-import { CloseSocket, MESSAGE_LIMIT, type Peer, READ_AHEAD_BYTES, type SocketEvent, weigh } from "../http/tunnel.ts";
+import {
+  CloseSocket,
+  MESSAGE_LIMIT,
+  type Peer,
+  READ_AHEAD_BYTES,
+  type SocketEvent,
+  weighEvent,
+} from "../http/tunnel.ts";
 
 /** A close frame with no code is reported as 1005, which must not be sent (RFC 6455, 7.4.1). */
 const NO_CODE = 1005;
@@ -14,7 +22,7 @@ const NO_CODE = 1005;
 /** Reads and writes whole messages on a socket whose handshake is done. `side` is who is at its other end. */
 export function framedPeer(socket: Duplex, side: "client" | "server"): Peer {
   const events = new Channel<SocketEvent>(socket, READ_AHEAD_BYTES);
-  const push = (event: SocketEvent): void => events.push(event, weigh(event));
+  const push = (event: SocketEvent): void => events.push(event, weighEvent(event));
   const receiver = new Receiver({ isServer: side === "client", maxPayload: MESSAGE_LIMIT, skipUTF8Validation: true })
     .on(
       "message",
@@ -40,7 +48,7 @@ export function framedPeer(socket: Duplex, side: "client" | "server"): Peer {
         return sender.close(event.code === NO_CODE ? undefined : event.code, event.reason, mask);
       }
       // As a Buffer, `ws` masks a copy, so the same message can be sent twice.
-      const data = Buffer.from(event.data.buffer, event.data.byteOffset, event.data.length);
+      const data = asBuffer(event.data);
       if (event.type === "message") sender.send(data, { binary: event.binary, mask, fin: true, compress: false });
       else sender[event.type](data, mask);
       if (socket.writableNeedDrain) return drained(socket);

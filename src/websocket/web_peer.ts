@@ -1,6 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Channel } from "../http/channel.ts";
-import { CloseSocket, MESSAGE_LIMIT, type Peer, READ_AHEAD_BYTES, type SocketEvent, weigh } from "../http/tunnel.ts";
+import {
+  CloseSocket,
+  MESSAGE_LIMIT,
+  type Peer,
+  READ_AHEAD_BYTES,
+  type SocketEvent,
+  weighEvent,
+} from "../http/tunnel.ts";
 
 /** What the standard `WebSocket` and Bun's server socket have in common. */
 export interface WebSocketLike {
@@ -48,7 +55,7 @@ export class WebPeer implements Peer {
     const binary = typeof message !== "string";
     const data = binary ? new Uint8Array(message) : new TextEncoder().encode(message);
     const event = { type: "message", data, binary, at: performance.now() } as const;
-    this.events.push(event, weigh(event));
+    this.events.push(event, weighEvent(event));
   }
 
   closed(code: number, reason: string): void {

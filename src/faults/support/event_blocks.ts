@@ -36,7 +36,8 @@ export async function* eventBlocks(body: Body, kind: "sse" | "ndjson", tooLarge:
         afterCr = kind === "sse" && chunk[i] === CR;
         if (continuesCr) {
           if (i === 0 && held.size === 0) {
-            yield { bytes: chunk.subarray(0, start = 1), isEvent: false, isLineEnd: true };
+            start = 1;
+            yield { bytes: chunk.subarray(0, 1), isEvent: false, isLineEnd: true };
           }
           continue;
         }
@@ -45,7 +46,8 @@ export async function* eventBlocks(body: Body, kind: "sse" | "ndjson", tooLarge:
         lineIsEmpty = endsLine;
         if (!endsBlock) continue;
         if (afterCr && chunk[i + 1] === LF) [i, afterCr] = [i + 1, false];
-        held.add(chunk.subarray(start, start = i + 1));
+        held.add(chunk.subarray(start, i + 1));
+        start = i + 1;
         const bytes = held.take();
         yield { bytes, isEvent: isEvent(bytes) };
       }

@@ -7,6 +7,7 @@ import { data, headerMap, whole } from "../../schema/values.ts";
 import type { FaultContext } from "../fault.ts";
 import { phase } from "./phase.ts";
 
+export const USUAL_BODY = "Failed by chaos-proxy";
 export const FRAMING_HEADERS = ["content-length", "transfer-encoding", "trailer"];
 
 export const corsOption = z.boolean().optional()

@@ -7,7 +7,7 @@ export const ownSeed = seed().optional()
 const INCREMENT = 0x6d2b79f5;
 
 /** Draws from the rule's own mulberry32 stream if it has a seed, else from the run's. */
-export function drawing(own: string | number | undefined): (ctx: FaultContext) => number {
+export function drawsFor(own: string | number | undefined): (ctx: FaultContext) => number {
   if (own === undefined) return (ctx) => ctx.random();
   let state = (typeof own === "number" ? Math.floor(own) >>> 0 : fnv1a(own)) || INCREMENT;
   return () => {

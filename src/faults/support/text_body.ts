@@ -75,7 +75,9 @@ function isTooDeep(json: string): boolean {
   for (let i = 0; i < json.length && depth <= MAX_JSON_DEPTH; i++) {
     if (json[i] === "\\") i++;
     else if (json[i] === '"') inString = !inString;
-    else if (!inString) depth += json[i] === "{" || json[i] === "[" ? 1 : json[i] === "}" || json[i] === "]" ? -1 : 0;
+    else if (inString) continue;
+    else if (json[i] === "{" || json[i] === "[") depth++;
+    else if (json[i] === "}" || json[i] === "]") depth--;
   }
   return depth > MAX_JSON_DEPTH;
 }

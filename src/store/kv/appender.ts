@@ -1,6 +1,6 @@
 import { Unreadable } from "../store.ts";
 import { Batcher } from "./batcher.ts";
-import type { Row, Setting } from "./database.ts";
+import type { NewRow, Row } from "./database.ts";
 import { decodeOrError, encode, inParts, keys, NO_LOG, records } from "./format.ts";
 import { type Decide, KEYS_AN_UPDATE, type Updates } from "./update.ts";
 
@@ -15,7 +15,7 @@ export interface Parcel {
   /** How many ids it takes. */
   ids: number;
   bytes: Uint8Array;
-  rows: Setting[];
+  rows: NewRow[];
 }
 
 interface Job {
@@ -68,7 +68,7 @@ export class Appender {
 }
 
 function decide(parcels: Parcel[], logs: Row[]): ReturnType<Decide<(number | Unreadable)[]>> {
-  const set: Setting[] = [];
+  const set: NewRow[] = [];
   const result = parcels.map(({ epoch, ids, bytes, rows }, i) => {
     set.push(...rows);
     const before = decodeOrError(records.log, logs[i]) ?? NO_LOG;

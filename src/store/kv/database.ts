@@ -24,7 +24,7 @@ export interface Row {
   versionstamp: string | null;
 }
 
-export interface Setting {
+export interface NewRow {
   key: Key;
   value: Uint8Array;
   expireIn?: number;
@@ -33,7 +33,7 @@ export interface Setting {
 export interface Write {
   /** The write happens only if these rows are still as they were read. */
   unchanged?: readonly Row[];
-  set?: readonly Setting[];
+  set?: readonly NewRow[];
   delete?: readonly Key[];
 }
 
@@ -75,7 +75,7 @@ export class Database {
   }
 
   async get(...wanted: Key[]): Promise<Row[]> {
-    const reads = batches(wanted, KEYS_A_READ).map((some) => this.#call(() => this.#kv.getMany(some)));
+    const reads = groupsOf(wanted, KEYS_A_READ).map((some) => this.#call(() => this.#kv.getMany(some)));
     return (await Promise.all(reads)).flat() as Row[];
   }
 
@@ -113,7 +113,7 @@ export class Database {
 
   async purge(prefix: Key, before?: number): Promise<void> {
     const rows = await this.list(prefix, { before });
-    for (const some of batches(rows, KEYS_A_DELETE)) await this.write({ delete: some.map(({ key }) => key) });
+    for (const some of groupsOf(rows, KEYS_A_DELETE)) await this.write({ delete: some.map(({ key }) => key) });
   }
 
   close(): void {
@@ -148,6 +148,6 @@ export class Database {
   }
 }
 
-export function batches<T>(items: readonly T[], size: number): T[][] {
+export function groupsOf<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 }

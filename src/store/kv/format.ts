@@ -14,7 +14,7 @@ export const PART_BYTES = 60 * 1024;
 const ROOT = "chaos-edge";
 
 /** All of a lane's data is under its epoch, so that one purge removes it. */
-const of = (epoch: string, ...rest: (string | number)[]): (string | number)[] => [ROOT, "data", epoch, ...rest];
+const underEpoch = (epoch: string, ...rest: (string | number)[]): (string | number)[] => [ROOT, "data", epoch, ...rest];
 
 export const keys = {
   index: [ROOT, "index"],
@@ -24,20 +24,20 @@ export const keys = {
   progress: [ROOT, "progress"],
   heads: [ROOT, "heads"],
   head: (lane: string) => [ROOT, "heads", lane],
-  epoch: (epoch: string) => of(epoch),
+  epoch: (epoch: string) => underEpoch(epoch),
   /** Then the version. */
-  versions: (epoch: string) => of(epoch, "versions"),
+  versions: (epoch: string) => underEpoch(epoch, "versions"),
   /** Then the version, the text's hash and the part. */
-  texts: (epoch: string) => of(epoch, "texts"),
+  texts: (epoch: string) => underEpoch(epoch, "texts"),
   /** Then the generation, the counter's name and its key's hash. */
-  counts: (epoch: string) => of(epoch, "counts"),
+  counts: (epoch: string) => underEpoch(epoch, "counts"),
   /** Then the generation, the instance and the page. */
-  tallies: (epoch: string) => of(epoch, "tallies"),
-  log: (epoch: string) => of(epoch, "log"),
+  tallies: (epoch: string) => underEpoch(epoch, "tallies"),
+  log: (epoch: string) => underEpoch(epoch, "log"),
   /** Then the batch's last id and the part. A batch is deflated JSON; see `batch.ts`. */
-  batches: (epoch: string) => of(epoch, "batches"),
+  batches: (epoch: string) => underEpoch(epoch, "batches"),
   /** Then the log's `cleared`, and the instance. The value is a record, deflated. */
-  findings: (epoch: string) => of(epoch, "findings"),
+  findings: (epoch: string) => underEpoch(epoch, "findings"),
 };
 
 export const records = {

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { DEFAULT_LANE, sameVersion, type VersionInfo } from "../snapshot.ts";
 import { type Committed, MAX_LANES, Unreadable } from "../store.ts";
 import { Batcher } from "./batcher.ts";
-import type { Database, Key, Row, Setting } from "./database.ts";
+import type { Database, Key, NewRow, Row } from "./database.ts";
 import { decode, decodeOrError, encode, keys, records } from "./format.ts";
 import { type Decide, KEYS_AN_UPDATE, type Updates } from "./update.ts";
 
@@ -72,7 +72,7 @@ export class KvHeads {
 
 function decide(byLane: Move[][], [indexRow, ...rows]: Row[]): ReturnType<Decide<(Committed | Unreadable)[]>> {
   let index = decode(records.index, indexRow) ?? EMPTY;
-  const set: Setting[] = [];
+  const set: NewRow[] = [];
   const gone: Key[] = [];
   const result = byLane.flatMap((moves, i) => {
     const head = decodeOrError(records.head, rows[i]);

@@ -6,7 +6,7 @@ import { Queue } from "../../base/queue.ts";
 import type { Counters } from "../../rules/counters.ts";
 import { generationOf, type VersionInfo } from "../snapshot.ts";
 import { type Committed, HISTORY_LENGTH, MissingText, type Store, type Stored, type Unreadable } from "../store.ts";
-import { batches, type Database, type Row } from "./database.ts";
+import { type Database, groupsOf, type Row } from "./database.ts";
 import { corrupt, decode, inParts, keys, records } from "./format.ts";
 import { KvCounters } from "./kv_counters.ts";
 import { type Head, KvHeads } from "./kv_heads.ts";
@@ -87,7 +87,7 @@ export class KvStore implements Store {
   async #writeText({ info, text }: Stored): Promise<string> {
     const textHash = sha256(text);
     const parts = inParts([...keys.texts(info.epoch), info.version, textHash], Buffer.from(text));
-    for (const set of batches(parts, PARTS_A_WRITE)) await this.#db.write({ set });
+    for (const set of groupsOf(parts, PARTS_A_WRITE)) await this.#db.write({ set });
     return textHash;
   }
 

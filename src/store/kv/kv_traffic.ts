@@ -55,7 +55,8 @@ export class KvTraffic implements Traffic {
     const rows = await this.#db.list(keys.batches(epoch), { from: Math.max(log.last, last - ENTRIES_PER_LANE) + 1 });
     const parts = new Map<number, Uint8Array[]>();
     for (const { key, value } of rows) {
-      parts.set(Number(key.at(-2)), [...parts.get(Number(key.at(-2))) ?? [], value as Uint8Array]);
+      const lastId = Number(key.at(-2));
+      parts.set(lastId, [...parts.get(lastId) ?? [], value as Uint8Array]);
     }
     for (const [lastId, bytes] of parts) {
       const batch = unpack(bytes);

@@ -5,7 +5,7 @@ import { generationOf, type Snapshot } from "../snapshot.ts";
 import { Unreadable } from "../store.ts";
 import type { Appender, Parcel } from "./appender.ts";
 import { pack } from "./batch.ts";
-import { batches, type Database, type Setting } from "./database.ts";
+import { type Database, groupsOf, type NewRow } from "./database.ts";
 import { encode, keys } from "./format.ts";
 
 /** A batch and its tallies, within an atomic write's 800 KiB. What does not fit is counted as dropped, oldest first. */
@@ -100,11 +100,11 @@ export class Outbox {
     return this.#records;
   }
 
-  #takeTallies(): Setting[] {
+  #takeTallies(): NewRow[] {
     const { info, tallies } = this.snapshot;
     tallies.changed = false;
     const prefix = [...keys.tallies(info.epoch), generationOf(info), this.#parts.instance];
-    return batches([...tallies.counts], TALLIES_A_PAGE)
+    return groupsOf([...tallies.counts], TALLIES_A_PAGE)
       .flatMap((counts, page) => counts.some(Boolean) ? { key: [...prefix, page], value: encode({ counts }) } : []);
   }
 

@@ -1,7 +1,7 @@
 // The reports that programs read.
 import { type TestCase, toJunit } from "../../base/junit.ts";
 import { VERSION } from "../../base/version.ts";
-import type { TrialResult } from "../result.ts";
+import { isInconclusive, type TrialResult } from "../result.ts";
 import type { Report } from "./matrix.ts";
 import { problemLines } from "./terminal.ts";
 
@@ -38,7 +38,7 @@ export function junitReport(report: Report): string {
     const failure = problem
       ? { type: outcome, message: headline, details: problemLines(trial, report).join("\n") }
       : undefined;
-    const provesNothing = accepted || outcome === "flaky" || outcome === "not-reached";
+    const provesNothing = accepted || isInconclusive(trial);
     const skipped = provesNothing ? `${accepted ? "accepted" : outcome}: ${headline}` : undefined;
     return { name, failure, skipped, seconds: durationMs / 1000 };
   };

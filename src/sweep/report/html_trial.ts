@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { formatDuration, plural } from "../../base/words.ts";
-import type { TrialResult } from "../result.ts";
+import { isInconclusive, type TrialResult } from "../result.ts";
 import type { Report } from "./matrix.ts";
 
 export type Html = ReturnType<typeof html>;
@@ -11,7 +11,7 @@ export function wordOf({ outcome, accepted }: TrialResult): string {
 
 export function lookOf({ outcome, problem }: TrialResult): string {
   if (problem) return "problem";
-  if (outcome === "flaky" || outcome === "not-reached") return "doubt";
+  if (isInconclusive({ outcome })) return "doubt";
   return outcome === "survived" ? "good" : "plain";
 }
 

@@ -1,10 +1,10 @@
 import { formatDuration, listed, plural } from "../../base/words.ts";
+import { WIDTH, wrapped } from "../../base/wrap.ts";
 import { SWEEP_FAULTS } from "../faults.ts";
 import type { Outcome } from "../grade.ts";
 import type { TrialResult } from "../result.ts";
 import { combinationsOf, problemsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
 
-const WIDTH = 80;
 const CELL = 7;
 const SHOWN = { outputLines: 6, attempts: 5, notTried: 20 };
 
@@ -111,16 +111,4 @@ export function problemLines(trial: TrialResult, { replay }: Report): string[] {
 
 function heading(text: string): string {
   return wrapped(text, "--- ").join("\n");
-}
-
-/** Breaks text at spaces. The first line starts with `lead`, and the others under its end. */
-export function wrapped(text: string, lead = ""): string[] {
-  const lines: string[] = [];
-  for (const word of text.split(" ")) {
-    const last = lines.at(-1);
-    if (last === undefined) lines.push(lead + word);
-    else if (last.length + 1 + word.length <= WIDTH) lines[lines.length - 1] += ` ${word}`;
-    else lines.push(" ".repeat(lead.length) + word);
-  }
-  return lines;
 }

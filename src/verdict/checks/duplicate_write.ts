@@ -7,9 +7,8 @@ export const duplicateWrite: Check = {
   fix: "Make one idempotency key for the write, outside the retry loop, and send it with every attempt.",
   find({ attempts }) {
     if (!attempts.some(({ isLostWrite }) => isLostWrite)) return [];
-    const [sameKey, burst] = [byKey(attempts).keyed, burstsOf(attempts).filter(isQueue)].map((groups) =>
-      new Map(groups.flatMap((group) => group.map((attempt) => [attempt, group] as const)))
-    );
+    const sameKey = groupOfEach(byKey(attempts).keyed);
+    const burst = groupOfEach(burstsOf(attempts).filter(isQueue));
     const claimed = new Set<Attempt>();
     return attempts.flatMap((lost, i): Offence[] => {
       // A key that comes again shows which attempt was the retry, and that it was a safe one.
@@ -37,4 +36,8 @@ export const duplicateWrite: Check = {
 /** Where most of a burst was answered, its calls came whatever became of those before. Otherwise they may all be retries. */
 function isQueue(burst: readonly Attempt[]): boolean {
   return burst.filter(({ isLostWrite }) => isLostWrite).length * 2 < burst.length;
+}
+
+function groupOfEach(groups: readonly Attempt[][]): Map<Attempt, Attempt[]> {
+  return new Map(groups.flatMap((group) => group.map((attempt) => [attempt, group])));
 }
