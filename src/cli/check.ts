@@ -11,6 +11,6 @@ export function check(flags: Flags, log: Log): string {
     throw new UsageError("there is no ./chaos.yaml to check; name a file, as in: check staging.yaml");
   }
   const { config } = readAtStart(flags, new Policy({ listener: flags.listener }));
-  for (const warning of warningsFor(config, "socket")) log.warn(`warning: ${warning}`);
+  for (const warning of warningsFor(config, flags.listener ?? "socket")) log.warn(`warning: ${warning}`);
   return configAsJson(config, 2);
 }

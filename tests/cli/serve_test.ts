@@ -73,6 +73,12 @@ test("help, version, presets and check print and exit with 0", async (t) => {
   assert.deepEqual([code, JSON.parse(stdout).global[0].fail.body === body], [0, true]);
 });
 
+test("check warns of the faults that the chosen listener only approximates", async (t) => {
+  t.file("chaos.yaml", "target: demo\nglobal: [dropConnection]");
+  assert.doesNotMatch((await t.cli(["check"])).output, /approximated/);
+  assert.match((await t.cli(["check", "--listener", "edge"])).output, /dropConnection is approximated/);
+});
+
 test("a save is reloaded with the overrides, a broken one is reported, and HTTP configs get no overrides", async (t) => {
   const file = t.file("chaos.yaml", "target: http://localhost:1");
   const p = await t.serve(["--target", "demo", "--seed", "5"]);
