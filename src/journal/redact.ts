@@ -42,7 +42,10 @@ const USER_INFO = /(:\/\/)[^\s/?#@:]*:[^\s/?#@]*@/g;
 /** How many URLs deep within one another a credential is looked for. */
 const MAX_NESTING = 4;
 
-type Kind = "secret" | "url" | "plain";
+/** What an issued token has and a subprotocol's name has not: a JWT's start, a UUID's end, or a long unbroken run. */
+const OPAQUE = /\beyJ|-[\da-f]{12}\b|[A-Za-z\d]{24}/;
+
+type Kind = "secret" | "url" | "subprotocols" | "plain";
 
 /** Traffic repeats a few names, so each is judged once. */
 const kinds: Partial<Record<Place, Map<string, Kind>>> = {};
@@ -56,6 +59,7 @@ function kindOf(name: string, place: Place): Kind {
   const rest = words.replace(HARMLESS, "-");
   const isSecret = SECRET.test(rest) || ALSO_SECRET[place].test(rest);
   kind = isSecret ? "secret" : HOLDS_URL.test(words) ? "url" : "plain";
+  if (words === "sec web socket protocol" || words === "sec websocket protocol") kind = "subprotocols";
   if (known.size >= 1000) known.clear();
   if (name.length <= 100) known.set(name, kind);
   return kind;
@@ -90,13 +94,27 @@ function holdsSecret(value: string, depth = 1): boolean {
   return inner !== value && depth <= MAX_NESTING && holdsSecret(inner, depth + 1);
 }
 
+/** A browser can set no other header on a WebSocket, so tokens go here: `bearer, TOKEN`, `api-key.TOKEN` or alone. */
+function redactSubprotocols(list: string): string {
+  let followsLabel = false;
+  return list.replace(/[^\s,]+/g, (item) => {
+    const namesSecret = /bearer/i.test(item) || isSecretName(item, "member");
+    const isLabel = namesSecret && /^[a-z_-]{1,30}$/i.test(item);
+    const isToken = followsLabel || OPAQUE.test(item) || (namesSecret && !isLabel);
+    followsLabel = isLabel;
+    return isToken ? REDACTED : item;
+  });
+}
+
+const REDACTORS = { secret: () => REDACTED, url: redactUrl, subprotocols: redactSubprotocols, plain: redactUrl };
+
 /** Takes and gives names and values, alternating. */
 export function redactHeaders(raw: readonly string[]): readonly string[] {
   let copy: string[] | undefined;
   for (let i = 0; i < raw.length; i += 2) {
     const kind = kindOf(raw[i], "header");
     if (kind === "plain" && !URL_START.test(raw[i + 1])) continue;
-    (copy ??= raw.slice())[i + 1] = kind === "secret" ? REDACTED : redactUrl(raw[i + 1]);
+    (copy ??= raw.slice())[i + 1] = REDACTORS[kind](raw[i + 1]);
   }
   return copy ?? raw;
 }
