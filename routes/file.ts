@@ -3,6 +3,7 @@ import * as api from "../src/api.ts";
 import { Refused } from "../src/http/refused.ts";
 import { wrongVersion } from "../src/lanes/changes.ts";
 import { ifMatch } from "./change.ts";
+import { flag } from "./query.ts";
 import { json, type Route, route } from "./route.ts";
 
 const NO_FILE: api.FileStatus = { path: null, state: "none", issues: [], savedVersion: null };
@@ -13,12 +14,11 @@ export const fileRoutes: Route[] = [
     path: "/file",
     summary: "How the config file stands to the default rules",
     query: z.object({
-      texts: z.enum(["true", "false"], "expected true or false").optional()
-        .describe("Adds the file's text, and what a save would write"),
+      texts: flag.optional().describe("Adds the file's text, and what a save would write"),
     }),
     gives: json(api.fileStatus),
     handle: (c, { file, lanes }, { texts }) =>
-      c.json(file ? { ...file.status(lanes.default), ...texts === "true" && file.texts(lanes.default) } : NO_FILE),
+      c.json(file ? { ...file.status(lanes.default), ...texts && file.texts(lanes.default) } : NO_FILE),
   }),
   route({
     method: "POST",

@@ -19,7 +19,7 @@ import { readJson } from "./upload.ts";
 /** Nobody waits for the answer, so nobody would ever leave a request that hangs, or an endless stream. */
 const PATIENCE_SECONDS = 30;
 
-const test = z.strictObject({
+const testRequest = z.strictObject({
   method: z.string().regex(HEADER_NAME, "expected a method, such as GET").default("GET"),
   path: z.string("expected a path").regex(/^\//, "expected a path that starts with /").describe("With its query"),
   service: z.string().optional().describe("By default, the config's `target`"),
@@ -31,11 +31,11 @@ export const sendRoutes: Route[] = [
     path: "/send",
     summary: "Send a request with no body through the rules; it is not judged",
     query: laneQuery,
-    body: test,
+    body: testRequest,
     gives: json(api.done),
     async handle(c, instance, { lane }) {
-      const { method, path, service } = await readJson(c, test);
-      const { scheme, host, intercepted } = placeOf(service, c.get("proxyUrl"), instance);
+      const { method, path, service } = await readJson(c, testRequest);
+      const { scheme, host, intercepted } = destinationOf(service, c.get("proxyUrl"), instance);
       // As a browser would write it.
       const url = path.replace(/#.*/s, "").toWellFormed().replace(/[^!-~]+/g, encodeURIComponent);
       const headers = [
@@ -83,7 +83,7 @@ function bodyOf({ bodyHash, requestBytes, requestFlow, requestHeaders }: Traffic
   return body;
 }
 
-function placeOf(
+function destinationOf(
   name: string | undefined,
   proxyUrl: string,
   { lanes }: Instance,

@@ -19,7 +19,7 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { mergeLines } from "./merge_lines.ts";
-import { isValues, Numeral, sameName, sameValue, type Values } from "./values.ts";
+import { isReordered, isValues, Numeral, sameName, sameValue, type Values } from "./values.ts";
 
 const NUMERAL: ScalarTag = {
   tag: "!numeral",
@@ -241,13 +241,6 @@ function withRenames(doc: Document, map: YAMLMap, from: Values, to: Values): Val
       return [name, to[name]];
     }),
   );
-}
-
-/** Whether what two lists share is in another order. A rule's faults run in the order of their keys. */
-export function isReordered<Item>(from: Item[], to: Item[]): boolean {
-  const [before, after] = [new Set(from), new Set(to)];
-  const shared = to.filter((item) => before.has(item));
-  return from.filter((item) => after.has(item)).some((item, i) => item !== shared[i]);
 }
 
 /** The comment above a key may be about more than that key, so it passes to the next one. */

@@ -1,9 +1,8 @@
 // Merges two edits of a config by what they mean: setting by setting, and rule by rule.
 import { type Contents, contentsOf, type Successor, successors } from "./compare.ts";
-import { isReordered } from "./document.ts";
 import { type MergedRule, type Outcome, textOf } from "./merged_text.ts";
 import { tidyRoute, titleOf, type WrittenRule } from "./outline.ts";
-import { isValues, sameValue, valueNamed, type Values } from "./values.ts";
+import { isReordered, isValues, sameValue, valueNamed, type Values } from "./values.ts";
 
 export type Side = "mine" | "theirs";
 

@@ -20,7 +20,7 @@ export interface RuleGroup {
   rules: WrittenRule[];
 }
 
-export const RULE_KEYS = ["name", "when", "enabled"];
+const RULE_KEYS = ["name", "when", "enabled"];
 
 /** Throws if the text is not YAML. */
 export function outline(text: string, { faults, when }: Catalog): RuleGroup[] {

@@ -1,8 +1,7 @@
 import { inWords } from "../parts/format.ts";
 import { type Contents, contentsOf, successors } from "./compare.ts";
-import { isReordered } from "./document.ts";
 import { isEnabled, sameRoute, titleOf, type WrittenRule } from "./outline.ts";
-import { sameValue, withMember } from "./values.ts";
+import { isReordered, sameValue, withMember } from "./values.ts";
 
 /** What changed from one config to the next, a phrase for each setting and rule. */
 export function changesInWords(before: string, after: string): string[] {

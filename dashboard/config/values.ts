@@ -30,6 +30,13 @@ export function sameValue(a: unknown, b: unknown): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
 
+/** Whether what two lists share is in another order. A rule's faults run in the order of their keys. */
+export function isReordered<Item>(from: Item[], to: Item[]): boolean {
+  const [before, after] = [new Set(from), new Set(to)];
+  const shared = to.filter((item) => before.has(item));
+  return from.filter((item) => after.has(item)).some((item, i) => item !== shared[i]);
+}
+
 /** The proxy reads a lone value as a list of one. */
 export function asList(value: unknown): unknown[] {
   return [value ?? []].flat();

@@ -9,7 +9,7 @@ import { inWords } from "../parts/format.ts";
 import { Hint } from "./field.tsx";
 import { Options } from "./options.tsx";
 
-type Fault = Catalog["faults"][number];
+export type Fault = Catalog["faults"][number];
 
 interface Props {
   name: string;

@@ -1,10 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Catalog } from "../../src/api.ts";
 import { inWords } from "../parts/format.ts";
+import type { Fault } from "./fault_card.tsx";
 import { Hint } from "./field.tsx";
-
-type Fault = Catalog["faults"][number];
 
 export function FaultPicker({ faults, onPick }: { faults: Fault[]; onPick(fault: Fault): void }): VNode {
   const [search, setSearch] = useState("");

@@ -13,7 +13,7 @@ import { showOnly } from "../state/journal.ts";
 import { go } from "../state/place.ts";
 import { catalog, running } from "../state/proxy.ts";
 import { ruleFilter } from "../traffic/filter.ts";
-import { openRuleForm, spotlit } from "./open.ts";
+import { openRuleForm, ruleToFocus } from "./open.ts";
 
 interface Props {
   rule: WrittenRule;
@@ -43,10 +43,10 @@ export function Card({ rule, isLast, summary, counts, isDrafted, problems }: Pro
   if (summary || known.current.meaning !== meaning) known.current = { meaning, sentence: summary?.sentence ?? "" };
 
   useEffect(() => {
-    if (!summary || spotlit.value !== summary.id) return;
-    spotlit.value = undefined;
+    if (!summary || ruleToFocus.value !== summary.id) return;
+    ruleToFocus.value = undefined;
     card.current?.focus();
-  }, [summary?.id, spotlit.value]);
+  }, [summary?.id, ruleToFocus.value]);
 
   // An earlier click may have moved the rule by the time that this one has its turn.
   const edit = (what: string, change: (text: string, now: WrittenRule) => string): Promise<void> =>

@@ -14,7 +14,7 @@ export interface RuleFormStart extends FormStart {
 }
 
 export const ruleForm = signal<RuleFormStart>();
-export const spotlit = signal<string>();
+export const ruleToFocus = signal<string>();
 
 export function openRuleForm(start: Pick<RuleFormStart, "route" | "rule">): Promise<void> {
   return attempt(async () => {
@@ -24,6 +24,6 @@ export function openRuleForm(start: Pick<RuleFormStart, "route" | "rule">): Prom
 }
 
 export function showRule(id: string): void {
-  spotlit.value = id;
+  ruleToFocus.value = id;
   go("rules");
 }

@@ -16,6 +16,7 @@ interface Answer {
 
 /** Chromium holds a WebSocket back for up to 5 s after many have failed. */
 const OPEN_MS = 8000;
+const LOST = "the connection to the proxy was lost";
 
 export class ControlSocket {
   /** Whether the handshake succeeded. */
@@ -51,7 +52,7 @@ export class ControlSocket {
   /** Fails what is under way at once: a dead connection would never finish closing. */
   close(): void {
     this.#socket.close();
-    for (const answer of this.#answers.values()) answer.end(new Error("the connection to the proxy was lost"));
+    for (const answer of this.#answers.values()) answer.end(new Error(LOST));
   }
 
   /** As `fetch`, but the response has no headers. */
@@ -59,7 +60,7 @@ export class ControlSocket {
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
-      if (this.isClosed) throw new Error("the connection to the proxy was lost");
+      if (this.isClosed) throw new Error(LOST);
       let body!: Answer["body"];
       const stream = new ReadableStream<Uint8Array>({ start: (controller) => void (body = controller) });
       const abort = (): void => {

@@ -18,10 +18,10 @@ import { NewLane } from "./new_lane.tsx";
 
 export function LanesView(): VNode {
   const [isCreating, setCreating] = useState(false);
-  const [doomed, setDoomed] = useState<string>();
+  const [toDelete, setToDelete] = useState<string>();
   const remove = (id: string): Promise<void> =>
     attempt(async () => {
-      setDoomed(undefined);
+      setToDelete(undefined);
       await call(`lanes/${id}`, { method: "DELETE" });
       stopBrowsingIn(id);
       if (id === lane.value) go("lanes", "");
@@ -48,7 +48,7 @@ export function LanesView(): VNode {
       )}
       <ul class="stack">
         <LaneCard id="" version={health.value?.version ?? 1} url={proxyUrl.value} />
-        {lanes.value?.lanes.map((one) => <LaneCard key={one.id} {...one} onDelete={() => setDoomed(one.id)} />)}
+        {lanes.value?.lanes.map((one) => <LaneCard key={one.id} {...one} onDelete={() => setToDelete(one.id)} />)}
         {goneLanes.value.map(({ id, text }) => (
           <li key={id} class="card lane" aria-label={`${id}, gone`}>
             <div class="rule-title">
@@ -64,14 +64,14 @@ export function LanesView(): VNode {
         ))}
       </ul>
       {isCreating && <NewLane onClose={() => setCreating(false)} />}
-      {doomed && (
+      {toDelete && (
         <Dialog
-          title={`Delete the lane ${doomed}?`}
-          onClose={() => setDoomed(undefined)}
-          onSubmit={() => remove(doomed)}
+          title={`Delete the lane ${toDelete}?`}
+          onClose={() => setToDelete(undefined)}
+          onSubmit={() => remove(toDelete)}
           footer={
             <>
-              <Button onClick={() => setDoomed(undefined)}>Cancel</Button>
+              <Button onClick={() => setToDelete(undefined)}>Cancel</Button>
               <Button submit look="primary">Delete</Button>
             </>
           }
