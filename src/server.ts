@@ -31,6 +31,8 @@ export interface ServerOptions {
   controlPort?: number;
   /** In place of the port that a service's config asks for; nothing opens none. */
   servicePort?(name: string): number | undefined;
+  /** For the last of start-up's work, which would hold up a client that comes as soon as the port is open. */
+  beforeListening?(): void;
   /** Shares the ports with other processes. */
   reusePort?: boolean;
   /** Added to every proxied response by the edge listener. */
@@ -103,7 +105,9 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
   };
   const bind = async (role: Role, wanted: number, flag: string): Promise<number> => {
     const open = await listenAs(role);
-    const bound = await openBoth(open, buildApp(instance, options.access, role), { ...options, port: wanted }).catch(
+    const app = buildApp(instance, options.access, role);
+    if (listeners.length === 0) options.beforeListening?.();
+    const bound = await openBoth(open, app, { ...options, port: wanted }).catch(
       async (error) => {
         await stop(0);
         throw new ListenError(error, host, wanted, flag);

@@ -38,9 +38,11 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   if (problem) instance.problems.push(problem);
   const options = { ...setup.server, source: "file", joins: handover !== undefined, reusePort: isWorker() } as const;
   const servicePort = handover && ((name: string): number | undefined => handover.ports[name]);
-  const server = await launch(instance, setup.draft, { ...options, servicePort }).catch((error) => {
-    throw explained(error, flags, setup.path);
-  });
+  const server = await launch(instance, setup.draft, { ...options, servicePort, beforeListening: settleHeap }).catch(
+    (error) => {
+      throw explained(error, flags, setup.path);
+    },
+  );
   reloadOnSave(instance, flags, setup, supervisor && ((loaded) => tellSupervisor({ loaded })));
 
   const banner = [
@@ -48,7 +50,6 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
     ...await exportLines(instance, server, caDir!),
   ];
   if (!handover) reprintExports(instance, server, caDir!);
-  settleHeap();
   const ports = Object.fromEntries([...instance.servicePorts].map(([name, { port }]) => [name, port]));
   if (supervisor) tellSupervisor({ loaded: { stamp: setup.stamp, text: setup.draft.text }, banner, ports });
   else console.log(printable(banner.join("\n")));
