@@ -42,7 +42,8 @@ function wireOn(socket, skip, onFrame = () => {}) {
     socket,
     write: (...frames) => socket.write(Buffer.concat(frames)),
     story: (id) => (stories.get(id) ?? []).join(" "),
-    ended: (id) => until(() => /END|RST|FIN|ECONNRESET/.test(wire.story(id)) && wire.story(id), `stream ${id} to end`),
+    ended: (id) =>
+      until(() => /END|RST|FIN|ECONNRESET|EPIPE/.test(wire.story(id)) && wire.story(id), `stream ${id} to end`),
   };
   let rest = Buffer.alloc(0);
   socket.on("end", () => tell(0, "FIN")).on("error", ({ code }) => tell(0, code)).on("data", (bytes) => {
