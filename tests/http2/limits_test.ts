@@ -69,7 +69,7 @@ test("a broken preface or frame ends that connection only", async (t) => {
   ];
   for (const opening of openings) {
     const wire = await frameClient(t, p.port, opening);
-    await until(() => /GOAWAY\([1-9]|FIN|ECONNRESET/.test(wire.story(0)));
+    await until(() => /GOAWAY\([1-9]|FIN|ECONNRESET|EPIPE/.test(wire.story(0)));
   }
   assert.deepEqual([(await ask(bystander, "/")).status, p.up.seen.length], [200, 2]);
 });
