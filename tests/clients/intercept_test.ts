@@ -72,7 +72,7 @@ for (const node of NODES) {
   );
 }
 
-for (const [name, ...flags] of [["deno", "run", "-A"], ["bun"]]) {
+for (const [name, ...flags] of [["deno", "run", "-A", "--node-modules-dir=manual"], ["bun"]]) {
   test(
     `the clients of ${name} meet a fault, and Stripe's and AWS's retry`,
     (t) =>
