@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { Access } from "../src/http/access.ts";
 import { Refused } from "../src/http/refused.ts";
+import { onPort } from "../src/http/target.ts";
 import type { Instance } from "../src/instance.ts";
 import { frontOrigin } from "../src/listeners/link.ts";
 import { guard } from "./access.ts";
@@ -15,7 +16,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
   const app = new Hono<Env>();
   app.use(async (c, next) => {
     const origin = frontOrigin(c.env.link);
-    c.set("proxyUrl", ownPort ? `${origin.replace(/:\d+$/, "")}:${instance.port}` : origin);
+    c.set("proxyUrl", ownPort ? onPort(origin, instance.port!) : origin);
     c.set("control", alone.fetch);
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");

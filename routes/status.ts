@@ -2,6 +2,7 @@ import * as api from "../src/api.ts";
 import { approximatedFaults } from "../src/config/warnings.ts";
 import { reason } from "../src/http/failures.ts";
 import { Refused } from "../src/http/refused.ts";
+import { onPort } from "../src/http/target.ts";
 import type { Instance } from "../src/instance.ts";
 import { type Env, json, type Route, route } from "./route.ts";
 
@@ -40,7 +41,7 @@ export const statusRoutes: Route[] = [
 export function servicesOf({ lanes, servicePorts }: Instance, proxyUrl: string): api.Health["services"] {
   return Object.entries(lanes.default.config.services ?? {}).map(([name, { host = null }]) => {
     const port = host === null && servicePorts.get(name)?.port;
-    return { name, host, url: port ? `${proxyUrl.replace(/:\d+$/, "")}:${port}` : null };
+    return { name, host, url: port ? onPort(proxyUrl, port) : null };
   });
 }
 

@@ -2,7 +2,7 @@
 import { readValue } from "../config/document.ts";
 import type { Schema } from "../config/schema.ts";
 import { asList, isValues, Numeral } from "../config/values.ts";
-import { isJson } from "../parts/is_json.ts";
+import { isJson } from "../../src/json/is_json.ts";
 
 function isData(schema: Schema): boolean {
   return schema["x-kind"] === "data" || schema.type === "object" || !schema.type && !schema["x-kind"] ||

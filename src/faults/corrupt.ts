@@ -2,10 +2,11 @@ import * as z from "zod";
 import { chunks } from "../http/body.ts";
 import { Cut } from "../http/failures.ts";
 import { type Body, HTTP2, type Reply } from "../http/message.ts";
+import { isJson } from "../json/is_json.ts";
 import { refuse, whole } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { bodyStep, measure } from "./support/body_fault.ts";
-import { isJson, readText, writeBody } from "./support/text_body.ts";
+import { readText, writeBody } from "./support/text_body.ts";
 import { plural } from "../base/words.ts";
 
 /** Where bytes are flipped in a body whose length cannot be known. */

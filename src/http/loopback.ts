@@ -7,3 +7,8 @@ export function isLoopback(hostname: string): boolean {
 export function isWildcard(hostname: string): boolean {
   return /^(0\.0\.0\.0|\[?::\]?)$/.test(hostname);
 }
+
+/** A socket's address, without the prefix that an IPv6 listener puts before an IPv4 one. */
+export function plainAddress(address = ""): string {
+  return address.replace(/^::ffff:/, "");
+}

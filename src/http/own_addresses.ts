@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { isLoopback, isWildcard } from "./loopback.ts";
+import { isLoopback, isWildcard, plainAddress } from "./loopback.ts";
 import type { Target } from "./target.ts";
 
 /** Where a proxy listens, so that it can tell a request to itself. */
@@ -23,7 +23,7 @@ export class OwnAddresses {
   isPeerOf({ remoteAddress = "", remotePort = 0, localAddress }: Socket): boolean {
     const isAnyAddress = this.#all.some(({ host, port }) => port === remotePort && isWildcard(host));
     return isAnyAddress && remoteAddress === localAddress ||
-      this.has({ hostname: remoteAddress.replace(/^::ffff:/, ""), port: remotePort });
+      this.has({ hostname: plainAddress(remoteAddress), port: remotePort });
   }
 
   /** As far as can be told without looking a name up. */

@@ -32,3 +32,8 @@ export function parseTarget(text: string): Target {
     basePath: pathname.replace(/(?<!\/)\/+$/, ""),
   };
 }
+
+/** The same origin on another port. */
+export function onPort(origin: string, port: number): string {
+  return `${origin.replace(/:\d+$/, "")}:${port}`;
+}

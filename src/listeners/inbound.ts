@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import type { SecureContext } from "node:tls";
 import type { Log } from "../base/log.ts";
+import { plainAddress } from "../http/loopback.ts";
 import type { Connect, Handler } from "./link.ts";
 
 /** A client's socket, and what the requests on it cannot tell about it. */
@@ -16,7 +17,7 @@ export interface Inbound {
 }
 
 export function clientIp({ tcp }: Inbound): string {
-  return (tcp.remoteAddress ?? "").replace(/^::ffff:/, "");
+  return plainAddress(tcp.remoteAddress);
 }
 
 /** Random, so that instances which share a journal do not give out the same. */

@@ -1,4 +1,5 @@
 import { ProxyError } from "../http/failures.ts";
+import { plainAddress } from "../http/loopback.ts";
 import { parseSite } from "../http/site.ts";
 import type { ContextFor, Gateway } from "../listeners/inbound.ts";
 import type { Certificates } from "../tls/certificates.ts";
@@ -29,7 +30,7 @@ export function contextsOf({ lanes }: ProxyParts, certificates: Certificates): C
   return (name = "", localAddress) => {
     const site = parseSite("https", name.includes(":") ? `[${name}]` : name);
     if (site && lanes.default.services.hasHostname(site.hostname)) return certificates.forHost(site.hostname);
-    return certificates.forProxy(site?.hostname ?? localAddress.replace(/^::ffff:/, ""));
+    return certificates.forProxy(site?.hostname ?? plainAddress(localAddress));
   };
 }
 

@@ -4,6 +4,7 @@ import { toBytes, toValidText } from "../../http/charset.ts";
 import { decoded, forgetOldBody } from "../../http/content_coding.ts";
 import { HeaderList } from "../../http/header_list.ts";
 import { type BodyKind, bodyKind, charset } from "../../http/media_type.ts";
+import { isJson } from "../../json/is_json.ts";
 
 export type TextKind = "json" | "form" | "text";
 
@@ -59,15 +60,6 @@ export function writeBody(message: Message, content: string | Uint8Array): void 
   message.body = bytes;
   forgetOldBody(message.headers);
   message.headers.set("content-length", String(bytes.length));
-}
-
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function isTooDeep(json: string): boolean {
