@@ -1,10 +1,9 @@
-import net, { type Socket } from "node:net";
-import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
-import { DIRECT } from "../http/direct.ts";
+import type { Socket } from "node:net";
 import { ProxyError } from "../http/failures.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
 import type { Services } from "../rules/services.ts";
+import { openSocket } from "../upstream/open_socket.ts";
 
 const MAX_LISTED = 200;
 
@@ -28,15 +27,15 @@ export class OtherHosts {
     if (this.seen.size < MAX_LISTED && !this.#addresses.has(site)) this.seen.add(site.host);
   }
 
-  /** Connects for a `CONNECT`. Throws a `ProxyError`. */
+  /**
+   * Connects for a `CONNECT`. Throws a `ProxyError`. A tunnel may lead to the proxy itself and yet cannot loop, since the
+   * `CONNECT` is not passed on.
+   */
   tunnelTo(site: Target): Socket {
     this.admit(site);
-    if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
-    const { hostname: host, port } = site;
-    const socket = net.connect({ host, port, autoSelectFamily: true, allowHalfOpen: true, ...DIRECT });
-    countDescriptor(socket);
+    const socket = openSocket(site);
     this.#tunnels.set(socket, site);
-    return socket.setNoDelay(true).on("close", () => this.#tunnels.delete(socket));
+    return socket.on("close", () => this.#tunnels.delete(socket));
   }
 
   /** A tunnel that is kept alive would carry a newly intercepted host's requests past every rule. */

@@ -1,12 +1,11 @@
 import net, { type Socket } from "node:net";
 import process from "node:process";
 import tls from "node:tls";
-import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../base/descriptors.ts";
-import { DIRECT } from "../http/direct.ts";
 import { ProxyError } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
+import { openSocket } from "./open_socket.ts";
 import type { UpstreamRequest } from "./transport.ts";
 
 /** Deno trusts a self-signed certificate from NODE_EXTRA_CA_CERTS only when it is named outright. */
@@ -40,11 +39,9 @@ function siteIn(host = ""): string | undefined {
 
 /** Throws a `ProxyError` if the process can hold no more sockets. */
 export function dial({ target, insecure, servername, addresses }: Destination, ALPNProtocols = ["http/1.1"]): Socket {
-  if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
   const { hostname: host, port } = target;
-  const options = { host, port, autoSelectFamily: true, allowHalfOpen: true, ...DIRECT };
-  const socket = target.secure
-    ? tls.connect({
+  const secure = (options: net.TcpNetConnectOpts): Socket =>
+    tls.connect({
       ...options,
       servername,
       ca: TRUSTED,
@@ -52,13 +49,12 @@ export function dial({ target, insecure, servername, addresses }: Destination, A
       rejectUnauthorized: !insecure,
       // The certificate may be the address's or the site's.
       checkServerIdentity: (name, cert) => tls.checkServerIdentity(host, cert) && tls.checkServerIdentity(name, cert),
-    })
-    : net.connect(options);
-  countDescriptor(socket);
+    });
+  const socket = openSocket(target, target.secure ? secure : net.connect);
   // No config can name the proxy outright. A client that does so is served as if it had come direct.
   if (addresses.hasPort(port) && !addresses.has(target)) {
     const loop = new ProxyError("loop", `${target.host} leads back to this proxy, so requests would go round for ever`);
     socket.once("connect", () => addresses.isPeerOf(socket) && socket.destroy(loop));
   }
-  return socket.setNoDelay(true);
+  return socket;
 }

@@ -92,6 +92,14 @@ test("a request for the proxy itself is served once, and no service may lead bac
   assert.equal((await p.send("/", { headers: { host: HOST } })).status, 508);
 });
 
+test("a tunnel to the proxy itself is no loop, by whatever name", async (t) => {
+  const p = await intercepting(t);
+  for (const host of ["127.0.0.1", "[::ffff:127.0.0.1]"]) {
+    assert.match(await ask(await tunnel(t, p.port, `${host}:${p.port}`), "GET /x"), /established\r\n\r\nHTTP\/1.1 200/);
+  }
+  assert.equal((await p.entries()).length, 2);
+});
+
 test("proxy variables that the proxy inherits send nothing back to it", async (t) => {
   const up = await t.upstream();
   const free = await t.upstream();
