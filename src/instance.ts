@@ -19,7 +19,7 @@ import { OpenRequests } from "./proxy/open_requests.ts";
 import { OtherHosts } from "./proxy/other_hosts.ts";
 import { MemoryStore } from "./store/memory_store.ts";
 import { Recorder } from "./store/recorder.ts";
-import { DEFAULT_LANE } from "./store/snapshot.ts";
+import { DEFAULT_LANE, type Snapshot } from "./store/snapshot.ts";
 import type { Store } from "./store/store.ts";
 import { Metrics } from "./telemetry/metrics.ts";
 import { requestLog } from "./telemetry/request_log.ts";
@@ -60,6 +60,7 @@ export class Instance implements ProxyParts {
   readonly metrics: Metrics = new Metrics();
   readonly open: OpenRequests = new OpenRequests();
   readonly originals: Originals = new Originals();
+  /** How much of each body is captured where no config says. */
   bodyBytes = 0;
   readonly failureHold: FailureHold = new FailureHold();
   readonly detached: Set<Promise<unknown>> = new Set();
@@ -108,6 +109,10 @@ export class Instance implements ProxyParts {
       tracers,
       ...log.event ? [requestLog(log.event)] : [],
     ];
+  }
+
+  bodyBytesFor({ config }: Snapshot): number {
+    return (config.capture ?? this.lanes.default.config.capture)?.bodyBytes ?? this.bodyBytes;
   }
 
   /** What is valid in a config, but will not do what it seems to say if it replaces the one that is running. */

@@ -1,5 +1,6 @@
 import { keepShape } from "../base/keep_shape.ts";
 import { hash } from "../base/hash.ts";
+import type { Addressee } from "../http/message.ts";
 import type { BodyWatcher } from "./body_watcher.ts";
 import { NO_CONTENT } from "./content.ts";
 import { CallIdentity, type IdentityRules } from "./identity.ts";
@@ -24,14 +25,6 @@ export interface CallRules extends IdentityRules {
   reads(request: RequestHead): boolean;
 }
 
-/** Whose request it is, besides what it says itself. */
-export interface Sender {
-  host: string;
-  service: string | null;
-  /** The hash of the key by which a fault told this client from others; 0 if none did. */
-  client: number;
-}
-
 const NO_KEYS: readonly number[] = [];
 
 /** Bodies of these kinds are compared as bytes, and hold no operation and no key. */
@@ -47,7 +40,13 @@ export function mayHoldOperation(body: BodyWatcher | null): boolean {
   return body !== null && !ONLY_BYTES.includes(body.kind);
 }
 
-export function describeCall(request: RequestHead, body: BodyWatcher | null, sender: Sender, rules: CallRules): Call {
+/** `client` is the hash of the key by which a fault told this client from others; 0 if none did. */
+export function describeCall(
+  request: RequestHead & { addressee: Addressee },
+  body: BodyWatcher | null,
+  client: number,
+  rules: CallRules,
+): Call {
   const read = mayHoldOperation(body) ? body!.content : undefined;
   const content = typeof read === "string" ? undefined : read;
   const operations = operationsOf(request, content ?? NO_CONTENT);
@@ -55,10 +54,9 @@ export function describeCall(request: RequestHead, body: BodyWatcher | null, sen
   const reads = byMethod === "read" || operations.length > 0 && operations.every(isRead) || rules.reads(request);
 
   const operation = nameOf(operations);
+  const { site, service } = request.addressee;
   // The operation may be in a header, such as SQS's, with nothing else to tell two calls apart.
-  const identity = keepShape(
-    new CallIdentity(hash(sender.host + (sender.service ?? "") + (operation ?? ""), sender.client), rules),
-  );
+  const identity = keepShape(new CallIdentity(hash(site.host + (service ?? "") + (operation ?? ""), client), rules));
   identity.addHead(request, !reads);
   // JSON or a form that could not be looked at may be a read, or hold a key.
   const isUnknown = body !== null && (body.hash === null ||

@@ -7,15 +7,14 @@ import { BodyWatcher } from "../calls/body_watcher.ts";
 import { type Call, describeCall } from "../calls/call.ts";
 import type { UpstreamOptions } from "../config/schema.ts";
 import type { Step } from "../faults/fault.ts";
-import { eventCounter, MessageCounter } from "../http/counters.ts";
 import { ClientLeft } from "../http/failures.ts";
 import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
-import { type ProxiedRequest, type Reply, statusAllowsBody } from "../http/message.ts";
+import type { ProxiedRequest, Reply } from "../http/message.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
-import { Flow } from "../journal/flow.ts";
+import type { Flow } from "../journal/flow.ts";
 import type { Observed, Observer } from "../journal/observer.ts";
 import type { FaultResult, SocketRecord, TrafficRecord } from "../journal/record.ts";
 import type { Lanes } from "../lanes/lanes.ts";
@@ -28,6 +27,7 @@ import type { Transports } from "../upstream/transports.ts";
 import type { Delivery } from "./addressee.ts";
 import type { FailureHold } from "./failure_hold.ts";
 import type { LaneChoice } from "./lane_choice.ts";
+import { type Metered, meterReply, meterRequest } from "./meters.ts";
 import type { OtherHosts } from "./other_hosts.ts";
 import { IncomingRequest } from "./request.ts";
 import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
@@ -44,8 +44,8 @@ export interface ProxyParts {
   readonly notices: Notices;
   /** Work that outlives its request, which shutdown gives a moment to finish. */
   readonly detached: Set<Promise<unknown>>;
-  /** How much of each body is captured where the config does not say. */
-  readonly bodyBytes: number;
+  /** How much of each body is captured in a lane. */
+  bodyBytesFor(snapshot: Snapshot): number;
   now(): number;
 }
 
@@ -72,18 +72,15 @@ const NONE: readonly never[] = [];
 let lastId = 0;
 
 /** One proxied request from arrival to end. Whatever it holds open is released by `end`, however that comes. */
-export class Exchange implements Observed, Watcher, Caller {
+export class Exchange implements Observed, Watcher, Caller, Metered {
   readonly id: number = ++lastId;
   readonly parts: ProxyParts;
   readonly link: Link;
   /** Captured once, so a reload never changes a request in flight. */
   readonly snapshot: Snapshot;
   readonly request: ProxiedRequest;
-  /** Its head as the client sent it, whatever rules do to it. */
+  /** Its head and its addressee as the client sent it, whatever rules do to it. */
   readonly received: IncomingRequest;
-  /** The host and the service that the request is for, before any rule sends it elsewhere. */
-  readonly host: string;
-  readonly service: string | null;
   /** By `performance.now()`. */
   readonly arrived: number;
   readonly basePath: string;
@@ -92,9 +89,7 @@ export class Exchange implements Observed, Watcher, Caller {
   readonly upstream: UpstreamOptions | undefined;
   readonly tracer: Tracer | undefined;
   readonly verdictRules: VerdictRules;
-  /** How much of each body is captured. */
   readonly bodyBytes: number;
-  /** The bodies as the client sent and got them, or what a WebSocket has carried. */
   requestFlow: Flow | undefined;
   responseFlow: Flow | undefined;
   pause: Pause | undefined;
@@ -134,24 +129,15 @@ export class Exchange implements Observed, Watcher, Caller {
     this.link = link;
     this.snapshot = snapshot;
     this.received = new IncomingRequest(link, to, choice.url, new HeaderList(link.headers.raw), null);
-    const capture = snapshot.config.capture ?? parts.lanes.default.config.capture;
-    // Traffic that nobody observes, such as another host's, leaves nothing in memory.
-    this.bodyBytes = parts.observers.length === 0 ? 0 : capture?.bodyBytes ?? parts.bodyBytes;
+    this.bodyBytes = parts.bodyBytesFor(snapshot);
     this.body = body &&
-      new RequestBody(
-        body,
-        new BodyWatcher(this.received.headers),
-        this.requestFlow = this.#flow(),
-        () => inviteBody(link),
-      );
+      new RequestBody(body, new BodyWatcher(this.received.headers), meterRequest(this), () => inviteBody(link));
     this.request = new IncomingRequest(link, to, choice.url, link.headers, this.body);
     this.basePath = choice.basePath;
     this.target = to.target;
     this.upstream = to.upstream;
     this.tracer = snapshot.tracer ?? parts.lanes.default.tracer;
     this.verdictRules = parts.lanes.verdictRulesOf(snapshot);
-    this.host = to.site.host;
-    this.service = to.service;
     this.arrived = arrived;
     keepShape(this);
   }
@@ -180,7 +166,7 @@ export class Exchange implements Observed, Watcher, Caller {
 
   /** By as much of the body as has been read. */
   describeCall(): Call {
-    return describeCall(this.received, this.body && this.body.seen, this, this.verdictRules);
+    return describeCall(this.received, this.body && this.body.seen, this.client, this.verdictRules);
   }
 
   start(): void {
@@ -202,7 +188,7 @@ export class Exchange implements Observed, Watcher, Caller {
     this.#sentAt = performance.now();
     if (this.#waitedMs > 0) this.#waitedMs = this.#sentAt - this.arrived;
     for (const observer of this.parts.observers) observer.onHead?.(this, reply);
-    this.#measure(reply);
+    meterReply(this, reply);
     return this.link.send(reply);
   }
 
@@ -274,26 +260,6 @@ export class Exchange implements Observed, Watcher, Caller {
     else this.#record(ending);
   }
 
-  #flow(limit = this.bodyBytes): Flow {
-    return new Flow(this.snapshot.log.bodies, limit);
-  }
-
-  #measure(reply: Reply): void {
-    const { body, tunnel } = reply;
-    const flow = this.responseFlow = this.#flow(tunnel ? 0 : this.bodyBytes);
-    if (tunnel) {
-      tunnel.meters = { fromClient: this.requestFlow = this.#flow(0), toClient: flow };
-      if (this.received.websocket) {
-        [flow.counter, this.requestFlow.counter] = [new MessageCounter(), new MessageCounter()];
-      }
-    } else if (body === null || this.received.method === "HEAD" || !statusAllowsBody(reply.status)) return;
-    else if (body instanceof Uint8Array) flow.add(body);
-    else {
-      flow.counter = eventCounter(reply.headers);
-      reply.body = flow.watching(body);
-    }
-  }
-
   #closeSocket(socket: SocketRecord, ending: Ending): void {
     const { spoiled } = this;
     const outcome = spoiled ? "dropped" : ending === "broken" ? "upstream-error" : "forwarded";
@@ -314,6 +280,7 @@ export class Exchange implements Observed, Watcher, Caller {
 
   #record(ending: Ending): void {
     const { sent, body, received } = this;
+    const { addressee } = received;
     const isCaptured = this.bodyBytes > 0 && !this.#socket;
     const now = performance.now();
     const { operation, effect, callId, keys } = this.describeCall();
@@ -333,10 +300,10 @@ export class Exchange implements Observed, Watcher, Caller {
       version: this.snapshot.info.version,
       connection: this.link.connection,
       byHand: this.link.byHand ?? false,
-      host: this.host,
-      service: this.service,
+      host: addressee.site.host,
+      service: addressee.service,
       scheme: received.scheme,
-      intercepted: received.addressee.isIntercepted,
+      intercepted: addressee.isIntercepted,
       protocol: this.link.protocol,
       grpcStatus,
       method: received.method,

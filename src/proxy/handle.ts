@@ -56,11 +56,11 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
   return exchange.send(reply);
 }
 
-/** Another host's request meets no rule and no observer. */
+/** Another host's request meets no rule and no observer, and nothing of it is captured. */
 function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> {
   parts.otherHosts.admit(site);
   const choice = { url: originForm(link.target), basePath: "" };
-  const unwatched = { ...parts, observers: [] };
+  const unwatched = { ...parts, observers: [], bodyBytesFor: () => 0 };
   const main = parts.lanes.default;
   const exchange = new Exchange(unwatched, link, choice, main, deliveryOf({ site }, main, main), performance.now());
   exchange.start();

@@ -17,7 +17,7 @@ function describe({ method = "POST", url = "/x", headers = {}, json, form, body,
   for (let at = 0; at < bytes.length; at += pieces) watcher.add(bytes.subarray(at, at + pieces));
   watcher?.end();
   const head = { method, url, query: parseFields(queryOf(url)), headers: list };
-  return describeCall(head, watcher, { host: "api.test", client: 0 }, compileVerdict(verdict));
+  return describeCall({ ...head, addressee: { site: { host: "api.test" } } }, watcher, 0, compileVerdict(verdict));
 }
 
 const rpc = (method, id = 1) => ({ jsonrpc: "2.0", method, id });

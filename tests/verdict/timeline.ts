@@ -44,9 +44,9 @@ export function lane(options = {}) {
   verdicts.follow(log);
   return {
     add(request) {
-      const { method, url, requestHeaders, bodyHash, spoiled } = request;
+      const { method, url, requestHeaders, bodyHash, spoiled, host, service, client } = request;
       const head = { method, url, query: parseFields(queryOf(url)), headers: new HeaderList(requestHeaders) };
-      const call = describeCall(head, null, request, rules);
+      const call = describeCall({ ...head, addressee: { site: { host }, service } }, null, client, rules);
       log.add({ unanswered: spoiled, ...request, ...call, callId: bodyHash && hash(bodyHash, call.callId) });
     },
     judge: () => verdicts.judgeOf(log),
