@@ -1,22 +1,18 @@
 import type { Health } from "../api.ts";
 import type { Privilege } from "../faults/fault.ts";
-import { hostPrivileges } from "../faults/support/host_header.ts";
 import { OwnAddresses } from "../http/own_addresses.ts";
-import { DEMO, parseTarget } from "../http/target.ts";
+import { parseTarget } from "../http/target.ts";
 import { coversDomains, parseHostPattern } from "../schema/host_pattern.ts";
-import type { Path, Problem } from "../schema/issue.ts";
-import { READERS } from "../schema/spellings.ts";
+import type { Problem } from "../schema/issue.ts";
+import { type Grants, GUARDS, keyOf, privilegesOf } from "./privileges.ts";
 import { listRules } from "./rule_list.ts";
-import type { Config, UpstreamOptions } from "./schema.ts";
+import type { Config } from "./schema.ts";
 import { servicesWithPorts } from "./service_list.ts";
 
 const NOT_ON_EDGE = "the edge listener takes no services: Deno Deploy serves one port, and its terms forbid forward " +
   "proxies. Use the socket listener, or a lane with a target for each API";
 
-export interface PolicyOptions {
-  allowScripts?: boolean;
-  /** Origins, or `*`, that a config may name besides the file's. Without this list, any may be named. */
-  allowedTargets?: readonly string[];
+export interface PolicyOptions extends Grants {
   /** Whether other instances may serve the same rules. */
   isShared?: boolean;
   listener?: Health["listener"];
@@ -26,7 +22,7 @@ export interface PolicyOptions {
 export class Policy {
   readonly addresses: OwnAddresses = new OwnAddresses();
   readonly #options: PolicyOptions;
-  #startOrigins?: Set<string>;
+  #fromStart?: Set<string>;
   #inFile = new Set<string>();
 
   constructor(options: PolicyOptions = {}) {
@@ -50,10 +46,8 @@ export class Policy {
 
   trust(config: Config): void {
     const privileges = privilegesOf(config);
-    this.#inFile = new Set(privileges.map(nameOf));
-    this.#startOrigins ??= new Set(
-      privileges.filter(({ kind }) => kind !== "script" && kind !== "setting").map(nameOf),
-    );
+    this.#inFile = new Set(privileges.map(keyOf));
+    this.#fromStart ??= new Set(privileges.filter(({ kind }) => GUARDS[kind].lasts).map(keyOf));
   }
 
   /** Objections to a config from the file or the library API. */
@@ -65,7 +59,7 @@ export class Policy {
     const refused = privileges.filter((privilege) => !this.#allows(privilege));
     return [
       ...refused.filter(({ path }, i) => path !== refused[i - 1]?.path)
-        .map((privilege) => ({ path: privilege.path, message: whyRefused(privilege) })),
+        .map(({ kind, value, path }) => ({ path, message: GUARDS[kind].whyRefused(value) })),
       ...this.#unworkable(config, privileges),
     ];
   };
@@ -76,13 +70,9 @@ export class Policy {
   }
 
   #allows(privilege: Privilege): boolean {
-    const { allowScripts = false, allowedTargets } = this.#options;
-    if (this.#inFile.has(nameOf(privilege)) || this.#startOrigins?.has(nameOf(privilege))) return true;
-    if (privilege.kind === "script") return allowScripts;
-    if (!allowedTargets) return true;
-    if (privilege.kind === "setting") return false;
-    const covers = privilege.kind === "origin" || privilege.kind === "stand-in" ? sameOrigin : sameHost;
-    return allowedTargets.includes("*") || allowedTargets.some((allowed) => covers(allowed, privilege.value));
+    const { kind, value } = privilege;
+    const key = keyOf(privilege);
+    return this.#inFile.has(key) || this.#fromStart?.has(key) || GUARDS[kind].isGranted(value, this.#options);
   }
 
   #unfitServices({ services = {} }: Config): Problem[] {
@@ -116,67 +106,4 @@ export class Policy {
         message: `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
       }));
   }
-}
-
-function privilegesOf(config: Config): Privilege[] {
-  const privileges: Privilege[] = [];
-  if (config.target) privileges.push({ kind: "origin", value: config.target, path: ["target"] });
-  if (config.otel) {
-    privileges.push({ kind: "origin", value: config.otel.endpoint, path: ["otel", "endpoint"] });
-    privileges.push(...hostPrivileges(config.otel.headers, ["otel", "headers"]));
-  }
-  privileges.push(...settingsOf(config.upstream, ["upstream"]));
-  for (const [name, { target, host, upstream }] of Object.entries(config.services ?? {})) {
-    const path = ["services", name, "host"];
-    if (host) privileges.push({ kind: "host", value: host, path });
-    const at = ["services", name, "target"];
-    if (target) privileges.push({ kind: "origin", value: target, path: at });
-    else privileges.push({ kind: "real-host", value: host!, path });
-    if (target && host && target !== DEMO) privileges.push({ kind: "stand-in", value: target, path: at });
-    privileges.push(...settingsOf(upstream, ["services", name, "upstream"]));
-  }
-  for (const { path, faults } of listRules(config)) {
-    for (const { fault, options } of faults) {
-      for (const privilege of fault.powers?.(options) ?? []) {
-        privileges.push({ ...privilege, path: [...path, fault.name, ...privilege.path] });
-      }
-    }
-  }
-  // The demo is no place on the network, so naming it takes no privilege.
-  return privileges.filter(({ kind, value }) => kind !== "origin" || parseTarget(value).transport === "network");
-}
-
-function settingsOf(upstream: UpstreamOptions | undefined, parent: Path): Privilege[] {
-  return (["preserveHost", "insecure"] as const).filter((value) => upstream?.[value])
-    .map((value) => ({ kind: "setting", value, path: [...parent, value] }));
-}
-
-function nameOf({ kind, value }: Privilege): string {
-  return `${kind} ${kind === "origin" || kind === "stand-in" ? new URL(value).origin : value}`;
-}
-
-function whyRefused({ kind, value }: Privilege): string {
-  if (kind === "script") {
-    return "a script runs with the proxy's rights, so it must be one of the config file's, byte for byte; " +
-      "put it there, or start the proxy with --allow-scripts";
-  }
-  if (kind === "setting") return `with a token, ${value} is allowed only if the config file has it too`;
-  if (kind === "host" || kind === "real-host") {
-    return `with a token, ${value} may be intercepted only as the config file has it, or if CHAOS_ALLOWED_TARGETS names it`;
-  }
-  return `${new URL(value).origin} is not an allowed origin; add it to CHAOS_ALLOWED_TARGETS`;
-}
-
-/** An origin with no port allows its host on any. */
-function sameHost(allowed: string, host: string): boolean {
-  const origin = String(READERS.url(allowed));
-  if (!URL.canParse(origin)) return false;
-  const { hostname, port, host: written } = parseTarget(origin);
-  const pattern = parseHostPattern(host);
-  return pattern.hostname === hostname && (pattern.port === undefined ? !/:\d+$/.test(written) : pattern.port === port);
-}
-
-function sameOrigin(allowed: string, url: string): boolean {
-  const origin = String(READERS.url(allowed));
-  return URL.canParse(origin) && new URL(origin).origin === new URL(url).origin;
 }
