@@ -1,6 +1,8 @@
 // A KV Connect server in memory, at a distance that the test chooses. Only what the store uses: ranges, checks, sets and deletes.
 import { Buffer } from "node:buffer";
+import net from "node:net";
 import { sleep } from "./clients.ts";
+import { listening } from "./upstreams.ts";
 
 const messages = new URL("../../node_modules/@deno/kv/esm/proto/messages/com/deno/kv/datapath/", import.meta.url);
 const [Read, Rows, Write, Written] = await Promise.all(
@@ -24,6 +26,22 @@ export class KvServer {
     const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => this.#answer(request));
     this.url = `http://127.0.0.1:${server.addr.port}`;
     t.defer(() => server.shutdown());
+  }
+
+  /** Moves the server behind a port that hangs up on the other version of HTTP. */
+  async speakOnly(t, version) {
+    const { port } = new URL(this.url);
+    const gate = net.createServer((socket) =>
+      socket.once("data", (first) => {
+        if (text(first).startsWith("PRI ") !== (version === "HTTP/2")) return socket.destroy();
+        const server = net.connect(Number(port), "127.0.0.1").on("error", () => {});
+        server.write(first);
+        socket.on("close", () => server.destroy()).pipe(server).pipe(socket);
+      })
+    );
+    const front = await listening(t, gate);
+    this.url = front.url;
+    return front;
   }
 
   /** Starts an instance on this store. */

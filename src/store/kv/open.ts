@@ -7,6 +7,7 @@ import { StoreDown } from "../store.ts";
 import { Database, retryingLocks } from "./database.ts";
 import { fileCheck } from "./file_check.ts";
 import { KvStore } from "./kv_store.ts";
+import { ServerClient } from "./server_client.ts";
 
 /** A file answers in well under a millisecond; a server's answer must still come within half of its lease. */
 const LEASE_MS = { file: 100, server: 500 };
@@ -43,14 +44,24 @@ async function open(location: string): Promise<Deno.Kv> {
   const notBytes = (): never => {
     throw new Error("the store holds a value that chaos-edge did not write");
   };
-  const implementation = isUrl(location) ? "remote" : "sqlite";
-  return await openKv(location, {
-    implementation,
+  const client = new ServerClient();
+  const kv = await openKv(location, {
+    implementation: isUrl(location) ? "remote" : "sqlite",
     encodeV8: notBytes,
     decodeV8: notBytes,
+    fetcher: client.fetch,
     // It waits a second, so no more fit in the time that a call has.
     maxRetries: 1,
+  }).catch((error) => {
+    client.close();
+    throw error;
   }) as unknown as Deno.Kv;
+  const closeKv = kv.close.bind(kv);
+  kv.close = () => {
+    closeKv();
+    client.close();
+  };
+  return kv;
 }
 
 async function openAttached(): Promise<Deno.Kv> {
