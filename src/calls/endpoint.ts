@@ -36,6 +36,8 @@ const MAX_LENGTH = 256;
 /** Stands for a segment's id, and keeps what follows it: `:id`, `:id.json`, `:id:cancel`. */
 export interface IdSegment {
   suffix: string;
+  /** Whether it stands for all the rest of the path, as an object's key with slashes in it does. */
+  isRest?: boolean;
 }
 
 export type Segment = string | IdSegment;
@@ -55,9 +57,9 @@ export function segmentsOf(path: string): Segment[] {
   });
 }
 
-/** For people: every id is `:id`. */
+/** For people: every id is `:id`, or `*id` if it is the rest of the path. */
 export function templateOf(segments: readonly Segment[]): string {
-  return `/${segments.map((segment) => typeof segment === "string" ? segment : `:id${segment.suffix}`).join("/")}`;
+  return `/${segments.map((part) => typeof part === "string" ? part : `${signOf(part)}id${part.suffix}`).join("/")}`;
 }
 
 /** For a config: parameters have names of their own, and what a pattern would misread is escaped. */
@@ -65,9 +67,15 @@ export function patternOf(segments: readonly Segment[]): string {
   const escaped = (text: string): string => text.replace(/[{}()[\]+?!:*\\]/g, "\\$&");
   let ids = 0;
   const parts = segments.map((segment) =>
-    typeof segment === "string" ? escaped(segment) : `:id${++ids > 1 ? ids : ""}${escaped(segment.suffix)}`
+    typeof segment === "string"
+      ? escaped(segment)
+      : `${signOf(segment)}id${++ids > 1 ? ids : ""}${escaped(segment.suffix)}`
   );
   return `/${parts.join("/")}`;
+}
+
+function signOf({ isRest }: IdSegment): string {
+  return isRest ? "*" : ":";
 }
 
 /** Whether a URL holds something that will likely be another in the next run. */

@@ -47,6 +47,8 @@ export interface Flags {
   sweep: {
     faults: FaultName[];
     only: string[];
+    groups: string[];
+    calls: number;
     depth: number;
     random: number;
     timeoutMs?: number;
@@ -54,6 +56,7 @@ export interface Flags {
     budgetMs?: number;
     accept?: string;
     updateAccept: boolean;
+    acceptNoRetry: boolean;
     report: string;
   };
   token?: string;
@@ -202,6 +205,8 @@ function readFlags(given: Map<FlagName, string[]>, env: Environment): Flags {
     sweep: {
       faults: FAULT_NAMES.filter((name) => faults.length === 0 || faults.includes(name)),
       only: all("only"),
+      groups: all("group"),
+      calls: whole("calls", 1, 1000) ?? 1,
       depth: whole("depth", 1, 8) ?? 2,
       random: whole("random", 0, 10_000) ?? 0,
       timeoutMs: time("timeout"),
@@ -209,6 +214,7 @@ function readFlags(given: Map<FlagName, string[]>, env: Environment): Flags {
       budgetMs: time("budget"),
       accept: text("accept"),
       updateAccept: on("update-accept"),
+      acceptNoRetry: on("accept-no-retry"),
       report: text("report") ?? "chaos-report",
     },
     token: env.CHAOS_TOKEN?.trim() || undefined,

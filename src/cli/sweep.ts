@@ -7,10 +7,12 @@ import { wrapped } from "../base/wrap.ts";
 import { decodeConfig } from "../config/decode.ts";
 import { readConfigFile } from "../config/read.ts";
 import { reason } from "../http/failures.ts";
+import { parsePattern } from "../routing/pattern.ts";
 import { exitCodeFor } from "../run/command.ts";
 import { STOP_SIGNALS } from "../run/signals.ts";
 import {
   type AcceptLine,
+  acceptorFor,
   BadAcceptLine,
   mendedAmong,
   parseAccepted,
@@ -41,10 +43,11 @@ const NOTHING_REACHED =
 /** Sweeps a command, and reports on it. Gives the exit code. */
 export async function sweep(flags: Flags, command: string[], log: Log): Promise<number> {
   refuseUnusable(flags);
-  const { faults, depth, random, jobs, timeoutMs, budgetMs, report: folderPath, accept, updateAccept } = flags.sweep;
+  const { jobs, report: folderPath, accept, updateAccept, acceptNoRetry } = flags.sweep;
   const { draft: { config }, instance, server } = readSetup({ ...flags, port: flags.port ?? 0 }, log);
-  const wanted = flags.sweep.only.map((key) => ({ key, fits: onlyMatcher(key) }));
-  const only = (endpoint: Endpoint): boolean => wanted.length === 0 || wanted.some(({ fits }) => fits(endpoint));
+  const wanted = flags.sweep.only.map((key) => asRoute("--only", () => matcherFor(key)));
+  const groups = flags.sweep.groups.map((key) => asRoute("--group", () => parsePattern(key)));
+  const only = (endpoint: Endpoint): boolean => wanted.length === 0 || wanted.some((fits) => fits(endpoint));
   const accepted = accept === undefined || updateAccept && !existsSync(accept) ? [] : readAccepted(accept);
   const writeAccepted = updateAccept ? outputFile("--accept", accept!) : undefined;
   const folder = asUsage(() => new ReportFolder(folderPath));
@@ -56,8 +59,8 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
     instance: { ...instance, active: {}, policy: policyFor(flags, server.access), notices: new Notices(() => {}) },
     server,
   });
-  const progress = new Progress(jobs);
-  const options = { config, faults, only, depth, random, jobs, timeoutMs, budgetMs, files: folder.files, progress };
+  const progress = new Progress(jobs, acceptorFor(accepted, acceptNoRetry));
+  const options = { ...flags.sweep, config, only, groups, files: folder.files, progress };
   const running = new Sweep({ command, proxy, signal: stop.signal }, options);
   const stopped = await running.run().then(() => undefined, (error) => error).finally(() => progress.clear());
   if (stopped instanceof Unsweepable) {
@@ -69,16 +72,19 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
   if (stopped !== undefined && !(stopped instanceof ReportError) && !stop.signal.aborted) throw stopped;
 
   const { trials, notes, ...result } = running.result;
-  const lines = updateAccept ? updatedAccepted(accepted, trials) : accepted;
+  const lines = updateAccept ? updatedAccepted(accepted, trials, acceptNoRetry) : accepted;
+  const isAccepted = acceptorFor(lines, acceptNoRetry);
   const mended = [...mendedAmong(lines, trials)].map((id) => `${id} is no problem any more, and can leave ${accept}.`);
-  const unmatched = wanted.filter(({ fits }) => !result.endpoints.some(fits))
-    .map(({ key }) => `--only ${key} fits none of the command's endpoints.`);
+  const unmatched = (flag: string, keys: readonly string[]): string[] =>
+    keys.filter((key) => !result.called.some(matcherFor(key)))
+      .map((key) => `${flag} ${key} fits none of the command's endpoints.`);
+  const unused = [...unmatched("--only", flags.sweep.only), ...unmatched("--group", flags.sweep.groups)];
   const early = stopped === undefined ? [] : [`The sweep was stopped early, by ${reason(stopped)}.`];
   const ports = flags.port ? ["--port", String(flags.port)] : [];
   const reportFor = (shown: readonly string[]): Report => ({
     ...result,
-    trials: withAccepted(lines, trials),
-    notes: [...notes, ...unmatched, ...mended, ...early],
+    trials: trials.map((trial) => withAccepted(trial, isAccepted)),
+    notes: [...notes, ...unused, ...mended, ...early],
     command: shellLine(shown),
     replay: ({ config }) =>
       shellLine([...typedCommand(), "run", "--config", join(folderPath, config), ...ports, "--", ...shown]),
@@ -116,11 +122,11 @@ function refuseUnusable(
   }
 }
 
-function onlyMatcher(key: string): (endpoint: Endpoint) => boolean {
+function asRoute<T>(flag: string, read: () => T): T {
   try {
-    return matcherFor(key);
+    return read();
   } catch (error) {
-    throw new UsageError(`--only: ${reason(error)}`);
+    throw new UsageError(`${flag}: ${reason(error)}`);
   }
 }
 

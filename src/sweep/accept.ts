@@ -2,7 +2,7 @@
 import { METHODS } from "node:http";
 import { nearest, show } from "../schema/issue.ts";
 import { FAULT_NAMES } from "./faults.ts";
-import { isInconclusive, type TrialResult } from "./result.ts";
+import { isInconclusive, isUnretried, type TrialResult } from "./result.ts";
 
 export interface AcceptLine {
   text: string;
@@ -31,7 +31,7 @@ function readInjection(text: string): string {
   const words = text.split(" ");
   const owner = words.splice(0, words[1]?.[0] === "/" ? 0 : 1);
   const [method = "", ...rest] = words;
-  const fault = rest.pop()?.toLowerCase() ?? "";
+  const [, fault, call = ""] = /^(.*?)(?:@1|(@[1-9]\d*))?$/.exec(rest.pop()?.toLowerCase() ?? "")!;
   if (!METHODS.includes(method.toUpperCase()) || rest[0]?.[0] !== "/" || rest.length > 2) {
     throw new Error(`expected a trial's id, such as POST /orders lost-answer; received ${show(text)}`);
   }
@@ -43,7 +43,7 @@ function readInjection(text: string): string {
       }`,
     );
   }
-  return [...owner, method.toUpperCase(), ...rest, fault].join(" ");
+  return [...owner, method.toUpperCase(), ...rest, fault + call].join(" ");
 }
 
 /** The accepted ids whose trials ran, met their fault and had no problem. */
@@ -54,15 +54,24 @@ export function mendedAmong(lines: readonly AcceptLine[], trials: readonly Trial
 }
 
 /** Adds today's problems and drops those that are mended. Comments stay, and so do the ids of trials that did not run. */
-export function updatedAccepted(lines: readonly AcceptLine[], trials: readonly TrialResult[]): AcceptLine[] {
-  const [mended, listed] = [mendedAmong(lines, trials), new Set(lines.map(({ id }) => id))];
-  const added = trials.filter(({ id, problem }) => problem && !listed.has(id)).map(({ id }) => ({ text: id, id }));
+export function updatedAccepted(
+  lines: readonly AcceptLine[],
+  trials: readonly TrialResult[],
+  noRetry: boolean,
+): AcceptLine[] {
+  const [mended, isAccepted] = [mendedAmong(lines, trials), acceptorFor(lines, noRetry)];
+  const added = trials.filter((trial) => trial.problem && !isAccepted(trial)).map(({ id }) => ({ text: id, id }));
   return [...lines.length > 0 ? lines.filter(({ id }) => !mended.has(id)) : [{ text: HEADING }], ...added];
 }
 
-export function withAccepted(lines: readonly AcceptLine[], trials: readonly TrialResult[]): TrialResult[] {
+export type Acceptor = (trial: TrialResult) => boolean;
+
+/** Tests for a problem that the file lists or, with `noRetry`, that is only a call given up at once. */
+export function acceptorFor(lines: readonly AcceptLine[], noRetry: boolean): Acceptor {
   const ids = new Set(lines.map(({ id }) => id));
-  return trials.map((trial) =>
-    trial.problem && ids.has(trial.id) ? { ...trial, problem: false, accepted: true } : trial
-  );
+  return (trial) => trial.problem && (ids.has(trial.id) || noRetry && isUnretried(trial));
+}
+
+export function withAccepted(trial: TrialResult, isAccepted: Acceptor): TrialResult {
+  return isAccepted(trial) ? { ...trial, problem: false, accepted: true } : trial;
 }

@@ -23,11 +23,14 @@ export class Aim {
   }
 
   /**
-   * No condition tells an operation from a batch that holds it, or asks for no operation at all. So the rule skips as many
-   * such requests as came before the endpoint's first.
+   * The rule skips as many requests as it would have matched before `sample`: the endpoint's earlier calls, and some of
+   * its neighbours', since no condition tells an operation from a batch that holds it, or asks for no operation at all.
    */
-  at(endpoint: Endpoint): { service?: string; host?: string[]; method: string; operation?: string; skip?: number } {
-    const { owner, method, operation, run, sample } = endpoint;
+  at(
+    endpoint: Endpoint,
+    sample: TrafficRecord,
+  ): { service?: string; host?: string[]; method: string; operation?: string; skip?: number } {
+    const { owner, method, operation, run } = endpoint;
     const skip = run.slice(0, run.indexOf(sample)).filter((record) => this.#counts(endpoint, record)).length;
     // With no port, a condition would hold for the host's other ports too.
     const host = owner.host?.match(/:\d+$/) ? [owner.host] : owner.host && [`${owner.host}:80`, `${owner.host}:443`];

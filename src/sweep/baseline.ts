@@ -14,12 +14,12 @@ export class Baseline {
   readonly #requests: number;
   readonly #most = new Map<Endpoint | undefined, { requests: number; repeats: number }>();
   readonly #findings: Set<string>;
-  readonly #errorLines: Set<string>;
+  readonly #lines: Set<string>;
 
   constructor(runs: readonly Observation[], endpoints: Endpoints) {
     this.passes = runs.every(passed);
     this.#endpoints = endpoints;
-    this.#errorLines = new Set(runs.flatMap(errorLinesOf).map(withoutNumbers));
+    this.#lines = new Set(runs.flatMap(trimmedLinesOf).map(withoutNumbers));
     this.#runs = runs.map(({ records }) => ({ calls: callsOf(records, endpoints), writes: this.#writesOf(records) }));
     this.#requests = Math.max(...runs.map(({ records }) => records.length));
     for (const [endpoint, calls] of this.#runs.flatMap(({ calls }) => [...calls])) {
@@ -33,9 +33,9 @@ export class Baseline {
     this.#findings = new Set(runs.flatMap((run) => run.findings.map((finding) => this.#placeOf(finding, run))));
   }
 
-  /** The first lines about errors that a run printed and the baseline does not. A test runner's last lines are only totals. */
-  newErrorsIn(run: Observation): string[] {
-    return [...new Set(errorLinesOf(run).filter((line) => !this.#errorLines.has(withoutNumbers(line))))].slice(0, 4);
+  /** The lines that a run printed and the baseline does not. */
+  newLinesIn(run: Observation): string[] {
+    return [...new Set(trimmedLinesOf(run))].filter((line) => !this.#lines.has(withoutNumbers(line)));
   }
 
   /** Whether a finding is there without the faults too. */
@@ -103,8 +103,8 @@ export function firstRecordOf({ entries }: Finding, { records }: Observation): T
   return records.find(({ id }) => id === entries[0]);
 }
 
-function errorLinesOf({ output }: Observation): string[] {
-  return linesOf(output).filter((line) => /error|fail|exception|panic|not ok|✖/i.test(line)).map((line) => line.trim());
+function trimmedLinesOf({ output }: Observation): string[] {
+  return linesOf(output).map((line) => line.trim());
 }
 
 function withoutNumbers(line: string): string {

@@ -1,10 +1,11 @@
-import { patternOf, type Segment, segmentsOf, splitSuffix, templateOf } from "../calls/endpoint.ts";
+import { patternOf, type Segment, splitSuffix, templateOf } from "../calls/endpoint.ts";
 import { TARGET } from "../conditions/service.ts";
 import type { ServicesOptions } from "../config/service_schema.ts";
 import { pathOf } from "../http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
-import { parsePattern } from "../routing/pattern.ts";
+import { parsePattern, type Pattern } from "../routing/pattern.ts";
 import { Router } from "../routing/router.ts";
+import { groupedSegments } from "./groups.ts";
 
 /** Whose an endpoint is, as the conditions that pick its requests out. A config with no services needs none. */
 export interface Owner {
@@ -28,6 +29,8 @@ export interface Endpoint {
   readonly sample: TrafficRecord;
   /** All the requests of the run that `sample` is from. */
   readonly run: readonly TrafficRecord[];
+  /** The first request of each different call that it had in that run. */
+  readonly calls: Map<number | null, TrafficRecord>;
 }
 
 /** Tests for the endpoints on a route, or the one with an id. Throws if `key` could be neither. */
@@ -35,7 +38,8 @@ export function matcherFor(key: string): (endpoint: Endpoint) => boolean {
   const router = new Router<true>();
   const namesOwner = /^\S+ [A-Z-]+ \//.test(key);
   if (!namesOwner) router.add(parsePattern(key), true);
-  return ({ id, method, sample }) => id === key || router.all(method, pathOf(sample.url)).length > 0;
+  return ({ id, method, calls }) =>
+    id === key || [...calls.values()].some(({ url }) => router.all(method, pathOf(url)).length > 0);
 }
 
 /** Groups requests into endpoints. */
@@ -45,10 +49,12 @@ export class Endpoints {
   readonly #learned: Endpoint[] = [];
   readonly #found = new WeakMap<TrafficRecord, Endpoint>();
   readonly #services: ServicesOptions | undefined;
+  readonly #groups: readonly Pattern[];
   /** Services with a host that only one clean run called. No rule can aim at its generated name, such as a bucket's. */
   #unsteady?: Set<string | null>;
 
-  constructor(services?: ServicesOptions) {
+  constructor(services?: ServicesOptions, groups: readonly Pattern[] = []) {
+    this.#groups = groups;
     this.#services = services;
   }
 
@@ -60,7 +66,7 @@ export class Endpoints {
   of(record: TrafficRecord): Endpoint | undefined {
     let endpoint = this.#found.get(record);
     if (endpoint) return endpoint;
-    const segments = segmentsOf(pathOf(record.url));
+    const segments = groupedSegments(record, this.#groups);
     const request = this.#keyed(record);
     endpoint = this.#byKey.get(keyOf(request, segments)) ??
       this.#learned.find((known) => fits(known, request, segments));
@@ -87,7 +93,7 @@ export class Endpoints {
     );
     const shapes = unknown.map((run, i) =>
       run.map((record) => {
-        const plain = segmentsOf(pathOf(record.url));
+        const plain = groupedSegments(record, this.#groups);
         return { record, plain, loose: plain.map((segment) => loosened(segment, words[1 - i])) };
       })
     );
@@ -126,7 +132,9 @@ export class Endpoints {
       segments,
       sample,
       run,
+      calls: new Map(),
     };
+    if (run === endpoint.run && !endpoint.calls.has(sample.callId)) endpoint.calls.set(sample.callId, sample);
     this.#byKey.set(key, endpoint);
     if (isLearned && !this.#learned.includes(endpoint)) this.#learned.push(endpoint);
   }

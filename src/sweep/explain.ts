@@ -11,7 +11,7 @@ import type { Endpoints } from "./endpoints.ts";
 import { formOf, SWEEP_FAULTS } from "./faults.ts";
 import { type Grade, type Hit, isSafeToRepeat, lostAnotherWrite } from "./grade.ts";
 import type { Observation } from "./observe.ts";
-import type { Injection, Trial } from "./trial.ts";
+import { type Injection, subjectOf, type Trial } from "./trial.ts";
 
 const TIMELINE_ROWS = 12;
 
@@ -34,8 +34,6 @@ export interface Explanation {
   fix?: string;
   /** What its replay will look like, where `run` cannot show the problem for what it is. */
   onReplay?: string;
-  /** A reason to look at it though it is no problem. */
-  doubt?: string;
   timeline: TimelineRow[];
   /** How many more attempts there were. */
   laterAttempts: number;
@@ -59,26 +57,18 @@ export function explain(trial: Trial, grade: Grade, run: Observation, endpoints:
   const attempts = run.records.slice(Math.max(0, start))
     .filter((record) => blamed.has(record.id) || shown.has(endpoints.of(record) ?? trial.faults[0].endpoint));
   const words = wordsFor(trial, grade, run, endpoints);
-  const doubt = grade.problem ? undefined : doubtOf(trial, grade);
   const sender = grade.problem && grade.outcome !== "unnoticed" ? senderOf(grade.hits[0].record) : undefined;
   const calls = new Set(
     attempts.filter((record) => isFaulted(record) || blamed.has(record.id)).map(({ callId }) => callId),
   );
   return {
     ...words,
-    doubt,
-    details: [...words.details, ...[doubt, sender].filter((text) => text !== undefined)],
+    details: sender ? [...words.details, sender] : words.details,
     timeline: attempts.slice(0, TIMELINE_ROWS).map((record) =>
       rowOf(record, attempts[0].start, !calls.has(record.callId))
     ),
     laterAttempts: Math.max(0, attempts.length - TIMELINE_ROWS),
   };
-}
-
-function doubtOf({ id }: Trial, { hits }: Grade): string | undefined {
-  if (!hits.some(({ mayBeDoubled }) => mayBeDoubled)) return undefined;
-  return `Under ${id}, the upstream took one write more than with no fault, and it had no idempotency key. If that was ` +
-    "a retry with a new timestamp or id in it, it is a double write; name that field in verdict.ignoreFields to find out.";
 }
 
 /** An SDK has a retry loop of its own, which is the one to mend. */
@@ -101,14 +91,16 @@ function wordsFor(
   /** "X does this when it meets that", or with several faults or another subject, "when A meets this and B that". */
   const sentence = (does: string, subject = last.endpoint.id): string => {
     const isPlain = trial.faults.length === 1 && subject === last.endpoint.id;
-    return `${subject} ${does} when ${isPlain ? formOf(last).words : listed(...trial.faults.map(meets))}.`;
+    return isPlain
+      ? `${subjectOf(last)} ${does} when ${formOf(last).words}.`
+      : `${subject} ${does} when ${listed(...trial.faults.map(meets))}.`;
   };
   const exited = `The command exited with ${run.exitCode}.`;
   switch (outcome) {
     case "not-reached": {
       const other = miss?.stray && (endpoints.of(miss.stray)?.id ?? "another endpoint");
       return {
-        headline: `No request to ${(miss ?? last).endpoint.id} met the fault in this run.`,
+        headline: `No request to ${subjectOf(miss ?? last)} met the fault in this run.`,
         details: other ? [`A request to ${other} met it instead: it came earlier than it does with no fault.`] : [],
       };
     }
@@ -186,8 +178,8 @@ function neverEndingFix(attempts: TrafficRecord[]): string {
     : "Make sure that this failure ends the wait for the request, and that the error reaches the caller.";
 }
 
-function meets({ endpoint, fault }: Injection): string {
-  return `${endpoint.id} meets "${fault}"`;
+function meets(injection: Injection): string {
+  return `${subjectOf(injection)} meets "${injection.fault}"`;
 }
 
 function excuse(hits: Hit[], run: Observation): string {

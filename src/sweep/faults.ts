@@ -87,9 +87,9 @@ const GRPC_FORMS: Partial<Record<FaultName, Partial<SweepFault>>> = {
   outage: { words: "every attempt gets UNAVAILABLE", rule: () => ({ grpc: { status: "UNAVAILABLE" } }) },
 };
 
-/** A fault in the form that it takes for an endpoint. */
-export function formOf({ fault, endpoint }: { fault: FaultName; endpoint: { sample: TrafficRecord } }): SweepFault {
-  return { ...SWEEP_FAULTS[fault], ...isGrpc(new HeaderList(endpoint.sample.requestHeaders)) && GRPC_FORMS[fault] };
+/** A fault in the form that it takes for a request. */
+export function formOf({ fault, sample }: { fault: FaultName; sample: TrafficRecord }): SweepFault {
+  return { ...SWEEP_FAULTS[fault], ...isGrpc(new HeaderList(sample.requestHeaders)) && GRPC_FORMS[fault] };
 }
 
 function cutRule({ method, status, responseHeaders }: TrafficRecord): ReturnType<SweepFault["rule"]> {

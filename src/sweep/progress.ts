@@ -1,6 +1,7 @@
 import process from "node:process";
 import { printable } from "../base/log.ts";
 import { formatDuration, plural } from "../base/words.ts";
+import { type Acceptor, withAccepted } from "./accept.ts";
 import type { TimeLimit } from "./deadline.ts";
 import type { TrialResult } from "./result.ts";
 import type { Trial } from "./trial.ts";
@@ -8,11 +9,13 @@ import type { Trial } from "./trial.ts";
 /** Tells how far a sweep has got: on a terminal in one line that it rewrites, and in a log with a line for each trial. */
 export class Progress {
   readonly #jobs: number;
+  readonly #isAccepted: Acceptor;
   #total = 0;
   #done = 0;
   #startedAt = 0;
 
-  constructor(jobs: number) {
+  constructor(jobs: number, isAccepted: Acceptor) {
+    this.#isAccepted = isAccepted;
     this.#jobs = jobs;
   }
 
@@ -38,11 +41,13 @@ export class Progress {
     this.#total = total;
   }
 
-  done({ id, outcome, problem }: TrialResult): void {
+  done(trial: TrialResult): void {
+    const { id, outcome, problem, accepted } = withAccepted(trial, this.#isAccepted);
     const left = this.#total - ++this.#done;
     const leftMs = (performance.now() - this.#startedAt) / this.#done * left;
     const eta = left > 0 ? `, ${formatDuration(leftMs)} left` : "";
-    const line = printable(`[${this.#done}/${this.#total}${eta}] ${id}: ${outcome}${problem ? " (a problem)" : ""}`);
+    const remark = problem ? " (a problem)" : accepted ? " (accepted)" : "";
+    const line = printable(`[${this.#done}/${this.#total}${eta}] ${id}: ${outcome}${remark}`);
     if (!process.stdout.isTTY || problem) return this.say(line);
     this.clear();
     process.stdout.write(line.slice(0, (process.stdout.columns || 80) - 1));

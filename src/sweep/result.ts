@@ -8,10 +8,12 @@ import type { Trial } from "./trial.ts";
 export interface TrialResult extends Trial, Explanation {
   outcome: Outcome;
   problem: boolean;
-  /** It would be a problem, were it not in the accept file. */
+  /** It would be a problem, were it not accepted. */
   accepted: boolean;
-  /** Whether all that is wrong is that the call was given up at once. */
-  isUnretried: boolean;
+  /** Whether each call that met a fault was made again. */
+  wasRetried: boolean;
+  /** A reason to look at it though it is no problem. */
+  doubt?: string;
   findings: Finding[];
   exitCode: number;
   durationMs: number;
@@ -26,12 +28,20 @@ export interface TrialResult extends Trial, Explanation {
 
 export interface SweepResult {
   faults: readonly FaultName[];
+  /** Those that it was asked to sweep. */
   endpoints: Endpoint[];
+  /** All that the command was seen to call. */
+  called: Endpoint[];
   /** In the order of the plan. */
   trials: TrialResult[];
   notTried: Trial[];
   /** What limits the sweep's worth. */
   notes: string[];
+}
+
+/** Whether all that is wrong is that the call was given up at once. */
+export function isUnretried({ outcome, wasRetried }: TrialResult): boolean {
+  return outcome === "failed" && !wasRetried;
 }
 
 /** Whether a trial shows neither that the command copes nor that it does not. */

@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Baseline } from "./baseline.ts";
 import { deadlineFor, type TimeLimit } from "./deadline.ts";
+import { doubtOf } from "./doubts.ts";
 import type { Endpoints } from "./endpoints.ts";
 import { explain } from "./explain.ts";
 import { type Grade, grade } from "./grade.ts";
@@ -8,6 +9,8 @@ import { type Observation, observe, passed, type Subject } from "./observe.ts";
 import { linesOf } from "./output.ts";
 import type { TrialResult } from "./result.ts";
 import { configText, type Trial } from "./trial.ts";
+
+const ERROR_LINE = /error|fail|exception|panic|not ok|✖/i;
 
 /** Keeps a trial's config and the command's output, and gives their paths. */
 export type TrialFiles = (trial: Trial, config: string, output: string) => Pick<TrialResult, "config" | "log">;
@@ -63,13 +66,16 @@ export class Runner {
     const { endpoints, files } = this.#settings;
     const { outcome, problem, findings } = first;
     const { exitCode, durationMs, output } = run;
+    const newLines = baseline.newLinesIn(run);
     const result = {
       ...trial,
       ...explain(trial, first, run, endpoints),
+      doubt: problem ? undefined : doubtOf(trial, first, newLines),
       ...{ outcome, problem, accepted: false, findings, exitCode, durationMs },
-      isUnretried: outcome === "failed" && first.hits.some(({ wasRetried }) => !wasRetried),
+      wasRetried: first.hits.length > 0 && first.hits.every(({ wasRetried }) => wasRetried),
       lastLines: linesOf(output).slice(-20),
-      errorLines: baseline.newErrorsIn(run),
+      // A test runner's last lines are only totals.
+      errorLines: newLines.filter((line) => ERROR_LINE.test(line)).slice(0, 4),
     };
     const isConfirmed = !problem || await this.comesAgain(result, baseline);
     if (problem && isConfirmed && (outcome === "failed" || outcome === "hung")) {

@@ -1,20 +1,23 @@
 import { plural } from "../base/words.ts";
 import type { Config } from "../config/schema.ts";
+import type { Pattern } from "../routing/pattern.ts";
 import { Baseline } from "./baseline.ts";
 import { randomTrials, smallerTrials } from "./combinations.ts";
 import { defaultLimit, fixedLimit } from "./deadline.ts";
 import { cleanRuns, Unsweepable } from "./discover.ts";
+import { laterCallDoubts } from "./doubts.ts";
 import { type Endpoint, Endpoints } from "./endpoints.ts";
-import type { FaultName } from "./faults.ts";
+import { groupHints } from "./groups.ts";
 import { observe, passed, type Subject } from "./observe.ts";
 import type { Progress } from "./progress.ts";
 import { isInconclusive, type SweepResult, type TrialResult } from "./result.ts";
 import { asFlaky, type Failure, Runner, type TrialFiles, type Tried } from "./runner.ts";
-import { configText, planTrials, type Trial } from "./trial.ts";
+import { configText, planTrials, type Scope, type Trial } from "./trial.ts";
 
-export interface SweepOptions {
+export interface SweepOptions extends Scope {
   config: Config;
-  faults: readonly FaultName[];
+  /** Routes whose paths are one endpoint. */
+  groups: readonly Pattern[];
   /** Whether an endpoint is to be swept. */
   only(endpoint: Endpoint): boolean;
   /** The most faults that are stacked to reach fallbacks. */
@@ -49,7 +52,7 @@ export class Sweep {
   constructor(subject: Subject, options: SweepOptions) {
     this.#subject = subject;
     this.#options = options;
-    this.#endpoints = new Endpoints(options.config.services);
+    this.#endpoints = new Endpoints(options.config.services, options.groups);
     this.#deadline = performance.now() + (options.budgetMs ?? Infinity);
   }
 
@@ -58,6 +61,7 @@ export class Sweep {
     return {
       faults: this.#options.faults,
       endpoints: this.#endpoints.all.filter(this.#options.only),
+      called: this.#endpoints.all,
       trials: this.#plan.flatMap(({ id }) => this.#results.get(id) ?? []),
       notTried: this.#plan.filter(({ id }) => !this.#results.has(id)),
       notes: this.#notes,
@@ -66,25 +70,28 @@ export class Sweep {
 
   /** Rejects with `Unsweepable`, or with the reason of the subject's signal. */
   async run(): Promise<void> {
-    const { config, faults, only, depth, timeoutMs, files, progress } = this.#options;
+    const { config, only, depth, timeoutMs, files, progress } = this.#options;
     progress.say("Running the command twice with no fault.");
     const { runs, notes } = await cleanRuns(this.#subject, config, timeoutMs);
     this.#notes.push(...notes);
     const found = this.#endpoints.learn([runs[0].records, runs[1].records]);
     const baseline = new Baseline(runs, this.#endpoints);
-    let level = planTrials(found.filter(only), faults).map((trial) => ({ trial, baseline }));
+    const chosen = found.filter(only);
+    let level = planTrials(chosen, this.#options).map((trial) => ({ trial, baseline }));
     if (level.length === 0) {
       const list = found.slice(0, 20).map(({ id }) => `  ${id}`);
       throw new Unsweepable(
         ["--only and --faults leave nothing to try. The command's endpoints are:", ...list].join("\n"),
       );
     }
-    const cleanMs = Math.max(...runs.map(({ durationMs }) => durationMs));
+    const times = runs.map(({ durationMs }) => durationMs);
     const limit = timeoutMs === undefined
-      ? defaultLimit(cleanMs, config.verdict?.expect?.timeoutMs)
+      ? defaultLimit(Math.max(...times), config.verdict?.expect?.timeoutMs)
       : fixedLimit(timeoutMs);
     this.#runner = new Runner(this.#subject, { config, limit, endpoints: this.#endpoints, files });
-    progress.start(found.filter(only).length, level.map(({ trial }) => trial), cleanMs, limit);
+    // A first run may compile or fill a cache, so the quicker one is the better estimate.
+    progress.start(chosen.length, level.map(({ trial }) => trial), Math.min(...times), limit);
+    for (const hint of groupHints(chosen)) progress.say(hint);
 
     for (let stacked = 1; level.length > 0; stacked++) {
       const revealing = await this.#tryAll(level);
@@ -92,6 +99,7 @@ export class Sweep {
     }
     await this.#combine(baseline);
     await this.#checkCommand(limit.timeoutMs);
+    this.#notes.push(...laterCallDoubts(this.result, this.#options.calls));
     const left = this.result.notTried.length;
     if (left > 0) this.#notes.push(`The budget ran out, with ${plural(left, "trial")} not tried.`);
   }
@@ -163,14 +171,14 @@ export class Sweep {
 
   /** Each new endpoint is swept on top of the first trial that revealed it. A second run of that tells its ids. */
   async #fallbacks(revealing: readonly Tried[]): Promise<Planned[]> {
-    const { faults, only } = this.#options;
     const planned: Planned[] = [];
     for (const { trial, baseline: before, run } of revealing) {
       if (run.records.every((record) => this.#endpoints.of(record))) continue;
       const again = this.#hasTime ? (await this.#runner.try(trial, before)).run : run;
       const found = this.#endpoints.learn([run.records, again.records], { inBoth: true });
       const baseline = new Baseline([run, again], this.#endpoints);
-      planned.push(...planTrials(found.filter(only), faults, trial.faults).map((next) => ({ trial: next, baseline })));
+      const trials = planTrials(found.filter(this.#options.only), this.#options, trial.faults);
+      planned.push(...trials.map((next) => ({ trial: next, baseline })));
     }
     return planned;
   }

@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import type { Config } from "../config/schema.ts";
+import type { TrafficRecord } from "../journal/record.ts";
 import { Aim } from "./aim.ts";
 import type { Endpoint } from "./endpoints.ts";
 import { type FaultName, formOf } from "./faults.ts";
@@ -7,6 +8,16 @@ import { type FaultName, formOf } from "./faults.ts";
 export interface Injection {
   readonly endpoint: Endpoint;
   readonly fault: FaultName;
+  /** Which of the endpoint's different calls meets it, from 1, and that call's first request with no fault. */
+  readonly call: number;
+  readonly sample: TrafficRecord;
+}
+
+/** What is tried on each endpoint. */
+export interface Scope {
+  faults: readonly FaultName[];
+  /** How many of its different calls meet each fault. */
+  calls: number;
 }
 
 /** One run of the command, under one fault or several. */
@@ -19,8 +30,13 @@ export interface Trial {
 }
 
 /** Also the name of its rule. */
-export function injectionId({ endpoint, fault }: Injection): string {
-  return `${endpoint.id} ${fault}`;
+export function injectionId({ endpoint, fault, call }: Injection): string {
+  return `${endpoint.id} ${fault}${call > 1 ? `@${call}` : ""}`;
+}
+
+/** What meets a fault, for people: `GET /bans/:id (call 2)`. */
+export function subjectOf({ endpoint, call }: Pick<Injection, "endpoint" | "call">): string {
+  return call > 1 ? `${endpoint.id} (call ${call})` : endpoint.id;
 }
 
 export function trialOf(faults: readonly Injection[], revealing = 0): Trial {
@@ -38,16 +54,25 @@ export function ruleName(injection: Injection, index: number): string {
   return id.length <= 200 ? id : `fault ${index + 1}: ${injection.fault}`;
 }
 
-/** A trial for each endpoint and each fault that can apply to it, on top of `under`. Writes come first. */
+/** A trial for each endpoint and each fault that can apply to it, on top of `under`. Writes come first, and later calls last. */
 export function planTrials(
   endpoints: readonly Endpoint[],
-  faults: readonly FaultName[],
+  { faults, calls }: Scope,
   under: readonly Injection[] = [],
 ): Trial[] {
-  return endpoints.toSorted((a, b) => Number(b.write) - Number(a.write)).flatMap((endpoint) =>
-    faults.filter((fault) => formOf({ endpoint, fault }).rule(endpoint.sample))
-      .map((fault) => trialOf([...under, { endpoint, fault }], under.length))
+  const injections = endpoints.flatMap((endpoint) =>
+    [...endpoint.calls.values()].slice(0, calls)
+      .flatMap((sample, i) => faults.map((fault) => ({ endpoint, fault, call: i + 1, sample })))
   );
+  return injections.filter(canApply)
+    .sort((a, b) => a.call - b.call || Number(b.endpoint.write) - Number(a.endpoint.write))
+    .map((injection) => trialOf([...under, injection], under.length));
+}
+
+/** A fault that lasts meets the later calls in the first one's trial. */
+function canApply(injection: Injection): boolean {
+  const { lasts, rule } = formOf(injection);
+  return (injection.call === 1 || !lasts) && rule(injection.sample) !== undefined;
 }
 
 /** An ordinary config that injects these faults, and keeps of the user's only where traffic goes and how it is judged. */
@@ -59,10 +84,10 @@ export function configText(
   const aim = new Aim(faults.map(({ endpoint }) => endpoint), known);
   const routes: Record<string, unknown[]> = Object.fromEntries(aim.routeKeys.map((key) => [key, []]));
   for (const [index, injection] of faults.entries()) {
-    const { endpoint } = injection;
+    const { endpoint, sample } = injection;
     const { lasts, rule } = formOf(injection);
-    const when = { ...aim.at(endpoint), first: lasts ? undefined : 1 };
-    routes[endpoint.routeKey].push({ name: ruleName(injection, index), when, ...rule(endpoint.sample) });
+    const when = { ...aim.at(endpoint, sample), first: lasts ? undefined : 1 };
+    routes[endpoint.routeKey].push({ name: ruleName(injection, index), when, ...rule(sample) });
   }
   return stringify({ target, services, upstream, verdict, matching: aim.matching, routes }, { lineWidth: 0 });
 }

@@ -56,6 +56,46 @@ test("an id that does not look like one still counts for its endpoint", async (t
   });
 });
 
+test("--calls faults an endpoint's later calls, and a sweep without it says when they matter", async (t) => {
+  const program = `
+    const isBanned = (id) => call("/bans/" + id).then(() => id === 2, () => false);
+    for (const id of [1, 1, 2, 3]) if (await isBanned(id) !== (id === 2)) process.exit(1);`;
+  const first = await sweep(t, program, ["--faults", "error,outage"]);
+  assert.deepEqual([first.code, first.report.notes.length], [0, 1]);
+  assert.match(first.report.notes[0], /^GET \/bans\/:id .* 3 calls .* --calls /);
+
+  t.file("known.txt", "GET /bans/:id Error@3\n");
+  const flags = ["--faults", "error,outage", "--calls", "3", "--accept", "known.txt"];
+  const { outcomes, report, stdout } = await sweep(t, program, flags);
+  assert.deepEqual(outcomes, {
+    "GET /bans/:id error": "survived",
+    "GET /bans/:id outage": "failed",
+    "GET /bans/:id error@2": "FAILED",
+    "GET /bans/:id error@3": "survived",
+  });
+  assert.deepEqual(report.trials[2].faults, [{ endpoint: "GET /bans/:id", fault: "error", call: 2 }]);
+  assert.deepEqual(report.notes, ["GET /bans/:id error@3 is no problem any more, and can leave known.txt."]);
+  assert.match(stdout, /GET \/bans\/:id \(call 2\) +FAILED -\n[^]*GET \/bans\/2: answered 503/);
+});
+
+test("--group makes one endpoint of a route's paths, and a sweep suggests it", async (t) => {
+  const program = `
+    await retry(() => call("/stock/mug"));
+    for (const path of ["/stock/cup", "/files/a/b.txt", "/files/c.txt", "/tags/red", "/tags/blue"]) await call(path);`;
+  const groups = ["/stock/{sku}", "GET /files/*key", "PUT /tags/:tag"].flatMap((route) => ["--group", route]);
+  const { outcomes, report, stdout } = await sweep(t, program, ["--faults", "outage", ...groups]);
+  assert.deepEqual(outcomes, {
+    "GET /stock/:id outage": "failed",
+    "GET /files/*id outage": "failed",
+    "GET /tags/red outage": "failed",
+    "GET /tags/blue outage": "failed",
+  });
+  assert.deepEqual(stdout.match(/^If .*/gm), [
+    "If red and blue are ids, --group 'GET /tags/:id' makes them one endpoint.",
+  ]);
+  assert.deepEqual(report.notes, ["--group PUT /tags/:tag fits none of the command's endpoints."]);
+});
+
 test("a combination is not survived unless all its faults fired", async (t) => {
   const program = `await call("/a").then(() => call("/b")).catch(() => {});`;
   const { outcomes } = await sweep(t, program, ["--faults", "error", "--random", "1"]);

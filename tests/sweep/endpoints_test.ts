@@ -69,6 +69,21 @@ test("a slug that differs between two runs is an id, and what only one run asked
   );
 });
 
+test("a group's parameters are ids, whatever they look like, and the first group that fits counts", () => {
+  const groups = ["/stock/all", "/stock/:sku", "/b/:bucket/*key", "/docs{/:page}"].map(parsePattern);
+  const paths = ["/stock/all", "/Stock/mug/", "/stock/mug/7", "/b/x/k", "/b/y/k/l", "/docs", "/docs/intro"];
+  const found = new Endpoints(undefined, groups).learn([run(...paths), run(...paths)]);
+  assert.deepEqual(found.map(({ route }) => route), [
+    "/stock/all",
+    "/Stock/:id",
+    "/stock/mug/:id",
+    "/b/:id/*id",
+    "/docs",
+    "/docs/*id",
+  ]);
+  for (const { routeKey, sample } of found) assert.ok(parsePattern(routeKey).match(sample.url), routeKey);
+});
+
 test("dates and timestamps are ids, but not where they name the API's version", () => {
   const dates = [
     "2026-12-25",

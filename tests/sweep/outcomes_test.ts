@@ -35,7 +35,7 @@ test("--only takes an endpoint's id too, and says which of them fit nothing", as
   const program = `
     for (const query of ["query Cart { a }", "mutation Pay { a }"]) {
       for (const url of [process.env.CHAOS_URL, process.env.CHAOS_URL_BANK]) {
-        await (await fetch(url + "/graphql", { method: "POST", body: JSON.stringify({ query }) })).json();
+        await (await fetch(url + "/graphql", { method: "POST", body: JSON.stringify({ query }) })).text();
       }
     }`;
   const ids = ["POST /graphql Cart", "bank POST /graphql Pay"];
@@ -75,6 +75,13 @@ test("a fallback is swept on top of the fault that reveals it, to the depth that
   assert.deepEqual((await sweep(t, program, ["--faults", "error"])).outcomes, two);
   const { outcomes } = await sweep(t, program, ["--faults", "error", "--depth", "3"]);
   assert.deepEqual(outcomes, { ...two, "GET /a error + GET /b/:id error + GET /c error": "FAILED" });
+});
+
+test("a gateway's page that is parsed as JSON gets a note, and a failure that names the status does not", async (t) => {
+  const program = `await call("/careful"); await (await fetch(process.env.CHAOS_URL + "/careless")).json();`;
+  const { code, report } = await sweep(t, program, ["--faults", "outage"]);
+  assert.deepEqual([code, report.notes.length], [0, 1]);
+  assert.match(report.notes[0], /^Under GET \/careless outage, .* parsed as JSON: ".*Unexpected token '<'/);
 });
 
 test("a combination that goes wrong is shrunk to the faults that matter", async (t) => {

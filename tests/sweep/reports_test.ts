@@ -76,6 +76,8 @@ test("a bad flag, accept file or report folder is refused before anything runs",
     [["--faults", "eror"], /--faults: expected one of error, rate-limit/],
     [["--timeout", "30"], /--timeout: expected a time with its unit/],
     [["--only", "orders"], /--only: expected "PATH"/],
+    [["--group", "/a?b"], /--group: a route ignores the query/],
+    [["--calls", "0"], /--calls: expected a whole number from 1/],
     [["--update-accept"], /needs --accept FILE/],
     [["--accept", "none.txt"], /no file none.txt.*--update-accept/],
     [["--accept", "typo.txt"], /typo.txt:2: "lost-anser" is not a fault. Did you mean lost-answer\?/],
@@ -110,6 +112,26 @@ test("a budget tries writes first and lists the rest, and only an earlier sweep'
     log,
     config,
   ]);
+});
+
+test("a narrower sweep keeps the other trials' replays", async (t) => {
+  const program = `await call("/a"); await call("/users/1"); await call("/users/2");`;
+  const whole = await sweep(t, program, ["--faults", "outage"]);
+  const narrow = await sweep(t, program, ["--faults", "outage", "--only", "/users/2"]);
+  assert.deepEqual([narrow.outcomes, narrow.report.notes], [{ "GET /users/:id outage": "failed" }, []]);
+  assert.match(reportFile(t, whole.report.trials[0].config), /GET \/a outage/);
+});
+
+test("--accept-no-retry accepts a call that is given up, and nothing worse", async (t) => {
+  const program = `
+    await call("/once");
+    await call("/hasty").catch(() => call("/hasty"));
+    await call("/spoiled").catch(async () => (await sleep(1100), await call("/spoiled"), process.exit(1)));`;
+  const flags = ["--faults", "limit", "--accept-no-retry", "--accept", "known.txt", "--update-accept"];
+  const { report, stdout } = await sweep(t, program, flags);
+  assert.deepEqual(report.trials.map(({ accepted }) => accepted), [true, true, true]);
+  assert.match(stdout, /GET \/once rate-limit: failed \(accepted\)\n.*finding \(a problem\)\n.*failed \(a problem\)/);
+  assert.match(readFileSync(`${t.dir}/known.txt`, "utf8"), /^#.*\nGET \/hasty rate-limit\nGET \/spoiled rate-limit\n$/);
 });
 
 /** Each run leaves a process behind, in a session of its own, and notes its id and the run's own. */

@@ -23,7 +23,7 @@ export function jsonReport({ endpoints, trials, notTried, notes }: Report): stri
       { id, faults, outcome, problem, accepted, findings, headline, fix, exitCode, config, log },
     ) => ({
       id,
-      faults: faults.map(({ endpoint, fault }) => ({ endpoint: endpoint.id, fault })),
+      faults: faults.map(({ endpoint, fault, call }) => ({ endpoint: endpoint.id, fault, ...call > 1 && { call } })),
       ...{ outcome, problem, accepted, findings, headline, fix, exitCode, config, log },
     })),
     notTried: notTried.map(({ id }) => id),

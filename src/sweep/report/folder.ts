@@ -1,4 +1,13 @@
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
 import { printable } from "../../base/log.ts";
@@ -10,7 +19,8 @@ import type { Report } from "./matrix.ts";
 
 const REPORTS = { "report.json": jsonReport, "junit.xml": junitReport, "index.html": htmlReport };
 
-const TRIAL_FILE = /^trials\/[a-z\d-]+\.(yaml|log)$/;
+/** A trial's config starts with this and its id. */
+const TRIAL_HEADING = `# A trial of ${GENERATOR}: `;
 
 /** The report cannot be written. */
 export class ReportError extends Error {}
@@ -18,13 +28,11 @@ export class ReportError extends Error {}
 /** The folder of a sweep's report. It replaces and removes only what an earlier sweep wrote there. */
 export class ReportFolder {
   readonly #path: string;
-  /** The files of the earlier report's trials. */
-  readonly #stale: Set<string>;
 
   /** Throws if the folder cannot be used, so that this is known before the long part. */
   constructor(path: string) {
     this.#path = path;
-    this.#stale = new Set(this.#attempt(() => {
+    this.#attempt(() => {
       const earlier = Object.keys(REPORTS).filter((name) => existsSync(join(path, name)))
         .map((name) => ({ name, text: readFileSync(join(path, name), "utf8") }));
       // A full disk may have left one of ours empty.
@@ -32,27 +40,38 @@ export class ReportFolder {
       if (foreign) throw new Error(`its ${foreign.name} is not a sweep's, and would be lost; name another folder`);
       mkdirSync(path, { recursive: true });
       accessSync(path, constants.W_OK);
-      const listed = earlier.find(({ name }) => name === "report.json")?.text.match(/(?<="(?:config|log)": ")[^"]*/g);
-      return listed?.filter((file) => TRIAL_FILE.test(file));
-    }));
+    });
   }
 
   readonly files: TrialFiles = ({ id }, config, output) => {
-    const name = `trials/${id.toLowerCase().match(/[a-z\d]+/g)!.join("-").slice(0, 80)}-${sha256(id).slice(0, 6)}`;
-    const paths = { config: `${name}.yaml`, log: `${name}.log` };
+    const paths = pathsOf(id);
     this.#attempt(() => mkdirSync(join(this.#path, "trials"), { recursive: true }));
-    this.#write(paths.config, `# A trial of ${GENERATOR}: ${printable(id)}\n${config}`);
+    this.#write(paths.config, `${TRIAL_HEADING}${printable(id)}\n${config}`);
     this.#write(paths.log, output);
     return paths;
   };
 
   finish(report: Report): void {
     for (const [name, render] of Object.entries(REPORTS)) this.#write(name, render(report));
-    for (const file of this.#stale) this.#attempt(() => rmSync(join(this.#path, file), { force: true }));
+    // A narrower sweep, as to check one fix, leaves the other trials to be replayed.
+    const isStale = (id: string): boolean => !report.called.some((endpoint) => id.startsWith(`${endpoint.id} `));
+    this.#attempt(() => {
+      const files = this.#trialIds().filter(isStale).flatMap((id) => Object.values(pathsOf(id)));
+      for (const file of files) rmSync(join(this.#path, file), { force: true });
+    });
+  }
+
+  /** Of all sweeps so far. */
+  #trialIds(): string[] {
+    const folder = join(this.#path, "trials");
+    return (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
+      .filter((entry) => entry.isFile() && entry.name.endsWith(".yaml"))
+      .map(({ name }) => readFileSync(join(folder, name), "utf8").split("\n", 1)[0])
+      .filter((line) => line.startsWith(TRIAL_HEADING))
+      .map((line) => line.slice(TRIAL_HEADING.length));
   }
 
   #write(file: string, text: string): void {
-    this.#stale.delete(file);
     this.#attempt(() => writeFileSync(join(this.#path, file), text));
   }
 
@@ -63,4 +82,10 @@ export class ReportFolder {
       throw new ReportError(`--report: cannot write to ${this.#path}: ${reason(error)}`);
     }
   }
+}
+
+function pathsOf(trialId: string): ReturnType<TrialFiles> {
+  const words = trialId.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  const name = `trials/${words.join("-").slice(0, 80)}-${sha256(trialId).slice(0, 6)}`;
+  return { config: `${name}.yaml`, log: `${name}.log` };
 }

@@ -46,9 +46,9 @@ function matrix(report: Report): Html {
   const headings = faults.map((fault) =>
     html`<th scope="col">${fault}<small>${SWEEP_FAULTS[fault].words}</small></th>`
   );
-  const rows = rowsOf(report).map(({ endpoint, after, cells }) => {
-    const label = html`<code>${endpoint.id}</code>${after && html`<small>after ${after}</small>`}`;
-    return html`<tr><th scope="row">${label}</th>${faults.map((fault) => cell(cells[fault]))}</tr>`;
+  const rows = rowsOf(report).map(({ label, after, cells }) => {
+    const heading = html`<code>${label}</code>${after && html`<small>after ${after}</small>`}`;
+    return html`<tr><th scope="row">${heading}</th>${faults.map((fault) => cell(cells[fault]))}</tr>`;
   });
   return html`
     <div class="matrix" tabindex="0" role="region" aria-label="Endpoints by faults">

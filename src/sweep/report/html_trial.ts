@@ -16,11 +16,12 @@ export function lookOf({ outcome, problem }: TrialResult): string {
 }
 
 export function trialDetails(trial: TrialResult, { replay }: Report): Html {
-  const { id, headline, details, fix, errorLines, lastLines, config, log } = trial;
+  const { id, headline, details, doubt, fix, errorLines, lastLines, config, log } = trial;
   return html`
     <p><span class="tag ${lookOf(trial)}">${wordOf(trial)}</span> <code>${id}</code></p>
     <h3>${headline}</h3>
     ${details.map((text) => html`<p>${text}</p>`)}
+    ${doubt && html`<p>${doubt}</p>`}
     ${fix && html`<p><strong>Fix.</strong> ${fix}</p>`}
     ${trial.timeline.length > 0 && timeline(trial)}
     ${excerpt("Errors that it prints only under the fault", errorLines)}

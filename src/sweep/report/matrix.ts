@@ -1,8 +1,7 @@
 import { listed, plural } from "../../base/words.ts";
-import type { Endpoint } from "../endpoints.ts";
 import type { FaultName } from "../faults.ts";
-import type { SweepResult, TrialResult } from "../result.ts";
-import { injectionId, testedBy, type Trial } from "../trial.ts";
+import { isUnretried, type SweepResult, type TrialResult } from "../result.ts";
+import { injectionId, subjectOf, testedBy, type Trial } from "../trial.ts";
 
 /** A sweep's result, and how to run one of its trials again. */
 export interface Report extends SweepResult {
@@ -11,7 +10,8 @@ export interface Report extends SweepResult {
 }
 
 export interface Row {
-  endpoint: Endpoint;
+  /** An endpoint, or one of its later calls. */
+  label: string;
   /** For a fallback: the faults under which it appears. */
   after?: string;
   /** A fault that cannot apply has none. */
@@ -19,17 +19,17 @@ export interface Row {
 }
 
 export function rowsOf({ endpoints, trials, notTried }: SweepResult): Row[] {
-  const rows = new Map<Endpoint, Row>(endpoints.map((endpoint) => [endpoint, { endpoint, cells: {} }]));
+  const rows = new Map(endpoints.map((endpoint) => [endpoint, [{ label: endpoint.id, cells: {} } as Row]]));
   const place = (trial: Trial, cell: TrialResult | "not tried"): void => {
-    const [{ endpoint, fault }, another] = testedBy(trial);
+    const [injection, another] = testedBy(trial);
     if (another) return;
-    const row = rows.get(endpoint)!;
-    row.cells[fault] = cell;
+    const row = rows.get(injection.endpoint)![injection.call - 1] ??= { label: subjectOf(injection), cells: {} };
+    row.cells[injection.fault] = cell;
     row.after = trial.faults.slice(0, trial.revealing).map(injectionId).join(" + ") || undefined;
   };
   for (const trial of trials) place(trial, trial);
   for (const trial of notTried) place(trial, "not tried");
-  return [...rows.values()];
+  return [...rows.values()].flat();
 }
 
 /** Trials that show one thing wrong, and a sentence for it. */
@@ -43,13 +43,15 @@ export function problemsOf({ trials }: SweepResult): Problem[] {
   const groups = new Map<unknown, TrialResult[]>();
   const isMild = ({ outcome }: TrialResult): number => Number(outcome === "failed");
   for (const trial of trials.filter(({ problem }) => problem).sort((a, b) => isMild(a) - isMild(b))) {
-    const key = trial.isUnretried && trial.faults.length === 1 ? trial.faults[0].endpoint : trial;
+    const key = isUnretried(trial) && trial.faults.length === 1 ? subjectOf(trial.faults[0]) : trial;
     groups.set(key, [...groups.get(key) ?? [], trial]);
   }
-  return [...groups.values()].map((same) => {
+  return [...groups].map(([subject, same]) => {
     const faults = listed(...same.map(({ faults }) => faults[0].fault));
-    const { headline, faults: [{ endpoint }] } = same[0];
-    return { trials: same, headline: same.length > 1 ? `${endpoint.id} is not retried under ${faults}.` : headline };
+    return {
+      trials: same,
+      headline: same.length > 1 ? `${subject} is not retried under ${faults}.` : same[0].headline,
+    };
   });
 }
 

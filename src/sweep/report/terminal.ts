@@ -2,14 +2,14 @@ import { formatDuration, listed, plural } from "../../base/words.ts";
 import { WIDTH, wrapped } from "../../base/wrap.ts";
 import { SWEEP_FAULTS } from "../faults.ts";
 import type { Outcome } from "../grade.ts";
-import type { TrialResult } from "../result.ts";
+import { isUnretried, type TrialResult } from "../result.ts";
 import { combinationsOf, problemsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
 
 const CELL = 7;
 const SHOWN = { outputLines: 6, attempts: 5, notTried: 20 };
 
-const ACCEPTING = "To live with a problem, such as a call that is not worth a retry, list it in a file for --accept; " +
-  "--update-accept writes one.";
+const ACCEPTING = "To live with a problem, list it in a file for --accept; --update-accept writes one.";
+const ACCEPTING_NO_RETRY = "If your app may give up on a call with no retry, --accept-no-retry leaves those out.";
 
 /** What a cell says, and what the legend says of that. Problems are in capitals. */
 type Mark = [word: string, meaning: string];
@@ -27,7 +27,7 @@ const MARKS: Record<Outcome, Mark> = {
 function markOf(cell: Row["cells"]["error"]): Mark {
   if (cell === undefined) return ["-", "the fault cannot apply"];
   if (cell === "not tried") return ["?", "not tried"];
-  if (cell.accepted) return ["known", "a problem that the accept file lists"];
+  if (cell.accepted) return ["known", "a problem that is accepted"];
   if (cell.outcome === "failed" && !cell.problem) {
     return ["failed", "the command failed, and no safe retry would have saved it"];
   }
@@ -44,9 +44,15 @@ export function terminalReport(report: Report): string {
     ...problems.map(({ trials: [first, ...same] }, i) => [
       heading(`Problem ${i + 1}: ${first.id}`),
       ...problemLines(first, report),
-      ...same.length > 0 ? wrapped(`So it is under ${listed(...same.map(({ faults }) => faults[0].fault))}.`) : [],
+      ...same.length > 0
+        ? wrapped(`The same happens under ${listed(...same.map(({ faults }) => faults[0].fault))}.`)
+        : [],
     ]),
-    [...report.notes, ...problems.length > 0 ? [ACCEPTING] : []].flatMap((note) => wrapped(note, "Note: ")),
+    [
+      ...report.notes,
+      ...problems.some(({ trials }) => isUnretried(trials[0])) ? [ACCEPTING_NO_RETRY] : [],
+      ...problems.length > 0 ? [ACCEPTING] : [],
+    ].flatMap((note) => wrapped(note, "Note: ")),
     [totalsOf(report), ...problems.flatMap(({ headline }, i) => wrapped(headline, `${i + 1}. `.padStart(4)))],
   ];
   return blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
@@ -56,17 +62,17 @@ function table(report: Report): [rows: string[], legend: string[]] {
   const rows = rowsOf(report);
   const width = Math.min(
     WIDTH - CELL * report.faults.length,
-    Math.max(0, ...rows.map(({ endpoint }) => endpoint.id.length)) + 1,
+    Math.max(0, ...rows.map(({ label }) => label.length)) + 1,
   );
   const line = (label: string, cells: string[]): string =>
     (label.padEnd(width) + cells.map((cell) => ` ${cell}`.padEnd(CELL)).join("")).trimEnd();
   const legend = new Map<string, string>();
-  const lines = rows.flatMap(({ endpoint: { id }, after, cells }) => {
+  const lines = rows.flatMap(({ label, after, cells }) => {
     const marks = report.faults.map((fault) => markOf(cells[fault]));
     for (const mark of marks) legend.set(...mark);
     const words = marks.map(([word]) => word);
     return [
-      ...id.length > width ? [id, line("", words)] : [line(id, words)],
+      ...label.length > width ? [label, line("", words)] : [line(label, words)],
       ...after ? wrapped(after, "  after ") : [],
     ];
   });
