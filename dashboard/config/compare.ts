@@ -1,11 +1,12 @@
 // Tells which rule of one config became which of another.
+import { fold } from "../../src/schema/spellings.ts";
 import { mistake, readValue } from "./document.ts";
 import { faultsOf, groupsOf, tidyRoute, type WrittenRule } from "./outline.ts";
-import { bareName, isValues, valueNamed, type Values } from "./values.ts";
+import { isValues, valueNamed, type Values } from "./values.ts";
 
 /** What a config's text says, however it is laid out. */
 export interface Contents {
-  /** The top-level keys besides the rules, by their bare names. */
+  /** The top-level keys besides the rules, by their folded names. */
   settings: Map<string, { name: string; value: unknown }>;
   /** By tidied route, in order; `null` has the global rules. */
   routes: Map<string | null, { route: string | null; rules: WrittenRule[] }>;
@@ -26,7 +27,7 @@ export function contentsOf(text: string): Contents {
   const routes = new Map(groups.map((group) => [tidyRoute(group.route), group]));
   if (routes.size < groups.length) throw new Error("One route is spelt in two ways. Join them in the YAML tab first.");
   const settings = Object.entries(config ?? {})
-    .map(([name, value]) => [bareName(name), { name, value }] as const)
+    .map(([name, value]) => [fold(name), { name, value }] as const)
     .filter(([name]) => name !== "global" && name !== "routes");
   return {
     settings: new Map(settings),
@@ -36,7 +37,7 @@ export function contentsOf(text: string): Contents {
 }
 
 function without(rule: Values, ...names: string[]): unknown {
-  return Object.entries(rule).filter(([key]) => !names.includes(bareName(key)));
+  return Object.entries(rule).filter(([key]) => !names.includes(fold(key)));
 }
 
 /** Signs that two rules are one, the surest first. Each gives a key, or nothing where it cannot tell. */

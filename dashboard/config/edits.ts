@@ -12,11 +12,11 @@ import {
   rewrite,
   standalone,
   unshare,
-  update,
   valueOf,
 } from "./document.ts";
 import { routePair, routesOf, rulesOf, topLevel } from "./nodes.ts";
 import { type RulePlace, sameRoute, type WrittenRule } from "./outline.ts";
+import { update } from "./update.ts";
 import { sameName, valueNamed, type Values } from "./values.ts";
 
 /** Sets a top-level key, or removes it if `value` is undefined. `from` is what it was read as, if not as written. */

@@ -1,11 +1,12 @@
 // Writes what a merge has settled on, with both sides' comments.
 import { type Document, isMap, Lexer, type Node, type Pair, visit, type YAMLMap } from "yaml";
 import { type Contents, contentsOf } from "./compare.ts";
-import { inPlaceOf, parseConfig, rewrite, standalone, unshare, update } from "./document.ts";
+import { inPlaceOf, parseConfig, rewrite, standalone, unshare } from "./document.ts";
 import { withSetting } from "./edits.ts";
 import { mergeLines } from "./merge_lines.ts";
 import { routePair, routesOf, rulesOf } from "./nodes.ts";
 import { tidyRoute, type WrittenRule } from "./outline.ts";
+import { update } from "./update.ts";
 import { sameValue, type Values } from "./values.ts";
 
 export interface MergedRule {

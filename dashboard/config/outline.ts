@@ -1,9 +1,10 @@
 // The rules of a config's text, as far as they can be read without the proxy. Judging them is left to the proxy.
 import type { Catalog } from "../../src/api.ts";
+import { fold } from "../../src/schema/spellings.ts";
 import { inWords } from "../parts/format.ts";
 import { readValue } from "./document.ts";
 import { type Schema, underOwnNames } from "./schema.ts";
-import { asList, bareName, isValues, valueNamed, type Values } from "./values.ts";
+import { asList, isValues, valueNamed, type Values } from "./values.ts";
 
 export interface RulePlace {
   /** The route's key as written; null for a global rule. */
@@ -46,7 +47,7 @@ export function groupsOf(config: unknown, rule: Schema = {}): RuleGroup[] {
 }
 
 export function faultsOf(rule: Values): string[] {
-  return Object.keys(rule).filter((key) => !RULE_KEYS.includes(bareName(key)));
+  return Object.keys(rule).filter((key) => !RULE_KEYS.includes(fold(key)));
 }
 
 export function titleOf(rule: Values): string {

@@ -1,3 +1,5 @@
+import { fold } from "../../src/schema/spellings.ts";
+
 export type Values = Record<string, unknown>;
 
 /** A number that a double would round or respell, such as a long id, `1.10` or `007`. The proxy reads its digits. */
@@ -13,13 +15,8 @@ export function isValues(value: unknown): value is Values {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Numeral);
 }
 
-/** The proxy ignores case, `-` and `_` in a name. */
-export function bareName(name: string): string {
-  return name.replaceAll(/[_-]/g, "").toLowerCase();
-}
-
 export function sameName(a: string, b: string): boolean {
-  return bareName(a) === bareName(b);
+  return fold(a) === fold(b);
 }
 
 export function valueNamed(values: unknown, name: string): unknown {

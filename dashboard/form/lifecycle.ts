@@ -1,5 +1,9 @@
 // How a form that edits the config begins and ends.
+import type { RefObject } from "preact";
+import { useState } from "preact/hooks";
+import type { Issue } from "../state/api.ts";
 import { applyEdit } from "../state/changes.ts";
+import { check } from "../state/check.ts";
 import { type Draft, setDraft, startingPoint } from "../state/draft.ts";
 import { notice } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
@@ -10,14 +14,46 @@ export interface FormStart {
   /** The config as it was when the form opened, so that a change made meanwhile is noticed. */
   from: Draft;
   lane: string;
+  /** There is a draft, so the edit cannot be applied by itself. */
+  joinsDraft: boolean;
+}
+
+interface Saving {
+  what: string;
+  text: string;
+  asDraft: boolean;
+  /** Whether any of the proxy's objections is to one of the form's own fields. */
+  isRefused(issues: Issue[]): boolean;
 }
 
 export async function beginForm(): Promise<FormStart> {
   await ensureCatalog();
-  return { from: startingPoint(), lane: lane.value };
+  const from = startingPoint();
+  return { from, lane: lane.value, joinsDraft: from.text !== from.base };
 }
 
-export async function finishForm(start: FormStart, what: string, text: string, asDraft: boolean): Promise<void> {
+/** Saves an edit and closes the form, or else leads to the field that needs fixing. */
+export function useSave(
+  start: FormStart,
+  form: RefObject<HTMLElement | null>,
+  close: () => void,
+): [save: (edit: Saving) => Promise<void>, isSaving: boolean] {
+  const [isSaving, setSaving] = useState(false);
+  const save = async (edit: Saving): Promise<void> => {
+    if (isSaving) return;
+    setSaving(true);
+    // With the proxy out of reach there is no telling; applying then fails, and keeps the edit as a draft.
+    if (edit.isRefused((await check(edit.text).catch(() => undefined))?.issues ?? [])) {
+      setSaving(false);
+      return focusIn(form.current, "[aria-invalid=true]");
+    }
+    await finishForm(start, edit);
+    close();
+  };
+  return [save, isSaving];
+}
+
+async function finishForm(start: FormStart, { what, text, asDraft }: Saving): Promise<void> {
   if (text === start.from.text) return;
   const edit = { text, base: start.from.base };
   if (start.lane !== lane.value) {

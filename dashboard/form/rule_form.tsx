@@ -9,15 +9,15 @@ import { Dialog } from "../parts/dialog.tsx";
 import { IssueList } from "../parts/issue_list.tsx";
 import { useSettled } from "../parts/use_settled.ts";
 import { ruleForm, type RuleFormStart } from "../rules/open.ts";
-import { messageOf } from "../state/api.ts";
-import { check, useCheck } from "../state/check.ts";
+import { type Issue, messageOf } from "../state/api.ts";
+import { useCheck } from "../state/check.ts";
 import { entries } from "../state/journal.ts";
 import { catalog } from "../state/proxy.ts";
 import { routeFor } from "../traffic/route_for.ts";
 import { FaultCard, firstOptions } from "./fault_card.tsx";
 import { FaultPicker } from "./fault_picker.tsx";
 import { Field, Problems } from "./field.tsx";
-import { finishForm, focusIn } from "./lifecycle.ts";
+import { focusIn, useSave } from "./lifecycle.ts";
 import { Options } from "./options.tsx";
 
 /** How much recent traffic is searched for routes to suggest. */
@@ -49,17 +49,18 @@ function isAbout(id: string, warning: string): boolean {
   return warning.split(": ").some((part) => part === id || part.startsWith(`${id} `));
 }
 
+const close = (): void => void (ruleForm.value = undefined);
+
 export function RuleForm({ start }: { start: RuleFormStart }): VNode {
-  const { rule: old, from, groups } = start;
+  const { rule: old, from, groups, joinsDraft } = start;
   const { faults: known, when } = catalog.value!;
   const [routeText, setRouteText] = useState(start.route ?? "");
   const [value, setValue] = useState<Values>(old?.value ?? {});
   const [wantsAnother, setWantsAnother] = useState(false);
-  const [isSaving, setSaving] = useState(false);
   const body = useRef<HTMLDivElement>(null);
+  const [saveEdit, isSaving] = useSave(start, body, close);
   const faults = faultsOf(value);
   const isPicking = wantsAnother || faults.length === 0;
-  const joinsDraft = from.text !== from.base;
 
   const route = routeText.trim() || null;
   const typed = useMemo(() => ({ route, value }), [route, value]);
@@ -85,19 +86,11 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
     const keys = Object.keys(value).map((key) => key === name ? before : key === before ? name : key);
     setValue(Object.fromEntries(keys.map((key) => [key, value[key]])));
   };
-  const close = (): void => void (ruleForm.value = undefined);
   const save = async (asDraft: boolean): Promise<void> => {
     const { text, index } = settled === typed ? preview : written(start, typed);
-    if (text === undefined || isSaving) return;
-    setSaving(true);
-    // With the proxy out of reach there is no telling; applying then fails, and keeps the edit as a draft.
-    const found = sortIssues((await check(text).catch(() => undefined))?.issues ?? [], { route, index });
-    if (found.rule.length + found.route.length > 0) {
-      setSaving(false);
-      return focusIn(body.current, "[aria-invalid=true]");
-    }
-    await finishForm(start, old ? "Rule changed" : "Rule added", text, asDraft);
-    close();
+    if (text === undefined) return;
+    const isRefused = (issues: Issue[]): boolean => sortIssues(issues, { route, index }).other.length < issues.length;
+    await saveEdit({ what: old ? "Rule changed" : "Rule added", text, asDraft, isRefused });
   };
 
   const off = faults.length === 0 || isSaving;

@@ -13,10 +13,11 @@ import { Dialog } from "../parts/dialog.tsx";
 import { inWords } from "../parts/format.ts";
 import { IssueList } from "../parts/issue_list.tsx";
 import { ServiceHelp } from "../shell/service_help.tsx";
-import { type Check, check, useCheck } from "../state/check.ts";
+import type { Issue } from "../state/api.ts";
+import { useCheck } from "../state/check.ts";
 import { attempt } from "../state/notice.ts";
 import { catalog } from "../state/proxy.ts";
-import { beginForm, finishForm, focusIn, type FormStart } from "./lifecycle.ts";
+import { beginForm, focusIn, type FormStart, useSave } from "./lifecycle.ts";
 import { Option, Options } from "./options.tsx";
 
 interface Setting {
@@ -72,31 +73,22 @@ export function openSettingForm(name: Start["name"]): Promise<void> {
   });
 }
 
+const close = (): void => void (settingForm.value = undefined);
+
 export function SettingForm({ start }: { start: Start }): VNode {
-  const { name, schema, from } = start;
+  const { name, schema, from, joinsDraft } = start;
   const [value, setValue] = useState(start.value);
-  const [isSaving, setSaving] = useState(false);
   const body = useRef<HTMLDivElement>(null);
+  const [saveEdit, isSaving] = useSave(start, body, close);
   const isFilled = !sameValue(value, start.value);
   const text = useMemo(() => isFilled ? withSetting(from.text, name, value, start.value) : from.text, [value]);
-  const own = (checked?: Check): Problem[] => under(problemsOf(checked?.issues ?? []), name);
+  const own = (issues: Issue[] = []): Problem[] => under(problemsOf(issues), name);
   const checked = useCheck(text);
-  const problems = own(checked);
+  const problems = own(checked?.issues);
   // Such as a rule that names a service which has been removed.
   const elsewhere = checked?.issues.filter((issue) => problemsOf([issue])[0].path[0] !== name) ?? [];
-  const joinsDraft = from.text !== from.base;
-  const close = (): void => void (settingForm.value = undefined);
-  const save = async (): Promise<void> => {
-    if (isSaving) return;
-    setSaving(true);
-    // With the proxy out of reach there is no telling; applying then fails, and keeps the edit as a draft.
-    if (own(await check(text).catch(() => undefined)).length > 0) {
-      setSaving(false);
-      return focusIn(body.current, "[aria-invalid=true]");
-    }
-    await finishForm(start, SETTINGS[name].what, text, joinsDraft);
-    close();
-  };
+  const save = (): Promise<void> =>
+    saveEdit({ what: SETTINGS[name].what, text, asDraft: joinsDraft, isRefused: (issues) => own(issues).length > 0 });
   useEffect(() => focusIn(body.current, "input:not(.entry *)"), []);
   const footer = (
     <>

@@ -6,7 +6,7 @@ const TIMEOUT_MS = 1000;
 const LOOKS: Record<string, string> = { "+": "added", "-": "removed" };
 
 /** A text with nothing to compare it to. */
-export function Listing({ text, label }: { text: string; label: string }): VNode {
+export function PlainText({ text, label }: { text: string; label: string }): VNode {
   return <code class="diff listing" role="group" aria-label={label} tabIndex={0}>{text}</code>;
 }
 

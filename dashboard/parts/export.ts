@@ -1,4 +1,5 @@
 // Ways for text to leave the page.
+import { type Call, call } from "../state/api.ts";
 import { attempt, notice } from "../state/notice.ts";
 
 export function copy(text: string, what: string): Promise<void> {
@@ -19,6 +20,11 @@ function copyByCommand(text: string): void {
   const done = document.execCommand("copy");
   document.removeEventListener("copy", fill);
   if (!done) throw new Error("The browser did not allow copying.");
+}
+
+/** Saves what a control route answers. */
+export async function downloadRoute(name: string, route: string, query?: Call["query"]): Promise<void> {
+  download(name, await (await call(route, { query })).blob());
 }
 
 export function download(name: string, content: Blob): void {

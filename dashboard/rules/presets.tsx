@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import type { Preset } from "../../src/config/presets.ts";
 import { presetRuleNames, withPreset } from "../config/edits.ts";
 import type { WrittenRule } from "../config/outline.ts";
 import { Icon } from "../parts/icon.tsx";
 import { PageHead } from "../parts/page_head.tsx";
 import { quickEdit } from "../state/changes.ts";
-import { type Preset, presets } from "../state/proxy.ts";
+import { presets } from "../state/proxy.ts";
 
 export function Presets({ globalRules }: { globalRules: WrittenRule[] }): VNode {
   const present = globalRules.map(({ value }) => value.name);

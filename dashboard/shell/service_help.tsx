@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
 import type { Health } from "../../src/api.ts";
 import { Button } from "../parts/button.tsx";
-import { copy, download } from "../parts/export.ts";
-import { call } from "../state/api.ts";
+import { Copyable } from "../parts/copyable.tsx";
+import { downloadRoute } from "../parts/export.ts";
 import { attempt } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
 import { health, proxyUrl } from "../state/proxy.ts";
+import { CA_FILE } from "../traffic/curl.ts";
 
 function saveCa(): Promise<void> {
-  return attempt(async () => download("chaos-edge-ca.pem", await (await call("ca.pem")).blob()));
+  return attempt(() => downloadRoute(CA_FILE, "ca.pem"));
 }
 
 /** How an app reaches each running service, in the lane in view. */
@@ -27,7 +28,7 @@ export function ServiceHelp(): VNode | null {
             <code>{intercepted.map(({ host }) => host).join(", ")}</code>, the app keeps its URLs. Give it this HTTP
             proxy, and have it trust the proxy's CA:
           </p>
-          <Address text={proxy} what="the proxy's address" />
+          <Copyable text={proxy} what="the proxy's address" />
           <div class="actions">
             <Button icon="download" onClick={saveCa}>CA certificate</Button>
             <p class="hint grow">
@@ -58,16 +59,7 @@ function OwnPort({ name, url }: Health["services"][number]): VNode {
           </>
         )}:
       </p>
-      <Address text={url} what={`the URL of ${name}`} />
-    </div>
-  );
-}
-
-function Address({ text, what }: { text: string; what: string }): VNode {
-  return (
-    <div class="command">
-      <code>{text}</code>
-      <Button icon="copy" label={`Copy ${what}`} look="quiet" onClick={() => copy(text, what)} />
+      <Copyable text={url} what={`the URL of ${name}`} />
     </div>
   );
 }

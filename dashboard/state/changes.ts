@@ -52,7 +52,7 @@ function isConflict(error: unknown): boolean {
   return statusOf(error) === 409 || statusOf(error) === 412;
 }
 
-function overtaken(verb: string): Error {
+export function overtaken(verb: string): Error {
   return new Error(`The rules have just changed, so nothing was ${verb}.`);
 }
 

@@ -16,7 +16,7 @@ export const refusal = signal("");
 
 const RETRY_MS = 700;
 const POLL_MS = 1000;
-/** A verdict costs the proxy a pass over its journal, so one that is only a badge is asked for less often. */
+/** A verdict has the proxy judge every call that is still under way, so one for the badge alone is asked for less often. */
 const VERDICT_EVERY = 5;
 const STATES: Record<number, Connection> = { 400: "refused", 401: "locked", 403: "refused", 404: "gone" };
 

@@ -2,6 +2,7 @@
 import { computed, effect, untracked } from "@preact/signals";
 import type { Saved } from "../../src/api.ts";
 import { json, statusOf } from "./api.ts";
+import { overtaken } from "./changes.ts";
 import { now } from "./clock.ts";
 import { connection, refresh } from "./connection.ts";
 import { draft } from "./draft.ts";
@@ -21,7 +22,7 @@ export function followFile(): void {
 export function saveToFile(seen: number): Promise<void> {
   return attempt(async () => {
     const { version, warnings } = await json<Saved>("save", { method: "POST", ifMatch: seen }).catch((error) => {
-      throw statusOf(error) === 412 ? new Error("The rules have just changed, so nothing was saved.") : error;
+      throw statusOf(error) === 412 ? overtaken("saved") : error;
     }).finally(() => refresh(file));
     const notes = warnings.map((warning) => ` But ${warning}.`).join("");
     const rest = draft.value ? " Your draft is not, since it has not been applied." : "";

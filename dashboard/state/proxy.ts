@@ -10,14 +10,9 @@ import type {
   Verdict,
   Version,
 } from "../../src/api.ts";
+import type { Preset } from "../../src/config/presets.ts";
 import { json } from "./api.ts";
 import { lane } from "./place.ts";
-
-export interface Preset {
-  name: string;
-  description: string;
-  yaml: string;
-}
 
 export interface Remote<Value> {
   readonly value: Value | undefined;

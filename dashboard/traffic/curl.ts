@@ -13,7 +13,8 @@ const OMITTED = /^(host|(proxy-)?connection|keep-alive|content-length|transfer-e
 const UNPASTEABLE = /[\x00-\x08\x0b-\x1f\x7f\ufeff]/;
 const MAX_ARGUMENT = 30_000;
 
-const [BODY_FILE, CA_FILE] = ["body.bin", "chaos-edge-ca.pem"];
+const BODY_FILE = "body.bin";
+export const CA_FILE = "chaos-edge-ca.pem";
 
 export interface Curl {
   command: string;
@@ -95,7 +96,7 @@ export function asCurl(
 }
 
 /** A body that was not read to its end has no hash. */
-export function hasBody({ requestBytes, bodyHash, requestHeaders }: Entry): boolean {
+function hasBody({ requestBytes, bodyHash, requestHeaders }: Entry): boolean {
   return !!requestBytes || bodyHash === null || Number(requestHeaders["content-length"]) > 0;
 }
 

@@ -3,35 +3,20 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Charts } from "../charts/charts.tsx";
 import { Button } from "../parts/button.tsx";
-import { Empty } from "../parts/empty.tsx";
-import { copy, download } from "../parts/export.ts";
+import { downloadRoute } from "../parts/export.ts";
 import { count, counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
-import { ServiceHelp } from "../shell/service_help.tsx";
 import { call } from "../state/api.ts";
-import {
-  compiled,
-  filter,
-  listed,
-  missed,
-  paused,
-  received,
-  rows,
-  scope,
-  selected,
-  showOnly,
-  togglePause,
-} from "../state/journal.ts";
+import { filter, listed, missed, paused, received, rows, scope, selected, togglePause } from "../state/journal.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { hasOpen, selectedOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
-import { baseUrl, running } from "../state/proxy.ts";
-import { shellWord } from "./curl.ts";
 import { Details, OpenDetails } from "./details.tsx";
-import { FIELD_NAMES, type Scope, SCOPES } from "./filter.ts";
+import { type Scope, SCOPES } from "./filter.ts";
 import { InProgress } from "./in_progress.tsx";
+import { NoRows } from "./no_rows.tsx";
 import { Table } from "./table.tsx";
-import { showsSender, testPath, TestRequest } from "./test_request.tsx";
+import { showsSender, TestRequest } from "./test_request.tsx";
 
 const showsCharts = signal(matchMedia("(min-width: 700px) and (min-height: 600px)").matches);
 
@@ -68,7 +53,7 @@ function Toolbar(): VNode {
   const clear = (): Promise<void> => attempt(() => call("reset", { method: "POST", query }));
   const exportHar = (): Promise<void> =>
     attempt(async () => {
-      download("chaos-edge.har", await (await call("journal.har", { query: { ...query, bodies: "true" } })).blob());
+      await downloadRoute("chaos-edge.har", "journal.har", { ...query, bodies: "true" });
       notice.value = {
         text: "Exported with bodies. Credentials are known by their names, so look before you share it.",
       };
@@ -123,55 +108,5 @@ function Requests(): VNode {
         {held !== undefined && <strong>Paused, with {count(held)} new</strong>}
       </p>
     </div>
-  );
-}
-
-function NoRows(): VNode {
-  if (listed.value.length > 0) return <NoMatch />;
-  if (paused.value) return <Paused />;
-  return hasOpen.value ? <p class="empty muted">No request has ended yet.</p> : <NoTraffic />;
-}
-
-function NoMatch(): VNode {
-  return (
-    <Empty icon="search" title="No request matches">
-      {compiled.value.problems.map((problem) => <p key={problem} class="note warn" role="status">{problem}</p>)}
-      <p>
-        Filter by any text, a URL, or a field, such as <code>status:5xx</code> or{" "}
-        <code>path:/users</code>. A minus in front leaves those out. The fields are {FIELD_NAMES.join(", ")}.
-      </p>
-      <Button onClick={() => showOnly("")}>Show all requests</Button>
-    </Empty>
-  );
-}
-
-function Paused(): VNode {
-  return (
-    <Empty icon="pause" title="The table is paused">
-      <p>Traffic still flows, and appears when you resume.</p>
-    </Empty>
-  );
-}
-
-function NoTraffic(): VNode {
-  const command = `curl -i ${shellWord(baseUrl.value + testPath().replace(/^\/?/, "/"))}`;
-  const target = running.value?.target;
-  return (
-    <Empty icon="bolt" title="No traffic yet">
-      {target && (
-        <>
-          <p>
-            Point your app at <code>{baseUrl.value}</code>. Its requests go on to{" "}
-            {target === "demo" ? "the built-in demo API" : <code>{target}</code>}, and appear here.
-          </p>
-          <div class="command">
-            <code>{command}</code>
-            <Button icon="copy" label="Copy the command" look="quiet" onClick={() => copy(command, "the command")} />
-          </div>
-        </>
-      )}
-      <ServiceHelp />
-      <TestRequest />
-    </Empty>
   );
 }

@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Version } from "../../src/api.ts";
 import { changesInWords } from "../config/summary.ts";
 import { Button } from "../parts/button.tsx";
-import { Diff, Listing } from "../parts/diff.tsx";
+import { Diff, PlainText } from "../parts/diff.tsx";
 import { dateAndTime, shortList } from "../parts/format.ts";
 import { PageHead } from "../parts/page_head.tsx";
 import { restore } from "../state/changes.ts";
@@ -61,7 +61,7 @@ export function HistoryView(): VNode {
           </div>
         )}
         {from === undefined
-          ? <Listing text={shown.yaml} label="Config" />
+          ? <PlainText text={shown.yaml} label="Config" />
           : <Diff from={from} to={shown.yaml} label="Difference" />}
       </section>
     </div>

@@ -2,11 +2,10 @@ import type { VNode } from "preact";
 import type { Finding } from "../../src/api.ts";
 import { openSettingForm } from "../form/setting_form.tsx";
 import { Button } from "../parts/button.tsx";
-import { download } from "../parts/export.ts";
+import { downloadRoute } from "../parts/export.ts";
 import { counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { PageHead } from "../parts/page_head.tsx";
-import { call } from "../state/api.ts";
 import { entries, showOnly } from "../state/journal.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
@@ -26,7 +25,7 @@ const LISTED_FINDINGS = 200;
 
 function saveJunit(): Promise<void> {
   const query = { lane: lane.value, format: "junit" };
-  return attempt(async () => download("verdict.xml", await (await call("verdict", { query })).blob()));
+  return attempt(() => downloadRoute("verdict.xml", "verdict", query));
 }
 
 function showRequests(ids: number[]): void {
