@@ -10,6 +10,7 @@ import type { LaneLog } from "../src/journal/journal.ts";
 import { readPage, readRecords } from "../src/journal/page.ts";
 import type { TrafficRecord } from "../src/journal/record.ts";
 import { hostPattern } from "../src/schema/host_pattern.ts";
+import { DEFAULT_LANE } from "../src/store/snapshot.ts";
 import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { count, flag, idInPath } from "./query.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
@@ -56,7 +57,7 @@ export const journalRoutes: Route[] = [
     params: { id: z.int() },
     query: laneQuery,
     gives: json(api.entryDetail),
-    async handle(c, instance, { lane = "" }) {
+    async handle(c, instance, { lane = DEFAULT_LANE }) {
       const stored = await recordOf(c, instance, lane);
       const record = instance.originals.of(stored) ?? stored;
       return c.json({ ...toEntry(record, lane), ...await bodiesOf(record) });

@@ -11,6 +11,7 @@ import { HandLink, type HandRequest } from "../src/listeners/hand_link.ts";
 import { Exchange } from "../src/proxy/exchange.ts";
 import { handle } from "../src/proxy/handle.ts";
 import { show, unknownName } from "../src/schema/issue.ts";
+import { DEFAULT_LANE } from "../src/store/snapshot.ts";
 import { recordOf } from "./journal.ts";
 import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
@@ -56,7 +57,7 @@ export const sendRoutes: Route[] = [
     params: { id: z.int() },
     query: laneQuery,
     gives: json(api.done),
-    async handle(c, instance, { lane = "" }) {
+    async handle(c, instance, { lane = DEFAULT_LANE }) {
       const stored = await recordOf(c, instance, lane);
       const record = instance.store.kind === "memory" ? stored : instance.originals.of(stored);
       if (!record) throw cannotResend("a shared journal has neither its credentials nor its body");

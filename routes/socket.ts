@@ -1,35 +1,14 @@
 // Control calls over one WebSocket. A browser has six connections for a host, which an app's hanging requests can use
 // up, but it does not count WebSockets among them.
-import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
-import * as z from "zod";
-import { Channel } from "../src/http/channel.ts";
-import { HeaderList } from "../src/http/header_list.ts";
 import { Refused } from "../src/http/refused.ts";
-import { CloseSocket, type Peer, type SocketEvent, tunnelTo, weighEvent } from "../src/http/tunnel.ts";
+import { tunnelTo } from "../src/http/tunnel.ts";
 import { WebLink } from "../src/listeners/web_link.ts";
+import { accepting } from "../src/websocket/accept.ts";
 import { authorizationOf, refuseOtherOrigin } from "./access.ts";
+import { CallPeer, type Message } from "./call_peer.ts";
 import { type Ctx, type Route, route } from "./route.ts";
 
 const PROTOCOL = "chaos-edge";
-/** RFC 6455, 4.2.2. */
-const ACCEPT_SUFFIX = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
-const [GOING_AWAY, POLICY_VIOLATION, INTERNAL_ERROR] = [1001, 1008, 1011];
-
-/** A long answer goes in pieces, so that others get in between. */
-const PIECE_BYTES = 256 * 1024;
-const MAX_CALLS = 256;
-
-/** A call, or with no `route` the end of interest in one. Who is calling is settled by the handshake alone. */
-const message = z.strictObject({
-  id: z.uint32(),
-  route: z.string().optional(),
-  method: z.enum(["GET", "POST", "PUT", "DELETE"]).default("GET"),
-  headers: z.partialRecord(z.enum(["content-type", "if-match"]), z.string()).optional(),
-  body: z.string().optional(),
-});
-
-type Message = z.output<typeof message>;
 
 export const socketRoute: Route = route({
   method: "GET",
@@ -42,8 +21,7 @@ export const socketRoute: Route = route({
     if (!link.websocket || !key) throw new Refused(400, "this route takes a WebSocket handshake");
     // CORS does not cover WebSockets, so this holds with a token too.
     refuseOtherOrigin(link.headers);
-    const headers = new HeaderList();
-    headers.set("Sec-WebSocket-Accept", createHash("sha1").update(key + ACCEPT_SUFFIX).digest("base64"));
+    const headers = accepting(key);
     if (link.headers.get("sec-websocket-protocol")?.split(/\s*,\s*/).includes(PROTOCOL)) {
       headers.set("Sec-WebSocket-Protocol", PROTOCOL);
     }
@@ -62,90 +40,4 @@ function callerFor({ env: { link }, var: { control } }: Ctx): (call: Message) =>
     const request = new Request(`${link.scheme}://localhost/_chaos/${route}`, init);
     return await control(request, { link: new WebLink(request) });
   };
-}
-
-/** An answer is a text message `{id, status}`, then binary ones: the id in 4 bytes, and some body, or none at its end. */
-class CallPeer implements Peer {
-  readonly events: Channel<SocketEvent> = new Channel({
-    pause: () => this.#isFull = true,
-    resume: () => this.#drain(),
-  });
-  readonly #call: (call: Message) => Promise<Response>;
-  readonly #stopping: AbortSignal;
-  /** The calls under way, each with the reader of its answer once that has begun. */
-  readonly #calls = new Map<number, ReadableStreamDefaultReader<Uint8Array> | undefined>();
-  readonly #waiting: (() => void)[] = [];
-  #isFull = false;
-
-  constructor(call: (call: Message) => Promise<Response>, stopping: AbortSignal) {
-    this.#call = call;
-    this.#stopping = stopping;
-    stopping.addEventListener("abort", this.#goAway);
-    if (stopping.aborted) this.#goAway();
-  }
-
-  async send(event: SocketEvent): Promise<void> {
-    if (event.type === "ping") await this.#push({ ...event, type: "pong" });
-    else if (event.type === "close") this.end(new CloseSocket(1000));
-    else if (event.type === "message") this.#received(Buffer.from(event.data).toString());
-  }
-
-  end(error?: CloseSocket): void {
-    this.#stopping.removeEventListener("abort", this.#goAway);
-    this.events.close(error);
-    for (const id of this.#calls.keys()) this.#forget(id);
-    this.#drain();
-  }
-
-  readonly #goAway = (): void => this.end(new CloseSocket(GOING_AWAY));
-
-  #received(text: string): void {
-    let call: Message;
-    try {
-      call = message.parse(JSON.parse(text));
-    } catch {
-      return this.end(new CloseSocket(POLICY_VIOLATION));
-    }
-    if (call.route === undefined) this.#forget(call.id);
-    else if (this.#calls.has(call.id) || this.#calls.size === MAX_CALLS) this.end(new CloseSocket(POLICY_VIOLATION));
-    else this.#answer(call).catch(() => this.end(new CloseSocket(INTERNAL_ERROR)));
-  }
-
-  async #answer(call: Message): Promise<void> {
-    const { id } = call;
-    this.#calls.set(id, undefined);
-    const { status, body } = await this.#call(call);
-    if (!this.#calls.has(id)) return await body?.cancel();
-    const reader = body?.getReader();
-    this.#calls.set(id, reader);
-    await this.#push({ type: "message", binary: false, data: Buffer.from(JSON.stringify({ id, status })), at: 0 });
-    for (let read = await reader?.read(); read?.value; read = await reader!.read()) {
-      for (let at = 0; at < read.value.length && this.#calls.has(id); at += PIECE_BYTES) {
-        await this.#push(piece(id, read.value.subarray(at, at + PIECE_BYTES)));
-      }
-    }
-    if (this.#calls.delete(id)) await this.#push(piece(id, new Uint8Array()));
-  }
-
-  /** Waits while the client is behind, so that a stream is read no faster than it is taken. */
-  async #push(event: SocketEvent): Promise<void> {
-    this.events.push(event, weighEvent(event));
-    if (this.#isFull) await new Promise<void>((wake) => this.#waiting.push(wake));
-  }
-
-  #drain(): void {
-    this.#isFull = false;
-    for (const wake of this.#waiting.splice(0)) wake();
-  }
-
-  #forget(id: number): void {
-    this.#calls.get(id)?.cancel().catch(() => {});
-    this.#calls.delete(id);
-  }
-}
-
-function piece(id: number, bytes: Uint8Array): SocketEvent {
-  const data = Buffer.concat([Buffer.alloc(4), bytes]);
-  data.writeUInt32BE(id);
-  return { type: "message", binary: true, data, at: 0 };
 }

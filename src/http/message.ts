@@ -62,6 +62,11 @@ export const HTTP2 = "HTTP/2";
 
 const encoder = new TextEncoder();
 
+/** Whether a reply's body goes to the client. */
+export function sendsBody(method: string, status: number): boolean {
+  return method !== "HEAD" && statusAllowsBody(status);
+}
+
 export function statusAllowsBody(status: number): boolean {
   return status >= 200 && status !== 204 && status !== 205 && status !== 304;
 }

@@ -1,8 +1,7 @@
 import { discard } from "../http/body.ts";
-import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
-import type { Connect, Ending, Link, Watcher } from "./link.ts";
+import { type Connect, type Ending, endingBy, type Link, NO_CONNECTION, type Watcher } from "./link.ts";
 import { ALREADY_SENT } from "./web_app.ts";
 
 export interface HandRequest extends Pick<Link, "method" | "target" | "scheme" | "protocol" | "ip"> {
@@ -24,7 +23,7 @@ export class HandLink implements Link {
   readonly upgrade = undefined;
   readonly websocket = false;
   readonly connection = 0;
-  readonly client: ClientConnection = { onClose: (release) => release() };
+  readonly client: ClientConnection = NO_CONNECTION;
   /** Gives the request's exchange, or the proxy's answer if it was refused before it had one. */
   readonly started: Promise<Watcher | Reply>;
   readonly #body: Uint8Array | null;
@@ -62,7 +61,7 @@ export class HandLink implements Link {
     this.#settle(reply);
     discard(reply.body).then(
       () => this.#end("complete"),
-      (error) => this.#end(error instanceof Cut ? "cut" : "broken"),
+      (error) => this.#end(endingBy(error)),
     );
     return ALREADY_SENT;
   }

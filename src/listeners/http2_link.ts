@@ -3,7 +3,7 @@ import { Cut, reason, StreamReset } from "../http/failures.ts";
 import { isGrpc, statusFields } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { asksToClose, endToEnd } from "../http/hop_by_hop.ts";
-import { type ClientConnection, HTTP2, type Reply, statusAllowsBody } from "../http/message.ts";
+import { type ClientConnection, HTTP2, type Reply, sendsBody } from "../http/message.ts";
 import { sendFields, withoutPseudo } from "../http2/fields.ts";
 import { IncomingBody } from "../http2/incoming_body.ts";
 import { endBody, resetAfterWrites, writeChunk } from "../http2/outgoing_body.ts";
@@ -135,7 +135,7 @@ export class Http2Link implements Link {
     const { status, headers } = reply;
     // These go with no body, and a client resets a stream that is shorter than it declared.
     if ((status === 204 || status === 205) && headers.get("content-length") !== "0") headers.delete("content-length");
-    const body = this.method !== "HEAD" && statusAllowsBody(status) ? reply.body : null;
+    const body = sendsBody(this.method, status) ? reply.body : null;
     const isStreamed = body !== null && !(body instanceof Uint8Array);
     const trailers = isStreamed || body === null ? NONE : reply.trailers?.() ?? NONE;
     const waitForTrailers = isStreamed || trailers.length > 0;

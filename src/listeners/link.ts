@@ -1,10 +1,18 @@
-import type { Cut } from "../http/failures.ts";
+import { Cut } from "../http/failures.ts";
 import type { HeaderList } from "../http/header_list.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
 import { authorityIn } from "../http/request_target.ts";
 
 /** How an exchange ended: in full, by the client's leaving, by a fault's cut, or by the upstream's breaking off. */
 export type Ending = "complete" | "left" | "cut" | "broken";
+
+/** The ending of an exchange whose body threw this. */
+export function endingBy(error: unknown): Ending {
+  return error instanceof Cut ? "cut" : "broken";
+}
+
+/** For a link that knows of no connection, so that nothing counts on one. */
+export const NO_CONNECTION: ClientConnection = { onClose: (release) => release() };
 
 export interface Watcher {
   /** The connection is switching protocols. Its exchange ends when the socket does. */

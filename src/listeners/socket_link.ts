@@ -10,7 +10,7 @@ import { type ResponseHead, responseHead } from "../http1/response_head.ts";
 import { declaredFraming, MessageWriter } from "../http1/writer.ts";
 import { join } from "../websocket/join.ts";
 import type { Inbound } from "./inbound.ts";
-import { type Connect, type Ending, expectsContinue, type Link, type Watcher } from "./link.ts";
+import { type Connect, type Ending, endingBy, expectsContinue, type Link, type Watcher } from "./link.ts";
 import { ALREADY_SENT } from "./web_app.ts";
 
 /** A client's leaving shows only once all that it sent has been read, so during a wait this much is. */
@@ -208,7 +208,7 @@ export class SocketLink implements Link {
 
   #fail(error: unknown): void {
     if (this.#hasLeft) return;
-    this.#end(error instanceof Cut ? "cut" : "broken");
+    this.#end(endingBy(error));
     this.#break(error instanceof Cut ? error : new Cut());
   }
 

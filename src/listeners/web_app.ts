@@ -2,7 +2,7 @@
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
-import { type Body, statusAllowsBody } from "../http/message.ts";
+import { type Body, sendsBody } from "../http/message.ts";
 import { originForm } from "../http/request_target.ts";
 import { toReadableStream } from "../http/web_stream.ts";
 import type { Handler, Link } from "./link.ts";
@@ -25,7 +25,7 @@ async function send(response: Response, link: Link): Promise<void> {
   const headers = HeaderList.from(response.headers);
   let body: Body = null;
   if (response.body && isLive(headers)) body = untilEnd(response.body, link);
-  else if (link.method !== "HEAD" && statusAllowsBody(status)) {
+  else if (sendsBody(link.method, status)) {
     body = new Uint8Array(await response.arrayBuffer());
     headers.set("content-length", String(body.length));
   }

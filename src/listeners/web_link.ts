@@ -3,11 +3,11 @@ import { keepShape } from "../base/keep_shape.ts";
 import { knownLength } from "../http/body.ts";
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
-import { type ClientConnection, type Reply, statusAllowsBody } from "../http/message.ts";
+import { type ClientConnection, type Reply, sendsBody } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
 import type { Peer, SocketEvent, Tunnel } from "../http/tunnel.ts";
 import { relay } from "../websocket/relay.ts";
-import type { Link, Watcher } from "./link.ts";
+import { endingBy, type Link, NO_CONNECTION, type Watcher } from "./link.ts";
 
 /** A runtime drops what it has not yet written when a body fails, so a failure waits for that to leave. */
 const FLUSH_MS = 30;
@@ -35,8 +35,7 @@ export class WebLink implements Link {
   readonly websocket: boolean;
   readonly ip: string;
   readonly connection: number;
-  /** The runtime does not tell of connections, so nothing may count on one. */
-  readonly client: ClientConnection = { onClose: (release) => release() };
+  readonly client: ClientConnection = NO_CONNECTION;
   readonly scheme: string;
   readonly protocol = null;
   readonly connect = undefined;
@@ -83,7 +82,7 @@ export class WebLink implements Link {
     const { status, statusText, tunnel, headers: { raw } } = reply;
     this.#isSent = true;
     if (tunnel) return this.#upgrade(reply, tunnel);
-    const body = this.method !== "HEAD" && statusAllowsBody(status) ? reply.body : null;
+    const body = sendsBody(this.method, status) ? reply.body : null;
     const isWhole = body === null || body instanceof Uint8Array;
     const content = isWhole ? body : toReadableStream(this.#watched(body, knownLength(reply)), this.#left);
     const response = new Response(content as BodyInit | null, { status, statusText });
@@ -120,7 +119,7 @@ export class WebLink implements Link {
       this.#watcher?.end("complete");
       if (last) yield last;
     } catch (error) {
-      this.#watcher?.end(error instanceof Cut ? "cut" : "broken");
+      this.#watcher?.end(endingBy(error));
       await breakOff();
     }
   }

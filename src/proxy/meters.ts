@@ -1,6 +1,6 @@
 // Counts what passes each way in an exchange: its bodies, the start of which is captured, or what its tunnel carries.
 import { eventCounter, MessageCounter } from "../http/counters.ts";
-import { type ProxiedRequest, type Reply, statusAllowsBody } from "../http/message.ts";
+import { type ProxiedRequest, type Reply, sendsBody } from "../http/message.ts";
 import { Flow } from "../journal/flow.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 
@@ -31,7 +31,7 @@ export function meterReply(exchange: Metered, reply: Reply): void {
     return;
   }
   const flow = exchange.responseFlow = new Flow(exchange.snapshot.log.bodies, exchange.bodyBytes);
-  if (body === null || exchange.received.method === "HEAD" || !statusAllowsBody(reply.status)) return;
+  if (body === null || !sendsBody(exchange.received.method, reply.status)) return;
   if (body instanceof Uint8Array) return flow.add(body);
   flow.counter = eventCounter(reply.headers);
   reply.body = flow.watching(body);

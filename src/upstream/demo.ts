@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { discard } from "../http/body.ts";
@@ -9,6 +8,7 @@ import { pathOf, queryOf } from "../http/request_target.ts";
 import { type Params, parsePattern } from "../routing/pattern.ts";
 import { Router } from "../routing/router.ts";
 import { type Peer, type SocketEvent, tunnelTo, weighEvent } from "../http/tunnel.ts";
+import { accepting } from "../websocket/accept.ts";
 import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
 
 const USERS = ["Lisbon", "Osaka", "Nairobi"].map((city, i) => ({
@@ -17,9 +17,6 @@ const USERS = ["Lisbon", "Osaka", "Nairobi"].map((city, i) => ({
   email: `user${i + 1}@example.com`,
   address: { city },
 }));
-
-/** RFC 6455, 1.3. */
-const WEBSOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 
 type Handler = (call: UpstreamRequest, params: Params, caller: Caller) => Reply;
 
@@ -103,7 +100,6 @@ function echo({ websocket, headers }: UpstreamRequest): Reply {
     },
     end: () => events.close(),
   };
-  const accept = createHash("sha1").update(new HeaderList(headers).get("sec-websocket-key") + WEBSOCKET_GUID);
-  const accepted = new HeaderList(["Sec-WebSocket-Accept", accept.digest("base64")]);
+  const accepted = accepting(new HeaderList(headers).get("sec-websocket-key"));
   return { status: 101, headers: accepted, body: null, source: "upstream", tunnel: tunnelTo(peer) };
 }
