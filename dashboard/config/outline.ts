@@ -1,5 +1,6 @@
 // The rules of a config's text, as far as they can be read without the proxy. Judging them is left to the proxy.
 import type { Catalog } from "../../src/api.ts";
+import { tidyRouteKey } from "../../src/routing/route_key.ts";
 import { fold } from "../../src/schema/spellings.ts";
 import { inWords } from "../parts/format.ts";
 import { readValue } from "./document.ts";
@@ -58,9 +59,9 @@ export function isEnabled(rule: Values): boolean {
   return !/^(false|no|off)$/i.test(String(valueNamed(rule, "enabled")).trim());
 }
 
-/** The proxy reports `get  /x` as `GET /x`. */
+/** As the proxy reports it. */
 export function tidyRoute(route: string | null): string | null {
-  return route && route.trim().replace(/^[a-z-]+\s+/i, (word) => `${word.trim().toUpperCase()} `);
+  return route && tidyRouteKey(route);
 }
 
 export function sameRoute(a: string | null, b: string | null): boolean {

@@ -1,12 +1,12 @@
-import type * as z from "zod";
 import { RULE_KEYS } from "../faults/list.ts";
 import { parsePattern, type Pattern } from "../routing/pattern.ts";
+import { tidyRouteKey } from "../routing/route_key.ts";
 import { acceptsMethod } from "../routing/router.ts";
-import { formatPath, nearest, type Path, type Problem, show } from "../schema/issue.ts";
+import { formatPath, type Path, type Problem, show } from "../schema/issue.ts";
 import { isMap, respell } from "../schema/respell.ts";
-import { fold } from "../schema/spellings.ts";
-import { ConfigError, type Issue, MAX_ISSUES } from "./error.ts";
+import { ConfigError, MAX_ISSUES } from "./error.ts";
 import type { Parsed } from "./parsed.ts";
+import { expectation, placed, problemsOf, type Unplaced } from "./problems.ts";
 import { type Config, type Rule, schemas } from "./schema.ts";
 import { unknownServices } from "./service_list.ts";
 
@@ -16,9 +16,6 @@ export interface Validation {
   /** Objections to a config that is valid in itself, such as those of the guard. */
   objections?(config: Config): Problem[];
 }
-
-/** A problem whose message still lacks the value that was received. */
-type Unplaced = Problem & { echo?: boolean };
 
 /** Gives the config in its one spelling, or throws a `ConfigError` with every problem and its place. */
 export function validate(parsed: Parsed, { lane, objections }: Validation): Config {
@@ -47,59 +44,7 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
   throw new ConfigError(issues);
 }
 
-const NOUNS: Record<string, string> = {
-  object: "a map",
-  record: "a map",
-  array: "a list",
-  string: "text",
-  boolean: "true or false",
-};
-
-/** Words for the checks that have none of their own. */
-function expectation(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === "invalid_type") return `expected ${NOUNS[issue.expected] ?? `a ${issue.expected}`}`;
-  if (issue.code !== "invalid_value") return undefined;
-  const guess = nearest(String(issue.input), issue.values.map(String));
-  return `expected one of ${issue.values.join(", ")}${guess ? `. Did you mean "${guess}"?` : ""}`;
-}
-
-function problemsOf(issue: z.core.$ZodIssue, parent: Path): Unplaced[] {
-  const path = [...parent, ...issue.path as Path];
-  if (issue.code === "invalid_key") return [{ path, message: issue.issues[0].message }];
-  // Of the forms that a value may take, the one whose type it has is the one that was meant.
-  const meant = issue.code === "invalid_union" &&
-    issue.errors.find((form) => form.every((inner) => inner.code !== "invalid_type" || inner.path.length > 0));
-  return meant ? meant.flatMap((inner) => problemsOf(inner, path)) : [{ path, message: issue.message, echo: true }];
-}
-
-/** Finds a problem in the config as it was written, whose keys may be spelt otherwise and whose forms may be short. */
-function placed({ path, message, echo }: Unplaced, parsed: Parsed): Issue {
-  const written: (string | number)[] = [];
-  let value = parsed.value;
-  for (const [depth, key] of path.entries()) {
-    if (typeof key === "number" && !Array.isArray(value)) continue;
-    if (!isMap(value) && !Array.isArray(value)) {
-      // A bare fault name stands where a map would; any other bare value is the short form of the option.
-      if (depth < path.length - 1) value = undefined;
-      break;
-    }
-    const parent = value as Record<string | number, unknown>;
-    const same = (name: string): boolean => fold(tidyRouteKey(name)) === fold(String(key));
-    const name = Object.hasOwn(parent, key) ? key : Object.keys(parent).find(same);
-    value = name === undefined ? undefined : parent[name];
-    if (name === undefined) break;
-    written.push(name);
-  }
-  const [expected, hint = ""] = message.split(/(?=\. Did you mean)/);
-  const received = !echo || isMap(value) && !/^expected an? /.test(message) ? "" : `; received ${show(value)}`;
-  return { path: formatPath(path), message: expected + received + hint, ...parsed.locate(written) };
-}
-
-function tidyRouteKey(key: string): string {
-  return key.trim().replace(/^([A-Za-z-]+)\s+/, (_, method: string) => `${method.toUpperCase()} `);
-}
-
-/** Writes `get  /x` as `GET /x`, unless that key is there too: the Node original runs both. */
+/** Tidies each key, unless the tidy one is there too: the Node original runs both. */
 function tidyRouteKeys(config: unknown): unknown {
   if (!isMap(config) || !isMap(config.routes)) return config;
   const keys = Object.keys(config.routes);

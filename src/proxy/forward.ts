@@ -1,15 +1,11 @@
 import { within } from "../base/deadline.ts";
 import { discard } from "../http/body.ts";
 import { ClientLeft, ProxyError, reason, StreamReset } from "../http/failures.ts";
-import { isGrpc } from "../http/grpc.ts";
-import { HeaderList } from "../http/header_list.ts";
-import { endToEnd } from "../http/hop_by_hop.ts";
 import { errorReply, HTTP2, type Reply } from "../http/message.ts";
-import { hasDotSegment } from "../http/request_target.ts";
-import { frontOrigin } from "../listeners/link.ts";
 import type { Caller, Transport, UpstreamRequest } from "../upstream/transport.ts";
-import { type Front, rewriteReplyUrls, rewriteRequestUrls, slashlessRedirect } from "../upstream/rewrite_urls.ts";
+import { rewriteReplyUrls, slashlessRedirect } from "../upstream/rewrite_urls.ts";
 import type { Exchange } from "./exchange.ts";
+import { frontOf, upstreamRequestOf } from "./upstream_request.ts";
 
 /** How long a copy of a request, which no client waits for, may hold a connection. */
 const RESEND_MS = 30_000;
@@ -97,67 +93,4 @@ export async function resend(exchange: Exchange): Promise<void> {
 
 function transportOf({ target, parts }: Exchange): Transport {
   return parts.transports[target.transport];
-}
-
-function frontOf({ link, basePath }: Exchange): Front {
-  return { origin: frontOrigin(link), basePath };
-}
-
-function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
-  const { target, upstream, request: { method, scheme, authority, url, body, websocket, ip } } = exchange;
-  if (target.basePath !== "" && hasDotSegment(url)) {
-    throw new ProxyError("bad-target", `a dot segment could lead out of the target's base path ${target.basePath}`);
-  }
-  let headers = endToEnd(exchange.request.headers);
-  const hostAt = headers.findIndex(isHostName);
-  if (hostAt === -1) headers.unshift("Host", target.host);
-  else if (!upstream?.preserveHost && !exchange.request.headers.wasSet("host")) setHost(headers, hostAt, target.host);
-  if (upstream?.forwardedHeaders || upstream?.rewriteUrls) {
-    const list = new HeaderList(headers);
-    if (upstream.rewriteUrls) rewriteRequestUrls(list, frontOf(exchange), target);
-    if (upstream.forwardedHeaders) {
-      list.set("X-Forwarded-For", [list.get("x-forwarded-for"), ip].filter(Boolean).join(", "));
-      if (!list.has("x-forwarded-host")) list.append("X-Forwarded-Host", authority);
-      if (!list.has("x-forwarded-proto")) list.append("X-Forwarded-Proto", scheme);
-    }
-    headers = [...list.raw];
-  }
-  const insecure = upstream?.insecure ?? false;
-  const { upgrade, client } = exchange.link;
-  const wantsTrailers = /\btrailers\b/i.test(exchange.request.headers.get("te") ?? "");
-  const path = url === "*" ? url : target.basePath + url;
-  const http2 = http2For(exchange);
-  return {
-    target,
-    method,
-    url: path,
-    headers,
-    body,
-    upgrade,
-    websocket,
-    wantsTrailers,
-    http2,
-    insecure,
-    addresses: exchange.parts.addresses,
-    client,
-  };
-}
-
-function http2For({ link, target, upstream, request }: Exchange): UpstreamRequest["http2"] {
-  // HTTP/2 has no upgrades.
-  if (link.upgrade !== undefined) return undefined;
-  if (upstream?.http2) return "required";
-  const spokeIt = link.protocol === HTTP2;
-  if (request.method === "POST" && isGrpc(request.headers)) return spokeIt ? "required" : "preferred";
-  return spokeIt && target.secure ? "preferred" : undefined;
-}
-
-function isHostName(text: string, index: number): boolean {
-  return index % 2 === 0 && text.length === 4 && text.toLowerCase() === "host";
-}
-
-/** A second `Host` line is removed, or it could choose the site on an upstream that reads the last. */
-function setHost(headers: string[], first: number, host: string): void {
-  headers[first + 1] = host;
-  for (let i = headers.length - 2; i > first; i -= 2) if (isHostName(headers[i], i)) headers.splice(i, 2);
 }
