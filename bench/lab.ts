@@ -1,7 +1,7 @@
 import { sideBySide } from "./load/side_by_side.ts";
 import { wrk } from "./load/wrk.ts";
-import type { Findings } from "./results.ts";
-import type { Contender } from "./servers/contenders.ts";
+import type { Measurements } from "./results.ts";
+import { type Contender, SUBJECT } from "./servers/contenders.ts";
 import { type Proxy, type ProxyOptions, startProxy } from "./servers/proxy.ts";
 import type { Server } from "./servers/server.ts";
 import { addRound, attempt, type Figures, type Table } from "./table.ts";
@@ -16,8 +16,11 @@ export interface Scenario {
   /** Leaves out the rivals that take no rules, or all of them. */
   rivals?: "with-rules" | "none";
   /** Whatever it starts is stopped when it ends. */
-  run(lab: Lab): Promise<Findings>;
+  run(lab: Lab): Promise<Measurements>;
 }
+
+/** For a scenario that has nobody to compare the subject with but itself. */
+export const SUBJECT_ALONE = { contenders: [SUBJECT], quickContenders: [SUBJECT], rivals: "none" } as const;
 
 /** A JIT compiler that shares its one core with the load takes this long to settle, and half as long otherwise. */
 const PINNED_WARM_UP_S = 7;

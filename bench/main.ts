@@ -33,12 +33,12 @@ async function run({ plan, quick, merge, out, rivals }: Options): Promise<string
     console.log(`[${index + 1}/${plan.length}] ${name}: ${contenders.map(({ name }) => name).join(", ")}`);
     const start = performance.now();
     try {
-      const findings = await run(new Lab(contenders, quick));
+      const measured = await run(new Lab(contenders, quick));
       const seconds = Math.round((performance.now() - start) / 1000);
-      results.sections[name] = { title, measuredAt: new Date().toISOString(), seconds, ...findings };
+      results.sections[name] = { title, measuredAt: new Date().toISOString(), seconds, ...measured };
       writeReport(out, results);
       console.log(`  took ${seconds} s`);
-      for (const { id, rows } of findings.tables) {
+      for (const { id, rows } of measured.tables) {
         for (const [contender, { failure }] of Object.entries(rows)) {
           if (failure && isChaosEdge(contender)) problems.push(`${contender} failed ${id}: ${failure}`);
         }

@@ -1,12 +1,12 @@
 import type { Table } from "./table.ts";
 
-export interface Findings {
+export interface Measurements {
   method: string;
   tables: Table[];
   notes?: string[];
 }
 
-export interface Section extends Findings {
+export interface Section extends Measurements {
   title: string;
   /** Kept for each section, since one may be measured again by itself. */
   measuredAt: string;

@@ -3,7 +3,7 @@ import { SUBJECT } from "../servers/contenders.ts";
 import { figure, ratio, type Table } from "../table.ts";
 import { format, formatRatio } from "./format.ts";
 
-export interface Verdict {
+export interface Judgement {
   what: string;
   target: string;
   measured: string;
@@ -14,10 +14,10 @@ export interface Verdict {
 const LEVEL_MS = 0.2;
 
 /** Judges the subject against fixed limits, and against every rival of the run. */
-export function targets(results: Results): Verdict[] {
+export function targets(results: Results): Judgement[] {
   const tables: Record<string, Table | undefined> = Object.fromEntries(allTables(results).map((t) => [t.id, t]));
   const own = (id: string, key: string): number => figure(tables[id], SUBJECT, key);
-  const judge = (id: string, what: string, target: string, value: number, text: string, isMet: boolean): Verdict => {
+  const judge = (id: string, what: string, target: string, value: number, text: string, isMet: boolean): Judgement => {
     if (tables[id]?.rows[SUBJECT]?.failure) return { what, target, measured: "failed", verdict: "missed" };
     if (Number.isNaN(value)) return { what, target, measured: "–", verdict: "not measured" };
     return { what, target, measured: text, verdict: isMet ? "met" : "missed" };
@@ -29,23 +29,23 @@ export function targets(results: Results): Verdict[] {
     test: "under" | "at least",
     bound: number,
     unit: string,
-  ): Verdict => {
+  ): Judgement => {
     const value = own(id, key);
     const isMet = test === "under" ? value < bound : value >= bound;
     return judge(id, what, `${test} ${bound}${unit}`, value, format(value) + unit, isMet);
   };
-  const times = (id: string, key: string, what: string, other: string, bound: number): Verdict => {
+  const times = (id: string, key: string, what: string, other: string, bound: number): Judgement => {
     const value = ratio(tables[id], SUBJECT, other, key);
     const target = bound === 1 ? `ahead of ${other}` : `at least ${bound}× ${other}`;
     return judge(id, what, target, value, formatRatio(value), value >= bound);
   };
-  const sooner = (id: string, key: string, what: string, other: string, slackMs = 0): Verdict => {
+  const sooner = (id: string, key: string, what: string, other: string, slackMs = 0): Judgement => {
     const [ours, theirs] = [own(id, key), figure(tables[id], other, key)];
     const target = slackMs ? `level with ${other} (${slackMs} ms) or better` : `ahead of ${other}`;
     const text = `${format(ours)} against ${format(theirs)} ms`;
     return judge(id, what, target, ours - theirs, text, ours < theirs + slackMs);
   };
-  const none = (id: string, key: string, what: string): Verdict =>
+  const none = (id: string, key: string, what: string): Judgement =>
     judge(id, what, "none", own(id, key), format(own(id, key)), own(id, key) === 0);
   const { rivals } = results;
   const edge = ratio(tables["pass-through"], `${SUBJECT}-edge`, "caddy", "rps");

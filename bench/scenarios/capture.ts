@@ -1,4 +1,4 @@
-import type { Scenario } from "../lab.ts";
+import { type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { SIDE_BY_SIDE, SIDE_BY_SIDE_COLUMNS, sideBySide } from "../load/side_by_side.ts";
 import { startProxy } from "../servers/proxy.ts";
 import { scratchFile } from "../servers/scratch.ts";
@@ -14,9 +14,7 @@ wrk.body = '{"note":"' .. string.rep("x", 4085) .. '"}'`;
 export const capture: Scenario = {
   name: "capture",
   title: "The cost of capturing bodies",
-  contenders: ["deno"],
-  quickContenders: ["deno"],
-  rivals: "none",
+  ...SUBJECT_ALONE,
   async run(lab) {
     const columns = SIDE_BY_SIDE_COLUMNS;
     const gets = newTable({ id: "capture", title: "Bodies captured, against not", columns });

@@ -1,7 +1,7 @@
 import type { Scenario } from "../lab.ts";
 import { h2load, H2LOAD_FLAGS } from "../load/h2load.ts";
-import { caddyCommand, H2C } from "../servers/commands.ts";
-import type { Contender } from "../servers/contenders.ts";
+import { H2C } from "../servers/commands.ts";
+import { caddyProxy, type Contender } from "../servers/contenders.ts";
 import { type Proxy, startProxy } from "../servers/proxy.ts";
 import { grpcUpstream } from "../servers/upstreams.ts";
 import { newTable } from "../table.ts";
@@ -12,12 +12,7 @@ const WARM_UP_CALLS = 60_000;
 
 const caddyH2c: Contender = {
   name: "caddy",
-  command: ({ port, target }) =>
-    caddyCommand(port, {
-      handler: "reverse_proxy",
-      upstreams: [{ dial: new URL(target).host }],
-      transport: { protocol: "http", versions: ["h2c", "2"] },
-    }, H2C),
+  command: (launch) => caddyProxy(launch, { protocol: "http", versions: ["h2c", "2"] }, H2C),
 };
 
 export const grpc: Scenario = {

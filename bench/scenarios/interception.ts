@@ -1,6 +1,6 @@
 import type { Entry } from "../../src/api.ts";
 import { createAuthority, signerOf } from "../../src/tls/authority.ts";
-import { type Lab, PAIR_WARM_UP_S, type Scenario } from "../lab.ts";
+import { type Lab, PAIR_WARM_UP_S, type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { compareLoads, SIDE_BY_SIDE, SIDE_BY_SIDE_COLUMNS } from "../load/side_by_side.ts";
 import { type Load, wrk } from "../load/wrk.ts";
 import { missingTools } from "../machine.ts";
@@ -22,9 +22,7 @@ const MITMPROXY_COLUMNS = { rps: "req/s", baseRps: "mitmproxy's req/s", times: "
 export const interception: Scenario = {
   name: "interception",
   title: "Intercepted HTTPS",
-  contenders: ["deno"],
-  quickContenders: ["deno"],
-  rivals: "none",
+  ...SUBJECT_ALONE,
   async run(lab) {
     const notes = missingTools(["mitmdump"]);
     const { upstream, tlsUrl } = await upstreamWithTls();

@@ -1,4 +1,4 @@
-import type { Scenario } from "../lab.ts";
+import { type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { wrk } from "../load/wrk.ts";
 import { startProxy } from "../servers/proxy.ts";
 import { nginxUpstream } from "../servers/upstreams.ts";
@@ -10,9 +10,7 @@ const PARTS = 5;
 export const memory: Scenario = {
   name: "memory",
   title: "Memory over a million requests",
-  contenders: ["deno"],
-  quickContenders: ["deno"],
-  rivals: "none",
+  ...SUBJECT_ALONE,
   async run(lab) {
     const parts = Array.from({ length: PARTS }, (_, part) => [`part${part}`, `Part ${part + 1}`]);
     const table = newTable({

@@ -1,4 +1,4 @@
-import type { Scenario } from "../lab.ts";
+import { type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { SIDE_BY_SIDE, SIDE_BY_SIDE_COLUMNS, sideBySide } from "../load/side_by_side.ts";
 import { wrk } from "../load/wrk.ts";
 import { denoCommand } from "../servers/commands.ts";
@@ -14,9 +14,7 @@ const ROUNDS = 7;
 export const overhead: Scenario = {
   name: "overhead",
   title: "The cost of the journal, the verdict and the store",
-  contenders: ["deno"],
-  quickContenders: ["deno"],
-  rivals: "none",
+  ...SUBJECT_ALONE,
   async run(lab) {
     const columns = SIDE_BY_SIDE_COLUMNS;
     const journal = newTable({ id: "journal", title: "The journal on, against off", columns });

@@ -1,4 +1,4 @@
-import type { Scenario } from "../lab.ts";
+import { type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { outputOf } from "../servers/child.ts";
 import { denoCommand } from "../servers/commands.ts";
 import { scratchFile } from "../servers/scratch.ts";
@@ -8,9 +8,7 @@ import { newTable } from "../table.ts";
 export const sweep: Scenario = {
   name: "sweep",
   title: "The sweep's own cost",
-  contenders: ["deno"],
-  quickContenders: ["deno"],
-  rivals: "none",
+  ...SUBJECT_ALONE,
   async run(lab) {
     const table = newTable({
       id: "sweep",

@@ -1,5 +1,5 @@
 import type { Verdict } from "../../src/api.ts";
-import type { Scenario } from "../lab.ts";
+import { type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { wrk } from "../load/wrk.ts";
 import { startProxy } from "../servers/proxy.ts";
 import type { Rules } from "../servers/rules.ts";
@@ -24,9 +24,7 @@ const LOSE_ANSWERS: Rules = () => ({ verdict: { gatherMs: 0 }, global: [{ when: 
 export const verdict: Scenario = {
   name: "verdict",
   title: "The verdict when every answer is lost",
-  contenders: ["deno"],
-  quickContenders: ["deno"],
-  rivals: "none",
+  ...SUBJECT_ALONE,
   async run(lab) {
     const table = newTable({
       id: "verdict",

@@ -46,8 +46,12 @@ function nginxProxy({ port, target }: Launch): string[] {
   return nginxCommand(port, location, http);
 }
 
-function caddyProxy({ port, target }: Launch): string[] {
-  return caddyCommand(port, { handler: "reverse_proxy", upstreams: [{ dial: new URL(target).host }] });
+export function caddyProxy({ port, target }: Launch, transport?: object, protocols?: string[]): string[] {
+  return caddyCommand(
+    port,
+    { handler: "reverse_proxy", upstreams: [{ dial: new URL(target).host }], transport },
+    protocols,
+  );
 }
 
 export const STANDING: readonly Contender[] = [

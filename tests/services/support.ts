@@ -1,7 +1,5 @@
-import { Buffer } from "node:buffer";
-import { once } from "node:events";
 import tls from "node:tls";
-import { connect, until } from "../support/clients.ts";
+import { connect, until, wireOf } from "../support/clients.ts";
 
 export const HOST = "api.pay.test";
 
@@ -26,13 +24,7 @@ export async function tunnel(t, port, authority = `${HOST}:443`, ...lines) {
 export async function secure(t, port, { authority = `${HOST}:443`, lines = [], direct, ...options }) {
   const beneath = direct ? undefined : (await tunnel(t, port, authority, ...lines)).socket.removeAllListeners("data");
   const place = direct ? { port, host: "127.0.0.1" } : { socket: beneath, servername: authority.split(":")[0] };
-  const socket = tls.connect({ ...place, ALPNProtocols: ["http/1.1"], ...options });
-  const wire = { socket, text: "", ending: undefined, write: (text) => socket.write(Buffer.from(text, "latin1")) };
-  socket.on("data", (data) => wire.text += data.toString("latin1"));
-  socket.on("end", () => wire.ending ??= "FIN").on("error", (error) => wire.ending ??= error.code);
-  t.defer(() => socket.destroy());
-  await once(socket, "secureConnect");
-  return wire;
+  return await wireOf(t, tls.connect({ ...place, ALPNProtocols: ["http/1.1"], ...options }), "secureConnect");
 }
 
 export const request = (line, ...headers) => [`${line} HTTP/1.1`, `Host: ${HOST}`, ...headers, "", ""].join("\r\n");

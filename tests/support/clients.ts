@@ -51,14 +51,16 @@ export function send(port, path, { method, headers = {}, body, json, leaveAfter 
   });
 }
 
-/** A bare connection. `text` is what has come so far, as Latin-1, and `ending` is FIN or the error's code. */
-export async function connect(t, port) {
-  const socket = net.connect(port, "127.0.0.1");
+/** A bare connection. */
+export const connect = (t, port) => wireOf(t, net.connect(port, "127.0.0.1"), "connect");
+
+/** Waits for a socket's event `ready`. `text` is what has come so far, as Latin-1, and `ending` is FIN or the error's code. */
+export async function wireOf(t, socket, ready) {
   const wire = { socket, text: "", ending: undefined, write: (text) => socket.write(Buffer.from(text, "latin1")) };
   socket.on("data", (data) => wire.text += data.toString("latin1"));
   socket.on("end", () => wire.ending ??= "FIN").on("error", (error) => wire.ending ??= error.code);
   t.defer(() => socket.destroy());
-  await once(socket, "connect");
+  await once(socket, ready);
   return wire;
 }
 
