@@ -68,7 +68,7 @@ async function openPage(browser, stack, errors, url, { socket = true, ...view } 
 }
 
 /** Starts a proxy with `yaml` as its version 2, comments and all. */
-export function serveFor(stack) {
+function serveFor(stack) {
   return async (yaml = SHOP, options = {}, first = { target: "demo" }) => {
     const server = stack.use(await startServer({ ...first, port: options.port ?? 0 }, options));
     const proxy = { ...server, ...remote(server.url, server.controlUrl, options.token) };

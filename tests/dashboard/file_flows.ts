@@ -4,7 +4,7 @@ import { launch, MAIN, portOf } from "../support/processes.ts";
 import { atVersion, button, field, openTab, remote, see, SHOP, typeYaml } from "./browser.ts";
 
 /** Starts the command line on a config file. `start` does so again, on the same port. */
-export async function serveFile(stack, yaml) {
+async function serveFile(stack, yaml) {
   const dir = await Deno.makeTempDir();
   stack.defer(() => Deno.remove(dir, { recursive: true }));
   const path = `${dir}/chaos.yaml`;
