@@ -80,7 +80,12 @@ export function isFailure(reply: Reply): boolean {
 }
 
 /** What gRPC clients make of the statuses of the proxy's own errors. */
-const FROM_HTTP: Record<number, GrpcStatusName> = { 400: "INTERNAL", 404: "UNIMPLEMENTED", 500: "UNKNOWN" };
+const FROM_HTTP: Record<number, GrpcStatusName> = {
+  400: "INTERNAL",
+  403: "PERMISSION_DENIED",
+  404: "UNIMPLEMENTED",
+  500: "UNKNOWN",
+};
 
 /** An error of the proxy's own, in the form in which a gRPC client shows its cause. */
 export function asGrpcError(reply: Reply): Reply {

@@ -41,7 +41,7 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
     const snapshot = named ?? lanes.default;
     exchange = new Exchange(parts, link, choice, snapshot, deliveryOf(asked, snapshot, lanes.default), arrived);
   } catch (error) {
-    return link.send(outcome as Reply ?? asOutcome(error));
+    return link.send(forClient(link, outcome as Reply ?? asOutcome(error)));
   }
   exchange.start();
 
@@ -51,7 +51,7 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
   }
   if (outcome instanceof Cut) return link.cut(outcome);
   if (exchange.ended) return link.cut(new Cut());
-  const reply = outcome.source === "proxy" && isGrpc(link.headers) ? asGrpcError(outcome) : outcome;
+  const reply = forClient(link, outcome);
   mark(reply, exchange);
   return exchange.send(reply);
 }
@@ -64,7 +64,12 @@ function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> 
   const main = parts.lanes.default;
   const exchange = new Exchange(unwatched, link, choice, main, deliveryOf({ site }, main, main), performance.now());
   exchange.start();
-  return forward(exchange).then((reply) => exchange.send(reply), () => link.cut(new Cut()));
+  return forward(exchange).then((reply) => exchange.send(forClient(link, reply)), () => link.cut(new Cut()));
+}
+
+/** A gRPC client would show only the HTTP status of an error of the proxy's own, and not its cause. */
+function forClient({ headers }: Link, reply: Reply): Reply {
+  return reply.source === "proxy" && isGrpc(headers) ? asGrpcError(reply) : reply;
 }
 
 function run(exchange: Exchange): Promise<Reply> {

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { ProxyError } from "../../src/http/failures.ts";
+import { asGrpcError } from "../../src/http/grpc.ts";
+import { errorReply } from "../../src/http/message.ts";
 import { exchange, openSocket, pattern, range, sleep, until } from "../support/clients.ts";
 import * as frames from "../support/frames.ts";
 import { answerCall, ask, GRPC, http2Upstream, messages, open, rpc, session } from "../support/http2.ts";
@@ -105,6 +108,25 @@ test("a gRPC client is told the cause of an error of the proxy's own", async (t)
   assert.match(refused.headers["grpc-message"], /^chaos-edge: no answer from http/);
   const entries = (await p.entries()).map(({ outcome, grpcStatus }) => [outcome, grpcStatus]);
   assert.deepEqual(entries, [["upstream-error", 14], ["upstream-error", 14]]);
+});
+
+test("a gRPC client is also told why it was refused before any rule, or could not reach another host", async (t) => {
+  const dead = await t.upstream();
+  await dead.stop();
+  const p = await t.proxy({ target: undefined, services: { cart: { host: "cart.test", target: "demo" } } });
+  const client = session(t, p.url);
+  const refused = [await rpc(client, "Get"), await rpc(client, "Get", "q", { "x-chaos-lane": "none" })];
+  const other = await p.send(`${dead.url}/shop.Cart/Get`, {
+    method: "POST",
+    headers: { "content-type": "application/grpc" },
+  });
+  assert.deepEqual(
+    [...refused, other].map(({ status, headers }) => [status, headers["grpc-status"], headers["x-chaos-error"]]),
+    [[200, "12", "no-service"], [200, "13", "unknown-lane"], [200, "14", "upstream-unreachable"]],
+  );
+  assert.match(refused[0].headers["grpc-message"], /^chaos-edge: the config has no target/);
+  const forbidden = asGrpcError(errorReply(new ProxyError("not-intercepted", "no")));
+  assert.equal(forbidden.headers.get("grpc-status"), "7");
 });
 
 test("a response that breaks off never looks whole, and a reset keeps its code", async (t) => {
