@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import { type Head, MAX_HEAD_BYTES, Parser, type ParserEvents } from "../http1/parser.ts";
+import { onHiddenReset } from "./deno_tls.ts";
 
 export type Failure = Error & { code?: string };
 
@@ -23,9 +24,11 @@ export class UpstreamConnection implements ParserEvents {
   readonly #parser: Parser = new Parser("responses", this);
   #receiver?: Receiver;
   #unheard = true;
+  #wasReset = false;
 
   constructor(socket: Socket) {
     this.socket = socket;
+    onHiddenReset(socket, () => this.#wasReset = true);
     socket.on("data", this.#received).on("end", this.#ended).on("error", (error) => this.#fail(error));
     socket.on("close", () => {
       this.#fail(hangUp());
@@ -88,7 +91,7 @@ export class UpstreamConnection implements ParserEvents {
   };
 
   readonly #ended = (): void => {
-    this.#parser.finish();
+    if (!this.#wasReset) this.#parser.finish();
     this.#fail(hangUp());
   };
 

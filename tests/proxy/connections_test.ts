@@ -1,6 +1,7 @@
 // What belongs to a connection and not to one request: sign-ins, tunnels, order, framing and TLS names.
 import assert from "node:assert/strict";
 import net from "node:net";
+import tls from "node:tls";
 import { fieldLines, requestLine } from "../../src/http1/head.ts";
 import { listenOnSockets } from "../../src/listeners/socket_listener.ts";
 import { connect, exchange, openSocket, pattern, sleep, until } from "../support/clients.ts";
@@ -215,6 +216,34 @@ test("an address is asked for the site that Host names, and may prove to be eith
   assert.match((await ask("other.test")).text, /^chaos-edge: no answer/);
   await p.reload({ target: byAddress.url, global: [{ headerTransform: { request: { set: { host: "set.test" } } } }] });
   assert.equal((await ask("h")).text, "set.test");
+}, { needs: ["openssl"] });
+
+test("an https body with no length is broken by a reset, unless TLS was closed first", async (t) => {
+  const server = tls.createServer(
+    await certificate(t, "up", "DNS:localhost"),
+    (socket) => secure = socket.on("error", () => {}).once("data", () => socket.write("HTTP/1.1 200 OK\r\n\r\nabc")),
+  );
+  const { port } = await listening(t, server);
+  // Only a bare socket can be reset, so one stands in front.
+  let secure, tcp, inner;
+  const front = net.createServer({ allowHalfOpen: true }, (socket) => {
+    [tcp, inner] = [socket.setNoDelay(true), net.connect(port, "127.0.0.1").on("error", () => {})];
+    tcp.pipe(inner).pipe(tcp, { end: false });
+  });
+  const up = await listening(t, front, "https");
+  const p = await t.proxy({ upstream: { insecure: true } }, { up });
+  const isWholeAfter = async (ending) => {
+    const wire = await connect(t, p.port);
+    wire.write(head("GET /", "Connection: close"));
+    await until(() => wire.text.includes("abc"));
+    ending();
+    await until(() => wire.ending);
+    inner.destroy();
+    return wire.text.endsWith("0\r\n\r\n");
+  };
+  assert.equal(await isWholeAfter(() => tcp.resetAndDestroy()), false);
+  assert.equal(await isWholeAfter(() => tcp.end()), true);
+  assert.equal(await isWholeAfter(() => (inner.once("end", () => tcp.resetAndDestroy()), secure.end())), true);
 }, { needs: ["openssl"] });
 
 test("an upstream with no cipher in common is told apart from one that is down", async (t) => {
