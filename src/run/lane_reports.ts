@@ -3,7 +3,7 @@ import { holdsGeneratedId } from "../calls/endpoint.ts";
 import type { Instance } from "../instance.ts";
 import type { LaneLog } from "../journal/journal.ts";
 import type { Observer } from "../journal/observer.ts";
-import { type TrafficRecord, weigh } from "../journal/record.ts";
+import { isFaulted, type TrafficRecord, weigh } from "../journal/record.ts";
 import { redactUrl } from "../journal/redact.ts";
 import type { Exchange } from "../proxy/exchange.ts";
 import { statsOf } from "../rules/stats.ts";
@@ -58,6 +58,8 @@ export class LaneReports implements Observer<Exchange> {
   readonly #live = new Map<LaneLog, LaneState>();
   readonly #ended: LaneReport[] = [];
   readonly #called = new Set<string | null>();
+  /** A WebSocket is recorded when it opens, and its faults may fire later or never. */
+  readonly #unfaultedSockets = new WeakSet<Exchange>();
   #recordBytes: number;
 
   constructor(instance: Instance, { keepRecords = false }) {
@@ -68,16 +70,22 @@ export class LaneReports implements Observer<Exchange> {
     instance.verdicts.onRetire = (judge, isEnd) => this.#retire(judge, isEnd);
   }
 
-  onEnd({ snapshot, lane, seed }: Exchange, record: TrafficRecord): void {
+  onFault(exchange: Exchange): void {
+    const state = this.#live.get(exchange.snapshot.log);
+    if (state && this.#unfaultedSockets.delete(exchange)) state.faulted++;
+  }
+
+  onEnd(exchange: Exchange, record: TrafficRecord): void {
+    const { snapshot, lane, seed } = exchange;
     if ((this.#recordBytes -= weigh(record)) > 0) this.records.push({ lane, record });
     else this.recordsLeftOut++;
     this.#called.add(record.service);
     const state = this.#live.get(snapshot.log);
     if (!state) return;
-    const isFaulted = record.results.some((result) => result.state === "fired" || result.state === "armed");
     state.requests++;
-    state.faulted += Number(isFaulted);
-    state.tested += Number(isFaulted || record.reachedUpstream);
+    if (isFaulted(record)) state.faulted++;
+    else if (record.socket) this.#unfaultedSockets.add(exchange);
+    state.tested += Number(isFaulted(record) || record.reachedUpstream);
     if (seed !== undefined && !state.unrepeatable && holdsGeneratedId(record.url)) {
       state.unrepeatable = `${record.method} ${redactUrl(record.url).slice(0, 200)}`;
     }

@@ -69,6 +69,18 @@ test("run says passed only of a command that succeeded and tested something, and
   }
 });
 
+test("a WebSocket counts as faulted once its fault fires, and not for being armed", async (t) => {
+  const up = await t.upstream();
+  const talk = `const socket = new WebSocket(url);
+    socket.onopen = () => socket.send("a");
+    socket.onmessage = () => socket.close();`;
+  const verdicts = await Promise.all([1, 2].map(async (closeAfter) => {
+    const file = t.file(`${closeAfter}.yaml`, `target: ${up.url}\nglobal: [websocket: { closeAfter: ${closeAfter} }]`);
+    return /Verdict: (.*)/.exec((await t.cli(["run", "--config", file, ...script(talk)])).stdout)?.[1];
+  }));
+  assert.deepEqual(verdicts, ["passed", "no findings, but no fault fired"]);
+});
+
 test("run remembers what a reset or a cleared journal forgot, leads with it, and writes JUnit and HAR", async (t) => {
   const source = `const { connect } = await import(${JSON.stringify(`${ROOT}src/client.ts`)});
     for (const id of ["a", "b", "guilty"]) {
