@@ -1,11 +1,13 @@
 import process from "node:process";
 import { active } from "../active.ts";
+import { isDenoBefore } from "../base/deno_version.ts";
 import type { Log } from "../base/log.ts";
 import { Policy } from "../config/policy.ts";
 import { type Draft, readConfig } from "../config/read.ts";
 import { warningsFor } from "../config/warnings.ts";
 import type { Access } from "../http/access.ts";
 import { parseSite } from "../http/site.ts";
+import { NO_HTTP2_SERVER } from "../http2/runtime.ts";
 import type { Instance, InstanceOptions } from "../instance.ts";
 import type { Server, ServerOptions } from "../server.ts";
 import { Certificates } from "../tls/certificates.ts";
@@ -43,9 +45,10 @@ export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
   const edgeHeaders = onDeploy ? { "Deno-CDN-Cache-Control": "no-store" } : undefined;
   const listener = listenerOf(flags);
   // There the runtime lends no HTTP parser, so the proxy would listen and never answer.
-  if (listener === "socket" && "Deno" in globalThis && /^(1|2\.[0-6])\./.test(Deno.version.deno)) {
+  if (listener === "socket" && isDenoBefore("2.7.12")) {
     throw new UsageError(`Deno ${Deno.version.deno} is too old; upgrade to 2.8 or newer, or use --listener edge`);
   }
+  if (listener === "socket" && NO_HTTP2_SERVER && !handover) log.warn(`WARNING: ${NO_HTTP2_SERVER}.`);
   const own = ownIdentity(flags);
   if (own && listener === "edge") throw new UsageError("the edge listener ends no TLS, so it takes no --tls-cert");
   forgetOwnProxy(policy);

@@ -1,6 +1,12 @@
 import type * as Http2 from "node:http2";
 import process from "node:process";
+import { isDenoBefore } from "../base/deno_version.ts";
 import { MAX_HEAD_BYTES } from "../http1/parser.ts";
+
+/** Why clients cannot be served on HTTP/2, if they cannot: older releases lack `performServerHandshake`. */
+export const NO_HTTP2_SERVER: string | undefined = isDenoBefore("2.8.0")
+  ? `Deno ${Deno.version.deno} cannot serve HTTP/2 or gRPC; upgrade to 2.8 or newer`
+  : undefined;
 
 /** RFC 9113, 7. */
 export const NO_ERROR = 0;
