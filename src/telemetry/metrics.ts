@@ -1,21 +1,24 @@
+import { grpcStatusName } from "../http/grpc.ts";
 import type { Observed, Observer } from "../journal/observer.ts";
 import type { FaultResult, TrafficRecord } from "../journal/record.ts";
 
 const BUCKET_SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, Infinity];
 
 /**
- * This instance's counts, in the Prometheus text format. Label values are outcomes and fault names, so they are few and
- * need no escaping. The counts are plain numbers because a client library would hash labels on every request.
+ * This instance's counts, in the Prometheus text format. Label values are names of outcomes, faults and statuses, so they
+ * are few and need no escaping. The counts are plain numbers because a client library would hash labels on every request.
  */
 export class Metrics implements Observer {
   readonly #requests = new Map<string, number>();
+  readonly #grpcCalls = new Map<string, number>();
   readonly #faults = new Map<string, number>();
   readonly #reloads = new Map([["ok", 0], ["refused", 0]]);
   readonly #buckets = new Float64Array(BUCKET_SECONDS.length);
   #seconds = 0;
 
-  onEnd(_: Observed, { outcome, durationMs }: TrafficRecord): void {
+  onEnd(_: Observed, { outcome, grpcStatus, durationMs }: TrafficRecord): void {
     increment(this.#requests, outcome);
+    if (grpcStatus !== null) increment(this.#grpcCalls, grpcStatusName(grpcStatus));
     const seconds = durationMs / 1000;
     let bucket = 0;
     while (seconds > BUCKET_SECONDS[bucket]) bucket++;
@@ -40,6 +43,7 @@ export class Metrics implements Observer {
     );
     return [
       family("requests_total", "counter", "Proxied requests, by outcome.", labelled("outcome", this.#requests)),
+      family("grpc_calls_total", "counter", "gRPC calls that ended in a status.", labelled("status", this.#grpcCalls)),
       family("faults_total", "counter", "Faults that fired.", labelled("fault", this.#faults)),
       family("request_duration_seconds", "histogram", "From a request's arrival to the end of its response.", [
         ...buckets,

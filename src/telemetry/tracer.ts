@@ -11,6 +11,7 @@ import {
 } from "@opentelemetry/sdk-trace-base";
 import type { OtelOptions } from "../config/schema.ts";
 import { reason } from "../http/failures.ts";
+import { grpcStatusName, isGrpc, statusMeant } from "../http/grpc.ts";
 import type { ProxiedRequest } from "../http/message.ts";
 import { VERSION } from "../base/version.ts";
 import { toEntry } from "../journal/entry.ts";
@@ -62,17 +63,23 @@ export function createTracer(options: OtelOptions, warn: (message: string) => vo
       if (!trace.getSpanContext(parent)) headers.delete("tracestate");
       const span = tracer.startSpan(route ? `${method} ${route}` : method, { kind: SpanKind.SERVER }, parent);
       propagator.inject(trace.setSpan(parent, span), headers, { set: (to, name, value) => to.set(name, value) });
+      const isRpc = isGrpc(headers);
       const answered = (status: number): void =>
         void span.setAttributes({ "http.response.status_code": status, "http.status_code": status });
       const end = (record: TrafficRecord): void => {
-        const { path, query, status, outcome, version, faults } = toEntry(record, lane);
-        const failure = status !== null && status >= 500
-          ? String(status)
-          : (status === null || record.spoiled) && outcome;
+        const { path, query, outcome, version, faults } = toEntry(record, lane);
+        const failure = errorType(record);
+        if (isRpc) {
+          span.setAttributes({
+            "rpc.system.name": "grpc",
+            "rpc.method": path.slice(1),
+            "rpc.response.status_code": record.grpcStatus === null ? undefined : grpcStatusName(record.grpcStatus),
+          });
+        }
         span.setAttributes({
           "http.request.method": method,
           "http.route": route,
-          "error.type": failure || undefined,
+          "error.type": failure,
           "url.scheme": scheme,
           "url.path": path,
           "url.query": query || undefined,
@@ -94,4 +101,11 @@ export function createTracer(options: OtelOptions, warn: (message: string) => vo
     // The exporter has reported a failure already.
     flush: () => provider.forceFlush().catch(() => {}),
   };
+}
+
+/** The gRPC statuses that OpenTelemetry counts against a server are just those that mean a 5xx. */
+function errorType(record: TrafficRecord): string | undefined {
+  const { status, grpcStatus, spoiled, outcome } = record;
+  if (status !== null && statusMeant(record)! >= 500) return grpcStatus ? grpcStatusName(grpcStatus) : String(status);
+  return status === null || spoiled ? outcome : undefined;
 }
