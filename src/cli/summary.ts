@@ -39,7 +39,8 @@ function findingLines(lanes: readonly LaneReport[]): string[] {
     const rows = found.map((
       { lane, finding },
     ): Row => ["FINDING", `${kind}: ${counted(finding)}${lane && `, in lane ${lane}`}`]);
-    return [...rowLines(rows), ...rowLines([["fix", found[0].finding.fix]])];
+    const fixes = new Set(found.map(({ finding }) => finding.fix));
+    return [...rowLines(rows), ...rowLines([...fixes].map((fix) => ["fix", fix]))];
   });
 }
 

@@ -32,6 +32,11 @@ export function isLive(headers: HeaderList): boolean {
     mediaType(headers.get("content-type")) === "multipart/x-mixed-replace";
 }
 
+/** In gRPC's frames or bare. Its fields have numbers, and only the schema has their names. */
+export function isProtobuf(headers: HeaderList): boolean {
+  return /^application\/grpc|[/+.-]proto(buf)?$/.test(mediaType(headers.get("content-type")));
+}
+
 export function boundary(headers: HeaderList): string | undefined {
   return /;\s*boundary\s*=\s*"?([^";]+)/i.exec(headers.get("content-type") ?? "")?.[1].trim();
 }

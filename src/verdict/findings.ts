@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import * as z from "zod";
 import { type Finding, finding } from "../api.ts";
+import { HeaderList } from "../http/header_list.ts";
+import { isProtobuf } from "../http/media_type.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import { redactUrl } from "../journal/redact.ts";
 import { CHECKS } from "./checks/list.ts";
@@ -20,6 +22,7 @@ export const keptFinding = z.object({
     method: z.string(),
     url: z.string(),
     operation: z.string().nullable(),
+    isProtobuf: z.literal(true).optional(),
   }).optional(),
   what: z.string(),
   count: z.int(),
@@ -30,15 +33,23 @@ export type KeptFinding = z.output<typeof keptFinding>;
 export type CallName = NonNullable<KeptFinding["call"]>;
 
 export function callNameOf(
-  { service, host, intercepted, method, url, operation }: Pick<
+  { service, host, intercepted, method, url, operation, requestHeaders }: Pick<
     TrafficRecord,
-    "service" | "host" | "intercepted" | "method" | "url" | "operation"
+    "service" | "host" | "intercepted" | "method" | "url" | "operation" | "requestHeaders"
   >,
   id: number,
 ): CallName {
   // A slice would keep the whole of a long URL in memory.
   const short = url.length > MAX_URL ? `${Buffer.from(url.slice(0, MAX_URL)).toString()}…` : url;
-  return { id, service, host: intercepted && host !== service ? host : null, method, url: redactUrl(short), operation };
+  return {
+    id,
+    service,
+    host: intercepted && host !== service ? host : null,
+    method,
+    url: redactUrl(short),
+    operation,
+    isProtobuf: isProtobuf(new HeaderList(requestHeaders)) || undefined,
+  };
 }
 
 /** Findings, with those of one kind on one call merged. */
@@ -74,5 +85,6 @@ export function toFinding({ kind, call, what, count, entries }: KeptFinding): Fi
   const message = call
     ? [service, call.host && `(${call.host})`, call.method, call.url, call.operation, what].filter(Boolean).join(" ")
     : `${count} more of this kind, on calls past the ${MAX_FINDINGS} that are listed`;
-  return { kind, service, message, fix: CHECKS.find((check) => check.kind === kind)!.fix, count, entries };
+  const { fix, protobufFix = fix } = CHECKS.find((check) => check.kind === kind)!;
+  return { kind, service, message, fix: call?.isProtobuf ? protobufFix : fix, count, entries };
 }

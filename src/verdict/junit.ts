@@ -11,7 +11,14 @@ export function suiteOf({ findings, warnings }: Omit<Verdict, "ok">, lane: strin
     const found = findings.filter(({ kind }) => kind === name);
     if (found.length === 0) return { name };
     const lines = found.map((one) => `${counted(one)} (journal entries ${one.entries.join(", ") || "to come"})`);
-    return { name, failure: { type: name, message: found[0].message, details: [...lines, found[0].fix].join("\n") } };
+    return {
+      name,
+      failure: {
+        type: name,
+        message: found[0].message,
+        details: [...lines, ...new Set(found.map(({ fix }) => fix))].join("\n"),
+      },
+    };
   });
   const doubts = warnings.map((name) =>
     strict ? { name, failure: { type: "warning", message: name } } : { name, skipped: name }

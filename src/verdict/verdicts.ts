@@ -142,7 +142,8 @@ export class Verdicts implements Observer<Judged> {
       }
       const { operation, callId } = exchange.describeCall();
       const { service, site: { host }, isIntercepted: intercepted } = exchange.request.addressee;
-      const call = callNameOf({ service, host, intercepted, method, url, operation }, callId ?? -id);
+      const named = { service, host, intercepted, method, url, operation, requestHeaders: headers.raw };
+      const call = callNameOf(named, callId ?? -id);
       const what = `${waitedWords(waitedMs, expect.timeoutMs!)}, and is still waiting`;
       findings.add({ kind: noTimeout.kind, call, what, count: 1, entries: [] });
     }

@@ -32,6 +32,23 @@ test("a gRPC write that lost its answer may be sent again only under a key", asy
   assert.match(await findingsOf(t, {}, times(2, "Pay"), { "grpc-status": "4" }), /^duplicate-write/);
 });
 
+test("a duplicate write in protobuf says that a key in the message is unseen, and its waivers work", async (t) => {
+  const global = [{ when: { first: 1, per: "url" }, dropConnection: { phase: "response" } }];
+  const p = await t.proxy({ global, upstream: { http2: true } }, { up: await http2Upstream(t) });
+  const client = session(t, p.url);
+  for (const [i, type] of ["grpc", "x-protobuf", "octet-stream"].entries()) {
+    await times(2, `Pay${i}`, "q", { "content-type": `application/${type}` })(client);
+  }
+  const fixes = (await p.api("verdict")).findings.map(({ fix }) =>
+    /request_id, cannot be seen.*verdict.ignore/.test(fix)
+  );
+  assert.deepEqual(fixes, [true, true, false]);
+  const route = "POST /shop.Cart/Pay";
+  for (const verdict of [{ ignore: [{ kind: "duplicate-write", route }] }, { reads: [route] }]) {
+    assert.equal(await findingsOf(t, { global, verdict }, times(2, "Pay")), "");
+  }
+});
+
 test("pushback counts as Retry-After does, from a fault or in the upstream's trailers", async (t) => {
   const pushback = (retryPushbackMs) => ({ global: [{ when: FIRST, grpc: { retryPushbackMs } }] });
   const ignored = /^ignored-retry-after: .* grpc-retry-pushback-ms asked for 60000 ms$/;

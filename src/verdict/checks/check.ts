@@ -27,6 +27,8 @@ export interface Check {
   readonly kind: Finding["kind"];
   /** One sentence on what to change. */
   readonly fix: string;
+  /** In its place, for a call whose message cannot be read. */
+  readonly protobufFix?: string;
   /** Whether it would count against a caller to have made `next`. Among parallel callers, it then goes to another. */
   blames?(next: Attempt, caller: readonly Attempt[], expect: Expectations): boolean;
   find(evidence: Evidence): Offence[];

@@ -5,6 +5,9 @@ import type { Check, Offence } from "./check.ts";
 export const duplicateWrite: Check = {
   kind: "duplicate-write",
   fix: "Make one idempotency key for the write, outside the retry loop, and send it with every attempt.",
+  protobufFix: "Make one idempotency key for the write, and send it in the metadata of every attempt. A key inside a " +
+    "protobuf message, such as request_id, cannot be seen: if the service honours one, this retry was safe, so add " +
+    "{ kind: duplicate-write, route: … } to verdict.ignore. If the method only reads, add its route to verdict.reads.",
   find({ attempts }) {
     if (!attempts.some(({ isLostWrite }) => isLostWrite)) return [];
     const sameKey = groupOfEach(byKey(attempts).keyed);
