@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import http from "node:http";
+import { mock } from "node:test";
 import fc from "fast-check";
 import { parse } from "yaml";
 import { connect, range, until } from "../support/clients.ts";
@@ -64,9 +66,17 @@ test("a reload holds its lock from its head to its swap, for its own lane only, 
 test("an upload that stalls is cut off", async (t) => {
   const p = await t.proxy();
   const stalled = await connect(t, p.port);
-  stalled.write(STALLED);
+  mock.timers.enable({ apis: ["setTimeout"] });
+  try {
+    // The 100 shows that the wait has begun. A proxy in another process keeps its own time.
+    stalled.write(STALLED.replace("\r\n", "\r\nExpect: 100-continue\r\n"));
+    await once(stalled.socket, "data");
+    mock.timers.tick(10_000);
+  } finally {
+    mock.timers.reset();
+  }
   await until(() => stalled.ending);
-  assert.match(stalled.text, /^HTTP\/1.1 400[^]*within 10 s/);
+  assert.match(stalled.text, /\r\nHTTP\/1.1 400[^]*within 10 s/);
   assert.equal((await p.reload({})).status, 200);
 });
 
