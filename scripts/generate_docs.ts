@@ -1,5 +1,6 @@
 // Rewrites the parts of the docs that the schemas and the code already hold. A test fails when they are out of date.
 import { stringify } from "yaml";
+import type { ZodType } from "zod";
 import { ROUTES } from "../routes/list.ts";
 import { operations } from "../routes/openapi.ts";
 import { flagRows } from "../src/cli/flag_list.ts";
@@ -8,6 +9,7 @@ import { PRESETS } from "../src/config/presets.ts";
 import { schemas } from "../src/config/schema.ts";
 import { whenSchema } from "../src/conditions/list.ts";
 import { servicesSchema } from "../src/config/service_schema.ts";
+import { fail } from "../src/faults/fail.ts";
 import type { Fault } from "../src/faults/fault.ts";
 import { allFaults } from "../src/faults/list.ts";
 
@@ -16,6 +18,9 @@ export const GENERATED_PAGES = ["config.md", "faults.md", "control-api.md", "com
 
 /** A request to the demo on which a fault's example shows, where `GET /users/1` will not do. */
 const DEMO_ROUTES: Record<string, string> = { sse: "GET /events", websocket: "GET /ws", grpc: "POST /shop.Cart/Pay" };
+
+/** These have `fail`'s options too, which the reference lists once. */
+const SHORTHANDS = ["failFirstN", "failNth", "failRandomly"];
 
 function table(head: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
@@ -48,21 +53,31 @@ function optionRows({ properties = {}, required = [] }: JsonSchema, prefix = "")
   });
 }
 
-function options(schema: JsonSchema): string {
-  return table(["Key", "Value", "Default", "Meaning"], optionRows(schema));
+function options(rows: string[][]): string {
+  return table(["Key", "Value", "Default", "Meaning"], rows);
+}
+
+function rowsOf(schema: ZodType): string[][] {
+  return optionRows(plainJsonSchema(schema));
 }
 
 function faultSection({ name, description, options: schema, example }: Fault): string {
-  const config = { target: "demo", routes: { [DEMO_ROUTES[name] ?? "GET /users/1"]: [{ [name]: example }] } };
-  const keys = plainJsonSchema(schema);
-  const reference = optionRows(keys).length > 0 ? `${options(keys)}\n\n` : "";
-  return `### ${name}\n\n${description}\n\n${reference}\`\`\`yaml\n${stringify(config)}\`\`\``;
+  const isShorthand = SHORTHANDS.includes(name);
+  const shared = isShorthand ? rowsOf(fail.options).map(String) : [];
+  const rows = rowsOf(schema).filter((row) => !shared.includes(String(row)));
+  const rule = `${name}: ${stringify(example, { collectionStyle: "flow", lineWidth: 0 })}`;
+  return [
+    `### ${name}`,
+    isShorthand ? `${description} Its other options are [the same](#fail).` : description,
+    ...rows.length > 0 ? [options(rows)] : [],
+    `\`\`\`yaml\ntarget: demo\nroutes:\n  ${DEMO_ROUTES[name] ?? "GET /users/1"}:\n    - ${rule}\`\`\``,
+  ].join("\n\n");
 }
 
 const SECTIONS: Record<string, () => string> = {
-  keys: () => options(plainJsonSchema(schemas().config)),
-  when: () => options(plainJsonSchema(whenSchema)),
-  service: () => options(plainJsonSchema(servicesSchema.valueType)).replace(/\n\| `upstream\..*/g, ""),
+  keys: () => options(rowsOf(schemas().config)),
+  when: () => options(rowsOf(whenSchema)),
+  service: () => options(rowsOf(servicesSchema.valueType)).replace(/\n\| `upstream\..*/g, ""),
   presets: () => table(["Preset", "What it is"], PRESETS.map(({ name, description }) => [`\`${name}\``, description])),
   index: () => [...allFaults().keys()].map((name) => `[${name}](#${name.toLowerCase()})`).join(" · "),
   faults: () => [...allFaults().values()].map(faultSection).join("\n\n"),

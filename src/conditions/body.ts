@@ -12,8 +12,8 @@ export const body = condition({
       z.string().min(1, "expected some text"),
     ], "expected a map from names to values, or text").meta({ examples: [{ "/card/brand": "am*" }] }).optional()
       .describe(
-        "A map: each top-level name or JSON Pointer of a JSON or form body equals its value, in which `*` is a " +
-          "wildcard. Text: the body holds it",
+        "The body contains this text. Or a map from JSON or form fields, by top-level name or JSON Pointer, to " +
+          "their values; `*` is a wildcard",
       ),
   },
   create({ body }) {

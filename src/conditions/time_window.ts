@@ -4,9 +4,9 @@ import { condition } from "./condition.ts";
 
 export const timeWindow = condition({
   keys: {
-    afterMs: time().optional().describe("The window opens this long after the version took effect"),
-    forMs: time(1).optional().describe("The window stays open this long"),
-    repeatMs: time(1).optional().describe("The window opens again with this period"),
+    afterMs: time().optional().describe("Starts to hold this long after the rules were loaded or reset"),
+    forMs: time(1).optional().describe("Holds for this long, its time window"),
+    repeatMs: time(1).optional().describe("The time window comes again this often"),
   },
   check({ forMs, repeatMs }, ctx) {
     if (repeatMs === undefined) return;

@@ -16,7 +16,7 @@ const NEEDED = /^(PATH|(https?|grpc|no)_proxy|CHAOS_(CONTROL_URL|TOKEN))$/i;
 
 const service = z.object({
   target: httpUrl({ allowDemo: true }).optional()
-    .describe("Where its requests go. With a `host`, a stand-in for it; without one, they go to the host itself"),
+    .describe("Where its requests go. Beside a `host` it is a stand-in; leave it out to reach the real host"),
   host: hostPattern().optional()
     .describe("Intercepts this host, so that the app keeps its URL. `*` is a wildcard, and a port may follow"),
   port: whole(0, 65535).optional().describe("With no `host`, the port of its own. By default a free one"),

@@ -5,7 +5,7 @@ import { inPhase, phaseWords } from "./support/phase.ts";
 
 export const fail = fault({
   name: "fail",
-  description: "Answers with a failure.",
+  description: "Answers with a failure. The rule's `when` says which requests get it.",
   options: z.object(failureOptions(503, USUAL_BODY)),
   example: { status: 503, headers: { "retry-after": "2" }, body: { error: "unavailable" } },
   sparesPreflights: true,

@@ -7,7 +7,7 @@ import { plural } from "../base/words.ts";
 
 export const failFirstN = fault({
   name: "failFirstN",
-  description: "Answers the first requests with a failure, then lets the rest through. Short for fail with when.first.",
+  description: "Fails the first n requests. It is chaos-proxy's shorthand for `fail` with `when.first`.",
   options: z.object({ n: whole(1).describe("How many requests fail"), ...failureOptions(503, USUAL_BODY) }),
   example: { n: 2 },
   sparesPreflights: true,

@@ -6,7 +6,7 @@ import { inPhase, phaseWords } from "./support/phase.ts";
 
 export const failNth = fault({
   name: "failNth",
-  description: "Answers every n-th request with a failure. Short for fail with when.every.",
+  description: "Fails every n-th request. It is chaos-proxy's shorthand for `fail` with `when.every`.",
   options: z.object({
     n: whole(1).describe("One request in this many fails"),
     ...failureOptions(500, "Failed on request #<n>"),

@@ -10,7 +10,7 @@ const BODY = "Random failure";
 
 export const failRandomly = fault({
   name: "failRandomly",
-  description: "Answers a share of the requests with a failure. Short for fail with when.probability.",
+  description: "Fails a share of the requests. It is chaos-proxy's shorthand for `fail` with `when.probability`.",
   options: z.object({
     rate: probability().describe("The share of requests that fail"),
     ...failureOptions(503, BODY),

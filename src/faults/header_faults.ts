@@ -13,9 +13,11 @@ const PREFIX = "x-envoy-fault-";
 
 export const headerFaults = fault({
   name: "headerFaults",
-  description: "Lets each caller choose its own faults with Envoy's headers, which it strips: " +
-    "x-envoy-fault-delay-request (ms), -abort-request (a status), -abort-grpc-request (a gRPC status's number), " +
-    "-throughput-response (KiB/s), and a -percentage twin of each. The two aborts share -abort-request-percentage.",
+  description: "Lets each caller choose its own faults with Envoy's headers, which it strips. " +
+    "After `x-envoy-fault-` comes `delay-request` (ms), `abort-request` (a status), " +
+    "`abort-grpc-request` (a gRPC status's number) or `throughput-response` (KiB/s). " +
+    "A second header, such as `x-envoy-fault-delay-request-percentage: 50`, keeps one to a share of the requests; " +
+    "both aborts use `abort-request-percentage`.",
   options: z.object({
     maxDelayMs: time().default(60_000).describe("A longer delay is shortened to this"),
     cors: corsOption,

@@ -28,14 +28,12 @@ import { throttle } from "./throttle.ts";
 import { truncate } from "./truncate.ts";
 import { websocket } from "./websocket.ts";
 
+/** In the order of the reference and of the dashboard's list. */
 const BUILT_IN = [
+  fail,
   latency,
   latencyRange,
   latencyTail,
-  fail,
-  failRandomly,
-  failFirstN,
-  failNth,
   dropConnection,
   hang,
   pause,
@@ -56,6 +54,9 @@ const BUILT_IN = [
   grpc,
   goaway,
   headerFaults,
+  failFirstN,
+  failNth,
+  failRandomly,
 ];
 
 export type BuiltInFault = typeof BUILT_IN[number];

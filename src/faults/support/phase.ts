@@ -3,7 +3,7 @@ import type { Reply } from "../../http/message.ts";
 import type { FaultContext, MaybePromise, Step } from "../fault.ts";
 
 export const phase = z.enum(["request", "response"]).default("request")
-  .describe("Act before the upstream is called, or after it has handled the request and answered");
+  .describe("Acts before the upstream is called, or after it has answered");
 
 export type Phase = z.output<typeof phase>;
 
