@@ -57,8 +57,10 @@ function options(rows: string[][]): string {
   return table(["Key", "Value", "Default", "Meaning"], rows);
 }
 
-function rowsOf(schema: ZodType): string[][] {
-  return optionRows(plainJsonSchema(schema));
+/** What is nested in the keys that are `describedElsewhere` is left out. */
+function rowsOf(schema: ZodType, describedElsewhere: string[] = []): string[][] {
+  return optionRows(plainJsonSchema(schema))
+    .filter(([key]) => !describedElsewhere.some((parent) => key.startsWith(`\`${parent}.`)));
 }
 
 function faultSection({ name, description, options: schema, example }: Fault): string {
@@ -75,9 +77,9 @@ function faultSection({ name, description, options: schema, example }: Fault): s
 }
 
 const SECTIONS: Record<string, () => string> = {
-  keys: () => options(rowsOf(schemas().config)),
+  keys: () => options(rowsOf(schemas().config, ["verdict", "capture"])),
   when: () => options(rowsOf(whenSchema)),
-  service: () => options(rowsOf(servicesSchema.valueType)).replace(/\n\| `upstream\..*/g, ""),
+  service: () => options(rowsOf(servicesSchema.valueType, ["upstream"])),
   presets: () => table(["Preset", "What it is"], PRESETS.map(({ name, description }) => [`\`${name}\``, description])),
   index: () => [...allFaults().keys()].map((name) => `[${name}](#${name.toLowerCase()})`).join(" · "),
   faults: () => [...allFaults().values()].map(faultSection).join("\n\n"),
