@@ -7,7 +7,7 @@ import { defaultLimit, fixedLimit } from "./deadline.ts";
 import { cleanRuns, Unsweepable } from "./discover.ts";
 import { laterCallDoubts } from "./doubts.ts";
 import { type Endpoint, Endpoints } from "./endpoints.ts";
-import { groupHints } from "./groups.ts";
+import { groupHints } from "./group_hints.ts";
 import { observe, passed, type Subject } from "./observe.ts";
 import type { Progress } from "./progress.ts";
 import { isInconclusive, type SweepResult, type TrialResult } from "./result.ts";
