@@ -6,11 +6,9 @@ import type { Endpoints } from "./endpoints.ts";
 import { explain } from "./explain.ts";
 import { type Grade, grade } from "./grade.ts";
 import { type Observation, observe, passed, type Subject } from "./observe.ts";
-import { linesOf } from "./output.ts";
+import { errorsAmong, linesOf } from "./output.ts";
 import type { TrialResult } from "./result.ts";
 import { configText, type Trial } from "./trial.ts";
-
-const ERROR_LINE = /error|fail|exception|panic|not ok|✖/i;
 
 /** Keeps a trial's config and the command's output, and gives their paths. */
 export type TrialFiles = (trial: Trial, config: string, output: string) => Pick<TrialResult, "config" | "log">;
@@ -67,15 +65,15 @@ export class Runner {
     const { outcome, problem, findings } = first;
     const { exitCode, durationMs, output } = run;
     const newLines = baseline.newLinesIn(run);
+    const lastLines = linesOf(output).slice(-20);
     const result = {
       ...trial,
       ...explain(trial, first, run, endpoints),
       doubt: problem ? undefined : doubtOf(trial, first, newLines),
       ...{ outcome, problem, accepted: false, findings, exitCode, durationMs },
       wasRetried: first.hits.length > 0 && first.hits.every(({ wasRetried }) => wasRetried),
-      lastLines: linesOf(output).slice(-20),
-      // A test runner's last lines are only totals.
-      errorLines: newLines.filter((line) => ERROR_LINE.test(line)).slice(0, 4),
+      lastLines,
+      errorLines: errorsAmong(newLines, lastLines),
     };
     const isConfirmed = !problem || await this.comesAgain(result, baseline);
     if (problem && isConfirmed && (outcome === "failed" || outcome === "hung")) {

@@ -50,6 +50,15 @@ test("an error that a runner's totals would push out of sight is shown", async (
   assert.match(stdout, /only under the fault:\n {2}\| Error: status 503\nThe command's last lines:\n {2}\| total/);
 });
 
+test("an error that is among the last lines is shown once", async (t) => {
+  const program = `await call("/a").catch((error) => (console.log(String(error)), process.exitCode = 1));`;
+  const { stdout } = await sweep(t, program, ["--faults", "error"]);
+  for (const report of [stdout, reportFile(t, "index.html")]) {
+    assert.match(report, /Error: status 503/);
+    assert.doesNotMatch(report, /only under the fault/);
+  }
+});
+
 test("the accept file is written, read as people edit it, and keeps what a narrower sweep did not try", async (t) => {
   const flags = ["--faults", "error", "--accept", "known.txt"];
   const known = () => readFileSync(`${t.dir}/known.txt`, "utf8");

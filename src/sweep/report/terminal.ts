@@ -2,11 +2,12 @@ import { formatDuration, listed, plural } from "../../base/words.ts";
 import { WIDTH, wrapped } from "../../base/wrap.ts";
 import { SWEEP_FAULTS } from "../faults.ts";
 import type { Outcome } from "../grade.ts";
+import { CLOSING_LINES } from "../output.ts";
 import { isUnretried, type TrialResult } from "../result.ts";
 import { combinationsOf, problemsOf, type Report, type Row, rowsOf, totalsOf } from "./matrix.ts";
 
 const CELL = 7;
-const SHOWN = { outputLines: 6, attempts: 5, notTried: 20 };
+const SHOWN = { attempts: 5, notTried: 20 };
 
 const ACCEPTING = "To live with a problem, list it in a file for --accept; --update-accept writes one.";
 const ACCEPTING_NO_RETRY = "If your app may give up on a call with no retry, --accept-no-retry leaves those out.";
@@ -95,10 +96,8 @@ export function problemLines(trial: TrialResult, { replay }: Report): string[] {
   const later = laterAttempts + Math.max(0, timeline.length - SHOWN.attempts);
   const quoted = (lines: string[]): string[] =>
     lines.flatMap((line) => line.match(/.{1,76}/gu)!.slice(0, 2).map((piece) => `  | ${piece}`));
-  const output = quoted(lastLines.slice(-SHOWN.outputLines));
-  const errors = quoted(
-    trial.errorLines.filter((line) => !lastLines.slice(-SHOWN.outputLines).some((last) => last.includes(line))),
-  );
+  const output = quoted(lastLines.slice(-CLOSING_LINES));
+  const errors = quoted(trial.errorLines);
   return [
     ...[headline, ...details].flatMap((text) => wrapped(text)),
     ...timeline.slice(0, SHOWN.attempts)
