@@ -12,6 +12,9 @@ const OWN_STEP =
   "browsers, Go for a loopback host, Node for a port that the service does not name, and anything under tox or in a " +
   "container. docs/clients.md has each step.";
 
+const MOCKED = "A call that is mocked inside the process, as by nock, msw, responses or VCR, is never sent: " +
+  "use the tests that call a server.";
+
 /** For a command that sent nothing at all. */
 export function noTraffic(config: Config): string {
   const variables = servicesWithPorts(config).map(([name, options]) => variableOf(name, options));
@@ -28,7 +31,8 @@ export function noTraffic(config: Config): string {
     "Have it use the environment variable CHAOS_URL as its API's base URL, or hand that " +
       "on under the name that it already reads:\n  -- sh -c 'API_URL=$CHAOS_URL npm test'",
     config.services === undefined && "\nIf it cannot be given a URL, name the host that it calls: --intercept HOST",
-  ].filter(Boolean).join(" ").replace(" \n", "\n");
+    `\n${MOCKED}`,
+  ].filter(Boolean).join(" ").replaceAll(" \n", "\n");
 }
 
 /** One line for each service that got no request, and so was not tested. */

@@ -3,7 +3,7 @@ import { ROOT } from "../support/processes.ts";
 import { test } from "../support/world.ts";
 import { reportFile } from "../sweep/support.ts";
 import { PYTHON, withPython } from "./python.ts";
-import { cli, intercept } from "./support.ts";
+import { cli, intercept, NODES, program } from "./support.ts";
 
 test("a sweep of a pytest project that calls api.stripe.com finds its double charge, and nothing else", async (t) => {
   const up = await intercept(t, { stripe: "api.stripe.com" });
@@ -22,3 +22,18 @@ test("a sweep of a pytest project that calls api.stripe.com finds its double cha
   assert.match(output, /POST \/v1\/payment_intents.* is written twice when its answer is lost/);
   assert.deepEqual(new Set(up.seen.map(({ headers }) => headers.host)), new Set(["api.stripe.com"]));
 }, withPython("pytest", "stripe"));
+
+const onFreePort = {
+  "Python": [[PYTHON, program("free_port.py")], withPython("ssl")],
+  "Bun": [["bun", program("free_port.mjs")], { needs: ["bun"] }],
+  ...Object.fromEntries(NODES.slice(1).map((node) => [node, [[node, program("free_port.mjs")]]])),
+};
+
+for (const [name, [command, options]] of Object.entries(onFreePort)) {
+  test(`a mock that ${name} starts on a free port is swept by its host's name`, async (t) => {
+    const flags = ["--intercept", "127.0.0.1", "--faults", "lost-answer"];
+    const { code, output } = await cli(t, ["sweep", ...flags, "--", ...command]);
+    assert.equal(code, 3, output);
+    assert.match(output, /1 problem in 1 trial.\n 1. 127.0.0.1 POST \/orders is written twice/);
+  }, options);
+}
