@@ -20,6 +20,11 @@ const message = z.strictObject({
 
 export type Message = z.output<typeof message>;
 
+interface CallUnderWay {
+  /** Of its answer, once that has begun. */
+  reader?: ReadableStreamDefaultReader<Uint8Array>;
+}
+
 /**
  * The proxy's end of the control socket. An answer is a text message `{id, status}`, then binary ones: the id in 4 bytes,
  * and some body, or none at its end.
@@ -31,8 +36,7 @@ export class CallPeer implements Peer {
   });
   readonly #call: (call: Message) => Promise<Response>;
   readonly #stopping: AbortSignal;
-  /** The calls under way, each with the reader of its answer once that has begun. */
-  readonly #calls = new Map<number, ReadableStreamDefaultReader<Uint8Array> | undefined>();
+  readonly #calls = new Map<number, CallUnderWay>();
   readonly #waiting: (() => void)[] = [];
   #isFull = false;
 
@@ -72,18 +76,22 @@ export class CallPeer implements Peer {
 
   async #answer(call: Message): Promise<void> {
     const { id } = call;
-    this.#calls.set(id, undefined);
+    const underWay: CallUnderWay = {};
+    this.#calls.set(id, underWay);
+    // Once it is given up, its id may belong to a later call.
+    const isWanted = (): boolean => this.#calls.get(id) === underWay;
     const { status, body } = await this.#call(call);
-    if (!this.#calls.has(id)) return await body?.cancel();
-    const reader = body?.getReader();
-    this.#calls.set(id, reader);
+    if (!isWanted()) return await body?.cancel();
+    const reader = underWay.reader = body?.getReader();
     await this.#push({ type: "message", binary: false, data: Buffer.from(JSON.stringify({ id, status })), at: 0 });
     for (let read = await reader?.read(); read?.value; read = await reader!.read()) {
-      for (let at = 0; at < read.value.length && this.#calls.has(id); at += PIECE_BYTES) {
+      for (let at = 0; at < read.value.length && isWanted(); at += PIECE_BYTES) {
         await this.#push(piece(id, read.value.subarray(at, at + PIECE_BYTES)));
       }
     }
-    if (this.#calls.delete(id)) await this.#push(piece(id, new Uint8Array()));
+    if (!isWanted()) return;
+    this.#calls.delete(id);
+    await this.#push(piece(id, new Uint8Array()));
   }
 
   /** Waits while the client is behind, so that a stream is read no faster than it is taken. */
@@ -98,7 +106,7 @@ export class CallPeer implements Peer {
   }
 
   #forget(id: number): void {
-    this.#calls.get(id)?.cancel().catch(() => {});
+    this.#calls.get(id)?.reader?.cancel().catch(() => {});
     this.#calls.delete(id);
   }
 }

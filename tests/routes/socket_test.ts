@@ -62,3 +62,18 @@ test("the WebSocket has the guards of the other control routes", async (t) => {
   await locked.server.close();
   assert.equal(await until(() => socket.closeCode), 1001);
 });
+
+test("the id of a call that was given up can be used again at once", async (t) => {
+  const p = await t.proxy();
+  const { socket, text, call } = await control(t, p);
+  socket.send(JSON.stringify({ id: 1, route: "events" }));
+  await until(() => text(1).includes("event: version"));
+  socket.messages.length = 0;
+  // The first is given up in mid-answer, and the second before its answer has begun.
+  for (const route of [undefined, "events", undefined, "events"]) socket.send(JSON.stringify({ id: 1, route }));
+  await until(() => text(1).includes("event: version"));
+  await p.reload({ seed: 5 });
+  await until(() => text(1).includes('"version":2'));
+  assert.equal((await call("health")).status, 200);
+  assert.ok(!socket.messages.some((data) => Buffer.isBuffer(data) && data.length === 4 && data.readUInt32BE() === 1));
+});
