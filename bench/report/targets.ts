@@ -17,8 +17,16 @@ const LEVEL_MS = 0.2;
 export function targets(results: Results): Judgement[] {
   const tables: Record<string, Table | undefined> = Object.fromEntries(allTables(results).map((t) => [t.id, t]));
   const own = (id: string, key: string): number => figure(tables[id], SUBJECT, key);
-  const judge = (id: string, what: string, target: string, value: number, text: string, isMet: boolean): Judgement => {
-    if (tables[id]?.rows[SUBJECT]?.failure) return { what, target, measured: "failed", verdict: "missed" };
+  const judge = (
+    id: string,
+    what: string,
+    target: string,
+    value: number,
+    text: string,
+    isMet: boolean,
+    contender = SUBJECT,
+  ): Judgement => {
+    if (tables[id]?.rows[contender]?.failure) return { what, target, measured: "failed", verdict: "missed" };
     if (Number.isNaN(value)) return { what, target, measured: "–", verdict: "not measured" };
     return { what, target, measured: text, verdict: isMet ? "met" : "missed" };
   };
@@ -39,6 +47,10 @@ export function targets(results: Results): Judgement[] {
     const target = bound === 1 ? `ahead of ${other}` : `at least ${bound}× ${other}`;
     return judge(id, what, target, value, formatRatio(value), value >= bound);
   };
+  const againstCaddy = (id: string, contender: string, what: string, bound: number): Judgement => {
+    const value = ratio(tables[id], contender, "caddy", "rps");
+    return judge(id, what, `at least ${bound}× caddy`, value, formatRatio(value), value >= bound, contender);
+  };
   const sooner = (id: string, key: string, what: string, other: string, slackMs = 0): Judgement => {
     const [ours, theirs] = [own(id, key), figure(tables[id], other, key)];
     const target = slackMs ? `level with ${other} (${slackMs} ms) or better` : `ahead of ${other}`;
@@ -48,16 +60,14 @@ export function targets(results: Results): Judgement[] {
   const none = (id: string, key: string, what: string): Judgement =>
     judge(id, what, "none", own(id, key), format(own(id, key)), own(id, key) === 0);
   const { rivals } = results;
-  const edge = ratio(tables["pass-through"], `${SUBJECT}-edge`, "caddy", "rps");
-  const grpcOnBun = ratio(tables.grpc, "bun", "caddy", "rps");
   const growth = own("reload-time", "ms10000") / own("reload-time", "ms1000");
 
   return [
-    times("pass-through", "rps", "One core, req/s", "caddy", 1.9),
+    againstCaddy("pass-through", SUBJECT, "One core, req/s", 1.9),
     ...rivals.map((name) => times("pass-through", "rps", "One core, req/s", name, name === "go" ? 3 : 2)),
-    judge("pass-through", "The edge listener, req/s", "at least 0.8× caddy", edge, formatRatio(edge), edge >= 0.8),
-    times("grpc", "rps", "Unary gRPC, calls/s", "caddy", 0.6),
-    judge("grpc", "The same on Bun", "at least 1× caddy", grpcOnBun, formatRatio(grpcOnBun), grpcOnBun >= 1),
+    againstCaddy("pass-through", `${SUBJECT}-edge`, "The edge listener, req/s", 0.8),
+    againstCaddy("grpc", SUBJECT, "Unary gRPC, calls/s", 0.6),
+    againstCaddy("grpc", "bun", "The same on Bun", 1),
     ...rivals.map((name) => times("original-warm", "rps", "The originals' method, warm, req/s", name, 1)),
     ...rivals.map((name) => sooner("original-warm", "mean", "The originals' method, warm, mean", name)),
     ...rivals.map((name) => times("connection-close", "rps", "`Connection: close`, req/s", name, 1)),
