@@ -17,9 +17,7 @@ export function toText(schema: Schema, value: unknown): string {
   if (value === undefined) return "";
   // Text that would be read back as JSON keeps its quotes.
   if (isData(schema)) {
-    return value !== "" && fromText(schema, String(value)) === value && typeof value === "string"
-      ? value
-      : asJson(value);
+    return typeof value === "string" && fromText(schema, value) === value ? value : asJson(value);
   }
   return asList(value).join(schema["x-kind"] === "lines" ? "\n" : ", ");
 }
@@ -35,8 +33,7 @@ function asJson(value: unknown): string {
 /** Spellings such as `1.5s` stay as text: the proxy reads them, and says what is wrong with the rest. */
 export function fromText(schema: Schema, text: string): unknown {
   if (text.trim() === "") return undefined;
-  // JSON is YAML, whose reader keeps a number's digits. It is only stricter about white space between tokens.
-  if (isData(schema)) return isJson(text) ? readValue(text.trim().replaceAll(/[\t\r\n]/g, " ")) : text;
+  if (isData(schema)) return dataOf(text);
   if (schema.type === "array") {
     return text.split(",").map((item) => fromText(schema.items ?? {}, item.trim())).filter((item) =>
       item !== undefined
@@ -47,4 +44,15 @@ export function fromText(schema: Schema, text: string): unknown {
     return schema["x-kind"] === "script" ? text : text.trim();
   }
   return String(Number(text)) === text.trim() && Number.isFinite(Number(text)) ? Number(text) : text.trim();
+}
+
+function dataOf(text: string): unknown {
+  if (!isJson(text)) return text;
+  try {
+    // JSON is YAML, whose reader keeps a number's digits. It is only stricter about white space between tokens.
+    return readValue(text.trim().replaceAll(/[\t\r\n]/g, " "));
+  } catch {
+    // A key is there twice, which only text can hold.
+    return text;
+  }
 }

@@ -75,6 +75,12 @@ Deno.test("an edit keeps every digit, of what was written and of what is typed",
   }
 });
 
+Deno.test("JSON that has a key twice is kept as text, which is the only way to hold both", () => {
+  const body = '{"id": 1, "id": 2}';
+  assert.equal(fromText({}, body), body);
+  assert.equal(toText({}, body), body);
+});
+
 const COMMENTED = `target: demo
 global:
   - cors # on cors
