@@ -1,3 +1,4 @@
+import { isJson } from "../../src/json/is_json.ts";
 import { fold } from "../../src/schema/spellings.ts";
 
 export type Values = Record<string, unknown>;
@@ -13,6 +14,14 @@ export class Numeral {
 
 export function isValues(value: unknown): value is Values {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Numeral);
+}
+
+/** With every digit of its numbers. */
+export function asJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(asJson)}]`;
+  if (isValues(value)) return `{${Object.entries(value).map(([key, item]) => `${asJson(key)}:${asJson(item)}`)}}`;
+  if (!(value instanceof Numeral)) return JSON.stringify(value);
+  return isJson(value.digits) ? value.digits : JSON.stringify(Number(value.digits));
 }
 
 export function sameName(a: string, b: string): boolean {

@@ -1,7 +1,7 @@
 // Between what is typed into a field and the value that the config holds.
 import { readValue } from "../config/document.ts";
 import type { Schema } from "../config/schema.ts";
-import { asList, isValues, Numeral } from "../config/values.ts";
+import { asJson, asList } from "../config/values.ts";
 import { isJson } from "../../src/json/is_json.ts";
 
 function isData(schema: Schema): boolean {
@@ -20,14 +20,6 @@ export function toText(schema: Schema, value: unknown): string {
     return typeof value === "string" && fromText(schema, value) === value ? value : asJson(value);
   }
   return asList(value).join(schema["x-kind"] === "lines" ? "\n" : ", ");
-}
-
-/** With every digit of its numbers. */
-function asJson(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(asJson)}]`;
-  if (isValues(value)) return `{${Object.entries(value).map(([key, item]) => `${asJson(key)}:${asJson(item)}`)}}`;
-  if (!(value instanceof Numeral)) return JSON.stringify(value);
-  return isJson(value.digits) ? value.digits : JSON.stringify(Number(value.digits));
 }
 
 /** Spellings such as `1.5s` stay as text: the proxy reads them, and says what is wrong with the rest. */

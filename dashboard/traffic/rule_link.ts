@@ -1,5 +1,6 @@
 import { formatPath } from "../../src/schema/issue.ts";
 import { outline, sameRoute, tidyRoute, type WrittenRule } from "../config/outline.ts";
+import { asJson } from "../config/values.ts";
 import { showRule } from "../rules/open.ts";
 import { startingPoint } from "../state/draft.ts";
 import { attempt, notice } from "../state/notice.ts";
@@ -21,7 +22,7 @@ export function showRuleOf(version: number, id: string): Promise<void> {
     );
     const now = same.find((rule) => idOf(rule) === id) ?? same[0];
     if (now) return showRule(idOf(now));
-    const it = was ? `It was ${JSON.stringify(was.value)}.` : "The history no longer has that version.";
+    const it = was ? `It was ${asJson(was.value)}.` : "The history no longer has that version.";
     notice.value = { text: `That rule has been changed or removed since version ${version}. ${it}` };
   });
 }

@@ -112,13 +112,14 @@ export const inspectFlows = {
 
   async "an old row's link finds its rule where that is now, or says that it is gone"({ serve, open }) {
     const config = (...global) => JSON.stringify({ target: "demo", global });
-    const proxy = await serve(config({ latency: 1 }, { fail: { status: 418 } }));
+    const proxy = await serve("target: demo\nglobal: [latency: 1.0, fail: { status: 418 }]\n");
     await proxy.hit("/users");
     await proxy.reload(config({ fail: { status: 418 } }, { latency: 2 }));
     const page = await open(proxy.dashboard);
     await rows(page).click();
     await button(details(page), "global[0]").click();
     await see(page, "That rule has been changed or removed since version 2");
+    await see(page, 'It was {"latency":{"ms":1.0}}.');
     await button(details(page), "global[1]").click();
     await page.locator(".rule-card:focus", { hasText: "418" }).waitFor();
   },
