@@ -2,7 +2,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Entry, JournalPage } from "../../src/api.ts";
 import { Series } from "../charts/series.ts";
-import { compileFilter, type Scope, SCOPES } from "../traffic/filter.ts";
+import { compileFilter, type Scope, SCOPES, withoutField } from "../traffic/filter.ts";
 
 export const CAPACITY = 10_000;
 /** However fast batches come, the page draws no more often than this. */
@@ -80,7 +80,7 @@ export function clearTraffic(upTo: number): void {
 
 /** For when the entries that a filter names by id are gone for good. */
 export function forgetIds(): void {
-  filter.value = filter.value.replace(/(^|\s+)-?id: *(, *|\S)*/gi, "").trimStart();
+  filter.value = withoutField(filter.value, "id");
 }
 
 /** Keeps the filter over a reload of this tab. */

@@ -169,6 +169,13 @@ export function compileFilter(text: string, scope: Scope): Filter {
   return { test: tests.length > 0 ? (entry) => tests.every((test) => test(entry)) : undefined, problems };
 }
 
+/** The filter's text without its terms for one field. */
+export function withoutField(text: string, field: string): string {
+  const terms = [...text.matchAll(TERM)].filter(([term]) => term !== "");
+  const kept = terms.filter(([, , name]) => name?.toLowerCase() !== field);
+  return kept.length === terms.length ? text : kept.map(([term]) => term).join(" ");
+}
+
 export function ruleFilter(id: string): string {
   return `rule:"${id.replace(/["\\]/g, "\\$&")}"`;
 }

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { Series } from "../../dashboard/charts/series.ts";
 import { formatted } from "../../dashboard/traffic/body_text.ts";
 import { asCurl } from "../../dashboard/traffic/curl.ts";
-import { compileFilter, ruleFilter } from "../../dashboard/traffic/filter.ts";
+import { compileFilter, ruleFilter, withoutField } from "../../dashboard/traffic/filter.ts";
 import { routeFor } from "../../dashboard/traffic/route_for.ts";
 import { addressOf } from "../../src/journal/address.ts";
 import { parsePattern } from "../../src/routing/pattern.ts";
@@ -121,6 +121,13 @@ Deno.test("filters as people type them", () => {
     const { test, problems } = compileFilter(text, "all");
     assert.deepEqual([all.filter(test), problems.length], [[], 1], text);
   }
+});
+
+Deno.test("a field's terms are taken out of a filter however they are spelt, and nothing else is", () => {
+  for (const term of ["id:1, 2", "-ID:3", "id>5", "id >= 5", "id:>= 5", 'id:"7"']) {
+    assert.equal(withoutField(`5xx, 4xx ${term} path:/a`, "id"), "5xx, 4xx path:/a", term);
+  }
+  for (const text of ['rule:"by id: 3"', "valid:3  users "]) assert.equal(withoutField(text, "id"), text);
 });
 
 Deno.test("JSON is indented with its values as written, and other text is left alone", () => {
