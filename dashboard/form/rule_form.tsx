@@ -8,6 +8,7 @@ import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { IssueList } from "../parts/issue_list.tsx";
 import { useSettled } from "../parts/use_settled.ts";
+import { Warnings } from "../parts/warnings.tsx";
 import { ruleForm, type RuleFormStart } from "../rules/open.ts";
 import { type Issue, messageOf } from "../state/api.ts";
 import { useCheck } from "../state/check.ts";
@@ -70,7 +71,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const problems = sortIssues(checked?.issues ?? [], preview);
   const summary = checked?.rules.find((rule) => sameRoute(rule.route, preview.route) && rule.index === preview.index);
   const sentence = summary?.sentence;
-  const warnings = checked?.warnings.filter((warning) => summary && isAbout(summary.id, warning)) ?? [];
+  const warnings = checked?.warnings.filter((warning) => summary && isAbout(summary.id, warning));
   const { failure } = preview;
   const suggestions = useMemo(() => {
     const seen = entries.peek().slice(-SUGGESTING_ENTRIES).map(routeFor);
@@ -157,7 +158,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
             onMoveUp={i > 0 ? () => moveUp(name, faults[i - 1]) : undefined}
           />
         ))}
-        {warnings.map((warning) => <p key={warning} class="note warn">{warning}.</p>)}
+        <Warnings warnings={warnings} />
         {isPicking
           ? (
             <FaultPicker

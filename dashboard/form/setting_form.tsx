@@ -12,6 +12,7 @@ import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { inWords } from "../parts/format.ts";
 import { IssueList } from "../parts/issue_list.tsx";
+import { Warnings } from "../parts/warnings.tsx";
 import { ServiceHelp } from "../shell/service_help.tsx";
 import type { Issue } from "../state/api.ts";
 import { useCheck } from "../state/check.ts";
@@ -103,7 +104,7 @@ export function SettingForm({ start }: { start: Start }): VNode {
         {name === "services" && <ServiceHelp />}
         {objectForm(schema) ? <Options {...fields} /> : <Option label={inWords(name)} {...fields} />}
         {elsewhere.length > 0 && <IssueList issues={elsewhere} />}
-        {isFilled && checked?.warnings.map((warning) => <p key={warning} class="note warn">{warning}.</p>)}
+        {isFilled && <Warnings warnings={checked?.warnings} />}
       </div>
     </Dialog>
   );

@@ -5,6 +5,7 @@ import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { IssueList } from "../parts/issue_list.tsx";
+import { Warnings } from "../parts/warnings.tsx";
 import { messageOf } from "../state/api.ts";
 import { applyDraft, changesUnderWay } from "../state/changes.ts";
 import { useCheck } from "../state/check.ts";
@@ -41,7 +42,7 @@ function Changes({ draft, current }: Props): VNode {
     <Dialog title={`Your changes to version ${current.version}`} onClose={close} onSubmit={apply} footer={footer}>
       {issues.length > 0 && <IssueList issues={issues} onPick={jumpTo} />}
       {failure && issues.length === 0 && <p class="note bad" role="alert">{failure}. Your draft is kept.</p>}
-      {checked?.warnings.map((warning) => <p key={warning} class="note warn">{warning}</p>)}
+      <Warnings warnings={checked?.warnings} />
       <Diff from={current.yaml} to={draft.text} label="Your changes" />
     </Dialog>
   );

@@ -49,7 +49,8 @@ export function YamlView(): VNode {
     ? "Checking…"
     : checked.issues.length > 0
     ? `The draft has ${counted(checked.issues.length, "problem")}.`
-    : [`The draft is valid, with ${counted(checked.rules.length, "rule")}.`, ...checked.warnings].join(" ");
+    : [`The draft is valid, with ${counted(checked.rules.length, "rule")}`, ...checked.warnings].join(". Warning: ") +
+      ".";
   return (
     <div class="yaml">
       <div class="toolbar">

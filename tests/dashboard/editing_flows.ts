@@ -150,6 +150,29 @@ routes:
     await hasFocus(button(page, "Edit tea"));
   },
 
+  async "a draft's warnings are told apart, in the editor and in the review"({ serve, open }) {
+    const proxy = await serve();
+    const page = await open(`${proxy.dashboard}#yaml`);
+    await typeYaml(page, "target: demo\nglobal: [fail, cors, latency: 1]\n");
+    const [first, second] = [1, 2].map((i) => `global[${i}] is never reached: global[0] ends every request first.`);
+    await see(page, `The draft is valid, with 3 rules. Warning: ${first} Warning: ${second}`);
+    await button(page, "Review and apply").click();
+    await see(page.getByRole("dialog"), second);
+  },
+
+  async "a body whose JSON has a key twice is sent as it was typed"({ serve, open }) {
+    const proxy = await serve();
+    const page = await open(`${proxy.dashboard}#rules`);
+    const body = '{"id": 1, "id": 2}';
+    await button(page, "Edit flaky users").click();
+    await field(field(page, "Fail nth"), "Body").fill(body);
+    await button(page, "Apply").click();
+    await atVersion(page, 3);
+    assert.equal((await proxy.written()).routes["GET /users/:id"][0].failNth.body, body);
+    await button(page, "Edit flaky users").click();
+    assert.equal(await field(field(page, "Fail nth"), "Body").inputValue(), body);
+  },
+
   async "the target and the verdict have forms"({ serve, open }) {
     const proxy = await serve(`${SHOP}verdict:\n  Ignore_Fields:\n    - /sentAt # why\n`);
     const page = await open(`${proxy.dashboard}#verdict`);
