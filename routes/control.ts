@@ -17,7 +17,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
   app.use(async (c, next) => {
     const origin = frontOrigin(c.env.link);
     c.set("proxyUrl", ownPort ? onPort(origin, instance.port!) : origin);
-    c.set("control", alone.fetch);
+    c.set("control", controlOnly.fetch);
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");
     await next();
@@ -39,7 +39,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
       throw new Refused(405, `this route takes ${methods.join(" or ")}`);
     });
   }
-  const alone: Hono<Env> = new Hono<Env>().route("/_chaos", app)
+  const controlOnly: Hono<Env> = new Hono<Env>().route("/_chaos", app)
     .notFound((c) => refusalResponse(c, new Refused(404, "there is no such control route"), instance.log))
     .onError((error, c) => refusalResponse(c, error, instance.log));
   return app;

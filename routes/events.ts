@@ -51,7 +51,7 @@ async function* events(
   let clearedAt = from !== undefined && from <= log.cleared ? 0 : log.clearedAt;
   let revisions = from === undefined ? log.revisions : 0;
   let announced = "";
-  let shownOpen = outline({ entries: [], total: 0 });
+  let shownOpen = comparable({ entries: [], total: 0 });
   let quietMs = 0;
   while (!stopping.signal.aborted) {
     await lanes.fresh();
@@ -80,7 +80,7 @@ async function* events(
     cursor = page.cursor;
     if (revised.length > 0) yield event("revised", { entries: revised });
     if (page.entries.length > 0 || page.dropped > 0) yield event("journal", page);
-    if (shownOpen !== (shownOpen = outline(open))) yield event("open", open);
+    if (shownOpen !== (shownOpen = comparable(open))) yield event("open", open);
     if ((quietMs += pollMs) >= HEARTBEAT_MS) {
       quietMs = 0;
       yield ": still here\n\n";
@@ -90,8 +90,8 @@ async function* events(
   }
 }
 
-/** Growing older is no news. */
-function outline({ entries, total }: OpenPage): string {
+/** Leaves out the times, which change on every reading. */
+function comparable({ entries, total }: OpenPage): string {
   return JSON.stringify([total, entries.map((entry) => ({ ...entry, at: 0, ageMs: 0 }))]);
 }
 

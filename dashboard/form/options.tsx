@@ -6,7 +6,7 @@ import { entrySchema, objectForm, type Schema } from "../config/schema.ts";
 import { asList, isValues, sameName, withMember } from "../config/values.ts";
 import { inWords } from "../parts/format.ts";
 import { Field, Hint, Problems, type Wiring } from "./field.tsx";
-import { AddRow, RemoveRow, replaced, type Row, rowsOf } from "./rows.tsx";
+import { AddRow, RemoveRow, repeatedName, type Row, rowsOf } from "./rows.tsx";
 import { fromText, isMultiline, toText } from "./text.ts";
 
 interface Props {
@@ -172,7 +172,7 @@ function Entries({ label, schema, value, problems, onChange }: NamedProps): VNod
               <Field
                 label="Name"
                 required
-                problems={replaced(keys, i)}
+                problems={repeatedName(keys, i)}
                 control={(wiring) => (
                   <input
                     {...wiring}
@@ -218,7 +218,7 @@ function Pairs({ label, schema, value, problems, onChange }: NamedProps): VNode 
       <legend>{label}</legend>
       <Hint text={schema.description} />
       {rows.map((row, i) => {
-        const own = [...under(problems, names[i]), ...replaced(names, i)];
+        const own = [...under(problems, names[i]), ...repeatedName(names, i)];
         return (
           <div class="pair" key={row.id}>
             <input

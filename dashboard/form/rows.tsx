@@ -14,7 +14,7 @@ export function rowsOf(value: unknown): Row[] {
   return Object.entries(isValues(value) ? value : {}).map(([name, item], id) => ({ id, name, item }));
 }
 
-export function replaced(names: string[], index: number): Problem[] {
+export function repeatedName(names: string[], index: number): Problem[] {
   const isReplaced = names[index] && names.lastIndexOf(names[index]) > index;
   return isReplaced ? [{ path: [], message: "a later row with this name replaces this one" }] : [];
 }

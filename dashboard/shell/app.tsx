@@ -5,7 +5,7 @@ import { Empty } from "../parts/empty.tsx";
 import { ruleForm } from "../rules/open.ts";
 import { RulesView } from "../rules/view.tsx";
 import { changesUnderWay } from "../state/changes.ts";
-import { connection, refusal } from "../state/connection.ts";
+import { connection, refusalMessage } from "../state/connection.ts";
 import { draft, isReviewing } from "../state/draft.ts";
 import { lane, type Tab, tab } from "../state/place.ts";
 import { catalog, running } from "../state/proxy.ts";
@@ -55,7 +55,7 @@ function Content(): VNode {
   if (state === "refused") {
     return (
       <Empty icon="alert" title="The proxy refused the dashboard">
-        <p>{refusal.value}.</p>
+        <p>{refusalMessage.value}.</p>
         {lane.value && <LeaveLane />}
       </Empty>
     );

@@ -3,7 +3,7 @@ import { Button } from "../parts/button.tsx";
 import { Empty } from "../parts/empty.tsx";
 import { stopBrowsingIn } from "../state/browsing.ts";
 import { makeLane } from "../state/changes.ts";
-import { refusal } from "../state/connection.ts";
+import { refusalMessage } from "../state/connection.ts";
 import { lastSeenText } from "../state/lost.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane, tab } from "../state/place.ts";
@@ -20,7 +20,7 @@ export function GoneLane(): VNode {
   const rules = lastSeenText.value;
   return (
     <Empty icon="alert" title="This lane is gone">
-      <p>{refusal.value}. {rules !== undefined && "This page still has its last rules."}</p>
+      <p>{refusalMessage.value}. {rules !== undefined && "This page still has its last rules."}</p>
       <div class="actions">
         {rules !== undefined && (
           <Button look="primary" onClick={() => attempt(() => makeLane(lane.value, rules))}>Make it again</Button>

@@ -11,8 +11,8 @@ import { catalog, health, history, lanes, presets, type Remote, running, stats, 
 export type Connection = "connecting" | "live" | "reconnecting" | "locked" | "refused" | "gone";
 
 export const connection = signal<Connection>("connecting");
-/** The proxy's own words, while it is `refused`. */
-export const refusal = signal("");
+/** The proxy's own words, while the connection is `refused` or the lane is `gone`. */
+export const refusalMessage = signal("");
 
 const RETRY_MS = 700;
 const POLL_MS = 1000;
@@ -90,7 +90,7 @@ async function follow(id: string, stop: AbortSignal): Promise<void> {
         forgetIds();
         continue;
       }
-      refusal.value = messageOf(error);
+      refusalMessage.value = messageOf(error);
       connection.value = STATES[status] ?? "reconnecting";
       if (status === 404) running.forget();
       if (status === 401) return;
