@@ -6,6 +6,7 @@ import { downloadRoute } from "../parts/export.ts";
 import { counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { PageHead } from "../parts/page_head.tsx";
+import { Warnings } from "../parts/warnings.tsx";
 import { entries, showOnly } from "../state/journal.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
@@ -73,7 +74,7 @@ export function VerdictView(): VNode {
       {warnings.length > 0 && (
         <section class="stack" aria-label="Warnings">
           <h3>What this verdict does not cover</h3>
-          {warnings.map((warning) => <p key={warning} class="note warn">{warning}</p>)}
+          <Warnings warnings={warnings} />
         </section>
       )}
     </div>
