@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
-import type { Access } from "../src/http/access.ts";
-import type { HeaderList } from "../src/http/header_list.ts";
-import { isLoopback } from "../src/http/loopback.ts";
-import { Refused } from "../src/http/refused.ts";
+import type { Access } from "../src/net/http/access.ts";
+import type { HeaderList } from "../src/net/http/header_list.ts";
+import { isLoopback } from "../src/net/http/loopback.ts";
+import { Refused } from "../src/net/http/refused.ts";
 import { sha256 } from "../src/base/hash.ts";
-import type { Link } from "../src/listeners/link.ts";
+import type { Link } from "../src/net/listeners/link.ts";
 import type { Env } from "./route.ts";
 
 /** Health and the dashboard's own files, which hold no secret and change nothing. */

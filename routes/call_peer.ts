@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import * as z from "zod";
-import { Channel } from "../src/http/channel.ts";
-import { CloseSocket, type Peer, type SocketEvent, weighEvent } from "../src/http/tunnel.ts";
+import { Channel } from "../src/net/http/channel.ts";
+import { CloseSocket, type Peer, type SocketEvent, weighEvent } from "../src/net/http/tunnel.ts";
 
 const [GOING_AWAY, POLICY_VIOLATION, INTERNAL_ERROR] = [1001, 1008, 1011];
 

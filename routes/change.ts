@@ -1,8 +1,8 @@
-import type { Reloaded } from "../src/api.ts";
+import type { Reloaded } from "../src/base/api.ts";
 import type { Instance } from "../src/instance.ts";
-import { rounded } from "../src/journal/entry.ts";
-import type { Change } from "../src/lanes/changes.ts";
-import { DEFAULT_LANE } from "../src/store/snapshot.ts";
+import { rounded } from "../src/engine/journal/entry.ts";
+import type { Change } from "../src/engine/lanes/changes.ts";
+import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import { laneUrl } from "./lane_id.ts";
 import { refusalResponse } from "./refusal.ts";
 import type { Ctx } from "./route.ts";

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
-import type { Access } from "../src/http/access.ts";
-import { Refused } from "../src/http/refused.ts";
-import { onPort } from "../src/http/target.ts";
+import type { Access } from "../src/net/http/access.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { onPort } from "../src/net/http/target.ts";
 import type { Instance } from "../src/instance.ts";
-import { frontOrigin } from "../src/listeners/link.ts";
+import { frontOrigin } from "../src/net/listeners/link.ts";
 import { guard } from "./access.ts";
 import { dashboardRoutes } from "./dashboard.ts";
 import { ROUTES } from "./list.ts";

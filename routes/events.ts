@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { OpenPage, VersionEvent } from "../src/api.ts";
+import type { OpenPage, VersionEvent } from "../src/base/api.ts";
 import { isoTime } from "../src/base/wall_clock.ts";
-import { toReadableStream } from "../src/http/web_stream.ts";
+import { toReadableStream } from "../src/net/http/web_stream.ts";
 import type { Instance } from "../src/instance.ts";
-import { toEntry } from "../src/journal/entry.ts";
-import { cursorAt, readCursor, readPage } from "../src/journal/page.ts";
-import type { Snapshot } from "../src/store/snapshot.ts";
+import { toEntry } from "../src/engine/journal/entry.ts";
+import { cursorAt, readCursor, readPage } from "../src/engine/journal/page.ts";
+import type { Snapshot } from "../src/engine/lanes/snapshot.ts";
 import { journalQuery } from "./journal.ts";
 import { snapshotOf } from "./lane_id.ts";
 import { type Route, route } from "./route.ts";

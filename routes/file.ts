@@ -1,7 +1,7 @@
 import * as z from "zod";
-import * as api from "../src/api.ts";
-import { Refused } from "../src/http/refused.ts";
-import { wrongVersion } from "../src/lanes/changes.ts";
+import * as api from "../src/base/api.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { wrongVersion } from "../src/engine/lanes/changes.ts";
 import { ifMatch } from "./change.ts";
 import { flag } from "./query.ts";
 import { json, type Route, route } from "./route.ts";

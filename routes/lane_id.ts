@@ -1,10 +1,11 @@
 // How a control request names a lane.
 import * as z from "zod";
-import { Refused } from "../src/http/refused.ts";
+import { Refused } from "../src/net/http/refused.ts";
 import type { Instance } from "../src/instance.ts";
-import { VIA_PREFIX } from "../src/proxy/lane_choice.ts";
-import { show } from "../src/schema/issue.ts";
-import { DEFAULT_LANE, type Snapshot } from "../src/store/snapshot.ts";
+import { VIA_PREFIX } from "../src/engine/proxy/lane_choice.ts";
+import { show } from "../src/rules/schema/issue.ts";
+import type { Snapshot } from "../src/engine/lanes/snapshot.ts";
+import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import type { Ctx } from "./route.ts";
 
 const LANE_RULE = "a lane id is 1 to 64 of A-Z, a-z, 0-9, dot, underscore and dash";

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
-import * as api from "../src/api.ts";
-import { editorJsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
-import { schemas } from "../src/config/schema.ts";
+import * as api from "../src/base/api.ts";
+import { editorJsonSchema, plainJsonSchema } from "../src/rules/config/json_schema.ts";
+import { schemas } from "../src/rules/config/schema.ts";
 import { VERSION } from "../src/base/version.ts";
 import type { Route } from "./route.ts";
 

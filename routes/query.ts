@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { Refused } from "../src/http/refused.ts";
-import { parseFields, queryOf } from "../src/http/request_target.ts";
-import { show, unknownName } from "../src/schema/issue.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { parseFields, queryOf } from "../src/net/http/request_target.ts";
+import { show, unknownName } from "../src/rules/schema/issue.ts";
 import type { Ctx } from "./route.ts";
 
 export const count = z.string().regex(/^[1-9]\d*$/, "expected a whole number, 1 or more").transform(Number);

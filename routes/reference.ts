@@ -1,11 +1,11 @@
-import * as api from "../src/api.ts";
-import { whenSchema } from "../src/conditions/list.ts";
-import { editorJsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
-import { PRESETS } from "../src/config/presets.ts";
-import { captureSchema, schemas } from "../src/config/schema.ts";
-import { servicesSchema } from "../src/config/service_schema.ts";
-import { verdictSchema } from "../src/config/verdict_schema.ts";
-import { allFaults } from "../src/faults/list.ts";
+import * as api from "../src/base/api.ts";
+import { whenSchema } from "../src/rules/conditions/list.ts";
+import { editorJsonSchema, plainJsonSchema } from "../src/rules/config/json_schema.ts";
+import { PRESETS } from "../src/rules/config/presets.ts";
+import { captureSchema, schemas } from "../src/rules/config/schema.ts";
+import { servicesSchema } from "../src/rules/config/service_schema.ts";
+import { verdictSchema } from "../src/rules/config/verdict_schema.ts";
+import { allFaults } from "../src/rules/faults/list.ts";
 import { json, type Route, route } from "./route.ts";
 
 /** What the proxy can do, all of it generated from the schemas. */

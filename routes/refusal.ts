@@ -1,9 +1,9 @@
-import type { Refusal } from "../src/api.ts";
+import type { Refusal } from "../src/base/api.ts";
 import type { Log } from "../src/base/log.ts";
-import { ConfigError } from "../src/config/error.ts";
-import { reason } from "../src/http/failures.ts";
-import { Refused } from "../src/http/refused.ts";
-import { StoreDown, Unreadable } from "../src/store/store.ts";
+import { ConfigError } from "../src/rules/config/error.ts";
+import { reason } from "../src/base/reason.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { StoreDown, Unreadable } from "../src/engine/store/store.ts";
 import type { Ctx } from "./route.ts";
 
 /** The one shape in which every control route refuses. */

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import * as z from "zod";
 import type { Instance } from "../src/instance.ts";
-import type { Bindings, Handler } from "../src/listeners/link.ts";
+import type { Bindings, Handler } from "../src/net/listeners/link.ts";
 
 export interface Env {
   Bindings: Bindings;

@@ -1,17 +1,17 @@
 // Requests that a person has the proxy send through its own rules.
 import * as z from "zod";
-import * as api from "../src/api.ts";
-import { HEADER_NAME, HeaderList } from "../src/http/header_list.ts";
-import type { Reply } from "../src/http/message.ts";
-import { Refused } from "../src/http/refused.ts";
-import { parseSite } from "../src/http/site.ts";
+import * as api from "../src/base/api.ts";
+import { HEADER_NAME, HeaderList } from "../src/net/http/header_list.ts";
+import type { Reply } from "../src/net/http/message.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { parseSite } from "../src/net/http/site.ts";
 import type { Instance } from "../src/instance.ts";
-import type { TrafficRecord } from "../src/journal/record.ts";
-import { HandLink, type HandRequest } from "../src/listeners/hand_link.ts";
-import { Exchange } from "../src/proxy/exchange.ts";
-import { handle } from "../src/proxy/handle.ts";
-import { show, unknownName } from "../src/schema/issue.ts";
-import { DEFAULT_LANE } from "../src/store/snapshot.ts";
+import type { TrafficRecord } from "../src/engine/journal/record.ts";
+import { type HandRequest, ManualLink } from "../src/net/listeners/manual_link.ts";
+import { Exchange } from "../src/engine/proxy/exchange.ts";
+import { handle } from "../src/engine/proxy/handle.ts";
+import { show, unknownName } from "../src/rules/schema/issue.ts";
+import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import { recordOf } from "./journal.ts";
 import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
@@ -124,7 +124,7 @@ async function send(
   const headers = new HeaderList(sent.requestHeaders);
   if (lane !== undefined) headers.set("x-chaos-lane", lane);
   const connect = intercepted ? { authority: host!, credentials: undefined } : undefined;
-  const link = new HandLink({
+  const link = new ManualLink({
     method,
     target: url,
     headers: headers.raw,

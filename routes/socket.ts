@@ -1,9 +1,9 @@
 // Control calls over one WebSocket. A browser has six connections for a host, which an app's hanging requests can use
 // up, but it does not count WebSockets among them.
-import { Refused } from "../src/http/refused.ts";
-import { tunnelTo } from "../src/http/tunnel.ts";
-import { WebLink } from "../src/listeners/web_link.ts";
-import { accepting } from "../src/websocket/accept.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { tunnelTo } from "../src/net/http/tunnel.ts";
+import { WebLink } from "../src/net/listeners/web_link.ts";
+import { accepting } from "../src/net/websocket/accept.ts";
 import { authorizationOf, refuseOtherOrigin } from "./access.ts";
 import { CallPeer, type Message } from "./call_peer.ts";
 import { type Ctx, type Route, route } from "./route.ts";

@@ -1,8 +1,8 @@
-import * as api from "../src/api.ts";
-import { approximatedFaults } from "../src/config/warnings.ts";
-import { reason } from "../src/http/failures.ts";
-import { Refused } from "../src/http/refused.ts";
-import { onPort } from "../src/http/target.ts";
+import * as api from "../src/base/api.ts";
+import { approximatedFaults } from "../src/rules/config/warnings.ts";
+import { reason } from "../src/base/reason.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { onPort } from "../src/net/http/target.ts";
 import type { Instance } from "../src/instance.ts";
 import { type Env, json, type Route, route } from "./route.ts";
 

@@ -1,16 +1,16 @@
 import type * as z from "zod";
-import { ConfigError, MAX_CONFIG_BYTES } from "../src/config/error.ts";
-import { type Draft, readConfig } from "../src/config/read.ts";
-import { decodeConfig } from "../src/config/decode.ts";
-import { parseJson } from "../src/config/json.ts";
+import { ConfigError, MAX_CONFIG_BYTES } from "../src/rules/config/error.ts";
+import { type Draft, readConfig } from "../src/rules/config/read.ts";
+import { decodeConfig } from "../src/rules/config/decode.ts";
+import { parseJson } from "../src/rules/config/json.ts";
 import { within } from "../src/base/deadline.ts";
-import { chunks, Collector } from "../src/http/body.ts";
-import { mediaType } from "../src/http/media_type.ts";
+import { chunks, Collector } from "../src/net/http/body.ts";
+import { mediaType } from "../src/net/http/media_type.ts";
 import type { Instance } from "../src/instance.ts";
-import { inviteBody } from "../src/listeners/link.ts";
-import { Refused } from "../src/http/refused.ts";
-import { show } from "../src/schema/issue.ts";
-import { DEFAULT_LANE } from "../src/store/snapshot.ts";
+import { inviteBody } from "../src/net/listeners/link.ts";
+import { Refused } from "../src/net/http/refused.ts";
+import { show } from "../src/rules/schema/issue.ts";
+import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import type { Ctx } from "./route.ts";
 
 const UPLOAD_MS = 10_000;

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import * as api from "../src/api.ts";
+import * as api from "../src/base/api.ts";
 import { toJunit } from "../src/base/junit.ts";
-import { statsOf } from "../src/rules/stats.ts";
-import { DEFAULT_LANE } from "../src/store/snapshot.ts";
-import { suiteOf } from "../src/verdict/junit.ts";
+import { statsOf } from "../src/rules/rule_set/stats.ts";
+import { DEFAULT_LANE } from "../src/base/default_lane.ts";
+import { suiteOf } from "../src/engine/verdict/junit.ts";
 import { laneQuery, noSuchLane, snapshotOf } from "./lane_id.ts";
 import { json, type Route, route } from "./route.ts";
 

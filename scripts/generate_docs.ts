@@ -4,14 +4,14 @@ import type { ZodType } from "zod";
 import { ROUTES } from "../routes/list.ts";
 import { operations } from "../routes/openapi.ts";
 import { flagRows } from "../src/cli/flag_list.ts";
-import { type JsonSchema, plainJsonSchema } from "../src/config/json_schema.ts";
-import { PRESETS } from "../src/config/presets.ts";
-import { schemas } from "../src/config/schema.ts";
-import { whenSchema } from "../src/conditions/list.ts";
-import { servicesSchema } from "../src/config/service_schema.ts";
-import { fail } from "../src/faults/fail.ts";
-import type { Fault } from "../src/faults/fault.ts";
-import { allFaults } from "../src/faults/list.ts";
+import { type JsonSchema, plainJsonSchema } from "../src/rules/config/json_schema.ts";
+import { PRESETS } from "../src/rules/config/presets.ts";
+import { schemas } from "../src/rules/config/schema.ts";
+import { whenSchema } from "../src/rules/conditions/list.ts";
+import { servicesSchema } from "../src/rules/config/service_schema.ts";
+import { fail } from "../src/rules/faults/fail.ts";
+import type { Fault } from "../src/rules/faults/fault.ts";
+import { allFaults } from "../src/rules/faults/list.ts";
 
 export const GENERATED_PAGES = ["config.md", "faults.md", "control-api.md", "command-line.md", "services.md"]
   .map((name) => new URL(`../docs/${name}`, import.meta.url));

@@ -1,4 +1,4 @@
-import type { Snapshot } from "./store/snapshot.ts";
+import type { Snapshot } from "./engine/lanes/snapshot.ts";
 
 /** Holds the default rules that are in force. A reload swaps `current`; a request reads it once, on arrival. */
 export interface Active {

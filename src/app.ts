@@ -1,16 +1,16 @@
 import { Hono } from "hono";
 import { keepShape } from "./base/keep_shape.ts";
-import type { Access } from "./http/access.ts";
+import type { Access } from "./net/http/access.ts";
 import { controlRoutes } from "../routes/control.ts";
 import { refusalResponse } from "../routes/refusal.ts";
 import type { Env } from "../routes/route.ts";
-import { pathOf } from "./http/request_target.ts";
+import { pathOf } from "./net/http/request_target.ts";
 import type { Instance } from "./instance.ts";
-import type { Handler, Link } from "./listeners/link.ts";
-import { interceptedBy } from "./proxy/addressee.ts";
-import { handle } from "./proxy/handle.ts";
-import { VIA_PREFIX } from "./proxy/lane_choice.ts";
-import { Refused } from "./http/refused.ts";
+import type { Handler, Link } from "./net/listeners/link.ts";
+import { interceptedBy } from "./engine/proxy/addressee.ts";
+import { handle } from "./engine/proxy/handle.ts";
+import { VIA_PREFIX } from "./engine/proxy/lane_choice.ts";
+import { Refused } from "./net/http/refused.ts";
 
 /** What a port serves. Only `--control-port` separates control from traffic. A service's own port carries nothing but its traffic. */
 export type Role = "both" | "traffic" | "control" | { service: string };

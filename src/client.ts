@@ -17,8 +17,8 @@ import type {
   Saved,
   Stats,
   Verdict,
-} from "./api.ts";
-import type { ConfigInput, RuleInput } from "./config/input.ts";
+} from "./base/api.ts";
+import type { ConfigInput, RuleInput } from "./rules/config/input.ts";
 
 export type {
   ConfigInput,

@@ -5,11 +5,11 @@ import { parseCommandLine, UsageError } from "./cli/flags.ts";
 import { helpText, presetsText } from "./cli/help.ts";
 import { serve } from "./cli/serve.ts";
 import { isWorker } from "./cli/worker_link.ts";
-import { reason } from "./http/failures.ts";
+import { reason } from "./base/reason.ts";
 import { consoleLog } from "./base/log.ts";
 import { ListenError } from "./server.ts";
-import { StoreDown, Unreadable } from "./store/store.ts";
-import { CertificateError } from "./tls/ca_folder.ts";
+import { StoreDown, Unreadable } from "./engine/store/store.ts";
+import { CertificateError } from "./net/tls/ca_folder.ts";
 import { VERSION } from "./base/version.ts";
 
 /** Gives text to print, or an exit code. */

@@ -3,35 +3,35 @@
  *
  * @module
  */
-import type { Access } from "./http/access.ts";
+import type { Access } from "./net/http/access.ts";
 import { buildApp } from "./app.ts";
-import { ConfigError, type Issue } from "./config/error.ts";
-import type { ConfigInput } from "./config/input.ts";
-import { Policy } from "./config/policy.ts";
-import { type Draft, readConfig, readConfigFile, readConfigValue } from "./config/read.ts";
-import type { Config } from "./config/schema.ts";
-import type { Fault } from "./faults/fault.ts";
-import { registerFault } from "./faults/list.ts";
-import { type Middleware, middlewareFault } from "./faults/middleware.ts";
-import { isLoopback } from "./http/loopback.ts";
+import { ConfigError, type Issue } from "./rules/config/error.ts";
+import type { ConfigInput } from "./rules/config/input.ts";
+import { Policy } from "./rules/config/policy.ts";
+import { type Draft, readConfig, readConfigFile, readConfigValue } from "./rules/config/read.ts";
+import type { Config } from "./rules/config/schema.ts";
+import type { Fault } from "./rules/faults/fault.ts";
+import { registerFault } from "./rules/faults/list.ts";
+import { type Middleware, middlewareFault } from "./rules/faults/middleware.ts";
+import { isLoopback } from "./net/http/loopback.ts";
 import { Instance } from "./instance.ts";
-import { WebLink } from "./listeners/web_link.ts";
+import { WebLink } from "./net/listeners/web_link.ts";
 import { consoleLog } from "./base/log.ts";
-import { Refused } from "./http/refused.ts";
+import { Refused } from "./net/http/refused.ts";
 import { DEFAULT_HOST, DEFAULT_PORT, launch } from "./server.ts";
-import { DEFAULT_LANE } from "./store/snapshot.ts";
-import { Certificates } from "./tls/certificates.ts";
+import { DEFAULT_LANE } from "./base/default_lane.ts";
+import { Certificates } from "./net/tls/certificates.ts";
 
 export { ConfigError };
-export { Cut } from "./http/failures.ts";
-export { answer } from "./http/message.ts";
+export { Cut } from "./net/http/failures.ts";
+export { answer } from "./net/http/message.ts";
 /** The copy of zod that reads configs, for the options of your own faults. */
 export * as z from "zod";
 export type { Config, ConfigInput, Fault, Issue, Middleware };
-export type { FaultContext, Step } from "./faults/fault.ts";
-export type { MiddlewareContext } from "./faults/middleware.ts";
-export type { ScriptContext } from "./faults/support/script_context.ts";
-export type { Reply } from "./http/message.ts";
+export type { FaultContext, Step } from "./rules/faults/fault.ts";
+export type { MiddlewareContext } from "./rules/faults/middleware.ts";
+export type { ScriptContext } from "./rules/faults/support/script_context.ts";
+export type { Reply } from "./net/http/message.ts";
 
 export interface AppOptions {
   /** Control routes then need `Authorization: Bearer`, and configs sent over HTTP may name only allowed origins. */

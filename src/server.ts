@@ -1,16 +1,16 @@
-import type { Access } from "./http/access.ts";
+import type { Access } from "./net/http/access.ts";
 import { buildApp, type Role } from "./app.ts";
 import { seldom } from "./base/log.ts";
-import type { Draft } from "./config/read.ts";
-import { servicesWithPorts } from "./config/service_list.ts";
-import { reason } from "./http/failures.ts";
-import { isLoopback, isWildcard } from "./http/loopback.ts";
+import type { Draft } from "./rules/config/read.ts";
+import { servicesWithPorts } from "./rules/config/service_list.ts";
+import { reason } from "./base/reason.ts";
+import { isLoopback, isWildcard } from "./net/http/loopback.ts";
 import type { Instance } from "./instance.ts";
-import type { Change } from "./lanes/changes.ts";
-import type { Handler, Listen, Listener } from "./listeners/link.ts";
-import { contextsOf, gatewayOf, noGateway } from "./proxy/gateway.ts";
-import { DEFAULT_LANE } from "./store/snapshot.ts";
-import { Handshakes } from "./tls/handshakes.ts";
+import type { Change } from "./engine/lanes/changes.ts";
+import type { Handler, Listen, Listener } from "./net/listeners/link.ts";
+import { contextsOf, gatewayOf, noGateway } from "./engine/proxy/gateway.ts";
+import { DEFAULT_LANE } from "./base/default_lane.ts";
+import { Handshakes } from "./net/tls/handshakes.ts";
 
 export const DEFAULT_PORT = 5000;
 export const DEFAULT_HOST = "127.0.0.1";
@@ -92,12 +92,12 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
   };
   const listenAs = async (role: Role): Promise<Listen> =>
     instance.listener === "socket"
-      ? (await import("./listeners/socket_listener.ts"))
+      ? (await import("./net/listeners/socket_listener.ts"))
         .listenOnSockets({
           ...shared,
           gateway: role === "both" || role === "traffic" ? gatewayOf(instance) : noGateway,
         })
-      : (await import("./listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
+      : (await import("./net/listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
   const listeners: Listener[] = [];
   const stop = async (graceMs = GRACE_MS): Promise<void> => {
     instance.stopping.abort();

@@ -1,5 +1,5 @@
-import type { Entry } from "../../src/api.ts";
-import { createAuthority, signerOf } from "../../src/tls/authority.ts";
+import type { Entry } from "../../src/base/api.ts";
+import { createAuthority, signerOf } from "../../src/net/tls/authority.ts";
 import { type Lab, PAIR_WARM_UP_S, type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { compareLoads, SIDE_BY_SIDE, SIDE_BY_SIDE_COLUMNS } from "../load/side_by_side.ts";
 import { type Load, wrk } from "../load/wrk.ts";

@@ -1,4 +1,4 @@
-import type { Verdict } from "../../src/api.ts";
+import type { Verdict } from "../../src/base/api.ts";
 import { type Scenario, SUBJECT_ALONE } from "../lab.ts";
 import { wrk } from "../load/wrk.ts";
 import { startProxy } from "../servers/proxy.ts";

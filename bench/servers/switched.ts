@@ -1,12 +1,12 @@
 // The proxy has no switch for its journal or its verdict, so this entry wires one up: `switched.ts journal|verdict|none CONFIG`
 // runs it without that part.
 import { consoleLog } from "../../src/base/log.ts";
-import { readConfig, readConfigFile } from "../../src/config/read.ts";
+import { readConfig, readConfigFile } from "../../src/rules/config/read.ts";
 import { Instance } from "../../src/instance.ts";
-import { Exchange } from "../../src/proxy/exchange.ts";
+import { Exchange } from "../../src/engine/proxy/exchange.ts";
 import { launch } from "../../src/server.ts";
-import { MemoryStore } from "../../src/store/memory_store.ts";
-import { Verdicts } from "../../src/verdict/verdicts.ts";
+import { MemoryStore } from "../../src/engine/store/memory_store.ts";
+import { Verdicts } from "../../src/engine/verdict/verdicts.ts";
 
 const [without, path] = Deno.args;
 const store = new MemoryStore();

@@ -1,4 +1,4 @@
-import type { Entry } from "../../src/api.ts";
+import type { Entry } from "../../src/base/api.ts";
 import { type Kind, kindOf } from "../traffic/kind.ts";
 
 export const KEPT_SECONDS = 900;

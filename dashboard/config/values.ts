@@ -1,5 +1,5 @@
-import { isJson } from "../../src/json/is_json.ts";
-import { fold } from "../../src/schema/spellings.ts";
+import { isJson } from "../../src/base/json/is_json.ts";
+import { fold } from "../../src/rules/schema/spellings.ts";
 
 export type Values = Record<string, unknown>;
 

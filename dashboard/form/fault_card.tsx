@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Catalog } from "../../src/api.ts";
+import type { Catalog } from "../../src/base/api.ts";
 import type { Problem } from "../config/issues.ts";
 import { objectForm, underOwnNames } from "../config/schema.ts";
 import { isValues, sameValue } from "../config/values.ts";

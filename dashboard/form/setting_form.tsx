@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Catalog } from "../../src/api.ts";
+import type { Catalog } from "../../src/base/api.ts";
 import { readValue } from "../config/document.ts";
 import { withSetting } from "../config/edits.ts";
 import { type Problem, problemsOf, under } from "../config/issues.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { RuleSummary, Stats } from "../../src/api.ts";
+import type { RuleSummary, Stats } from "../../src/base/api.ts";
 import { withoutRule, withRule, withRuleMoved } from "../config/edits.ts";
 import type { Problem } from "../config/issues.ts";
 import { faultsOf, isEnabled, outline, titleOf, type WrittenRule } from "../config/outline.ts";

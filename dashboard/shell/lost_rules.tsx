@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { CurrentConfig } from "../../src/api.ts";
+import type { CurrentConfig } from "../../src/base/api.ts";
 import { merge } from "../config/merge.ts";
 import { changesInWords } from "../config/summary.ts";
 import { Button } from "../parts/button.tsx";

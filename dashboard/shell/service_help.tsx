@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Health } from "../../src/api.ts";
+import type { Health } from "../../src/base/api.ts";
 import { Button } from "../parts/button.tsx";
 import { Copyable } from "../parts/copyable.tsx";
 import { downloadRoute } from "../parts/export.ts";

@@ -1,4 +1,4 @@
-import type { Refusal } from "../../src/api.ts";
+import type { Refusal } from "../../src/base/api.ts";
 import { ControlSocket, type SocketCall } from "./socket.ts";
 
 export type Issue = Refusal["issues"][number];

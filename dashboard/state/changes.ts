@@ -1,6 +1,6 @@
 // Every way in which the page changes the running rules. Each one names the version that it follows.
 import { batch, signal } from "@preact/signals";
-import type { CurrentConfig, Reloaded, Version } from "../../src/api.ts";
+import type { CurrentConfig, Reloaded, Version } from "../../src/base/api.ts";
 import { withSetting } from "../config/edits.ts";
 import { ApiError, json, messageOf, statusOf } from "./api.ts";
 import { refresh } from "./connection.ts";

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { RuleSummary, Validated } from "../../src/api.ts";
+import type { RuleSummary, Validated } from "../../src/base/api.ts";
 import { ApiError, type Issue, json } from "./api.ts";
 import { connection } from "./connection.ts";
 import { lane } from "./place.ts";

@@ -1,6 +1,6 @@
 // Keeps the page in step with the proxy: one event stream, and polling for what the stream does not tell.
 import { batch, effect, signal, untracked } from "@preact/signals";
-import type { JournalPage } from "../../src/api.ts";
+import type { JournalPage } from "../../src/base/api.ts";
 import { json, messageOf, statusOf } from "./api.ts";
 import { readEvents } from "./events.ts";
 import { addTraffic, CAPACITY, clearTraffic, forgetIds, received, resetTraffic, reviseTraffic } from "./journal.ts";

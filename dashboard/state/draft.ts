@@ -1,6 +1,6 @@
 // Each lane's unapplied edit, which the rule cards and the YAML editor both show.
 import { computed, effect, signal } from "@preact/signals";
-import type { CurrentConfig } from "../../src/api.ts";
+import type { CurrentConfig } from "../../src/base/api.ts";
 import { merge } from "../config/merge.ts";
 import { lane } from "./place.ts";
 import { running } from "./proxy.ts";

@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import type { Entry, JournalPage, OpenPage, VersionEvent } from "../../src/api.ts";
+import type { Entry, JournalPage, OpenPage, VersionEvent } from "../../src/base/api.ts";
 import { call, dropSocket, retrySocket } from "./api.ts";
 
 export type ProxyEvent =

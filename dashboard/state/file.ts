@@ -1,6 +1,6 @@
 // The proxy's config file.
 import { computed, effect, untracked } from "@preact/signals";
-import type { Saved } from "../../src/api.ts";
+import type { Saved } from "../../src/base/api.ts";
 import { json, statusOf } from "./api.ts";
 import { overtaken } from "./changes.ts";
 import { now } from "./clock.ts";

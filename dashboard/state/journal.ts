@@ -1,6 +1,6 @@
 // The traffic that the page holds, and what the user has done to the view of it.
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { Entry, JournalPage } from "../../src/api.ts";
+import type { Entry, JournalPage } from "../../src/base/api.ts";
 import { Series } from "../charts/series.ts";
 import { compileFilter, type Scope, SCOPES, withoutField } from "../traffic/filter.ts";
 

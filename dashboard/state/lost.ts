@@ -1,6 +1,6 @@
 // Rules that were running until a save of the file, a restart or a lane's end took them away.
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { CurrentConfig, Version } from "../../src/api.ts";
+import type { CurrentConfig, Version } from "../../src/base/api.ts";
 import { merge } from "../config/merge.ts";
 import { changesInWords } from "../config/summary.ts";
 import type { Draft } from "./draft.ts";

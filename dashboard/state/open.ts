@@ -1,6 +1,6 @@
 // The requests that have not ended.
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { OpenEntry, OpenPage } from "../../src/api.ts";
+import type { OpenEntry, OpenPage } from "../../src/base/api.ts";
 import { compiled, entries, selected } from "./journal.ts";
 
 /** Most requests end sooner, and would only make the list flicker. */

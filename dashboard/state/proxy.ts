@@ -9,8 +9,8 @@ import type {
   Stats,
   Verdict,
   Version,
-} from "../../src/api.ts";
-import type { Preset } from "../../src/config/presets.ts";
+} from "../../src/base/api.ts";
+import type { Preset } from "../../src/rules/config/presets.ts";
 import { json } from "./api.ts";
 import { lane } from "./place.ts";
 

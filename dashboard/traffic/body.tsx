@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { CapturedBody, Entry } from "../../src/api.ts";
+import type { CapturedBody, Entry } from "../../src/base/api.ts";
 import { openSettingForm } from "../form/setting_form.tsx";
 import { Button } from "../parts/button.tsx";
 import { copy, download } from "../parts/export.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Entry, OpenEntry } from "../../src/api.ts";
+import type { Entry, OpenEntry } from "../../src/base/api.ts";
 import { withoutRule, withRule, withRuleMoved } from "../config/edits.ts";
 import type { WrittenRule } from "../config/outline.ts";
 import { Button } from "../parts/button.tsx";

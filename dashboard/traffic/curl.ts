@@ -1,8 +1,8 @@
-import type { CapturedBody, Entry } from "../../src/api.ts";
-import { HeaderList } from "../../src/http/header_list.ts";
-import { charset } from "../../src/http/media_type.ts";
-import type { Address } from "../../src/journal/address.ts";
-import { REDACTED } from "../../src/journal/redact.ts";
+import type { CapturedBody, Entry } from "../../src/base/api.ts";
+import { HeaderList } from "../../src/net/http/header_list.ts";
+import { charset } from "../../src/net/http/media_type.ts";
+import type { Address } from "../../src/engine/journal/address.ts";
+import { REDACTED } from "../../src/base/redact/redact.ts";
 import { targetOf } from "./kind.ts";
 
 /** What curl sets for itself, and what would send the request to another lane than the command names. */

@@ -1,6 +1,6 @@
-import type { Entry, OpenEntry } from "../../src/api.ts";
-import { GRPC_STATUS_NAMES, grpcStatusName } from "../../src/http/grpc.ts";
-import { redactUrl } from "../../src/journal/redact.ts";
+import type { Entry, OpenEntry } from "../../src/base/api.ts";
+import { GRPC_STATUS_NAMES, grpcStatusName } from "../../src/net/http/grpc.ts";
+import { redactUrl } from "../../src/base/redact/redact.ts";
 import { isFaulted, kindOf, targetOf } from "./kind.ts";
 
 type Request = Entry | OpenEntry;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { OpenEntry } from "../../src/api.ts";
+import type { OpenEntry } from "../../src/base/api.ts";
 import { Button } from "../parts/button.tsx";
 import { count, duration } from "../parts/format.ts";
 import { selected } from "../state/journal.ts";

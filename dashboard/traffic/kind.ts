@@ -1,6 +1,6 @@
-import type { Entry } from "../../src/api.ts";
-import { HeaderList } from "../../src/http/header_list.ts";
-import { isGrpc } from "../../src/http/grpc.ts";
+import type { Entry } from "../../src/base/api.ts";
+import { HeaderList } from "../../src/net/http/header_list.ts";
+import { isGrpc } from "../../src/net/http/grpc.ts";
 
 /** What became of a request, told apart by whose doing it was. */
 export const KINDS = {

@@ -1,4 +1,4 @@
-import { formatPath } from "../../src/schema/issue.ts";
+import { formatPath } from "../../src/rules/schema/issue.ts";
 import { outline, sameRoute, tidyRoute, type WrittenRule } from "../config/outline.ts";
 import { asJson } from "../config/values.ts";
 import { showRule } from "../rules/open.ts";

@@ -1,6 +1,6 @@
 // What became of a request, or is becoming of it, in words.
-import type { Entry, OpenEntry, Transfer } from "../../src/api.ts";
-import { grpcStatusName } from "../../src/http/grpc.ts";
+import type { Entry, OpenEntry, Transfer } from "../../src/base/api.ts";
+import { grpcStatusName } from "../../src/net/http/grpc.ts";
 import { bytes, counted } from "../parts/format.ts";
 import { isFaulted, kindOf, lacksGrpcStatus } from "./kind.ts";
 

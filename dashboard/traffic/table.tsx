@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Entry } from "../../src/api.ts";
+import type { Entry } from "../../src/base/api.ts";
 import { Button } from "../parts/button.tsx";
 import { duration, timeOfDay } from "../parts/format.ts";
 import { useSize } from "../parts/use_size.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Entry, OpenEntry } from "../../src/api.ts";
+import type { Entry, OpenEntry } from "../../src/base/api.ts";
 import { targetOf } from "./kind.ts";
 
 /** What a row is a request for. What most requests have in common is left to the details. */

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Entry } from "../../src/api.ts";
+import type { Entry } from "../../src/base/api.ts";
 import { duration } from "../parts/format.ts";
 
 export function Timing({ entry: { durationMs, injectedMs, upstreamMs } }: { entry: Entry }): VNode {

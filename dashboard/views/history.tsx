@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Version } from "../../src/api.ts";
+import type { Version } from "../../src/base/api.ts";
 import { changesInWords } from "../config/summary.ts";
 import { Button } from "../parts/button.tsx";
 import { Diff, PlainText } from "../parts/diff.tsx";

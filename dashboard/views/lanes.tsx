@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { LaneSummary } from "../../src/api.ts";
+import type { LaneSummary } from "../../src/base/api.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { copy } from "../parts/export.ts";

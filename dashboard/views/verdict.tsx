@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Finding } from "../../src/api.ts";
+import type { Finding } from "../../src/base/api.ts";
 import { openSettingForm } from "../form/setting_form.tsx";
 import { Button } from "../parts/button.tsx";
 import { downloadRoute } from "../parts/export.ts";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { Access } from "../http/access.ts";
-import { isLoopback } from "../http/loopback.ts";
+import type { Access } from "../net/http/access.ts";
+import { isLoopback } from "../net/http/loopback.ts";
 import { DEFAULT_HOST } from "../server.ts";
 import { hostOf } from "./address.ts";
 import type { Flags } from "./flags.ts";

@@ -1,10 +1,10 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
-import { decodeConfig } from "../config/decode.ts";
-import { readConfigFile } from "../config/read.ts";
-import { reason } from "../http/failures.ts";
-import type { Identity } from "../tls/authority.ts";
-import { pemBlocks } from "../tls/pem.ts";
+import { decodeConfig } from "../rules/config/decode.ts";
+import { readConfigFile } from "../rules/config/read.ts";
+import { reason } from "../base/reason.ts";
+import type { Identity } from "../net/tls/authority.ts";
+import { pemBlocks } from "../net/tls/pem.ts";
 import { type Flags, UsageError } from "./flags.ts";
 
 /** The certificate and key that the flags name. Each is checked here, since a client would only see a broken handshake. */

@@ -1,6 +1,6 @@
-import { Policy } from "../config/policy.ts";
-import { configAsJson } from "../config/read.ts";
-import { warningsFor } from "../config/warnings.ts";
+import { Policy } from "../rules/config/policy.ts";
+import { configAsJson } from "../rules/config/read.ts";
+import { warningsFor } from "../rules/config/warnings.ts";
 import type { Log } from "../base/log.ts";
 import { configPath, readAtStart } from "./config_file.ts";
 import { type Flags, UsageError } from "./flags.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { ConfigError, formatIssue } from "../config/error.ts";
-import type { Overrides } from "../config/overrides.ts";
-import type { Policy } from "../config/policy.ts";
-import { PRESETS } from "../config/presets.ts";
-import { type Draft, readConfig, readConfigFile } from "../config/read.ts";
-import type { Validation } from "../config/validate.ts";
-import { formatPath } from "../schema/issue.ts";
+import { ConfigError, formatIssue } from "../rules/config/error.ts";
+import type { Overrides } from "../rules/config/overrides.ts";
+import type { Policy } from "../rules/config/policy.ts";
+import { PRESETS } from "../rules/config/presets.ts";
+import { type Draft, readConfig, readConfigFile } from "../rules/config/read.ts";
+import type { Validation } from "../rules/config/validate.ts";
+import { formatPath } from "../rules/schema/issue.ts";
 import { DEFAULT_HOST } from "../server.ts";
 import { hostOf, portOf } from "./address.ts";
 import { type Flags, UsageError } from "./flags.ts";

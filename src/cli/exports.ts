@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { printable } from "../base/log.ts";
-import { interceptedHosts } from "../config/service_list.ts";
-import { reason } from "../http/failures.ts";
+import { interceptedHosts } from "../rules/config/service_list.ts";
+import { reason } from "../base/reason.ts";
 import type { Instance } from "../instance.ts";
 import { proxyVariables } from "../run/environment.ts";
 import type { Server } from "../server.ts";
-import { CertificateError } from "../tls/ca_folder.ts";
+import { CertificateError } from "../net/tls/ca_folder.ts";
 import { shellLine } from "./shell.ts";
 
 /** A folder of their own, since `--ca-dir` may name a folder that has a ca.pem of the user's. */

@@ -1,10 +1,10 @@
 import { parseArgs } from "node:util";
 import { commaList } from "../base/comma_list.ts";
-import { PRESETS } from "../config/presets.ts";
-import { isHostPattern } from "../schema/host_pattern.ts";
-import { nearest, show } from "../schema/issue.ts";
-import { readBoolean, READERS } from "../schema/spellings.ts";
-import { MAX_TIME_MS } from "../schema/values.ts";
+import { PRESETS } from "../rules/config/presets.ts";
+import { isHostPattern } from "../rules/schema/host_pattern.ts";
+import { nearest, show } from "../rules/schema/issue.ts";
+import { readBoolean, READERS } from "../rules/schema/spellings.ts";
+import { MAX_TIME_MS } from "../rules/schema/values.ts";
 import { FAULT_NAMES, type FaultName, SWEEP_FAULTS } from "../sweep/faults.ts";
 import { commandOf, type FlagName, FLAGS } from "./flag_list.ts";
 

@@ -1,4 +1,4 @@
-import { PRESETS } from "../config/presets.ts";
+import { PRESETS } from "../rules/config/presets.ts";
 import { COMMANDS, flagRows } from "./flag_list.ts";
 
 /** Rows with their columns lined up. */

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { reason } from "../http/failures.ts";
+import { reason } from "../base/reason.ts";
 import { UsageError } from "./flags.ts";
 
 /** Makes sure, before any long work, that the file which a flag names can be written. Gives a function that writes it. */

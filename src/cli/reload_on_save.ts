@@ -1,9 +1,9 @@
-import { type Draft, UnreadFile } from "../config/read.ts";
-import { reason } from "../http/failures.ts";
+import { type Draft, UnreadFile } from "../rules/config/read.ts";
+import { reason } from "../base/reason.ts";
 import type { Instance } from "../instance.ts";
-import { isTemporary } from "../lanes/changes.ts";
-import { RulesFile } from "../lanes/rules_file.ts";
-import { DEFAULT_LANE } from "../store/snapshot.ts";
+import { isTemporary } from "../engine/lanes/changes.ts";
+import { RulesFile } from "../engine/lanes/rules_file.ts";
+import { DEFAULT_LANE } from "../base/default_lane.ts";
 import { explained, overridesOf, readWithFlags } from "./config_file.ts";
 import type { Flags } from "./flags.ts";
 import type { Setup } from "./setup.ts";

@@ -1,9 +1,9 @@
 import { type TestCase, toJunit } from "../base/junit.ts";
 import { type Log, printable } from "../base/log.ts";
-import { toHar } from "../journal/har.ts";
-import { harEntries } from "../journal/har_bodies.ts";
+import { toHar } from "../engine/journal/har.ts";
+import { harEntries } from "../engine/journal/har_bodies.ts";
 import { runOnce, type RunReport } from "../run/run_once.ts";
-import { suiteOf } from "../verdict/junit.ts";
+import { suiteOf } from "../engine/verdict/junit.ts";
 import { explained } from "./config_file.ts";
 import { type Flags, UsageError } from "./flags.ts";
 import { outputFile } from "./output_file.ts";

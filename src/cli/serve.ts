@@ -1,10 +1,10 @@
 import process from "node:process";
 import { type Log, printable } from "../base/log.ts";
-import { reason } from "../http/failures.ts";
+import { reason } from "../base/reason.ts";
 import { Instance } from "../instance.ts";
 import { launch } from "../server.ts";
-import type { Store } from "../store/store.ts";
-import { defaultCaFolder } from "../tls/ca_folder.ts";
+import type { Store } from "../engine/store/store.ts";
+import { defaultCaFolder } from "../net/tls/ca_folder.ts";
 import { explained } from "./config_file.ts";
 import { exportLines, reprintExports } from "./exports.ts";
 import type { Flags } from "./flags.ts";
@@ -62,7 +62,7 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
 
 async function openStore({ store, onDeploy }: Flags, log: Log): Promise<Store | undefined> {
   if (store === undefined && !onDeploy) return undefined;
-  const { openKvStore } = await import("../store/kv/open.ts");
+  const { openKvStore } = await import("../engine/store/kv/open.ts");
   return await openKvStore(store, log.warn).catch((error) => {
     // A database that is assigned but unreachable must not be taken for none.
     if (store !== undefined || !/no KV database|no Deno\.openKv/i.test(reason(error))) throw error;

@@ -1,9 +1,9 @@
 import { plural } from "../base/words.ts";
-import type { Config } from "../config/schema.ts";
+import type { Config } from "../rules/config/schema.ts";
 import { clientNotes, noTraffic } from "../run/advice.ts";
 import type { LaneReport } from "../run/lane_reports.ts";
 import type { RunReport } from "../run/run_once.ts";
-import { counted } from "../verdict/junit.ts";
+import { counted } from "../engine/verdict/junit.ts";
 
 /** More lines of one sort than this are counted, not listed. */
 const SHOWN = 20;

@@ -1,9 +1,9 @@
 // What to tell the owner of a command whose traffic did not come, or went elsewhere.
-import type { Config } from "../config/schema.ts";
-import { interceptedHosts, servicesWithPorts } from "../config/service_list.ts";
-import { variableOf } from "../config/service_schema.ts";
-import { isLoopback } from "../http/loopback.ts";
-import { parseHostPattern } from "../schema/host_pattern.ts";
+import type { Config } from "../rules/config/schema.ts";
+import { interceptedHosts, servicesWithPorts } from "../rules/config/service_list.ts";
+import { variableOf } from "../rules/config/service_schema.ts";
+import { isLoopback } from "../net/http/loopback.ts";
+import { parseHostPattern } from "../rules/schema/host_pattern.ts";
 
 const SHOWN = 20;
 

@@ -5,7 +5,7 @@ import { constants } from "node:os";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost } from "../base/deadline.ts";
-import { reason } from "../http/failures.ts";
+import { reason } from "../base/reason.ts";
 import { MARK_VARIABLE, processesOf, signalAll } from "./process_tree.ts";
 
 const SHELL = "/bin/sh";

@@ -1,6 +1,6 @@
 import process from "node:process";
-import { interceptedHosts, servicesWithPorts } from "../config/service_list.ts";
-import { variableOf } from "../config/service_schema.ts";
+import { interceptedHosts, servicesWithPorts } from "../rules/config/service_list.ts";
+import { variableOf } from "../rules/config/service_schema.ts";
 import type { Instance } from "../instance.ts";
 import type { Server } from "../server.ts";
 
@@ -22,7 +22,7 @@ export async function proxyVariables(
   if (hosts.length === 0) return {};
   const [ca, { interceptionVariables }] = await Promise.all([
     certificates.ca(),
-    import("../interception/variables.ts"),
+    import("./interception/variables.ts"),
   ]);
   return interceptionVariables({ proxyUrl: url, hosts, ca, folder: folder() }, process.env);
 }

@@ -1,17 +1,18 @@
-import type { Finding, Stats } from "../api.ts";
-import { holdsGeneratedId } from "../calls/endpoint.ts";
+import type { Finding, Stats } from "../base/api.ts";
+import { holdsGeneratedId } from "../rules/calls/endpoint.ts";
 import type { Instance } from "../instance.ts";
-import type { LaneLog } from "../journal/journal.ts";
-import type { Observer } from "../journal/observer.ts";
-import { isFaulted, type TrafficRecord, weigh } from "../journal/record.ts";
-import { redactUrl } from "../journal/redact.ts";
-import type { Exchange } from "../proxy/exchange.ts";
-import { statsOf } from "../rules/stats.ts";
-import { DEFAULT_LANE, type Snapshot } from "../store/snapshot.ts";
-import { Findings } from "../verdict/findings.ts";
-import type { Judge } from "../verdict/judge.ts";
-import { noneUnjudged, type Unjudged, UNJUDGED_REASONS } from "../verdict/unjudged.ts";
-import { ruleWarnings, trafficWarnings, unjudgedWarnings } from "../verdict/warnings.ts";
+import type { LaneLog } from "../engine/journal/journal.ts";
+import type { Observer } from "../engine/journal/observer.ts";
+import { isFaulted, type TrafficRecord, weigh } from "../engine/journal/record.ts";
+import { redactUrl } from "../base/redact/redact.ts";
+import type { Exchange } from "../engine/proxy/exchange.ts";
+import { statsOf } from "../rules/rule_set/stats.ts";
+import type { Snapshot } from "../engine/lanes/snapshot.ts";
+import { DEFAULT_LANE } from "../base/default_lane.ts";
+import { Findings } from "../engine/verdict/findings.ts";
+import type { Judge } from "../engine/verdict/judge.ts";
+import { noneUnjudged, type Unjudged, UNJUDGED_REASONS } from "../engine/verdict/unjudged.ts";
+import { ruleWarnings, trafficWarnings, unjudgedWarnings } from "../engine/verdict/warnings.ts";
 import { idleServices } from "./advice.ts";
 
 /** The most that is kept of a run's records, when they are asked for. */

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { wallClock } from "../base/wall_clock.ts";
-import type { Draft } from "../config/read.ts";
+import type { Draft } from "../rules/config/read.ts";
 import { Instance, type InstanceOptions } from "../instance.ts";
 import { launch, type Server, type ServerOptions } from "../server.ts";
 import { Command } from "./command.ts";

@@ -1,6 +1,6 @@
 // The accept file: the ids of trials whose problems are known, one a line, with comments after a #.
 import { METHODS } from "node:http";
-import { nearest, show } from "../schema/issue.ts";
+import { nearest, show } from "../rules/schema/issue.ts";
 import { FAULT_NAMES } from "./faults.ts";
 import { isInconclusive, isUnretried, type TrialResult } from "./result.ts";
 

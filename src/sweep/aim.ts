@@ -1,9 +1,9 @@
-import { TARGET } from "../conditions/service.ts";
-import { pathOf } from "../http/request_target.ts";
-import type { TrafficRecord } from "../journal/record.ts";
-import { matchablePath, parsePattern } from "../routing/pattern.ts";
-import { Router } from "../routing/router.ts";
-import { wildcard } from "../schema/wildcard.ts";
+import { TARGET } from "../rules/conditions/service.ts";
+import { pathOf } from "../net/http/request_target.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
+import { matchablePath, parsePattern } from "../rules/matching/pattern.ts";
+import { Router } from "../rules/matching/router.ts";
+import { wildcard } from "../rules/schema/wildcard.ts";
 import type { Endpoint, Owner } from "./endpoints.ts";
 
 /** The routes and conditions by which a config's rules land on some endpoints, and not on their neighbours. */

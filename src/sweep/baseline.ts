@@ -1,6 +1,6 @@
-import type { Finding } from "../api.ts";
-import { statusMeant } from "../http/grpc.ts";
-import type { TrafficRecord } from "../journal/record.ts";
+import type { Finding } from "../base/api.ts";
+import { statusMeant } from "../net/http/grpc.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
 import { type Observation, passed } from "./observe.ts";
 import { linesOf } from "./output.ts";

@@ -1,5 +1,5 @@
 import { hash } from "../base/hash.ts";
-import { draw } from "../rules/random.ts";
+import { draw } from "../rules/rule_set/random.ts";
 import { type Injection, type Trial, trialOf } from "./trial.ts";
 
 const MAX_FAULTS = 4;

@@ -1,4 +1,4 @@
-import type { TrafficRecord } from "../journal/record.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
 import type { Baseline } from "./baseline.ts";
 import { Headway } from "./headway.ts";
 import type { Deadline } from "./observe.ts";

@@ -1,5 +1,5 @@
 import { formatDuration, plural } from "../base/words.ts";
-import type { Config } from "../config/schema.ts";
+import type { Config } from "../rules/config/schema.ts";
 import { asSentence, clientNotes, idleServices, noTraffic } from "../run/advice.ts";
 import { type Observation, observe, passed, type Subject } from "./observe.ts";
 import { linesOf } from "./output.ts";

@@ -1,10 +1,10 @@
-import { patternOf, type Segment, splitSuffix, templateOf } from "../calls/endpoint.ts";
-import { TARGET } from "../conditions/service.ts";
-import type { ServicesOptions } from "../config/service_schema.ts";
-import { pathOf } from "../http/request_target.ts";
-import type { TrafficRecord } from "../journal/record.ts";
-import { parsePattern, type Pattern } from "../routing/pattern.ts";
-import { Router } from "../routing/router.ts";
+import { patternOf, type Segment, splitSuffix, templateOf } from "../rules/calls/endpoint.ts";
+import { TARGET } from "../rules/conditions/service.ts";
+import type { ServicesOptions } from "../rules/config/service_schema.ts";
+import { pathOf } from "../net/http/request_target.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
+import { parsePattern, type Pattern } from "../rules/matching/pattern.ts";
+import { Router } from "../rules/matching/router.ts";
 import { groupedSegments } from "./groups.ts";
 
 /** Whose an endpoint is, as the conditions that pick its requests out. A config with no services needs none. */

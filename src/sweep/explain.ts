@@ -1,11 +1,11 @@
 // A trial's result in words.
-import type { Finding } from "../api.ts";
+import type { Finding } from "../base/api.ts";
 import { formatDuration, listed, plural } from "../base/words.ts";
-import { grpcStatusName } from "../http/grpc.ts";
-import { HeaderList } from "../http/header_list.ts";
-import { toEntry } from "../journal/entry.ts";
-import { isFaulted, type TrafficRecord } from "../journal/record.ts";
-import { counted } from "../verdict/junit.ts";
+import { grpcStatusName } from "../net/http/grpc.ts";
+import { HeaderList } from "../net/http/header_list.ts";
+import { toEntry } from "../engine/journal/entry.ts";
+import { isFaulted, type TrafficRecord } from "../engine/journal/record.ts";
+import { counted } from "../engine/verdict/junit.ts";
 import { firstRecordOf } from "./baseline.ts";
 import type { Endpoints } from "./endpoints.ts";
 import { formOf, SWEEP_FAULTS } from "./faults.ts";

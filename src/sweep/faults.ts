@@ -1,9 +1,9 @@
-import type { RuleInput } from "../config/input.ts";
-import { isGrpc } from "../http/grpc.ts";
-import { HeaderList } from "../http/header_list.ts";
-import { bodyKind } from "../http/media_type.ts";
-import { statusAllowsBody } from "../http/message.ts";
-import type { TrafficRecord } from "../journal/record.ts";
+import type { RuleInput } from "../rules/config/input.ts";
+import { isGrpc } from "../net/http/grpc.ts";
+import { HeaderList } from "../net/http/header_list.ts";
+import { bodyKind } from "../net/http/media_type.ts";
+import { statusAllowsBody } from "../net/http/message.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
 
 export interface SweepFault {
   /** Its column's heading, in six letters at most. */

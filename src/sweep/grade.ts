@@ -1,6 +1,6 @@
-import type { Finding } from "../api.ts";
-import type { Expectations } from "../config/verdict_schema.ts";
-import { isFaulted, type TrafficRecord } from "../journal/record.ts";
+import type { Finding } from "../base/api.ts";
+import type { Expectations } from "../rules/config/verdict_schema.ts";
+import { isFaulted, type TrafficRecord } from "../engine/journal/record.ts";
 import { type Baseline, firstRecordOf } from "./baseline.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
 import { SWEEP_FAULTS } from "./faults.ts";

@@ -1,4 +1,4 @@
-import { templateOf } from "../calls/endpoint.ts";
+import { templateOf } from "../rules/calls/endpoint.ts";
 import type { Endpoint } from "./endpoints.ts";
 
 const MAX_HINTS = 3;

@@ -1,8 +1,8 @@
 // Ids that are words, as in /stock/mug. Nothing in the traffic tells them from /auth/login, so the user names their routes.
-import { type Segment, segmentsOf } from "../calls/endpoint.ts";
-import { pathOf } from "../http/request_target.ts";
-import type { TrafficRecord } from "../journal/record.ts";
-import { matchablePath, type Pattern } from "../routing/pattern.ts";
+import { type Segment, segmentsOf } from "../rules/calls/endpoint.ts";
+import { pathOf } from "../net/http/request_target.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
+import { matchablePath, type Pattern } from "../rules/matching/pattern.ts";
 
 /** A request's segments, with ids also where the first group that it fits has parameters. */
 export function groupedSegments({ method, url }: TrafficRecord, groups: readonly Pattern[]): Segment[] {

@@ -1,5 +1,5 @@
 // Tells a command that is getting through its tests from one that is going round in circles.
-import type { TrafficRecord } from "../journal/record.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Observation } from "./observe.ts";
 

@@ -1,16 +1,16 @@
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Finding } from "../api.ts";
-import { readConfig } from "../config/read.ts";
-import { isPreflight } from "../http/cors.ts";
-import { HeaderList } from "../http/header_list.ts";
-import type { TrafficRecord } from "../journal/record.ts";
+import type { Finding } from "../base/api.ts";
+import { readConfig } from "../rules/config/read.ts";
+import { isPreflight } from "../net/http/cors.ts";
+import { HeaderList } from "../net/http/header_list.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
 import type { LaneRecord } from "../run/lane_reports.ts";
 import { runOnce, type RunOptions, type RunReport } from "../run/run_once.ts";
-import { MAX_TIME_MS } from "../schema/values.ts";
-import { DEFAULT_LANE } from "../store/snapshot.ts";
+import { MAX_TIME_MS } from "../rules/schema/values.ts";
+import { DEFAULT_LANE } from "../base/default_lane.ts";
 import { Tail } from "./output.ts";
-import { redactOutput } from "./secrets.ts";
+import { redactOutput } from "../base/redact/output.ts";
 
 /** What one run of the command showed. */
 export interface Observation

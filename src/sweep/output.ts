@@ -1,4 +1,4 @@
-import { Collector } from "../http/body.ts";
+import { Collector } from "../net/http/body.ts";
 
 /** At least this much of the end of a command's output is kept. */
 const OUTPUT_BYTES = 512 * 1024;

@@ -1,4 +1,4 @@
-import type { Finding } from "../api.ts";
+import type { Finding } from "../base/api.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Explanation } from "./explain.ts";
 import type { FaultName } from "./faults.ts";

@@ -1,4 +1,4 @@
-import type { Config } from "../config/schema.ts";
+import type { Config } from "../rules/config/schema.ts";
 import type { Baseline } from "./baseline.ts";
 import { deadlineFor, type TimeLimit } from "./deadline.ts";
 import { doubtOf } from "./doubts.ts";

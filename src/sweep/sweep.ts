@@ -1,6 +1,6 @@
 import { plural } from "../base/words.ts";
-import type { Config } from "../config/schema.ts";
-import type { Pattern } from "../routing/pattern.ts";
+import type { Config } from "../rules/config/schema.ts";
+import type { Pattern } from "../rules/matching/pattern.ts";
 import { Baseline } from "./baseline.ts";
 import { randomTrials, smallerTrials } from "./combinations.ts";
 import { defaultLimit, fixedLimit } from "./deadline.ts";

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
-import type { Config } from "../config/schema.ts";
-import type { TrafficRecord } from "../journal/record.ts";
+import type { Config } from "../rules/config/schema.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
 import { Aim } from "./aim.ts";
 import type { Endpoint } from "./endpoints.ts";
 import { type FaultName, formOf } from "./faults.ts";

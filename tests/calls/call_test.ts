@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { BodyWatcher } from "../../src/calls/body_watcher.ts";
-import { describeCall } from "../../src/calls/call.ts";
-import { HeaderList } from "../../src/http/header_list.ts";
-import { parseFields, queryOf } from "../../src/http/request_target.ts";
-import { compileVerdict } from "../../src/rules/verdict_rules.ts";
+import { BodyWatcher } from "../../src/rules/calls/body_watcher.ts";
+import { describeCall } from "../../src/rules/calls/call.ts";
+import { HeaderList } from "../../src/net/http/header_list.ts";
+import { parseFields, queryOf } from "../../src/net/http/request_target.ts";
+import { compileVerdict } from "../../src/rules/rule_set/verdict_rules.ts";
 import { test } from "../support/world.ts";
 
 function describe({ method = "POST", url = "/x", headers = {}, json, form, body, pieces = 1 << 16, verdict = {} }) {

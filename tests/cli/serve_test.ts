@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { renameSync, writeFileSync } from "node:fs";
 import process from "node:process";
-import { PRESETS } from "../../src/config/presets.ts";
+import { PRESETS } from "../../src/rules/config/presets.ts";
 import { parseCommandLine } from "../../src/cli/flags.ts";
 import { connect, until } from "../support/clients.ts";
 import { launch, MAIN, portOf } from "../support/processes.ts";

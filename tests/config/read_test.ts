@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fc from "fast-check";
 import { stringify } from "yaml";
-import { asYaml } from "../../src/config/as_yaml.ts";
-import { ConfigError } from "../../src/config/error.ts";
-import { PRESETS } from "../../src/config/presets.ts";
-import { readConfig, readConfigValue } from "../../src/config/read.ts";
-import { allFaults } from "../../src/faults/list.ts";
+import { asYaml } from "../../src/rules/config/as_yaml.ts";
+import { ConfigError } from "../../src/rules/config/error.ts";
+import { PRESETS } from "../../src/rules/config/presets.ts";
+import { readConfig, readConfigValue } from "../../src/rules/config/read.ts";
+import { allFaults } from "../../src/rules/faults/list.ts";
 import { test } from "../support/world.ts";
 
 const CLEAN =

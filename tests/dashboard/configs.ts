@@ -1,10 +1,10 @@
 import * as edits from "../../dashboard/config/edits.ts";
 import { outline } from "../../dashboard/config/outline.ts";
 import { withMember } from "../../dashboard/config/values.ts";
-import { whenSchema } from "../../src/conditions/list.ts";
-import { plainJsonSchema } from "../../src/config/json_schema.ts";
-import { readConfig } from "../../src/config/read.ts";
-import { allFaults } from "../../src/faults/list.ts";
+import { whenSchema } from "../../src/rules/conditions/list.ts";
+import { plainJsonSchema } from "../../src/rules/config/json_schema.ts";
+import { readConfig } from "../../src/rules/config/read.ts";
+import { allFaults } from "../../src/rules/faults/list.ts";
 
 const catalog = {
   faults: [...allFaults().values()].map(({ name, options }) => ({ name, schema: plainJsonSchema(options) })),

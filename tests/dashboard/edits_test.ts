@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { parse } from "yaml";
 import * as edits from "../../dashboard/config/edits.ts";
 import { fromText, toText } from "../../dashboard/form/text.ts";
-import { PRESETS } from "../../src/config/presets.ts";
-import { readConfig } from "../../src/config/read.ts";
+import { PRESETS } from "../../src/rules/config/presets.ts";
+import { readConfig } from "../../src/rules/config/read.ts";
 import { AWKWARD, meaning, PLAIN, rulesOf, setOn } from "./configs.ts";
 
 for (const [name, text] of Object.entries(AWKWARD)) {

@@ -4,7 +4,7 @@ import * as edits from "../../dashboard/config/edits.ts";
 import { merge } from "../../dashboard/config/merge.ts";
 import { mergeLines } from "../../dashboard/config/merge_lines.ts";
 import { changesInWords } from "../../dashboard/config/summary.ts";
-import { readConfig } from "../../src/config/read.ts";
+import { readConfig } from "../../src/rules/config/read.ts";
 import { read } from "../support/markdown.ts";
 import { AWKWARD, meaning, rulesOf, setOn } from "./configs.ts";
 

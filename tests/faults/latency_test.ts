@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { latencyRange } from "../../src/faults/latency_range.ts";
-import { latencyTail } from "../../src/faults/latency_tail.ts";
-import { draw, SeededRandom } from "../../src/rules/random.ts";
+import { latencyRange } from "../../src/rules/faults/latency_range.ts";
+import { latencyTail } from "../../src/rules/faults/latency_tail.ts";
+import { draw, SeededRandom } from "../../src/rules/rule_set/random.ts";
 import { pattern, range, sleep, until } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 

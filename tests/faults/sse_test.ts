@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import zlib from "node:zlib";
 import { createParser } from "eventsource-parser";
 import fc from "fast-check";
-import { eventBlocks } from "../../src/faults/support/event_blocks.ts";
+import { eventBlocks } from "../../src/rules/faults/support/event_blocks.ts";
 import { connect, range, until } from "../support/clients.ts";
 import { respond, trickle } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";

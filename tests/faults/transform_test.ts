@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import zlib from "node:zlib";
 import fc from "fast-check";
-import { deleteMembers, setMember } from "../../src/json/edit.ts";
+import { deleteMembers, setMember } from "../../src/base/json/edit.ts";
 import { pattern } from "../support/clients.ts";
 import { respond, startRawUpstream } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";

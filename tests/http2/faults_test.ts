@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fc from "fast-check";
-import { readConfig } from "../../src/config/read.ts";
+import { readConfig } from "../../src/rules/config/read.ts";
 import { exchange, sleep, until } from "../support/clients.ts";
 import { frameClient, request } from "../support/frames.ts";
 import { answerCall, ask, GRPC, http2Upstream, messages, open, rpc, session } from "../support/http2.ts";

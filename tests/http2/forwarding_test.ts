@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { ProxyError } from "../../src/http/failures.ts";
-import { asGrpcError } from "../../src/http/grpc.ts";
-import { errorReply } from "../../src/http/message.ts";
+import { ProxyError } from "../../src/net/http/failures.ts";
+import { asGrpcError } from "../../src/net/http/grpc.ts";
+import { errorReply } from "../../src/net/http/message.ts";
 import { exchange, openSocket, pattern, range, sleep, until } from "../support/clients.ts";
 import * as frames from "../support/frames.ts";
 import { answerCall, ask, GRPC, http2Upstream, messages, open, rpc, session } from "../support/http2.ts";

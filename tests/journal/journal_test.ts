@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { Journal } from "../../src/journal/journal.ts";
+import { Journal } from "../../src/engine/journal/journal.ts";
 import { toJunit } from "../../src/base/junit.ts";
-import { suiteOf } from "../../src/verdict/junit.ts";
-import { weigh } from "../../src/journal/record.ts";
+import { suiteOf } from "../../src/engine/verdict/junit.ts";
+import { weigh } from "../../src/engine/journal/record.ts";
 import { range } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 

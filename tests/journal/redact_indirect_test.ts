@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { REDACTED, redactHeaders } from "../../src/journal/redact.ts";
-import { redactBody } from "../../src/journal/redact_body.ts";
+import { REDACTED, redactHeaders } from "../../src/base/redact/redact.ts";
+import { redactBody } from "../../src/base/redact/body.ts";
 
 /** In each sample, § stands for a credential. All else must stay. */
 function check(redact, samples, secret = "hunter2") {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { isSecretName, redactHeaders, redactUrl } from "../../src/journal/redact.ts";
-import { redactBody } from "../../src/journal/redact_body.ts";
+import { isSecretName, redactHeaders, redactUrl } from "../../src/base/redact/redact.ts";
+import { redactBody } from "../../src/base/redact/body.ts";
 
 const names = (text) => text.trim().split(/\s+/);
 

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import net from "node:net";
 import tls from "node:tls";
-import { fieldLines, requestLine } from "../../src/http1/head.ts";
-import { listenOnSockets } from "../../src/listeners/socket_listener.ts";
+import { fieldLines, requestLine } from "../../src/net/http1/head.ts";
+import { listenOnSockets } from "../../src/net/listeners/socket_listener.ts";
 import { connect, exchange, openSocket, pattern, sleep, until } from "../support/clients.ts";
 import { RUNTIME } from "../support/processes.ts";
 import { certificate, listening, respond, startRawUpstream } from "../support/upstreams.ts";

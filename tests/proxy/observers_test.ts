@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { consoleLog } from "../../src/base/log.ts";
-import { allOf } from "../../src/conditions/list.ts";
-import { readConfigValue } from "../../src/config/read.ts";
+import { allOf } from "../../src/rules/conditions/list.ts";
+import { readConfigValue } from "../../src/rules/config/read.ts";
 import { Instance } from "../../src/instance.ts";
 import { launch } from "../../src/server.ts";
 import { send } from "../support/clients.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { draw, SeededRandom } from "../../src/rules/random.ts";
+import { draw, SeededRandom } from "../../src/rules/rule_set/random.ts";
 import { exchange, range } from "../support/clients.ts";
 import { fakeClock, test } from "../support/world.ts";
 

@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { controlRoutes } from "../../routes/control.ts";
 import { ROUTES } from "../../routes/list.ts";
 import { operations } from "../../routes/openapi.ts";
-import { PRESETS } from "../../src/config/presets.ts";
+import { PRESETS } from "../../src/rules/config/presets.ts";
 import { connect, range, until } from "../support/clients.ts";
 import { respond } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";

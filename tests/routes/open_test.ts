@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { connect as client } from "../../src/client.ts";
-import { eventCounter } from "../../src/http/counters.ts";
-import { HeaderList } from "../../src/http/header_list.ts";
+import { eventCounter } from "../../src/net/http/counters.ts";
+import { HeaderList } from "../../src/net/http/header_list.ts";
 import { connect, openSocket, pattern, until } from "../support/clients.ts";
 import { GRPC, http2Upstream, messages, open, session } from "../support/http2.ts";
 import { EDGE_MAIN, RUNTIME } from "../support/processes.ts";

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { parse } from "yaml";
 import { connect } from "../../src/client.ts";
-import { fileTextFor } from "../../src/config/file_text.ts";
-import { PRESETS } from "../../src/config/presets.ts";
-import { configAsJson, readConfig } from "../../src/config/read.ts";
+import { fileTextFor } from "../../src/rules/config/file_text.ts";
+import { PRESETS } from "../../src/rules/config/presets.ts";
+import { configAsJson, readConfig } from "../../src/rules/config/read.ts";
 import { until } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { Certificates } from "../../src/tls/certificates.ts";
+import { Certificates } from "../../src/net/tls/certificates.ts";
 import { until } from "../support/clients.ts";
 import { certificate } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { parseCommandLine } from "../../src/cli/flags.ts";
-import { Policy } from "../../src/config/policy.ts";
-import { readConfig } from "../../src/config/read.ts";
-import { parseSite } from "../../src/http/site.ts";
+import { Policy } from "../../src/rules/config/policy.ts";
+import { readConfig } from "../../src/rules/config/read.ts";
+import { parseSite } from "../../src/net/http/site.ts";
 import { createApp } from "../../src/mod.ts";
-import { Services } from "../../src/rules/services.ts";
+import { Services } from "../../src/rules/rule_set/services.ts";
 import { test } from "../support/world.ts";
 
 test("a host is read as people type it", () => {

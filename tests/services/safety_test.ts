@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { OwnAddresses } from "../../src/http/own_addresses.ts";
-import { Policy } from "../../src/config/policy.ts";
-import { readConfig } from "../../src/config/read.ts";
-import { OtherHosts } from "../../src/proxy/other_hosts.ts";
-import { parseTarget } from "../../src/http/target.ts";
+import { OwnAddresses } from "../../src/net/http/own_addresses.ts";
+import { Policy } from "../../src/rules/config/policy.ts";
+import { readConfig } from "../../src/rules/config/read.ts";
+import { OtherHosts } from "../../src/engine/proxy/other_hosts.ts";
+import { parseTarget } from "../../src/net/http/target.ts";
 import { exchange, until } from "../support/clients.ts";
 import { startRawUpstream } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ServerClient } from "../../src/store/kv/server_client.ts";
+import { ServerClient } from "../../src/engine/store/kv/server_client.ts";
 import { until } from "../support/clients.ts";
 import { failing } from "../support/cluster.ts";
 import { http2Upstream } from "../support/http2.ts";

@@ -1,11 +1,11 @@
 // Several instances on one store, over links that delay, refuse and lose replies, while instances are killed.
 import assert from "node:assert/strict";
 import { hash } from "../../src/base/hash.ts";
-import { readConfig } from "../../src/config/read.ts";
+import { readConfig } from "../../src/rules/config/read.ts";
 import { Instance } from "../../src/instance.ts";
 import { launch } from "../../src/server.ts";
-import { Database } from "../../src/store/kv/database.ts";
-import { KvStore } from "../../src/store/kv/kv_store.ts";
+import { Database } from "../../src/engine/store/kv/database.ts";
+import { KvStore } from "../../src/engine/store/kv/kv_store.ts";
 import { range, sleep, until } from "../support/clients.ts";
 import { driver, test } from "../support/world.ts";
 

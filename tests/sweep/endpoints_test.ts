@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { patternOf, segmentsOf, templateOf } from "../../src/calls/endpoint.ts";
-import { matchablePath, parsePattern } from "../../src/routing/pattern.ts";
+import { patternOf, segmentsOf, templateOf } from "../../src/rules/calls/endpoint.ts";
+import { matchablePath, parsePattern } from "../../src/rules/matching/pattern.ts";
 import { Endpoints } from "../../src/sweep/endpoints.ts";
 import { test } from "../support/world.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { redactOutput } from "../../src/sweep/secrets.ts";
+import { redactOutput } from "../../src/base/redact/output.ts";
 import { test } from "../support/world.ts";
 
 /** What is between « and » is to go. */

@@ -1,11 +1,11 @@
 // Requests on a written-out timeline, because real waits could not hit the verdict's bounds exactly.
 import { hash } from "../../src/base/hash.ts";
-import { describeCall } from "../../src/calls/call.ts";
-import { HeaderList } from "../../src/http/header_list.ts";
-import { parseFields, queryOf } from "../../src/http/request_target.ts";
-import { Journal } from "../../src/journal/journal.ts";
-import { compileVerdict } from "../../src/rules/verdict_rules.ts";
-import { Verdicts } from "../../src/verdict/verdicts.ts";
+import { describeCall } from "../../src/rules/calls/call.ts";
+import { HeaderList } from "../../src/net/http/header_list.ts";
+import { parseFields, queryOf } from "../../src/net/http/request_target.ts";
+import { Journal } from "../../src/engine/journal/journal.ts";
+import { compileVerdict } from "../../src/rules/rule_set/verdict_rules.ts";
+import { Verdicts } from "../../src/engine/verdict/verdicts.ts";
 
 export const ok = (start, more) => ({
   method: "GET",

@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
 import { printable } from "../../base/log.ts";
-import { reason } from "../../http/failures.ts";
+import { reason } from "../../base/reason.ts";
 import type { TrialFiles } from "../runner.ts";
 import { GENERATOR, jsonReport, junitReport } from "./data.ts";
 import { htmlReport } from "./html.ts";

@@ -1,0 +1,2 @@
+/** The lane id of the default rules. No real lane can have it. */
+export const DEFAULT_LANE = "";

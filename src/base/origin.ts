@@ -1,0 +1,17 @@
+/** Where in a project a request came from, as far as a probe and the tests' timing tell. */
+export interface Origin {
+  /** The test in whose body it was made. A fixture's has none, and nor has one of a command with no test runner. */
+  readonly test: string | null;
+  /** Whether a test runner is at work, and this came outside every test's body. */
+  readonly isFixture: boolean;
+  /** The test whose set-up, body or teardown it came in. */
+  readonly during: string | null;
+  /** Whether a probe saw it made. If none did, nothing is known of its lines. */
+  readonly isProbed: boolean;
+  /** The lines of the project's own code that led to it, as `app/billing.py:42`, innermost first. Tests' are left out. */
+  readonly sites: readonly string[];
+  /** The innermost line of a test's own code that led to it. */
+  readonly testSite: string | null;
+  /** The longest that its client would wait; `null` for no limit of its own, and absent if that is unknown. */
+  readonly timeoutMs?: number | null;
+}

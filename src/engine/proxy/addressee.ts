@@ -1,0 +1,103 @@
+// Who a request is for: the config's target, a service, or another host that is reached through the proxy.
+import type { UpstreamOptions } from "../../rules/config/schema.ts";
+import { ProxyError } from "../../net/http/failures.ts";
+import { isLoopback } from "../../net/http/loopback.ts";
+import type { Addressee } from "../../net/http/message.ts";
+import type { OwnAddresses } from "../../net/http/own_addresses.ts";
+import { authorityIn } from "../../net/http/request_target.ts";
+import { parseSite } from "../../net/http/site.ts";
+import type { Target } from "../../net/http/target.ts";
+import type { Lanes } from "../lanes/lanes.ts";
+import type { Link } from "../../net/listeners/link.ts";
+import type { Service } from "../../rules/rule_set/services.ts";
+import { coversDomains } from "../../rules/schema/host_pattern.ts";
+import { show } from "../../rules/schema/issue.ts";
+import type { Snapshot } from "../lanes/snapshot.ts";
+
+/** An addressee, and how to reach it. */
+export interface Delivery extends Addressee {
+  readonly target: Target;
+  readonly upstream: UpstreamOptions | undefined;
+}
+
+/** With neither, a request is for the target. With only a site, it is for another host. */
+export interface Asked {
+  readonly service?: Service;
+  /** The host that the client asked for by its own name. */
+  readonly site?: Target;
+}
+
+interface Parts {
+  readonly lanes: Pick<Lanes, "default">;
+  readonly addresses: OwnAddresses;
+}
+
+const TARGET: Asked = {};
+
+/** `port` is the service whose own port it came to. Throws a `ProxyError` if it is for nothing that could be reached. */
+export function askedBy(link: Link, parts: Parts, port: string | undefined): Asked {
+  const { connect, scheme, target } = link;
+  const { services } = parts.lanes.default;
+  if (port !== undefined) {
+    const service = services.withPort(port);
+    if (service) return { service };
+    throw new ProxyError("no-service", `this port is the service ${port}'s, which the config no longer has`);
+  }
+  if (connect) return askedFor(scheme, connect.authority, parts);
+  if (!services.intercepts) return TARGET;
+  const authority = authorityIn(target);
+  return authority === undefined
+    ? interceptedBy(link, parts) ?? TARGET
+    : askedFor(target.slice(0, target.indexOf(":")), authority, parts);
+}
+
+/** The proxy's own ports are never intercepted, whatever a wildcard covers. */
+export function askedFor(scheme: string, authority: string, { lanes, addresses }: Parts): Asked & { site: Target } {
+  const site = parseSite(scheme, authority);
+  if (!site) throw new ProxyError("bad-target", `${show(`${scheme}://${authority}`)} is not the address of a web host`);
+  return { site, service: addresses.has(site) ? undefined : lanes.default.services.at(site) };
+}
+
+/** A client that was led to the proxy, and takes it for the host, names that host only in `Host`. */
+export function interceptedBy({ scheme, headers }: Link, { lanes, addresses }: Parts): Asked | undefined {
+  const { services } = lanes.default;
+  const named = services.intercepts ? parseSite(scheme, headers.get("host") ?? "") : undefined;
+  if (!named || addresses.has(named)) return undefined;
+  // An alias changes only the address, so its client names the proxy's port, and not the host's.
+  const isAlias = addresses.hasPort(named.port);
+  const site = isAlias ? parseSite(scheme, named.host.replace(/:\d+$/, ""))! : named;
+  const service = services.at(site);
+  if (!service) return undefined;
+  // It may as well be the proxy by another name, or by a forwarded port.
+  const { hostname, port } = service.host!;
+  return isAlias && coversDomains(hostname) || isLoopback(site.hostname) && port === undefined
+    ? undefined
+    : { site, service };
+}
+
+/** A lane follows the default rules' target, and their options for reaching it, unless it has its own. */
+export function deliveryOf({ service, site }: Asked, snapshot: Snapshot, main: Snapshot): Delivery {
+  const { target, config } = service || !snapshot.target ? main : snapshot;
+  const shared = snapshot.config.upstream ?? config.upstream;
+  if (service && site) return intercepted(service, site, shared);
+  if (service) return direct(service.name, service.target!, service.upstream ?? shared);
+  if (site) return direct(null, site, { preserveHost: true });
+  if (target) return direct(null, target, shared);
+  const names = Object.keys(config.services!).join(", ");
+  const ways = "call it on its own port, or use this port as the HTTP proxy for its host";
+  throw new ProxyError(
+    "no-service",
+    `the config has no target, and this is for none of its services (${names}); ${ways}`,
+  );
+}
+
+function direct(service: string | null, target: Target, upstream: UpstreamOptions | undefined): Delivery {
+  return { service, scope: service ?? "", site: target, isIntercepted: false, target, upstream };
+}
+
+/** The request goes on as the client wrote it, and what is shared on how to connect is not meant for a real host. */
+function intercepted({ name, target, upstream: own }: Service, site: Target, shared: UpstreamOptions = {}): Delivery {
+  const { timeoutMs, insecure, http2 } = shared;
+  const upstream = { preserveHost: true, ...own ?? (target ? { timeoutMs, insecure, http2 } : { timeoutMs }) };
+  return { service: name, scope: site.host, site, isIntercepted: true, target: target ?? site, upstream };
+}

@@ -1,0 +1,349 @@
+import { keepShape } from "../../base/keep_shape.ts";
+import type { Entry } from "../../base/api.ts";
+import type { Notices } from "../../base/notices.ts";
+import { after } from "../../base/timer.ts";
+import { wallClock } from "../../base/wall_clock.ts";
+import { BodyWatcher } from "../../rules/calls/body_watcher.ts";
+import { type Call, describeCall } from "../../rules/calls/call.ts";
+import type { UpstreamOptions } from "../../rules/config/schema.ts";
+import type { Step } from "../../rules/faults/fault.ts";
+import { ClientLeft } from "../../net/http/failures.ts";
+import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../../net/http/grpc.ts";
+import { HeaderList } from "../../net/http/header_list.ts";
+import { isLive } from "../../net/http/media_type.ts";
+import type { ProxiedRequest, Reply } from "../../net/http/message.ts";
+import type { OwnAddresses } from "../../net/http/own_addresses.ts";
+import type { Target } from "../../net/http/target.ts";
+import type { Flow } from "../journal/flow.ts";
+import type { Observed, Observer } from "../journal/observer.ts";
+import type { FaultResult, SocketRecord, TrafficRecord } from "../journal/record.ts";
+import type { Lanes } from "../lanes/lanes.ts";
+import { type Ending, inviteBody, type Link, type Watcher } from "../../net/listeners/link.ts";
+import type { VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
+import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Tracer } from "../telemetry/tracer.ts";
+import type { Caller } from "../../net/upstream/transport.ts";
+import type { Transports } from "../../net/upstream/transports.ts";
+import type { Delivery } from "./addressee.ts";
+import type { FailureHold } from "./failure_hold.ts";
+import type { LaneChoice } from "./lane_choice.ts";
+import { type Metered, meterReply, meterRequest } from "./meters.ts";
+import type { OtherHosts } from "./other_hosts.ts";
+import { IncomingRequest } from "./request.ts";
+import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
+
+/** What the path of a proxied request needs from its instance. */
+export interface ProxyParts {
+  readonly lanes: Lanes;
+  readonly transports: Transports;
+  readonly observers: readonly Observer<Exchange>[];
+  readonly failureHold: FailureHold;
+  readonly port?: number;
+  readonly addresses: OwnAddresses;
+  readonly otherHosts: OtherHosts;
+  readonly notices: Notices;
+  /** Work that outlives its request, which shutdown gives a moment to finish. */
+  readonly detached: Set<Promise<unknown>>;
+  /** How much of each body is captured in a lane. */
+  bodyBytesFor(snapshot: Snapshot): number;
+  now(): number;
+}
+
+/** A fault that a person has picked for one request. */
+export interface ChosenFault {
+  name: string;
+  step: Step;
+}
+
+export interface Pause {
+  /** The upstream's, if the pause comes after that. */
+  readonly reply: Reply | undefined;
+  release(chosen?: ChosenFault): void;
+}
+
+/** A pause in a live stream that is longer than this is a stall. */
+const STALL_MS = 500;
+
+/** A client that stays this long after a response's head was waiting for its body, and not just for the status. */
+const READING_MS = 150;
+
+const NONE: readonly never[] = [];
+
+let lastId = 0;
+
+/** One proxied request from arrival to end. Whatever it holds open is released by `end`, however that comes. */
+export class Exchange implements Observed, Watcher, Caller, Metered {
+  readonly id: number = ++lastId;
+  readonly parts: ProxyParts;
+  readonly link: Link;
+  /** Captured once, so a reload never changes a request in flight. */
+  readonly snapshot: Snapshot;
+  readonly request: ProxiedRequest;
+  /** Its head and its addressee as the client sent it, whatever rules do to it. */
+  readonly received: IncomingRequest;
+  /** By `performance.now()`. */
+  readonly arrived: number;
+  readonly basePath: string;
+  readonly body: RequestBody | null;
+  target: Target;
+  readonly upstream: UpstreamOptions | undefined;
+  readonly tracer: Tracer | undefined;
+  readonly verdictRules: VerdictRules;
+  readonly bodyBytes: number;
+  requestFlow: Flow | undefined;
+  responseFlow: Flow | undefined;
+  pause: Pause | undefined;
+  /** Its place among the open ones, for `OpenRequests` to keep. */
+  openAt = 0;
+
+  ended = false;
+  /** One for each fault that ran, in order. */
+  results: FaultResult[] | undefined;
+  /** The reply whose head was handed to the client. */
+  sent: Reply | undefined;
+  reachedUpstream = false;
+  readsOn = false;
+  upstreamMs: number | null = null;
+  /** Whether a fault has made the reply useless, and whether one is set to. */
+  spoiled = false;
+  mayBeSpoiled = false;
+  /** The hash of the key by which a fault told this client from others; 0 if none did. */
+  client = 0;
+  /** Whether a count had to be made without the shared store. */
+  countedLocally = false;
+  /** The number that its random draws derive from, once it has made one. */
+  seed: number | undefined;
+
+  #releases: (() => void)[] | undefined;
+  /** The waits under way. */
+  #sleeping: Map<() => void, { start: number; ms: number; by?: FaultResult }> | undefined;
+  #socket: SocketRecord | undefined;
+  #sentAt: number | undefined;
+  #waitedMs = 0;
+  #injectedMs = 0;
+  #heldMs: number | undefined;
+
+  constructor(parts: ProxyParts, link: Link, choice: LaneChoice, snapshot: Snapshot, to: Delivery, arrived: number) {
+    const body = link.takeBody();
+    this.parts = parts;
+    this.link = link;
+    this.snapshot = snapshot;
+    this.received = new IncomingRequest(link, to, choice.url, new HeaderList(link.headers.raw), null);
+    this.bodyBytes = parts.bodyBytesFor(snapshot);
+    this.body = body &&
+      new RequestBody(body, new BodyWatcher(this.received.headers), meterRequest(this), () => inviteBody(link));
+    this.request = new IncomingRequest(link, to, choice.url, link.headers, this.body);
+    this.basePath = choice.basePath;
+    this.target = to.target;
+    this.upstream = to.upstream;
+    this.tracer = snapshot.tracer ?? parts.lanes.default.tracer;
+    this.verdictRules = parts.lanes.verdictRulesOf(snapshot);
+    this.arrived = arrived;
+    keepShape(this);
+  }
+
+  get lane(): string {
+    return this.snapshot.info.lane;
+  }
+
+  /** The longest that faults have kept the client in silence: before the response's head, or in one pause after it. */
+  get waitedMs(): number {
+    const now = performance.now();
+    let longest = this.#waitedMs;
+    for (const { start } of this.#sleeping?.values() ?? []) longest = Math.max(longest, this.#silence(start, now));
+    return longest;
+  }
+
+  /** The fault that the client is waiting for. The short waits that pace a stream do not count. */
+  get holder(): FaultResult | undefined {
+    return [...this.#sleeping?.values() ?? []].find(({ ms, by }) => by && (!this.sent || ms > STALL_MS))?.by;
+  }
+
+  /** In ms since the epoch. */
+  get startedAt(): number {
+    return wallClock(this.arrived, performance.now());
+  }
+
+  /** By as much of the body as has been read. */
+  describeCall(): Call {
+    return describeCall(this.received, this.body && this.body.seen, this.client, this.verdictRules);
+  }
+
+  start(): void {
+    for (const observer of this.parts.observers) observer.onStart?.(this);
+    this.link.watch(this);
+  }
+
+  fire(result: FaultResult, detail: string): void {
+    const isNews = result.state !== "fired";
+    result.state = "fired";
+    result.detail = detail;
+    if (!isNews) return;
+    if (this.#socket) this.snapshot.log.revise(this.#socket);
+    for (const observer of this.parts.observers) observer.onFault?.(this, result);
+  }
+
+  send(reply: Reply): Response {
+    this.sent = reply;
+    this.#sentAt = performance.now();
+    if (this.#waitedMs > 0) this.#waitedMs = this.#sentAt - this.arrived;
+    for (const observer of this.parts.observers) observer.onHead?.(this, reply);
+    meterReply(this, reply);
+    return this.link.send(reply);
+  }
+
+  /** Holds back a failure that a fault has injected, once, for as long as `FailureHold` says. */
+  hold(): Promise<void> | undefined {
+    if (this.#heldMs !== undefined || this.ended) return undefined;
+    this.#heldMs = this.parts.failureHold.holdMs(this, this.arrived + this.verdictRules.gatherMs);
+    return this.#heldMs > 0 ? this.sleep(this.#heldMs) : undefined;
+  }
+
+  /** `onAsleep` is given the means to end the wait early. */
+  sleep(ms: number, by?: FaultResult, onAsleep?: (wake: () => void) => void): Promise<void> {
+    if (this.ended) return Promise.reject(new ClientLeft());
+    const sleeping = this.#sleeping ??= new Map();
+    const start = performance.now();
+    return new Promise((resolve, reject) => {
+      const wake = (): void => {
+        cancel?.();
+        sleeping.delete(wake);
+        const now = performance.now();
+        this.#injectedMs += now - start;
+        if (this.#heldMs === undefined) this.#waitedMs = Math.max(this.#waitedMs, this.#silence(start, now));
+        if (this.ended) reject(new ClientLeft());
+        else resolve();
+      };
+      const cancel = ms === Infinity ? undefined : after(ms, wake);
+      sleeping.set(wake, { start, ms, by });
+      onAsleep?.(wake);
+    });
+  }
+
+  onEnd(release: () => void): void {
+    if (this.ended) release();
+    else if (this.#releases) this.#releases.push(release);
+    else this.#releases = [release];
+  }
+
+  inform(status: number, headers: readonly string[]): void {
+    // The client has had its 100, and an early hint would be a byte of response ahead of a fault that promises none.
+    if (status !== 100 && !this.ended && !this.results?.some(({ state }) => state === "waiting")) {
+      this.link.inform(status, headers);
+    }
+  }
+
+  trailers(): readonly string[] {
+    return this.link.trailers();
+  }
+
+  discardBody(): void {
+    this.body?.discard(Infinity).catch(() => {});
+  }
+
+  upgraded(): void {
+    if (this.ended) return;
+    this.#socket = { fromClient: this.requestFlow!, toClient: this.responseFlow!, revision: 0 };
+    this.#record("complete");
+  }
+
+  end(ending: Ending): void {
+    if (this.ended) return;
+    this.ended = true;
+    this.readsOn = ending === "complete" && this.sent?.source === "upstream";
+    // Leaving is how every WebSocket ends, so that is no sign of a fault's doing.
+    if (ending === "cut" || ending === "left" && !this.#socket && this.#wasHeld()) this.spoiled = true;
+    this.#sleeping?.forEach((_, wake) => wake());
+    for (const release of this.#releases ?? []) release();
+    for (const result of this.results ?? []) settle(result, ending);
+    if (this.#socket) this.#closeSocket(this.#socket, ending);
+    else this.#record(ending);
+  }
+
+  #closeSocket(socket: SocketRecord, ending: Ending): void {
+    const { spoiled } = this;
+    const outcome = spoiled ? "dropped" : ending === "broken" ? "upstream-error" : "forwarded";
+    socket.closed = { durationMs: performance.now() - this.arrived, injectedMs: this.#injectedMs, outcome, spoiled };
+    this.snapshot.log.revise(socket);
+  }
+
+  #silence(sleepStart: number, now: number): number {
+    return now - (this.sent ? sleepStart : this.arrived);
+  }
+
+  /** Whether a client that has left was kept waiting by a fault, and not by the upstream or by a stream's own pace. */
+  #wasHeld(): boolean {
+    const waitMs = Math.max(0, ...[...this.#sleeping?.values() ?? []].map(({ ms }) => ms));
+    if (this.sent) return waitMs > (isLive(this.sent.headers) ? STALL_MS : 0);
+    return waitMs > 0 || this.#injectedMs > (performance.now() - this.arrived) / 2;
+  }
+
+  #record(ending: Ending): void {
+    const { sent, body, received } = this;
+    const { addressee } = received;
+    const isCaptured = this.bodyBytes > 0 && !this.#socket;
+    const now = performance.now();
+    const { operation, effect, callId, keys } = this.describeCall();
+    const spoiled = this.spoiled || this.reachedUpstream && sent?.source === "fault" && isFailure(sent);
+    const grpcStatus = sent ? grpcStatusOf(sent, ending === "complete" || ending === "broken") : null;
+    // Leaving a live stream is how a client says that it has had enough.
+    const gaveUp = ending === "left" && (!sent || !isLive(sent.headers) && now - this.#sentAt! > READING_MS);
+    const outcome = outcomeOf(ending, sent);
+    const record: TrafficRecord = {
+      id: 0,
+      start: wallClock(this.arrived, now),
+      durationMs: now - this.arrived,
+      upstreamMs: this.upstreamMs,
+      injectedMs: this.#injectedMs,
+      heldMs: this.#heldMs ?? 0,
+      waitedMs: this.#waitedMs,
+      version: this.snapshot.info.version,
+      connection: this.link.connection,
+      byHand: this.link.byHand ?? false,
+      host: addressee.site.host,
+      service: addressee.service,
+      scheme: received.scheme,
+      intercepted: addressee.isIntercepted,
+      protocol: this.link.protocol,
+      grpcStatus,
+      method: received.method,
+      url: received.url,
+      operation,
+      effect,
+      callId,
+      keys,
+      requestHeaders: received.headers.raw,
+      responseHeaders: sent ? fieldsOf(sent, grpcStatus) : NONE,
+      bodyHash: body ? body.seen.hash : EMPTY_BODY_HASH,
+      requestBytes: this.requestFlow?.bytes ?? 0,
+      responseBytes: this.responseFlow?.bytes ?? 0,
+      requestFlow: isCaptured ? this.requestFlow : undefined,
+      responseFlow: isCaptured ? this.responseFlow : undefined,
+      socket: this.#socket,
+      status: sent && sent.reset === undefined ? sent.status : null,
+      outcome,
+      reachedUpstream: this.reachedUpstream,
+      spoiled,
+      // A gRPC client's timeout travels with its call, so the upstream may be the first to act on it.
+      unanswered: spoiled || gaveUp || outcome === "upstream-error" || grpcStatus === DEADLINE_EXCEEDED,
+      results: this.results ?? NONE,
+      earlier: 0,
+    };
+    for (const observer of this.parts.observers) observer.onEnd?.(this, record);
+  }
+}
+
+function outcomeOf(ending: Ending, sent: Reply | undefined): Entry["outcome"] {
+  if (ending === "left") return "client-left";
+  if (ending === "cut") return "dropped";
+  if (ending === "broken" || sent?.source === "proxy") return "upstream-error";
+  return sent?.source === "fault" ? "injected" : "forwarded";
+}
+
+/** A fault that was still to act never will, and says why. */
+function settle(result: FaultResult, ending: Ending): void {
+  if (result.state !== "waiting" && result.state !== "armed") return;
+  if (result.state === "waiting") result.reason = "the request ended before its turn";
+  else result.reason ??= ending === "complete" ? result.detail : "the connection ended first";
+  result.state = "skipped";
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { wallClock } from "../../../base/wall_clock.ts";
+import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
+import type { TrafficRecord } from "../../journal/record.ts";
+import { generationOf, type Snapshot } from "../../lanes/snapshot.ts";
+import type { SharedFindings, Traffic } from "../store.ts";
+import { Appender } from "./appender.ts";
+import { unpack } from "./batch.ts";
+import type { Database } from "./database.ts";
+import { decode, encode, keys, NO_LOG, records } from "./format.ts";
+import { KvFindings } from "./kv_findings.ts";
+import { TALLIES_A_PAGE } from "./outbox.ts";
+import { Outboxes } from "./outboxes.ts";
+import { Progress } from "./progress.ts";
+import type { Updates } from "./update.ts";
+
+/**
+ * Each lane's journal is a numbered log in the store. An instance appends what it served in batches, and reads the log
+ * back into its own memory only when someone asks, so ids and cursors are the same on every instance.
+ */
+export class KvTraffic implements Traffic {
+  readonly findings: SharedFindings;
+  readonly #db: Database;
+  readonly #updates: Updates;
+  readonly #instance = randomUUID();
+  readonly #progress: Progress;
+  readonly #outboxes: Outboxes;
+
+  constructor(db: Database, updates: Updates, warn: (message: string) => void) {
+    const instance = this.#instance;
+    this.#db = db;
+    this.#updates = updates;
+    this.#progress = new Progress(db, instance);
+    this.#outboxes = new Outboxes({ db, appender: new Appender(updates), instance }, this.#progress, warn);
+    this.findings = new KvFindings(db, instance);
+  }
+
+  watch(snapshot: Snapshot): void {
+    this.#outboxes.use(snapshot);
+  }
+
+  record(snapshot: Snapshot, record: TrafficRecord): void {
+    this.#outboxes.use(snapshot).add(record);
+  }
+
+  awaitOthers(): Promise<number[]> {
+    return this.#progress.awaitOthers();
+  }
+
+  async pull({ info: { epoch }, log }: Snapshot): Promise<void> {
+    await this.#outboxes.flush(epoch);
+    const { last, cleared, clearedAt } = decode(records.log, await this.#db.getSoon(keys.log(epoch))) ?? NO_LOG;
+    if (cleared > log.cleared || clearedAt > log.clearedAt) log.clear(clearedAt, cleared);
+    if (last <= log.last) return;
+    const rows = await this.#db.list(keys.batches(epoch), { from: Math.max(log.last, last - ENTRIES_PER_LANE) + 1 });
+    const parts = new Map<number, Uint8Array[]>();
+    for (const { key, value } of rows) {
+      const lastId = Number(key.at(-2));
+      parts.set(lastId, [...parts.get(lastId) ?? [], value as Uint8Array]);
+    }
+    for (const [lastId, bytes] of parts) {
+      const batch = unpack(bytes);
+      batch.forEach((record, i) => log.add(record, lastId - batch.length + i + 1));
+    }
+    log.skipTo(last);
+  }
+
+  async clear({ info: { epoch }, log }: Snapshot): Promise<void> {
+    const clearedAt = wallClock();
+    // What was served before this was asked must be in the log first, or it would turn up afterwards.
+    await Promise.all([this.awaitOthers(), this.#outboxes.flush(epoch)]);
+    const last = await this.#updates.run([keys.log(epoch)], ([row]) => {
+      const { last } = decode(records.log, row) ?? NO_LOG;
+      return { result: last, write: { set: [{ key: row.key, value: encode({ last, cleared: last, clearedAt }) }] } };
+    });
+    log.clear(clearedAt, last);
+    await Promise.all([this.#db.purge(keys.batches(epoch), last + 1), this.#db.purge(keys.findings(epoch), last)]);
+  }
+
+  async counts({ info, tallies }: Snapshot): Promise<Float64Array> {
+    const total = tallies.counts.slice();
+    for (const row of await this.#db.list([...keys.tallies(info.epoch), generationOf(info)])) {
+      if (row.key.at(-2) === this.#instance) continue;
+      const offset = Number(row.key.at(-1)) * TALLIES_A_PAGE;
+      decode(records.tallies, row)!.counts.forEach((count, i) => total[offset + i] += count);
+    }
+    return total;
+  }
+
+  close(withinMs: number): Promise<void> {
+    return this.#outboxes.close(withinMs);
+  }
+}

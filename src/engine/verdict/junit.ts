@@ -1,0 +1,32 @@
+import type { Finding, Verdict } from "../../base/api.ts";
+import type { TestCase, TestSuite } from "../../base/junit.ts";
+
+/** Other kinds are checked only where a config expects something, so they have no case until they are found. */
+const ALWAYS_CHECKED: Finding["kind"][] = ["duplicate-write", "ignored-retry-after", "no-backoff"];
+
+/** A verdict as a test suite: a case for each kind of finding, and one for each warning, which fails only if `strict`. */
+export function suiteOf({ findings, warnings }: Omit<Verdict, "ok">, lane: string, strict = false): TestSuite {
+  const kinds = new Set([...ALWAYS_CHECKED, ...findings.map(({ kind }) => kind)]);
+  const checks = [...kinds].map((name): TestCase => {
+    const found = findings.filter(({ kind }) => kind === name);
+    if (found.length === 0) return { name };
+    const lines = found.map((one) => `${counted(one)} (journal entries ${one.entries.join(", ") || "to come"})`);
+    return {
+      name,
+      failure: {
+        type: name,
+        message: found[0].message,
+        details: [...lines, ...new Set(found.map(({ fix }) => fix))].join("\n"),
+      },
+    };
+  });
+  const doubts = warnings.map((name) =>
+    strict ? { name, failure: { type: "warning", message: name } } : { name, skipped: name }
+  );
+  return { name: lane ? `chaos-edge.${lane}` : "chaos-edge", cases: [...checks, ...doubts] };
+}
+
+/** A finding's message, with how often it happened. */
+export function counted({ message, count }: Finding): string {
+  return count > 1 ? `${message} (${count} times)` : message;
+}

@@ -1,0 +1,56 @@
+/** Thrown by a fault, from its step or from a body it streams, to break the client's connection or stream there. */
+export class Cut extends Error {
+  readonly mode: "close" | "reset";
+  /** Bytes written to the bare socket before it closes. On HTTP/2 they make the reset a protocol error. */
+  readonly lastBytes?: Uint8Array;
+  /** What is broken on HTTP/2. On HTTP/1.1 it is always the connection. */
+  readonly scope: "stream" | "connection";
+
+  constructor(mode: Cut["mode"] = "close", lastBytes?: Uint8Array, scope: Cut["scope"] = "stream") {
+    super("the connection was cut by a fault");
+    this.mode = mode;
+    this.lastBytes = lastBytes;
+    this.scope = scope;
+  }
+}
+
+/** The other end of an HTTP/2 stream has reset it, with one of the codes of RFC 9113, 7. */
+export class StreamReset extends Error {
+  readonly code: number;
+
+  constructor(code: number) {
+    super(`it reset the stream, with error code ${code}`);
+    this.code = code;
+  }
+}
+
+/** Ends every wait of an exchange whose client has gone. */
+export class ClientLeft extends Error {
+  constructor() {
+    super("the client left");
+  }
+}
+
+const STATUS = {
+  "bad-target": 400,
+  "unknown-lane": 400,
+  "not-intercepted": 403,
+  "no-service": 404,
+  "script-error": 500,
+  "upstream-unreachable": 502,
+  overloaded: 503,
+  "upstream-timeout": 504,
+  loop: 508,
+} as const;
+
+/** An error of the proxy's own. The client gets its message, with the code in `x-chaos-error`. */
+export class ProxyError extends Error {
+  readonly code: keyof typeof STATUS;
+  readonly status: number;
+
+  constructor(code: keyof typeof STATUS, message: string) {
+    super(message);
+    this.code = code;
+    this.status = STATUS[code];
+  }
+}

@@ -1,0 +1,58 @@
+import type { Socket } from "node:net";
+import type { SecureContext } from "node:tls";
+import type { Log } from "../../base/log.ts";
+import { plainAddress } from "../http/loopback.ts";
+import type { Connect, Handler } from "./link.ts";
+
+/** A client's socket, and what the requests on it cannot tell about it. */
+export interface Inbound {
+  /** Carries HTTP in the clear. It stays open when its client stops sending. */
+  readonly socket: Socket;
+  /** The same, or the one beneath TLS. Only this one can be reset. */
+  readonly tcp: Socket;
+  readonly scheme: "http" | "https";
+  readonly connect?: Connect;
+  /** Takes the socket over after a `CONNECT`. Absent inside a tunnel. */
+  onConnect?(socket: Socket, connect: Connect): void;
+}
+
+export function clientIp({ tcp }: Inbound): string {
+  return plainAddress(tcp.remoteAddress);
+}
+
+/** Random, so that instances which share a journal do not give out the same. */
+export function connectionId(): number {
+  return Math.ceil(Math.random() * 2 ** 30);
+}
+
+/** Gives a socket that is connecting to the host of a `CONNECT`, or none to intercept it. Throws a `ProxyError`. */
+export type Gateway = (authority: string) => { hostname: string; socket: Socket | undefined };
+
+/** The certificate for a host that a client named, in a tunnel or its hello; with none, for the address it connected to. */
+export type ContextFor = (hostname: string | undefined, localAddress: string) => Promise<SecureContext>;
+
+/** Hears whether TLS clients get as far as a request. `hostname` is the one that the client named, if it did. */
+export interface HandshakeWatcher {
+  trusted(hostname: string | undefined): void;
+  /** With no error, it just hung up. */
+  failed(hostname: string | undefined, error?: Error): void;
+}
+
+/** What the connections of one port share. */
+export interface Port {
+  readonly handler: Handler;
+  readonly gateway: Gateway;
+  readonly contextFor: ContextFor;
+  readonly handshakes: HandshakeWatcher;
+  readonly warn: Log["warn"];
+  /** Tells of a client that is not set up to talk to the proxy. */
+  readonly notice: Log["warn"];
+  /** How long a client may take over a request's head; by default, for ever. */
+  readonly headMs: number | undefined;
+}
+
+/** A connection, as its port needs it to shut down. */
+export interface Served {
+  readonly isIdle: boolean;
+  destroy(): void;
+}

@@ -1,0 +1,63 @@
+import type { Socket } from "node:net";
+import { TLSSocket } from "node:tls";
+import { reason } from "../../base/reason.ts";
+import { ALPN } from "./http_versions.ts";
+import type { Port } from "./inbound.ts";
+
+const HANDSHAKE_RECORD = 0x16;
+
+/** Some clients check the certificate only after the handshake. One that connects ahead of need stays for longer. */
+const HANG_UP_MS = 1000;
+
+/** No HTTP request starts with this byte. */
+export function startsTls(first: Uint8Array): boolean {
+  return first[0] === HANDSHAKE_RECORD;
+}
+
+/**
+ * Ends TLS on a socket from which `first` has been read. Gives nothing if the handshake fails, and says why.
+ * `hostname` is the one that its tunnel is for.
+ */
+export async function endTls(
+  socket: Socket,
+  first: Uint8Array,
+  hostname: string | undefined,
+  { contextFor, handshakes, notice }: Port,
+): Promise<Socket | undefined> {
+  socket.pause().unshift(first);
+  const address = socket.localAddress ?? "";
+  const fail = (error: unknown): undefined => {
+    notice(`cannot serve TLS: ${reason(error)}`);
+    socket.destroy();
+  };
+  const secureContext = await contextFor(hostname, address).catch(fail);
+  if (socket.destroyed) return undefined;
+  const secure = new TLSSocket(socket, {
+    isServer: true,
+    secureContext,
+    ALPNProtocols: [...ALPN],
+    SNICallback: (name, give) =>
+      void contextFor(hostname = name || hostname, address).then((context) => give(null, context), fail),
+  });
+  return await new Promise((resolve) => {
+    let failure: Error | undefined;
+    const leave = (): void => void secure.destroy();
+    const failed = (): void => {
+      handshakes.failed(hostname, failure);
+      socket.destroy();
+      resolve(undefined);
+    };
+    secure.on("error", (error) => (failure ??= error, leave())).on("end", leave).on("close", failed);
+    secure.resume().once("secure", () => {
+      // Only a tls.Server would clear this, and until then node:http2 takes the handshake to be under way.
+      Object.assign(secure, { secureConnecting: false });
+      const at = performance.now();
+      const left = (): void => void (performance.now() - at < HANG_UP_MS && handshakes.failed(hostname));
+      secure.pause().off("end", leave).off("close", failed).once("close", left).once("data", () => {
+        secure.off("close", left);
+        handshakes.trusted(hostname);
+      });
+      resolve(secure);
+    });
+  });
+}

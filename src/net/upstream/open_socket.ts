@@ -1,0 +1,16 @@
+import net, { type Socket, type TcpNetConnectOpts } from "node:net";
+import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../../base/descriptors.ts";
+import { DIRECT } from "../http/direct.ts";
+import { ProxyError } from "../http/failures.ts";
+import type { Target } from "../http/target.ts";
+
+/** Opens a socket to a host. Throws a `ProxyError` if the process can hold no more sockets. */
+export function openSocket(
+  { hostname: host, port }: Target,
+  connect: (options: TcpNetConnectOpts) => Socket = net.connect,
+): Socket {
+  if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
+  const socket = connect({ host, port, autoSelectFamily: true, allowHalfOpen: true, ...DIRECT });
+  countDescriptor(socket);
+  return socket.setNoDelay(true);
+}

@@ -1,0 +1,62 @@
+import { keepShape } from "../../base/keep_shape.ts";
+import { UpstreamConnection } from "./connection.ts";
+import { type Destination, dial } from "./dial.ts";
+
+/** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
+export const IDLE_MS = 4000;
+
+/** The keep-alive connections to one destination. */
+export class Pool {
+  readonly #destination: Destination;
+  readonly #idleMs: number;
+  readonly #open = new Set<UpstreamConnection>();
+  /** The most recently used is last. */
+  #idle: UpstreamConnection[] = [];
+  #sweeper?: ReturnType<typeof setTimeout>;
+  #isClosed = false;
+
+  constructor(destination: Destination, idleMs = IDLE_MS) {
+    this.#destination = destination;
+    this.#idleMs = idleMs;
+  }
+
+  get isEmpty(): boolean {
+    return this.#open.size === 0;
+  }
+
+  take(): UpstreamConnection {
+    for (let idle; (idle = this.#idle.pop());) {
+      if (idle.socket.writable && performance.now() - idle.idleSince < this.#idleMs) return idle;
+      idle.socket.destroy();
+    }
+    return this.connect();
+  }
+
+  connect(): UpstreamConnection {
+    const connection = keepShape(new UpstreamConnection(dial(this.#destination)));
+    this.#open.add(connection);
+    connection.socket.on("close", () => this.#open.delete(connection));
+    return connection;
+  }
+
+  keep(connection: UpstreamConnection): void {
+    if (this.#isClosed) return void connection.socket.destroy();
+    connection.idleSince = performance.now();
+    this.#idle.push(connection);
+    if (this.#idleMs !== Infinity) this.#sweeper ??= setTimeout(() => this.#sweep(), this.#idleMs);
+  }
+
+  /** A connection that is made after this carries one call. */
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#sweeper);
+    for (const { socket } of this.#open) socket.destroy();
+  }
+
+  #sweep(): void {
+    const limit = performance.now() - this.#idleMs;
+    for (const { socket, idleSince } of this.#idle) if (idleSince <= limit) socket.destroy();
+    this.#idle = this.#idle.filter(({ socket }) => !socket.destroyed);
+    this.#sweeper = this.#idle.length > 0 ? setTimeout(() => this.#sweep(), this.#idleMs) : undefined;
+  }
+}

@@ -1,0 +1,13 @@
+import type { Health } from "../../base/api.ts";
+import type { Target } from "../http/target.ts";
+import { Demo } from "./demo.ts";
+import { FetchTransport } from "./fetch_transport.ts";
+import { SocketTransport } from "./socket_transport.ts";
+import type { Transport } from "./transport.ts";
+
+export type Transports = Record<Target["transport"], Transport>;
+
+/** One instance's ways of reaching upstreams, by the name that a target gives. */
+export function createTransports(listener: Health["listener"]): Transports {
+  return { network: listener === "socket" ? new SocketTransport() : new FetchTransport(), demo: new Demo() };
+}

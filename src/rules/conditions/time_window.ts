@@ -1,0 +1,27 @@
+import { formatTime } from "../../base/words.ts";
+import { refuse, time } from "../schema/values.ts";
+import { condition } from "./condition.ts";
+
+export const timeWindow = condition({
+  keys: {
+    afterMs: time().optional().describe("Starts to hold this long after the rules were loaded or reset"),
+    forMs: time(1).optional().describe("Holds for this long, its time window"),
+    repeatMs: time(1).optional().describe("The time window comes again this often"),
+  },
+  check({ forMs, repeatMs }, ctx) {
+    if (repeatMs === undefined) return;
+    if (forMs === undefined) refuse(ctx, "repeatMs", "repeatMs needs forMs, the window's length");
+    else if (repeatMs < forMs) refuse(ctx, "repeatMs", `expected at least forMs, which is ${forMs}`);
+  },
+  create({ afterMs = 0, forMs = Infinity, repeatMs = Infinity }, since) {
+    if (afterMs === 0 && forMs === Infinity) return undefined;
+    return (ctx) => {
+      const open = Math.max(0, ctx.now() - since) - afterMs;
+      return open >= 0 && open % repeatMs < forMs;
+    };
+  },
+  explain: ({ afterMs, forMs, repeatMs }) => [
+    afterMs && `from ${formatTime(afterMs)} on`,
+    forMs && `for ${formatTime(forMs)}${repeatMs ? ` in every ${formatTime(repeatMs)}` : ""}`,
+  ],
+});

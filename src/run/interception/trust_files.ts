@@ -1,0 +1,74 @@
+import { Buffer } from "node:buffer";
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import tls from "node:tls";
+
+/** Where Linux distributions and macOS keep their roots. Node 20 has no call that reads them. */
+const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
+
+/** The paths of the files by which clients come to trust a CA. None holds a secret. */
+export interface TrustFiles {
+  ca: string;
+  /** The CA and the user's own roots, for clients that add them to those built in. */
+  extra: string;
+  /** The CA and every other root, for clients that take one file in place of their own. */
+  bundle: string;
+  /** The same, for Java. */
+  keyStore: string;
+}
+
+/** `trusted` are the PEM files that the user's clients already trust, as extra roots and as bundles. */
+export function writeTrustFiles(
+  folder: string,
+  ca: string,
+  trusted: { extra: string[]; bundle: string[] },
+): TrustFiles {
+  const write = (name: string, content: string | Uint8Array): string => {
+    // Another proxy's clients may be reading the same folder.
+    const [path, draft] = [resolve(folder, name), resolve(folder, randomUUID())];
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, content);
+    renameSync(draft, path);
+    return path;
+  };
+  const extra = [ca, ...trusted.extra.map(readIfThere)];
+  const system = [...tls.getCACertificates?.("system") ?? [], ...SYSTEM_BUNDLES.map(readIfThere)];
+  const all = certificatesIn([...extra, ...trusted.bundle.map(readIfThere), ...system, ...tls.rootCertificates]);
+  return {
+    ca: write("ca.pem", ca),
+    extra: write("extra.pem", toPem(certificatesIn(extra))),
+    bundle: write("bundle.pem", toPem(all)),
+    keyStore: write("bundle.jks", toKeyStore(all)),
+  };
+}
+
+function readIfThere(path: string): string {
+  return existsSync(path) && statSync(path).isFile() ? readFileSync(path, "latin1") : "";
+}
+
+/** Each certificate once, in Base64. */
+function certificatesIn(texts: readonly string[]): string[] {
+  const blocks = texts.join("\n").matchAll(/-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----/g);
+  return [...new Set([...blocks].map(([, base64]) => base64.replace(/\s/g, "")))];
+}
+
+function toPem(certificates: readonly string[]): string {
+  return certificates
+    .map((base64) => `-----BEGIN CERTIFICATE-----\n${base64.replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`)
+    .join("");
+}
+
+/** Java reads no PEM. JKS is a list of entries and a checksum, and every JVM opens it, with no password or the usual one. */
+function toKeyStore(certificates: readonly string[]): Uint8Array {
+  const [MAGIC, VERSION, TRUSTED_ENTRY] = [0xfeedfeed, 2, 2];
+  const int = (value: number, bytes = 4): Buffer => Buffer.from(value.toString(16).padStart(2 * bytes, "0"), "hex");
+  const text = (value: string): Buffer[] => [int(value.length, 2), Buffer.from(value)];
+  const entries = certificates.flatMap((base64, i) => {
+    const der = Buffer.from(base64, "base64");
+    return [int(TRUSTED_ENTRY), ...text(`root-${i}`), int(Date.now(), 8), ...text("X.509"), int(der.length), der];
+  });
+  const body = Buffer.concat([int(MAGIC), int(VERSION), int(certificates.length), ...entries]);
+  const salt = Buffer.concat([Buffer.from("changeit", "utf16le").swap16(), Buffer.from("Mighty Aphrodite")]);
+  return Buffer.concat([body, createHash("sha1").update(salt).update(body).digest()]);
+}

@@ -1,0 +1,3 @@
+module chaos-edge/probe
+
+go 1.21

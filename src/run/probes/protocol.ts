@@ -1,0 +1,112 @@
+// What a probe and chaos-edge say to each other. A probe observes, selects and redirects: it holds no fault and no policy.
+//
+// 1. `CHAOS_PROBE` names a JSON file with a `Plan`. Without that variable or that file, a probe reports nothing.
+// 2. A probe appends each `ProbeEvent` to the plan's `events` file as one line of JSON, in one write, before it goes on. So
+//    the file's order is the order in which things happened, in all processes, and no probe needs a clock or a thread.
+// 3. Before an HTTP client opens a TCP connection, its probe connects to `routePort` on 127.0.0.1, writes a `RouteQuestion`
+//    and a newline, and reads a `RouteAnswer` and a newline.
+import * as z from "zod";
+
+export const PLAN_VARIABLE = "CHAOS_PROBE";
+
+/** Each probe sets this to its process's id, for the processes that it starts. */
+export const PARENT_VARIABLE = "CHAOS_PROBE_PARENT";
+
+/** A test, as its `test-start` named it. */
+export interface TestRef {
+  id: string;
+  file: string;
+}
+
+export interface Plan {
+  events: string;
+  routePort: number;
+  /** The project's folder. Test ids hold paths that are relative to it. */
+  root: string;
+  /** A redirected TLS connection gets its certificate from this CA. The file is there once an answer has said `tls`. */
+  caFile: string;
+  /** Proxy variables with this value are meant for clients that have no probe, and a probe hides them from its own. */
+  proxyUrl: string;
+  /** A folder that lasts for all the runs of one sweep, for what a shortcut needs. */
+  cache: string;
+  /** Only these tests run, with their fixtures, and other files are not even loaded. Without it, all do. */
+  tests?: TestRef[];
+  /** Whether to switch the runner's own time limits and reruns off, since in a trial they prove nothing. */
+  liftLimits: boolean;
+}
+
+export interface RouteQuestion {
+  /** Where the client is about to connect: a name, or an address with no brackets. */
+  host: string;
+  port: number;
+  /** Whether it will speak TLS there. */
+  tls: boolean;
+}
+
+/**
+ * With a `port`, the client connects to that on 127.0.0.1 or ::1 instead, and says all that it would have said. Without
+ * one it connects as it meant to, and so meets a refusal or an unknown name for itself.
+ */
+export interface RouteAnswer {
+  port?: number;
+  tls?: boolean;
+}
+
+/** `file` is absolute, and both it and `line` are those of the source that a person edits. */
+const frame = z.object({ file: z.string(), line: z.int(), function: z.string().optional() });
+
+/** Innermost first, libraries' too: chaos-edge decides which are the project's. */
+const frames = z.array(frame);
+
+const thrown = z.object({ type: z.string(), message: z.string(), frames });
+
+/** `causes` are the errors behind it, the nearest first. */
+const testError = thrown.extend({ isAssertion: z.boolean(), causes: z.array(thrown) });
+
+/** Starts the same runner again, without whatever the user's command does around it. The plan selects its tests. */
+const shortcut = z.object({ argv: z.array(z.string()), cwd: z.string(), env: z.record(z.string(), z.string()) });
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), pid: z.int(), ...shape });
+
+export const probeEvent = z.discriminatedUnion("type", [
+  /** A probe's first word. `parent` is the nearest process above it that has a probe. */
+  event("process", { parent: z.int().optional() }),
+  /** A test runner has started. Its shortcut serves the tests of this process, and of those below it that have none. */
+  event("runner", { name: z.string(), shortcut: shortcut.optional() }),
+  /** The runner has run all its tests, and has nothing left to do but exit. */
+  event("runner-end", {}),
+  /**
+   * `test` is an id that is unique, the same in every run, and what the runner's user would call the test. `file` is
+   * absolute. A test begins in its `setup` phase. A subtest names its `parent`, which stays open around it.
+   */
+  event("test-start", { test: z.string(), file: z.string(), parent: z.string().optional() }),
+  /** Only the calls of a test's `body` are the test's. All others, and those between tests, are fixtures'. */
+  event("phase", { test: z.string(), phase: z.enum(["setup", "body", "teardown"]) }),
+  /** After its teardown. A failure that the test expects, as with xfail, counts as `skipped`. */
+  event("test-end", { test: z.string(), result: z.enum(["passed", "failed", "skipped"]), error: testError.optional() }),
+  /** One HTTP or gRPC request, and so one for each attempt, wherever it goes. It comes before the request's first byte. */
+  event("call", {
+    method: z.string(),
+    /** Absolute, with its path and query as they are sent. */
+    url: z.string(),
+    /** The client's own port on the connection, where that can be known. It tells equal requests apart. */
+    localPort: z.int().optional(),
+    frames,
+    /** Where tests run side by side in one process: the one that this call belongs to. */
+    test: z.string().optional(),
+    /** The longest that the client will wait for the answer; `null` if it has no limit of its own. */
+    timeoutMs: z.number().nullable().optional(),
+  }),
+  /** A call, or a mock of a client, that the probe can see and cannot redirect. `why` is a phrase for the user. */
+  event("unswept", { what: z.string(), why: z.string(), frames }),
+  /** A TCP port that is used for other than an HTTP client's call: listened on, unless 0 was asked for, or connected to. */
+  event("port", { port: z.int(), listens: z.boolean() }),
+  /** A sentence for the user, such as that a library's release is one that the probe does not fit. */
+  event("note", { message: z.string() }),
+]);
+
+export type ProbeEvent = z.output<typeof probeEvent>;
+export type Frame = z.output<typeof frame>;
+export type TestError = z.output<typeof testError>;
+export type Shortcut = z.output<typeof shortcut>;

@@ -1,0 +1,33 @@
+import type { Shortcut, TestError, TestRef } from "./protocol.ts";
+
+export interface TestResult extends TestRef {
+  /** `unfinished` if its process ended, or was ended, first. */
+  result: "passed" | "failed" | "skipped" | "unfinished";
+  parent?: string;
+  error?: TestError;
+  durationMs: number;
+  shortcut?: Shortcut;
+  /** The ports that were used while it ran, or by its process's fixtures, but not for a call that the proxy carried. */
+  ports: { port: number; listens: boolean }[];
+}
+
+/** A call that did not come through the proxy, or a mock that keeps calls from being made. */
+export interface Unswept {
+  /** Such as `GET https://api.example.com/users`. It is not redacted. */
+  what: string;
+  why: string;
+  /** The innermost line of the project's own code, or else of a test's. */
+  site: string | null;
+  test: string | null;
+}
+
+/** What the probes saw in one run. */
+export interface ProbeReport {
+  /** The names of the test runners that ran. With none, the whole command is one test. */
+  runners: string[];
+  /** In the order that they started. `file` is absolute. */
+  tests: TestResult[];
+  /** Each once, and no fixture's. */
+  unswept: Unswept[];
+  notes: string[];
+}
