@@ -6,7 +6,8 @@ import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost } from "../base/deadline.ts";
 import { reason } from "../base/reason.ts";
-import { MARK_VARIABLE, processesOf, signalAll } from "./process_tree.ts";
+import { MARK_PREFIX, MARK_VARIABLE, processesOf, signalAll } from "./process_tree.ts";
+import { watchGroup } from "./watchdog.ts";
 
 const SHELL = "/bin/sh";
 
@@ -15,6 +16,9 @@ const GRACE_MS = 2000;
 
 export interface CommandOptions {
   env: Record<string, string>;
+  /** Whether it gets this process's variables too, as it does by default. */
+  inherits?: boolean;
+  cwd?: string;
   /** Takes its output, in place of the terminal. It then gets no input and none of the terminal's signals. */
   onOutput?(chunk: Uint8Array): void;
 }
@@ -28,25 +32,28 @@ export class Command {
   /** The exit code as a shell would give it: 127 if it cannot start, 128 and the signal's number if one ends it. */
   readonly exited: Promise<number>;
   readonly #child: ChildProcess;
-  readonly #mark = randomUUID();
+  readonly #mark = `${MARK_PREFIX}/${randomUUID()}`;
   readonly #closed: Promise<unknown>;
   /** The id of its session and process group, unless it shares ours, where other programs may be too. */
   readonly #session?: number;
+  readonly #unwatch?: () => void;
   /** As last seen. A process that has lost its parent since is no longer found under the command. */
   #pids: number[] = [];
 
-  constructor(command: readonly string[], { env, onOutput }: CommandOptions) {
-    const { argv: [program, ...args], variables } = supervised(command, { ...process.env, ...env });
+  constructor(command: readonly string[], { env, inherits = true, cwd, onOutput }: CommandOptions) {
+    const { argv: [program, ...args], variables } = supervised(command, { ...inherits && process.env, ...env });
     const isWindows = process.platform === "win32";
     const detached = onOutput !== undefined && !isWindows;
     const child = this.#child = spawn(program, args, {
       env: { ...variables, [MARK_VARIABLE]: this.#mark },
       stdio: onOutput ? ["ignore", "pipe", "pipe"] : "inherit",
+      cwd,
       detached,
       // On Windows, npm and its like are scripts, which only a shell can start.
       shell: isWindows,
     });
     if (detached) this.#session = child.pid;
+    if (this.#session) this.#unwatch = watchGroup(this.#session);
     if (onOutput) { for (const stream of [child.stdout, child.stderr]) stream?.on("data", onOutput); }
     this.#closed = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
     this.exited = new Promise((resolve) => {
@@ -74,6 +81,7 @@ export class Command {
       if (performance.now() > deadline) signalAll(left, "SIGKILL");
       await sleep(10);
     }
+    this.#unwatch?.();
     await atMost(500, this.#closed);
     for (const stream of [this.#child.stdout, this.#child.stderr]) stream?.destroy();
   }

@@ -1,15 +1,21 @@
 import { spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import process from "node:process";
 
 /** Set for a command, with a value of its own, and so inherited by all that it starts. */
 export const MARK_VARIABLE = "CHAOS_EDGE_RUN";
 
+/** How the marks of this process's commands start. */
+export const MARK_PREFIX: string = randomUUID();
+
 interface Process {
   pid: number;
   /** The ids of its parent, its process group and, where that is known, its session. */
   owners: number[];
   isMarked?: boolean;
+  /** The processor time that it has used, in the system's ticks. */
+  ticks?: number;
 }
 
 /**
@@ -24,6 +30,12 @@ export function processesOf(roots: Iterable<number>, mark: string, session?: num
   const found = new Set(all.filter(isOwn).map(({ pid }) => pid));
   for (const owner of found) for (const { pid, owners } of all) if (owners.includes(owner)) found.add(pid);
   return [...found];
+}
+
+/** A number that changes while any of this process's commands computes. Only Linux tells. */
+export function processorTicks(): number {
+  if (process.platform !== "linux") return 0;
+  return fromProc(`${MARK_VARIABLE}=${MARK_PREFIX}`).reduce((sum, one) => sum + (one.isMarked ? one.ticks! : 0), 0);
 }
 
 export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
@@ -48,9 +60,11 @@ function fromProc(mark: string): Process[] {
   };
   return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap((pid) => {
     const stat = read(pid, "stat");
-    const [state, ...owners] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
+    const [state, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 13);
     if (stat === "" || state === "Z") return [];
-    return { pid: Number(pid), owners: owners.map(Number), isMarked: read(pid, "environ").includes(mark) };
+    const fields = rest.map(Number);
+    const isMarked = read(pid, "environ").includes(mark);
+    return { pid: Number(pid), owners: fields.slice(0, 3), isMarked, ticks: fields[10] + fields[11] };
   });
 }
 
