@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import type { ZodType } from "zod";
 import { ROUTES } from "../routes/list.ts";
 import { operations } from "../routes/openapi.ts";
-import { flagRows } from "../src/cli/flag_list.ts";
+import { type Command, flagRows } from "../src/cli/flag_list.ts";
 import { type JsonSchema, plainJsonSchema } from "../src/rules/config/json_schema.ts";
 import { PRESETS } from "../src/rules/config/presets.ts";
 import { schemas } from "../src/rules/config/schema.ts";
@@ -76,6 +76,10 @@ function faultSection({ name, description, options: schema, example }: Fault): s
   ].join("\n\n");
 }
 
+function flagTable(command?: Command): string {
+  return table(["Flag", "Meaning"], flagRows(command).map(([usage, help]) => [`\`${usage}\``, help]));
+}
+
 const SECTIONS: Record<string, () => string> = {
   keys: () => options(rowsOf(schemas().config, ["verdict", "capture"])),
   when: () => options(rowsOf(whenSchema)),
@@ -83,11 +87,9 @@ const SECTIONS: Record<string, () => string> = {
   presets: () => table(["Preset", "What it is"], PRESETS.map(({ name, description }) => [`\`${name}\``, description])),
   index: () => [...allFaults().keys()].map((name) => `[${name}](#${name.toLowerCase()})`).join(" · "),
   faults: () => [...allFaults().values()].map(faultSection).join("\n\n"),
-  flags: () =>
-    table(
-      ["Flag", "Meaning"],
-      flagRows().map(([usage, help]) => [`\`${usage}\``, help]),
-    ),
+  flags: () => flagTable(),
+  runFlags: () => flagTable("run"),
+  sweepFlags: () => flagTable("sweep"),
   routes: () =>
     table(
       ["Route", "Query", "What it does or gives"],

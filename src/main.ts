@@ -14,9 +14,9 @@ import { VERSION } from "./base/version.ts";
 
 /** Gives text to print, or an exit code. */
 async function main(args: string[]): Promise<string | number> {
-  const { command, child, flags } = parseCommandLine(args, process.env);
+  const { command, topic, child, flags } = parseCommandLine(args, process.env);
   const log = consoleLog(flags.verbose);
-  if (command === "help") return helpText();
+  if (command === "help") return helpText(topic);
   if (command === "version") return `chaos-edge ${VERSION}`;
   if (command === "presets") return presetsText();
   if (command === "check") return check(flags, log);

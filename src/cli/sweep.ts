@@ -43,7 +43,7 @@ const NOTHING_REACHED =
 /** Sweeps a command, and reports on it. Gives the exit code. */
 export async function sweep(flags: Flags, command: string[], log: Log): Promise<number> {
   refuseUnusable(flags);
-  const { jobs, report: folderPath, accept, updateAccept, acceptNoRetry } = flags.sweep;
+  const { jobs = 1, report: folderPath, accept, updateAccept, acceptNoRetry } = flags.sweep;
   const { draft: { config }, instance, server } = readSetup({ ...flags, port: flags.port ?? 0 }, log);
   const wanted = flags.sweep.only.map((key) => asRoute("--only", () => matcherFor(key)));
   const groups = flags.sweep.groups.map((key) => asRoute("--group", () => parsePattern(key)));
@@ -60,7 +60,7 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
     server,
   });
   const progress = new Progress(jobs, acceptorFor(accepted, acceptNoRetry));
-  const options = { ...flags.sweep, config, only, groups, files: folder.files, progress };
+  const options = { ...flags.sweep, jobs, config, only, groups, files: folder.files, progress };
   const running = new Sweep({ command, proxy, signal: stop.signal }, options);
   const stopped = await running.run().then(() => undefined, (error) => error).finally(() => progress.clear());
   if (stopped instanceof Unsweepable) {
@@ -107,7 +107,7 @@ export async function sweep(flags: Flags, command: string[], log: Log): Promise<
 }
 
 function refuseUnusable(
-  { workers, store, presets, port, controlPort, sweep: { jobs, accept, updateAccept } }: Flags,
+  { workers, store, presets, port, controlPort, sweep: { jobs = 1, accept, updateAccept } }: Flags,
 ): void {
   if (workers !== undefined || store !== undefined || presets.length > 0) {
     throw new UsageError(

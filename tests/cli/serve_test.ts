@@ -3,6 +3,7 @@ import { renameSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { PRESETS } from "../../src/rules/config/presets.ts";
 import { parseCommandLine } from "../../src/cli/flags.ts";
+import { helpText } from "../../src/cli/help.ts";
 import { connect, until } from "../support/clients.ts";
 import { launch, MAIN, portOf } from "../support/processes.ts";
 import { test } from "../support/world.ts";
@@ -28,6 +29,29 @@ test("a flag goes before its twin, and switches take the usual words", () => {
   assert.deepEqual([port, seed, watch, verbose, presets], [2, "007", false, false, ["mobile-3g", "llm-stream"]]);
   assert.equal(parseCommandLine([], { CHAOS_LISTENER: "edge" }).flags.listener, "edge");
   assert.deepEqual(parseCommandLine(["run", "--", "npm", "--help", "--"], {}).child, ["npm", "--help", "--"]);
+});
+
+test("a sweep's selection is read as it was typed, and a bad one is refused", () => {
+  const parse = (args, env = {}) => parseCommandLine(["sweep", ...args, "--", "true"], env).flags;
+  const { tests, strict, sweep } = parse(["--test=a[1,2]", "--test=b", "--shard=2/4", "--since=HEAD~1", "--strict"]);
+  assert.deepEqual(
+    [tests, strict, sweep.shard, sweep.since, sweep.jobs],
+    [["a[1,2]", "b"], true, { index: 2, count: 4 }, "HEAD~1", undefined],
+  );
+  for (const shard of ["0/4", "5/4", "2", "1/0", "1/2/3", "a/b"]) {
+    assert.throws(() => parse(["--shard", shard]), /--shard: expected I\/N/);
+  }
+  assert.throws(() => parse([], { CHAOS_SINCE: "-p" }), /CHAOS_SINCE: expected a git ref/);
+  assert.throws(() => parseCommandLine(["--test", "a"], {}), /--test is a flag of run and sweep/);
+  assert.equal(parseCommandLine([], { CHAOS_SHARD: "for another command" }).flags.sweep.shard, undefined);
+});
+
+test("each command has its own help", () => {
+  const help = (...args) => helpText(parseCommandLine(args, {}).topic);
+  assert.match(help("sweep", "--help"), /^Usage: chaos-edge sweep[^]*--strict .*advice[^]*--shard I\/N/);
+  assert.equal(help("help", "sweep"), help("sweep", "-h"));
+  assert.match(help("run", "--help"), /--strict .*verdict[^]*--junit/);
+  assert.doesNotMatch(help("run", "--help") + help("--help"), /--shard/);
 });
 
 test("the file's port goes before PORT", async (t) => {

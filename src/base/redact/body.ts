@@ -30,12 +30,12 @@ export function redactBody(text: string, kind: BodyKind, boundary?: string): str
     return text.split(`--${boundary}`).map(redactPart).join(`--${boundary}`);
   }
   // Clients send JSON as a form, and forms as plain text.
-  if (/^\s*</.test(text)) return redactText(redactXml(text));
+  if (/^\s*</.test(text)) return redactPlain(redactXml(text));
   const isForm = !/^\s*[[{]/.test(text) && (kind === "form" || /^[\w.%[\]-]+=\S*\s*$/.test(text));
-  return isForm ? redactFields(text) : redactText(text);
+  return isForm ? redactFields(text) : redactPlain(text);
 }
 
-function redactText(text: string, depth = 0): string {
+function redactPlain(text: string, depth = 0): string {
   return redactJson(text, depth).replace(WORD, redactWord);
 }
 
@@ -49,7 +49,7 @@ function redactWord(word: string): string {
 function redactPart(part: string): string {
   const [head] = part.split("\r\n\r\n", 1);
   const name = PART_NAME.exec(head)?.[1];
-  if (name === undefined || head === part || !isSecretName(name, "query")) return redactText(part);
+  if (name === undefined || head === part || !isSecretName(name, "query")) return redactPlain(part);
   return `${head}\r\n\r\n${REDACTED}\r\n`;
 }
 
@@ -113,7 +113,7 @@ function namesSecret(name: string, text: string, start: number): boolean {
 /** A string may be a signed URL, a GraphQL query, or JSON itself. */
 function redactString(string: string, depth: number): string {
   if (URL_START.test(string) && !/\s/.test(string)) return redactUrl(string);
-  return depth < MAX_NESTING && /["'=@]/.test(string) ? redactText(string, depth + 1) : string;
+  return depth < MAX_NESTING && /["'=@]/.test(string) ? redactPlain(string, depth + 1) : string;
 }
 
 /** Just past the closing quote, or else where the line ends. */

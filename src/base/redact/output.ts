@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
 import { parseFields, queryOf } from "../../net/http/request_target.ts";
-import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { isSecretName, type Place, REDACTED } from "./redact.ts";
 import { namedSecrets, urlSecrets } from "./spans.ts";
 
@@ -8,13 +7,26 @@ import { namedSecrets, urlSecrets } from "./spans.ts";
 const MIN_LENGTH = 6;
 const MAX_SECRETS = 500;
 
+/** The parts of a traffic record that may hold a credential. Headers are flat: a name, its value, the next name. */
+interface Traffic {
+  url: string;
+  requestHeaders: readonly string[];
+  responseHeaders: readonly string[];
+}
+
 /** Takes credentials out of a command's output: those that its traffic or environment held, and whatever looks like one. */
-export function redactOutput(output: string, records: readonly TrafficRecord[], env: NodeJS.ProcessEnv): string {
+export function redactOutput(output: string, records: readonly Traffic[], env: NodeJS.ProcessEnv): string {
+  return redactText(output, secretsIn(records, env));
+}
+
+/** Takes out the known `secrets`, whatever looks like one, and terminal escapes. */
+export function redactText(output: string, secrets: Iterable<string>): string {
   const text = stripVTControlCharacters(output);
   // All are found before any is replaced, since one may overlap another, or the name that gives another away.
   const isSecret = new Uint8Array(text.length);
   for (const [start, end] of [...namedSecrets(text), ...urlSecrets(text)]) isSecret.fill(1, start, end);
-  for (const secret of secretsIn(records, env)) {
+  for (const secret of secrets) {
+    if (secret === "") continue;
     for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length)) {
       isSecret.fill(1, at, at + secret.length);
     }
@@ -28,7 +40,8 @@ export function redactOutput(output: string, records: readonly TrafficRecord[], 
   return redacted + text.slice(copied);
 }
 
-function secretsIn(records: readonly TrafficRecord[], env: NodeJS.ProcessEnv): Set<string> {
+/** The credentials that traffic or an environment held. */
+export function secretsIn(records: readonly Traffic[], env: NodeJS.ProcessEnv): Set<string> {
   const found = new Set<string>();
   const consider = (place: Place, name: string, value = ""): void => {
     if (found.size >= MAX_SECRETS) return;
