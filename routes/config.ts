@@ -9,7 +9,7 @@ import { Refused } from "../src/net/http/refused.ts";
 import type { Instance } from "../src/instance.ts";
 import { describeRule } from "../src/rules/rule_set/describe.ts";
 import { show } from "../src/rules/schema/issue.ts";
-import type { Snapshot } from "../src/engine/lanes/snapshot.ts";
+import type { Snapshot } from "../src/engine/snapshot.ts";
 import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import { HISTORY_LENGTH } from "../src/engine/store/store.ts";
 import { answerAsReload, answerChange } from "./change.ts";

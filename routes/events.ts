@@ -5,7 +5,7 @@ import { toReadableStream } from "../src/net/http/web_stream.ts";
 import type { Instance } from "../src/instance.ts";
 import { toEntry } from "../src/engine/journal/entry.ts";
 import { cursorAt, readCursor, readPage } from "../src/engine/journal/page.ts";
-import type { Snapshot } from "../src/engine/lanes/snapshot.ts";
+import type { Snapshot } from "../src/engine/snapshot.ts";
 import { journalQuery } from "./journal.ts";
 import { snapshotOf } from "./lane_id.ts";
 import { type Route, route } from "./route.ts";

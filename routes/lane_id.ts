@@ -4,7 +4,7 @@ import { Refused } from "../src/net/http/refused.ts";
 import type { Instance } from "../src/instance.ts";
 import { VIA_PREFIX } from "../src/engine/proxy/lane_choice.ts";
 import { show } from "../src/rules/schema/issue.ts";
-import type { Snapshot } from "../src/engine/lanes/snapshot.ts";
+import type { Snapshot } from "../src/engine/snapshot.ts";
 import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import type { Ctx } from "./route.ts";
 

@@ -1,6 +1,6 @@
 import * as api from "../src/base/api.ts";
 import { isoTime } from "../src/base/wall_clock.ts";
-import type { Snapshot } from "../src/engine/lanes/snapshot.ts";
+import type { Snapshot } from "../src/engine/snapshot.ts";
 import { answerChange } from "./change.ts";
 import { currentConfig } from "./config.ts";
 import { laneId, laneInPath, laneUrl, noSuchLane, snapshotOf } from "./lane_id.ts";

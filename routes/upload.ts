@@ -5,7 +5,7 @@ import { decodeConfig } from "../src/rules/config/decode.ts";
 import { parseJson } from "../src/rules/config/json.ts";
 import { within } from "../src/base/deadline.ts";
 import { chunks, Collector } from "../src/net/http/body.ts";
-import { mediaType } from "../src/net/http/media_type.ts";
+import { mediaType } from "../src/base/shared/content_type.ts";
 import type { Instance } from "../src/instance.ts";
 import { inviteBody } from "../src/net/listeners/link.ts";
 import { Refused } from "../src/net/http/refused.ts";

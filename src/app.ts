@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { keepShape } from "./base/keep_shape.ts";
+import { keepShape } from "./base/runtime/keep_shape.ts";
 import type { Access } from "./net/http/access.ts";
 import { controlRoutes } from "../routes/control.ts";
 import { refusalResponse } from "../routes/refusal.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Active } from "./active.ts";
+import type { Active } from "./engine/lanes/lanes.ts";
 import type { Health } from "./base/api.ts";
 import { atMost } from "./base/deadline.ts";
 import type { Log } from "./base/log.ts";
@@ -19,14 +19,14 @@ import { OpenRequests } from "./engine/proxy/open_requests.ts";
 import { OtherHosts } from "./engine/proxy/other_hosts.ts";
 import { MemoryStore } from "./engine/store/memory_store.ts";
 import { Recorder } from "./engine/store/recorder.ts";
-import type { Snapshot } from "./engine/lanes/snapshot.ts";
+import type { Snapshot } from "./engine/snapshot.ts";
 import { DEFAULT_LANE } from "./base/default_lane.ts";
 import type { Store } from "./engine/store/store.ts";
 import { Metrics } from "./engine/telemetry/metrics.ts";
 import { requestLog } from "./engine/telemetry/request_log.ts";
 import { Tracers } from "./engine/telemetry/tracers.ts";
 import { Certificates } from "./net/tls/certificates.ts";
-import { createTransports, type Transports } from "./net/upstream/transports.ts";
+import { createTransports, type Transports } from "./engine/transports/list.ts";
 import { Verdicts } from "./engine/verdict/verdicts.ts";
 
 export interface InstanceOptions {

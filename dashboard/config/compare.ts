@@ -1,5 +1,5 @@
 // Tells which rule of one config became which of another.
-import { fold } from "../../src/rules/schema/spellings.ts";
+import { fold } from "../../src/base/shared/fold.ts";
 import { mistake, readValue } from "./document.ts";
 import { faultsOf, groupsOf, tidyRoute, type WrittenRule } from "./outline.ts";
 import { isValues, valueNamed, type Values } from "./values.ts";

@@ -1,7 +1,7 @@
 // The rules of a config's text, as far as they can be read without the proxy. Judging them is left to the proxy.
 import type { Catalog } from "../../src/base/api.ts";
-import { tidyRouteKey } from "../../src/rules/matching/route_key.ts";
-import { fold } from "../../src/rules/schema/spellings.ts";
+import { tidyRouteKey } from "../../src/base/shared/route_key.ts";
+import { fold } from "../../src/base/shared/fold.ts";
 import { inWords } from "../parts/format.ts";
 import { readValue } from "./document.ts";
 import { type Schema, underOwnNames } from "./schema.ts";

@@ -1,5 +1,5 @@
-import { isJson } from "../../src/base/json/is_json.ts";
-import { fold } from "../../src/rules/schema/spellings.ts";
+import { isJson } from "../../src/base/shared/is_json.ts";
+import { fold } from "../../src/base/shared/fold.ts";
 
 export type Values = Record<string, unknown>;
 

@@ -2,7 +2,7 @@
 import { readValue } from "../config/document.ts";
 import type { Schema } from "../config/schema.ts";
 import { asJson, asList } from "../config/values.ts";
-import { isJson } from "../../src/base/json/is_json.ts";
+import { isJson } from "../../src/base/shared/is_json.ts";
 
 function isData(schema: Schema): boolean {
   return schema["x-kind"] === "data" || schema.type === "object" || !schema.type && !schema["x-kind"] ||

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Preset } from "../../src/rules/config/presets.ts";
+import type { Preset } from "../../src/base/api.ts";
 import { presetRuleNames, withPreset } from "../config/edits.ts";
 import type { WrittenRule } from "../config/outline.ts";
 import { Icon } from "../parts/icon.tsx";

@@ -10,7 +10,7 @@ import type {
   Verdict,
   Version,
 } from "../../src/base/api.ts";
-import type { Preset } from "../../src/rules/config/presets.ts";
+import type { Preset } from "../../src/base/api.ts";
 import { json } from "./api.ts";
 import { lane } from "./place.ts";
 

@@ -1,5 +1,5 @@
 // A body laid out for reading. Nothing is parsed into values, so a long number stays as it was written.
-import { isJson } from "../../src/base/json/is_json.ts";
+import { isJson } from "../../src/base/shared/is_json.ts";
 
 /** Deeper levels are not indented further, or a body of brackets would grow by its square. */
 const MAX_INDENT = 20;

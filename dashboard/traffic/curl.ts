@@ -1,9 +1,8 @@
 import type { CapturedBody, Entry } from "../../src/base/api.ts";
-import { HeaderList } from "../../src/net/http/header_list.ts";
-import { charset } from "../../src/net/http/media_type.ts";
-import type { Address } from "../../src/engine/journal/address.ts";
+import type { Address } from "../../src/base/shared/address.ts";
 import { REDACTED } from "../../src/base/redact/redact.ts";
 import { targetOf } from "./kind.ts";
+import { charsetOf } from "../../src/base/shared/content_type.ts";
 
 /** What curl sets for itself, and what would send the request to another lane than the command names. */
 const OMITTED = /^(host|(proxy-)?connection|keep-alive|content-length|transfer-encoding|expect|x-chaos-lane)$/i;
@@ -72,7 +71,7 @@ export function asCurl(
   let pipe = "";
   if (hasBody(entry)) {
     if (!entry.requestHeaders["content-type"]) lines.push("-H content-type:");
-    const sentIn = charset(HeaderList.from(Object.entries(entry.requestHeaders)));
+    const sentIn = charsetOf([entry.requestHeaders["content-type"] ?? []].flat()[0]);
     if (!isWhole) {
       lines.push(`--data-binary @${BODY_FILE}`);
       caveats.push(`The whole body was not kept, so put it in ${BODY_FILE}`);

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Entry, EntryDetail, OpenDetail, OpenEntry, Transfer } from "../../src/base/api.ts";
-import { grpcStatusName } from "../../src/net/http/grpc.ts";
-import { addressOf } from "../../src/engine/journal/address.ts";
+import { grpcStatusName } from "../../src/base/shared/grpc_status.ts";
+import { addressOf } from "../../src/base/shared/address.ts";
 import { Button } from "../parts/button.tsx";
 import { copy } from "../parts/export.ts";
 import { dateAndTime } from "../parts/format.ts";

@@ -1,5 +1,5 @@
 import type { Entry, OpenEntry } from "../../src/base/api.ts";
-import { GRPC_STATUS_NAMES, grpcStatusName } from "../../src/net/http/grpc.ts";
+import { GRPC_STATUS_NAMES, grpcStatusName } from "../../src/base/shared/grpc_status.ts";
 import { redactUrl } from "../../src/base/redact/redact.ts";
 import { isFaulted, kindOf, targetOf } from "./kind.ts";
 

@@ -1,6 +1,5 @@
 import type { Entry } from "../../src/base/api.ts";
-import { HeaderList } from "../../src/net/http/header_list.ts";
-import { isGrpc } from "../../src/net/http/grpc.ts";
+import { isGrpcType } from "../../src/base/shared/content_type.ts";
 
 /** What became of a request, told apart by whose doing it was. */
 export const KINDS = {
@@ -26,7 +25,7 @@ export function kindOf(entry: Entry): Kind {
 
 /** A gRPC call that ends without a status has failed, whatever HTTP says. */
 export function lacksGrpcStatus({ grpcStatus, protocol, responseHeaders }: Entry): boolean {
-  return grpcStatus === null && protocol === "HTTP/2" && isGrpc(HeaderList.from(Object.entries(responseHeaders)));
+  return grpcStatus === null && protocol === "HTTP/2" && isGrpcType([responseHeaders["content-type"] ?? []].flat()[0]);
 }
 
 export function isFaulted({ faults }: Pick<Entry, "faults">): boolean {

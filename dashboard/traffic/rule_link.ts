@@ -1,4 +1,4 @@
-import { formatPath } from "../../src/rules/schema/issue.ts";
+import { formatPath } from "../../src/base/shared/config_path.ts";
 import { outline, sameRoute, tidyRoute, type WrittenRule } from "../config/outline.ts";
 import { asJson } from "../config/values.ts";
 import { showRule } from "../rules/open.ts";

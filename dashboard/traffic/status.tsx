@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Entry, OpenEntry } from "../../src/base/api.ts";
-import { grpcStatusName } from "../../src/net/http/grpc.ts";
+import { grpcStatusName } from "../../src/base/shared/grpc_status.ts";
 import { Icon } from "../parts/icon.tsx";
 import { kindOf, KINDS } from "./kind.ts";
 import { STATES } from "./story.ts";

@@ -1,6 +1,6 @@
 // What became of a request, or is becoming of it, in words.
 import type { Entry, OpenEntry, Transfer } from "../../src/base/api.ts";
-import { grpcStatusName } from "../../src/net/http/grpc.ts";
+import { grpcStatusName } from "../../src/base/shared/grpc_status.ts";
 import { bytes, counted } from "../parts/format.ts";
 import { isFaulted, kindOf, lacksGrpcStatus } from "./kind.ts";
 

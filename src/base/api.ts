@@ -265,3 +265,4 @@ export type Finding = z.output<typeof finding>;
 export type Verdict = z.output<typeof verdict>;
 export type VersionEvent = z.output<typeof versionEvent>;
 export type Catalog = z.output<typeof catalog>;
+export type Preset = z.output<typeof presets>["presets"][number];

@@ -5,7 +5,7 @@ import type { Policy } from "../rules/config/policy.ts";
 import { PRESETS } from "../rules/config/presets.ts";
 import { type Draft, readConfig, readConfigFile } from "../rules/config/read.ts";
 import type { Validation } from "../rules/config/validate.ts";
-import { formatPath } from "../rules/schema/issue.ts";
+import { formatPath } from "../base/shared/config_path.ts";
 import { DEFAULT_HOST } from "../server.ts";
 import { hostOf, portOf } from "./address.ts";
 import { type Flags, UsageError } from "./flags.ts";

@@ -7,7 +7,7 @@ import { type Draft, readConfig } from "../rules/config/read.ts";
 import { warningsFor } from "../rules/config/warnings.ts";
 import type { Access } from "../net/http/access.ts";
 import { parseSite } from "../net/http/site.ts";
-import { NO_HTTP2_SERVER } from "../net/http2/runtime.ts";
+import { NO_HTTP2_SERVER } from "../net/http2/session.ts";
 import type { Instance, InstanceOptions } from "../instance.ts";
 import type { Server, ServerOptions } from "../server.ts";
 import { Certificates } from "../net/tls/certificates.ts";

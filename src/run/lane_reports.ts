@@ -7,7 +7,7 @@ import { isFaulted, type TrafficRecord, weigh } from "../engine/journal/record.t
 import { redactUrl } from "../base/redact/redact.ts";
 import type { Exchange } from "../engine/proxy/exchange.ts";
 import { statsOf } from "../rules/rule_set/stats.ts";
-import type { Snapshot } from "../engine/lanes/snapshot.ts";
+import type { Snapshot } from "../engine/snapshot.ts";
 import { DEFAULT_LANE } from "../base/default_lane.ts";
 import { Findings } from "../engine/verdict/findings.ts";
 import type { Judge } from "../engine/verdict/judge.ts";

@@ -5,7 +5,7 @@ import { formatted } from "../../dashboard/traffic/body_text.ts";
 import { asCurl } from "../../dashboard/traffic/curl.ts";
 import { compileFilter, ruleFilter, withoutField } from "../../dashboard/traffic/filter.ts";
 import { routeFor } from "../../dashboard/traffic/route_for.ts";
-import { addressOf } from "../../src/engine/journal/address.ts";
+import { addressOf } from "../../src/base/shared/address.ts";
 import { parsePattern } from "../../src/rules/matching/pattern.ts";
 
 const entry = (more) => ({

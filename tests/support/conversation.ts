@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import net from "node:net";
 import tls from "node:tls";
-import { Parser } from "../../src/net/http1/parser.ts";
+import { Parser } from "../../src/base/runtime/http_parser.ts";
 import { sleep } from "./clients.ts";
 import { listening } from "./upstreams.ts";
 

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import http2 from "node:http2";
-import { mendOnDeno } from "../../src/net/http2/deno_session.ts";
+import { mendOnDeno } from "../../src/base/runtime/deno_http2.ts";
 import { listening } from "./upstreams.ts";
 
 export const GRPC = { ":method": "POST", "content-type": "application/grpc", te: "trailers" };

@@ -1,6 +1,6 @@
 // Takes credentials out of a body by the names that they stand under. A body may be cut off or malformed, so none is
 // parsed, each search takes linear time, and all but the credentials stays as it was written.
-import type { BodyKind } from "../../net/http/media_type.ts";
+import type { BodyKind } from "../shared/content_type.ts";
 import { isSecretName, REDACTED, redactFields, redactUrl, URL_START } from "./redact.ts";
 
 const AFTER_NAME = /\s*:\s*/y;

@@ -1,5 +1,4 @@
 import { stripVTControlCharacters } from "node:util";
-import { parseFields, queryOf } from "../../net/http/request_target.ts";
 import { isSecretName, type Place, REDACTED } from "./redact.ts";
 import { namedSecrets, urlSecrets } from "./spans.ts";
 
@@ -56,7 +55,7 @@ export function secretsIn(records: readonly Traffic[], env: NodeJS.ProcessEnv): 
   // A shell's PWD is its folder.
   for (const [name, value] of Object.entries(env)) if (name !== "PWD") consider("text", name, value);
   for (const { url, requestHeaders, responseHeaders } of records) {
-    for (const [name, [value]] of parseFields(queryOf(url))) consider("query", name, value);
+    for (const [name, value] of new URLSearchParams(/\?.*/s.exec(url)?.[0])) consider("query", name, value);
     for (const raw of [requestHeaders, responseHeaders]) {
       for (let i = 0; i < raw.length; i += 2) consider("header", raw[i], raw[i + 1]);
     }

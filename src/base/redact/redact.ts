@@ -1,4 +1,4 @@
-import { percentDecoded } from "../../net/http/request_target.ts";
+import { percentDecoded } from "../shared/percent_decoded.ts";
 
 export const REDACTED = "[redacted]";
 

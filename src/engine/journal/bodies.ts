@@ -8,9 +8,7 @@ import { bodyKind, boundary, charset } from "../../net/http/media_type.ts";
 import type { Flow } from "./flow.ts";
 import type { TrafficRecord } from "./record.ts";
 import { redactBody } from "../../base/redact/body.ts";
-
-/** The most of one body that is captured, and the most that it is decompressed to. */
-export const MAX_BODY_BYTES = 1024 * 1024;
+import { MAX_BODY_BYTES } from "../../base/max_body_bytes.ts";
 
 /** The longest that a character can be, less one: how much of it a cut can leave. */
 const TORN_BYTES = 3;

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import type { Counter } from "../../net/http/counters.ts";
 import type { BodyRing } from "./body_ring.ts";
 

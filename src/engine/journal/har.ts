@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { CapturedBody, Entry, EntryBodies } from "../../base/api.ts";
 import type { HeaderObject } from "../../net/http/header_list.ts";
 import { VERSION } from "../../base/version.ts";
-import { addressOf, type ServiceUrls } from "./address.ts";
+import { addressOf, type ServiceUrls } from "../../base/shared/address.ts";
 import { rounded } from "./entry.ts";
 
 /** How HAR says that a size is not known. */

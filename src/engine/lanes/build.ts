@@ -5,7 +5,7 @@ import { SeededRandom } from "../../rules/rule_set/random.ts";
 import { Services } from "../../rules/rule_set/services.ts";
 import { Tallies } from "../../rules/rule_set/tallies.ts";
 import { compileVerdict } from "../../rules/rule_set/verdict_rules.ts";
-import type { Snapshot, VersionInfo } from "./snapshot.ts";
+import type { Snapshot, VersionInfo } from "../snapshot.ts";
 import type { Store } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
 

@@ -5,7 +5,7 @@ import { Queue } from "../../base/queue.ts";
 import { type Draft, UnreadFile } from "../../rules/config/read.ts";
 import { type Config, DEFAULT_LANE_TTL_MS } from "../../rules/config/schema.ts";
 import { Refused } from "../../net/http/refused.ts";
-import { sameVersion, type VersionInfo } from "./snapshot.ts";
+import { sameVersion, type VersionInfo } from "../snapshot.ts";
 import { DEFAULT_LANE } from "../../base/default_lane.ts";
 import { MAX_LANES, MissingText, StoreDown, Unreadable } from "../store/store.ts";
 import type { Metrics } from "../telemetry/metrics.ts";

@@ -1,4 +1,3 @@
-import type { Active } from "../../active.ts";
 import type { Log } from "../../base/log.ts";
 import { Queue } from "../../base/queue.ts";
 import { ConfigError } from "../../rules/config/error.ts";
@@ -7,11 +6,16 @@ import { readConfig } from "../../rules/config/read.ts";
 import { Journal, type LaneLog } from "../journal/journal.ts";
 import { USUAL_VERDICT, type VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
 import { Lease } from "../store/lease.ts";
-import { sameVersion, type Snapshot, type VersionInfo } from "./snapshot.ts";
+import { sameVersion, type Snapshot, type VersionInfo } from "../snapshot.ts";
 import { DEFAULT_LANE } from "../../base/default_lane.ts";
 import { MissingText, type Store, Unreadable } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
 import { build, type Built } from "./build.ts";
+
+/** Holds the default rules that are in force. A reload swaps `current`; a request reads it once, on arrival. */
+export interface Active {
+  current?: Snapshot;
+}
 
 export interface LaneParts {
   active: Active;

@@ -8,7 +8,7 @@ import type { Overrides } from "../../rules/config/overrides.ts";
 import { readConfig, readConfigFile } from "../../rules/config/read.ts";
 import { reason } from "../../base/reason.ts";
 import { Refused } from "../../net/http/refused.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Changes } from "./changes.ts";
 
 const FLAGS_WIN =

@@ -12,7 +12,7 @@ import type { Link } from "../../net/listeners/link.ts";
 import type { Service } from "../../rules/rule_set/services.ts";
 import { coversDomains } from "../../rules/schema/host_pattern.ts";
 import { show } from "../../rules/schema/issue.ts";
-import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 
 /** An addressee, and how to reach it. */
 export interface Delivery extends Addressee {

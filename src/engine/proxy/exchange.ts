@@ -1,4 +1,4 @@
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import type { Entry } from "../../base/api.ts";
 import type { Notices } from "../../base/notices.ts";
 import { after } from "../../base/timer.ts";
@@ -20,10 +20,10 @@ import type { FaultResult, SocketRecord, TrafficRecord } from "../journal/record
 import type { Lanes } from "../lanes/lanes.ts";
 import { type Ending, inviteBody, type Link, type Watcher } from "../../net/listeners/link.ts";
 import type { VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
-import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Tracer } from "../telemetry/tracer.ts";
 import type { Caller } from "../../net/upstream/transport.ts";
-import type { Transports } from "../../net/upstream/transports.ts";
+import type { Transports } from "../transports/list.ts";
 import type { Delivery } from "./addressee.ts";
 import type { FailureHold } from "./failure_hold.ts";
 import type { LaneChoice } from "./lane_choice.ts";

@@ -2,7 +2,7 @@
 import { eventCounter, MessageCounter } from "../../net/http/counters.ts";
 import { type ProxiedRequest, type Reply, sendsBody } from "../../net/http/message.ts";
 import { Flow } from "../journal/flow.ts";
-import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 
 /** The exchange holds these itself, which spares each request an object. */
 export interface Metered {

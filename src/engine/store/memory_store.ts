@@ -1,6 +1,6 @@
 import { wallClock } from "../../base/wall_clock.ts";
 import { type Counters, MemoryCounters } from "../../rules/rule_set/counters.ts";
-import { sameVersion, type VersionInfo } from "../lanes/snapshot.ts";
+import { sameVersion, type VersionInfo } from "../snapshot.ts";
 import { DEFAULT_LANE } from "../../base/default_lane.ts";
 import { type Committed, HISTORY_LENGTH, MAX_LANES, type Store, type Stored, type Traffic } from "./store.ts";
 

@@ -1,6 +1,6 @@
 import type { Observed, Observer } from "../journal/observer.ts";
 import { shareHeaders, type TrafficRecord } from "../journal/record.ts";
-import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Traffic } from "./store.ts";
 
 export type InLane = Observed & { readonly snapshot: Snapshot };

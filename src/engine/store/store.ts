@@ -1,7 +1,7 @@
 import type { LaneLog } from "../journal/journal.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Counters } from "../../rules/rule_set/counters.ts";
-import type { Snapshot, VersionInfo } from "../lanes/snapshot.ts";
+import type { Snapshot, VersionInfo } from "../snapshot.ts";
 
 export const MAX_LANES = 1000;
 export const HISTORY_LENGTH = 50;

@@ -1,4 +1,4 @@
-import { grpcStatusName } from "../../net/http/grpc.ts";
+import { grpcStatusName } from "../../base/shared/grpc_status.ts";
 import type { Observed, Observer } from "../journal/observer.ts";
 import type { FaultResult, TrafficRecord } from "../journal/record.ts";
 

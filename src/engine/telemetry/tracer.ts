@@ -11,7 +11,8 @@ import {
 } from "@opentelemetry/sdk-trace-base";
 import type { OtelOptions } from "../../rules/config/schema.ts";
 import { reason } from "../../base/reason.ts";
-import { grpcStatusName, isGrpc, statusMeant } from "../../net/http/grpc.ts";
+import { isGrpc } from "../../net/http/grpc.ts";
+import { grpcStatusName, statusMeant } from "../../base/shared/grpc_status.ts";
 import type { ProxiedRequest } from "../../net/http/message.ts";
 import { VERSION } from "../../base/version.ts";
 import { toEntry } from "../journal/entry.ts";

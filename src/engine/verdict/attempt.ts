@@ -1,6 +1,7 @@
 import type { Expectations } from "../../rules/config/verdict_schema.ts";
 import { couldRead } from "../../net/http/cors.ts";
-import { isGrpc, PUSHBACK, statusMeant } from "../../net/http/grpc.ts";
+import { isGrpc, PUSHBACK } from "../../net/http/grpc.ts";
+import { statusMeant } from "../../base/shared/grpc_status.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { wallClock } from "../../base/wall_clock.ts";
 import type { LaneLog } from "../journal/journal.ts";
-import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { SharedFindings, Traffic } from "../store/store.ts";
 import { type Findings, keptFinding } from "./findings.ts";
 import type { Judge } from "./judge.ts";

@@ -7,7 +7,7 @@ import type { Observer } from "../journal/observer.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
 import type { InLane } from "../store/recorder.ts";
-import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Traffic } from "../store/store.ts";
 import { isFromClient, isSuspect, toAttempt, waitedTooLong } from "./attempt.ts";
 import { noTimeout, waitedWords } from "./checks/no_timeout.ts";

@@ -1,7 +1,7 @@
 // What a pass would not prove.
 import { plural } from "../../base/words.ts";
 import { ruleCounts } from "../../rules/rule_set/tallies.ts";
-import type { Snapshot } from "../lanes/snapshot.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Judge } from "./judge.ts";
 import type { Unjudged } from "./unjudged.ts";
 

@@ -1,31 +1,10 @@
 // What gRPC adds to HTTP/2: https://grpc.github.io/grpc/core/md_doc__p_r_o_t_o_c_o_l-_h_t_t_p2.html
 import { HeaderList } from "./header_list.ts";
 import type { Reply } from "./message.ts";
+import { isGrpcType } from "../../base/shared/content_type.ts";
+import { GRPC_STATUS_NAMES, type GrpcStatusName } from "../../base/shared/grpc_status.ts";
 
-/** In the order of their numbers, each with the HTTP status that `google.rpc.Code` gives for it. */
-const STATUSES = {
-  OK: 200,
-  CANCELLED: 499,
-  UNKNOWN: 500,
-  INVALID_ARGUMENT: 400,
-  DEADLINE_EXCEEDED: 504,
-  NOT_FOUND: 404,
-  ALREADY_EXISTS: 409,
-  PERMISSION_DENIED: 403,
-  RESOURCE_EXHAUSTED: 429,
-  FAILED_PRECONDITION: 400,
-  ABORTED: 409,
-  OUT_OF_RANGE: 400,
-  UNIMPLEMENTED: 501,
-  INTERNAL: 500,
-  UNAVAILABLE: 503,
-  DATA_LOSS: 500,
-  UNAUTHENTICATED: 401,
-};
-
-export type GrpcStatusName = keyof typeof STATUSES;
-
-export const GRPC_STATUS_NAMES = Object.keys(STATUSES) as GrpcStatusName[];
+export { grpcStatusName, statusMeant } from "../../base/shared/grpc_status.ts";
 
 export const DEADLINE_EXCEEDED = 4;
 
@@ -34,21 +13,8 @@ export const PUSHBACK = "grpc-retry-pushback-ms";
 /** Nothing on the wire tells a unary call from a stream, so a body that takes longer than this is taken for a stream. */
 export const UNARY_MS = 200;
 
-/** gRPC-Web is not gRPC in this sense: it needs neither HTTP/2 nor trailers. */
 export function isGrpc(headers: HeaderList): boolean {
-  return /^application\/grpc\s*($|[+;])/i.test(headers.get("content-type") ?? "");
-}
-
-/** Clients read a number that they do not know as UNKNOWN. */
-export function grpcStatusName(code: number): GrpcStatusName {
-  return GRPC_STATUS_NAMES[code] ?? "UNKNOWN";
-}
-
-/** The HTTP status that means the same as a response's outcome. */
-export function statusMeant(
-  { status, grpcStatus }: { status: number | null; grpcStatus: number | null },
-): number | null {
-  return grpcStatus ? STATUSES[grpcStatusName(grpcStatus)] : status;
+  return isGrpcType(headers.get("content-type"));
 }
 
 /** The trailers that end a call. */

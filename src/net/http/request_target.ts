@@ -43,13 +43,3 @@ export function originForm(target: string): string {
 export function hasDotSegment(url: string): boolean {
   return /(^|\/|\\|%2f|%5c)(\.|%2e){1,2}($|\/|\\|;|#|%2f|%5c)/i.test(pathOf(url));
 }
-
-/** Undoes percent-encoding, and leaves text that is not validly encoded as it is. */
-export function percentDecoded(text: string, decode: (text: string) => string = decodeURIComponent): string {
-  if (!text.includes("%")) return text;
-  try {
-    return decode(text);
-  } catch {
-    return text;
-  }
-}

@@ -6,7 +6,7 @@ import { drained } from "../http/body.ts";
 import { weighChunk } from "../http/channel.ts";
 import type { HeaderList } from "../http/header_list.ts";
 import { fieldLines } from "./head.ts";
-import { batchWrites } from "./write_batch.ts";
+import { batchWrites } from "../../base/write_batch.ts";
 
 /** How the other end finds a body's end: by its length, by its last chunk, or by the connection's closing. */
 export type Framing = number | "chunked" | "close";

@@ -2,7 +2,7 @@ import type { Http2Session, Http2Stream } from "node:http2";
 import type { Socket } from "node:net";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { StreamReset } from "../http/failures.ts";
-import { isOpen } from "./runtime.ts";
+import { isOpen } from "./session.ts";
 
 const NONE: readonly string[] = [];
 

@@ -3,7 +3,7 @@ import { drained } from "../http/body.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import { sendFields } from "./fields.ts";
-import { isOpen } from "./runtime.ts";
+import { isOpen } from "./session.ts";
 
 // These are for streams that were opened with `waitForTrailers`. On any other, the runtimes mark the body as finished
 // before they reset the stream, and the other end takes a part of it for the whole.

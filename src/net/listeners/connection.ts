@@ -5,7 +5,13 @@ import { closeGently } from "../http/close_gently.ts";
 import { ProxyError } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { answer, type ClientConnection, errorReply, type Reply } from "../http/message.ts";
-import { type Head, MAX_HEAD_BYTES, type ParseError, Parser, type ParserEvents } from "../http1/parser.ts";
+import {
+  type Head,
+  MAX_HEAD_BYTES,
+  type ParseError,
+  Parser,
+  type ParserEvents,
+} from "../../base/runtime/http_parser.ts";
 import { responseHead } from "../http1/response_head.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
 import type { Connect } from "./link.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost } from "../../base/deadline.ts";
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { Cut } from "../http/failures.ts";
 import { MESSAGE_LIMIT } from "../http/tunnel.ts";
 import { UNWRITTEN_BYTES, WebPeer, type WebSocketLike } from "../websocket/web_peer.ts";

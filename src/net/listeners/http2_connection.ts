@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders, ServerHttp2Session, ServerHttp2Stream } from "node:http2";
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { type Cut, ProxyError } from "../http/failures.ts";
 import { errorReply } from "../http/message.ts";
-import { mendOnDeno } from "../http2/deno_session.ts";
+import { mendOnDeno } from "../../base/runtime/deno_http2.ts";
 import { reset } from "../http2/outgoing_body.ts";
 import {
   adopt,
@@ -15,7 +15,7 @@ import {
   NO_ERROR,
   REFUSED_STREAM,
   SESSION_OPTIONS,
-} from "../http2/runtime.ts";
+} from "../http2/session.ts";
 import { Http2Link, type StreamCarrier } from "./http2_link.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
 import { serve } from "./web_app.ts";

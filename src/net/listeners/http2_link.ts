@@ -8,7 +8,7 @@ import { type ClientConnection, HTTP2, type Reply, sendsBody } from "../http/mes
 import { sendFields, withoutPseudo } from "../http2/fields.ts";
 import { IncomingBody } from "../http2/incoming_body.ts";
 import { endBody, resetAfterWrites, writeChunk } from "../http2/outgoing_body.ts";
-import { INTERNAL_ERROR, isOpen, PROTOCOL_ERROR } from "../http2/runtime.ts";
+import { INTERNAL_ERROR, isOpen, PROTOCOL_ERROR } from "../http2/session.ts";
 import type { Inbound, Port } from "./inbound.ts";
 import type { Connect, Ending, Link, Watcher } from "./link.ts";
 import { ALREADY_SENT } from "./web_app.ts";

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { NO_HTTP2_SERVER } from "../http2/runtime.ts";
+import { NO_HTTP2_SERVER } from "../http2/session.ts";
 import { Connection } from "./connection.ts";
 import { Http2Connection } from "./http2_connection.ts";
 import type { Inbound, Port, Served } from "./inbound.ts";

@@ -5,7 +5,7 @@ import { HeaderList } from "../http/header_list.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
 import type { Tunnel } from "../http/tunnel.ts";
 import { fieldLines, statusLine } from "../http1/head.ts";
-import { type Head, MAX_HEAD_BYTES } from "../http1/parser.ts";
+import { type Head, MAX_HEAD_BYTES } from "../../base/runtime/http_parser.ts";
 import { type ResponseHead, responseHead } from "../http1/response_head.ts";
 import { declaredFraming, MessageWriter } from "../http1/writer.ts";
 import { join } from "../websocket/join.ts";

@@ -3,6 +3,7 @@ import { TLSSocket } from "node:tls";
 import { reason } from "../../base/reason.ts";
 import { ALPN } from "./http_versions.ts";
 import type { Port } from "./inbound.ts";
+import { markHandshakeDone } from "../../base/runtime/tls_handshake.ts";
 
 const HANDSHAKE_RECORD = 0x16;
 
@@ -49,8 +50,7 @@ export async function endTls(
     };
     secure.on("error", (error) => (failure ??= error, leave())).on("end", leave).on("close", failed);
     secure.resume().once("secure", () => {
-      // Only a tls.Server would clear this, and until then node:http2 takes the handshake to be under way.
-      Object.assign(secure, { secureConnecting: false });
+      markHandshakeDone(secure);
       const at = performance.now();
       const left = (): void => void (performance.now() - at < HANG_UP_MS && handshakes.failed(hostname));
       secure.pause().off("end", leave).off("close", failed).once("close", left).once("data", () => {

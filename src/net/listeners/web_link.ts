@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { knownLength } from "../http/body.ts";
 import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
-import { type Head, MAX_HEAD_BYTES, Parser, type ParserEvents } from "../http1/parser.ts";
-import { onHiddenReset } from "./deno_tls.ts";
+import { type Head, MAX_HEAD_BYTES, Parser, type ParserEvents } from "../../base/runtime/http_parser.ts";
+import { onHiddenReset } from "../../base/runtime/deno_tls.ts";
+import { ignoreWriteErrors } from "../../base/runtime/write_errors.ts";
 
 export type Failure = Error & { code?: string };
 
@@ -50,12 +51,7 @@ export class UpstreamConnection implements ParserEvents {
 
   /** For an upload: an upstream may answer and close without reading it, and a failed write would lose that answer. */
   readDespiteWriteErrors(): void {
-    const { socket } = this;
-    if (Object.hasOwn(socket, "_write")) return;
-    const { _write, _writev } = socket;
-    // The reading side still reports the end, after whatever came before it.
-    socket._write = (chunk, encoding, done) => _write.call(socket, chunk, encoding, () => done());
-    socket._writev = _writev && ((chunks, done) => _writev.call(socket, chunks, () => done()));
+    ignoreWriteErrors(this.socket);
   }
 
   onBegin(): void {

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers";
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import type { Body } from "../http/message.ts";
 
 /** What Deno allocates for every read that is not handed a buffer. For a small body that is a quarter of all the work. */

@@ -1,5 +1,5 @@
 import process from "node:process";
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { buffer, type Message } from "../http/body.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
@@ -10,7 +10,7 @@ import { tunnelTo } from "../http/tunnel.ts";
 import { WebPeer } from "../websocket/web_peer.ts";
 import { bodyOf, keepReadShapes } from "./fetch_body.ts";
 import { type Caller, signsInConnection, type Transport, type UpstreamRequest } from "./transport.ts";
-import { untraced } from "./untraced.ts";
+import { untraced } from "../../base/runtime/untraced.ts";
 
 const SIZED_BYTES = 1024 * 1024;
 

@@ -9,7 +9,7 @@ import { responseHasBody } from "../http1/response_head.ts";
 import { sendFields, withoutPseudo } from "../http2/fields.ts";
 import { IncomingBody } from "../http2/incoming_body.ts";
 import { endBody, reset, writeChunk } from "../http2/outgoing_body.ts";
-import { adopt, CANCEL, isOpen, REFUSED_STREAM } from "../http2/runtime.ts";
+import { adopt, CANCEL, isOpen, REFUSED_STREAM } from "../http2/session.ts";
 import type { Http2Pool, Http2Upstream } from "./http2_pool.ts";
 import { Replay } from "./upload_buffer.ts";
 import type { Caller, UpstreamRequest } from "./transport.ts";

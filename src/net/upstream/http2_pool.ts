@@ -1,8 +1,8 @@
 import type { ClientHttp2Session } from "node:http2";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
-import { mendOnDeno } from "../http2/deno_session.ts";
-import { CONNECTION_WINDOW_BYTES, http2, MAX_STREAMS, SESSION_OPTIONS } from "../http2/runtime.ts";
+import { mendOnDeno } from "../../base/runtime/deno_http2.ts";
+import { CONNECTION_WINDOW_BYTES, http2, MAX_STREAMS, SESSION_OPTIONS } from "../http2/session.ts";
 import { type Destination, dial } from "./dial.ts";
 import { IDLE_MS } from "./pool.ts";
 

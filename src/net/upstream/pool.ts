@@ -1,4 +1,4 @@
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { UpstreamConnection } from "./connection.ts";
 import { type Destination, dial } from "./dial.ts";
 

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -7,7 +7,7 @@ import { endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
 import { tunnelTo } from "../http/tunnel.ts";
 import { fieldLines, requestLine } from "../http1/head.ts";
-import type { Head } from "../http1/parser.ts";
+import type { Head } from "../../base/runtime/http_parser.ts";
 import { responseHasBody } from "../http1/response_head.ts";
 import { declaredFraming, type Framing, MessageWriter } from "../http1/writer.ts";
 import type { Failure, Receiver, UpstreamConnection } from "./connection.ts";

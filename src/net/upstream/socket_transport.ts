@@ -1,4 +1,4 @@
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { Queue } from "../../base/queue.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
 import { type Destination, destinationOf } from "./dial.ts";

@@ -3,7 +3,8 @@ import { Collector } from "../../net/http/body.ts";
 import { toText } from "../../net/http/charset.ts";
 import { decodedWhole } from "../../net/http/content_coding.ts";
 import type { HeaderList } from "../../net/http/header_list.ts";
-import { type BodyKind, bodyKind, boundary, charset } from "../../net/http/media_type.ts";
+import { bodyKind, boundary, charset } from "../../net/http/media_type.ts";
+import type { BodyKind } from "../../base/shared/content_type.ts";
 import { Content } from "./content.ts";
 import { MultipartReader, type Part } from "./multipart.ts";
 

@@ -1,4 +1,4 @@
-import { keepShape } from "../../base/keep_shape.ts";
+import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { hash } from "../../base/hash.ts";
 import type { Addressee } from "../../net/http/message.ts";
 import type { BodyWatcher } from "./body_watcher.ts";

@@ -1,4 +1,4 @@
-import { fold } from "../schema/spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
 import { fieldName } from "./content.ts";
 
 /** A config's list of names and JSON Pointers. A name also stands for a header or a query parameter, in any spelling. */

@@ -1,4 +1,4 @@
-import { fold } from "../schema/spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
 
 const WELL_KNOWN = new Set([
   "paypalrequestid",

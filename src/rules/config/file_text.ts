@@ -1,7 +1,7 @@
 // The way back from running rules to the text of a config file.
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isMap, isScalar, isSeq, type Pair, parse, parseDocument } from "yaml";
-import { fold } from "../schema/spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
 import { asYaml } from "./as_yaml.ts";
 import type { Overrides } from "./overrides.ts";
 import { configAsJson, type Draft, readConfig } from "./read.ts";

@@ -1,6 +1,6 @@
 import type { Fault } from "../faults/fault.ts";
 import type { BuiltInFault } from "../faults/list.ts";
-import type { GrpcStatusName } from "../../net/http/grpc.ts";
+import type { GrpcStatusName } from "../../base/shared/grpc_status.ts";
 import type { Config } from "./schema.ts";
 import type { When } from "../conditions/list.ts";
 

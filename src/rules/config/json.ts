@@ -1,5 +1,6 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
-import { formatPath, MAX_DEPTH, show, TOO_DEEP } from "../schema/issue.ts";
+import { MAX_DEPTH, show, TOO_DEEP } from "../schema/issue.ts";
+import { formatPath } from "../../base/shared/config_path.ts";
 import { Spelled } from "../schema/spellings.ts";
 import { ConfigError, type Issue, MAX_ISSUES, type Place } from "./error.ts";
 import { type Parsed, setOwn } from "./parsed.ts";

@@ -13,8 +13,9 @@ import {
 import { TARGET } from "../conditions/service.ts";
 import { isHostPattern, parseHostPattern } from "../schema/host_pattern.ts";
 import { isMap } from "../schema/respell.ts";
-import { fold, READERS } from "../schema/spellings.ts";
-import type { Preset } from "./presets.ts";
+import { READERS } from "../schema/spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
+import type { Preset } from "../../base/api.ts";
 
 /** What flags change in every load of the config file. */
 export interface Overrides {

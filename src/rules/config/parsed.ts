@@ -1,4 +1,4 @@
-import type { Path } from "../schema/issue.ts";
+import type { Path } from "../../base/shared/config_path.ts";
 import type { Issue, Place } from "./error.ts";
 
 /** A config's text as a value, and the way back from a part of the value to the text. */

@@ -1,9 +1,4 @@
-export interface Preset {
-  name: string;
-  description: string;
-  /** A list of rules. */
-  yaml: string;
-}
+import type { Preset } from "../../base/api.ts";
 
 function preset(name: string, description: string, ...rules: [label: string, ...lines: string[]][]): Preset {
   const yaml = rules.map(([label, ...lines]) => [`- name: ${name} ${label}`, ...lines].join("\n  ") + "\n").join("");

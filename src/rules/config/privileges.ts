@@ -3,7 +3,7 @@ import type { Privilege } from "../faults/fault.ts";
 import { hostPrivileges } from "../faults/support/host_header.ts";
 import { DEMO, parseTarget } from "../../net/http/target.ts";
 import { parseHostPattern } from "../schema/host_pattern.ts";
-import type { Path } from "../schema/issue.ts";
+import type { Path } from "../../base/shared/config_path.ts";
 import { READERS } from "../schema/spellings.ts";
 import { listRules } from "./rule_list.ts";
 import type { Config, UpstreamOptions } from "./schema.ts";

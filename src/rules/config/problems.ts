@@ -1,9 +1,10 @@
 // Puts zod's issues into words, and finds each problem's place in the config as it was written.
 import type * as z from "zod";
-import { tidyRouteKey } from "../matching/route_key.ts";
-import { formatPath, nearest, type Path, type Problem, show } from "../schema/issue.ts";
+import { tidyRouteKey } from "../../base/shared/route_key.ts";
+import { nearest, type Problem, show } from "../schema/issue.ts";
+import { formatPath, type Path } from "../../base/shared/config_path.ts";
 import { isMap } from "../schema/respell.ts";
-import { fold } from "../schema/spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
 import type { Issue } from "./error.ts";
 import type { Parsed } from "./parsed.ts";
 

@@ -1,6 +1,6 @@
 import type { Fault } from "../faults/fault.ts";
 import { allFaults } from "../faults/list.ts";
-import { formatPath, type Path } from "../schema/issue.ts";
+import { formatPath, type Path } from "../../base/shared/config_path.ts";
 import type { Config, Rule } from "./schema.ts";
 
 /** A rule with its place in the config. */

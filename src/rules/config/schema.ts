@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { allFaults } from "../faults/list.ts";
-import { MAX_BODY_BYTES } from "../../engine/journal/bodies.ts";
+import { MAX_BODY_BYTES } from "../../base/max_body_bytes.ts";
 import { headerMap, httpUrl, seed, size, time, whole } from "../schema/values.ts";
 import { type When, whenSchema } from "../conditions/list.ts";
 import { servicesSchema } from "./service_schema.ts";

@@ -1,8 +1,9 @@
 import { RULE_KEYS } from "../faults/list.ts";
 import { parsePattern, type Pattern } from "../matching/pattern.ts";
-import { tidyRouteKey } from "../matching/route_key.ts";
+import { tidyRouteKey } from "../../base/shared/route_key.ts";
 import { acceptsMethod } from "../matching/router.ts";
-import { formatPath, type Path, type Problem, show } from "../schema/issue.ts";
+import { type Problem, show } from "../schema/issue.ts";
+import { formatPath, type Path } from "../../base/shared/config_path.ts";
 import { isMap, respell } from "../schema/respell.ts";
 import { ConfigError, MAX_ISSUES } from "./error.ts";
 import type { Parsed } from "./parsed.ts";

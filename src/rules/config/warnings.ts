@@ -1,5 +1,5 @@
 import type { Health } from "../../base/api.ts";
-import { formatPath } from "../schema/issue.ts";
+import { formatPath } from "../../base/shared/config_path.ts";
 import { listRules, type PlacedRule } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
 import { interceptedHosts, servicesWithPorts, unknownServices } from "./service_list.ts";

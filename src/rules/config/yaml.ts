@@ -1,7 +1,8 @@
 // Reads YAML within the config's limits. The library's own checks do not fit them: its test for duplicate keys is
 // quadratic, it refuses an anchor that is used over 100 times, and deep nesting overflows its stack.
 import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, type Node, Parser } from "yaml";
-import { formatPath, MAX_DEPTH, type Path, show, TOO_DEEP } from "../schema/issue.ts";
+import { MAX_DEPTH, show, TOO_DEEP } from "../schema/issue.ts";
+import { formatPath, type Path } from "../../base/shared/config_path.ts";
 import { isMap as isPlainMap } from "../schema/respell.ts";
 import { Spelled } from "../schema/spellings.ts";
 import { ConfigError, type Issue, MAX_CONFIG_BYTES, MAX_ISSUES, type Place } from "./error.ts";

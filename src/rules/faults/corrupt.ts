@@ -2,7 +2,7 @@ import * as z from "zod";
 import { chunks } from "../../net/http/body.ts";
 import { Cut } from "../../net/http/failures.ts";
 import { type Body, HTTP2, type Reply } from "../../net/http/message.ts";
-import { isJson } from "../../base/json/is_json.ts";
+import { isJson } from "../../base/shared/is_json.ts";
 import { refuse, whole } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { bodyStep, measure } from "./support/body_fault.ts";

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Content } from "../calls/content.ts";
 import type { ProxiedRequest, Reply } from "../../net/http/message.ts";
 import type { Params } from "../matching/pattern.ts";
-import type { Path } from "../schema/issue.ts";
+import type { Path } from "../../base/shared/config_path.ts";
 
 export type MaybePromise<T> = T | Promise<T>;
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { openToPage } from "../../net/http/cors.ts";
-import { grpcStatusName, isGrpc, statusFields, trailersOnly } from "../../net/http/grpc.ts";
+import { isGrpc, statusFields, trailersOnly } from "../../net/http/grpc.ts";
+import { grpcStatusName } from "../../base/shared/grpc_status.ts";
 import { answer } from "../../net/http/message.ts";
 import { time } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";

@@ -1,4 +1,4 @@
-import { fold } from "../schema/spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
 import { bodyTransform } from "./body_transform.ts";
 import { bodyTransformJSON } from "./body_transform_json.ts";
 import { corrupt } from "./corrupt.ts";

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { match, parse, type Token, type TokenData } from "path-to-regexp";
 import { METHODS } from "node:http";
-import { percentDecoded } from "../../net/http/request_target.ts";
+import { percentDecoded } from "../../base/shared/percent_decoded.ts";
 import { unknownName } from "../schema/issue.ts";
 import { compileConstraint, type Constraint } from "./constraint.ts";
 

@@ -8,7 +8,7 @@ import { reason } from "../../base/reason.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { type Params, parsePattern } from "../matching/pattern.ts";
 import { Router } from "../matching/router.ts";
-import { formatPath } from "../schema/issue.ts";
+import { formatPath } from "../../base/shared/config_path.ts";
 
 export interface CompiledRule {
   readonly id: string;

@@ -1,26 +1,15 @@
 import { distance } from "fastest-levenshtein";
-import { fold, Spelled } from "./spellings.ts";
+import { Spelled } from "./spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
+import type { Path } from "../../base/shared/config_path.ts";
 
 export const MAX_DEPTH = 64;
 export const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
-
-export type Path = readonly (string | number)[];
 
 /** Something wrong with a config, before its place in the text is looked up. */
 export interface Problem {
   path: Path;
   message: string;
-}
-
-/** `routes["GET /users/:id"][1].fail` */
-export function formatPath(path: Path): string {
-  let text = "";
-  for (const key of path) {
-    if (typeof key === "number") text += `[${key}]`;
-    else if (/^[A-Za-z_$][\w$]*$/.test(key)) text += text === "" ? key : `.${key}`;
-    else text += `[${JSON.stringify(key)}]`;
-  }
-  return text;
 }
 
 /** A received value, short enough for one line of a message. */

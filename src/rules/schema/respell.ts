@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { exactNumber } from "./exact_number.ts";
-import { MAX_DEPTH, type Path, type Problem, show, TOO_DEEP, unknownName } from "./issue.ts";
-import { fold, plain, readBoolean, READERS, readNumber, readText, Spelled } from "./spellings.ts";
+import { MAX_DEPTH, type Problem, show, TOO_DEEP, unknownName } from "./issue.ts";
+import type { Path } from "../../base/shared/config_path.ts";
+import { plain, readBoolean, READERS, readNumber, readText, Spelled } from "./spellings.ts";
+import { fold } from "../../base/shared/fold.ts";
 
 type Reader = (value: unknown, path: Path, problems: Problem[]) => unknown;
 

@@ -17,11 +17,6 @@ export class Spelled {
   }
 }
 
-/** The form in which names are compared: `fail_randomly`, `Fail-Randomly` and `failRandomly` are one. */
-export function fold(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, "");
-}
-
 export function plain(value: unknown): unknown {
   return value instanceof Spelled ? value.value : value;
 }

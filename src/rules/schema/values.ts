@@ -1,7 +1,7 @@
 // The kinds of value that options are made of. `x-kind` tells the config reader which spellings to accept, and forms
 // which control to show.
 import * as z from "zod";
-import { GRPC_STATUS_NAMES, type GrpcStatusName } from "../../net/http/grpc.ts";
+import { GRPC_STATUS_NAMES, type GrpcStatusName } from "../../base/shared/grpc_status.ts";
 import { HEADER_NAME, HEADER_VALUE } from "../../net/http/header_list.ts";
 import { DEMO } from "../../net/http/target.ts";
 

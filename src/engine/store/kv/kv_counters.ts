@@ -2,7 +2,7 @@ import { growingCache } from "../../../base/cache.ts";
 import { hash } from "../../../base/hash.ts";
 import type { Count, CountOptions } from "../../../rules/faults/fault.ts";
 import { advanced, type Counters } from "../../../rules/rule_set/counters.ts";
-import { generationOf, type VersionInfo } from "../../lanes/snapshot.ts";
+import { generationOf, type VersionInfo } from "../../snapshot.ts";
 import { Batcher } from "./batcher.ts";
 import type { Database, Key } from "./database.ts";
 import { decode, encode, keys, records } from "./format.ts";

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { sameVersion, type VersionInfo } from "../../lanes/snapshot.ts";
+import { sameVersion, type VersionInfo } from "../../snapshot.ts";
 import { DEFAULT_LANE } from "../../../base/default_lane.ts";
 import { type Committed, MAX_LANES, Unreadable } from "../store.ts";
 import { Batcher } from "./batcher.ts";

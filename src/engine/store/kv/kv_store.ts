@@ -4,7 +4,7 @@ import { atMost } from "../../../base/deadline.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { Queue } from "../../../base/queue.ts";
 import type { Counters } from "../../../rules/rule_set/counters.ts";
-import { generationOf, type VersionInfo } from "../../lanes/snapshot.ts";
+import { generationOf, type VersionInfo } from "../../snapshot.ts";
 import { type Committed, HISTORY_LENGTH, MissingText, type Store, type Stored, type Unreadable } from "../store.ts";
 import { type Database, groupsOf, type Row } from "./database.ts";
 import { corrupt, decode, inParts, keys, records } from "./format.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { wallClock } from "../../../base/wall_clock.ts";
 import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import type { TrafficRecord } from "../../journal/record.ts";
-import { generationOf, type Snapshot } from "../../lanes/snapshot.ts";
+import { generationOf, type Snapshot } from "../../snapshot.ts";
 import type { SharedFindings, Traffic } from "../store.ts";
 import { Appender } from "./appender.ts";
 import { unpack } from "./batch.ts";

@@ -1,7 +1,7 @@
 import { Queue } from "../../../base/queue.ts";
 import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import { type TrafficRecord, weigh } from "../../journal/record.ts";
-import { generationOf, type Snapshot } from "../../lanes/snapshot.ts";
+import { generationOf, type Snapshot } from "../../snapshot.ts";
 import { Unreadable } from "../store.ts";
 import type { Appender, Parcel } from "./appender.ts";
 import { pack } from "./batch.ts";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { atMost } from "../../../base/deadline.ts";
 import { wallClock } from "../../../base/wall_clock.ts";
 import { plural } from "../../../base/words.ts";
-import { generationOf, type Snapshot } from "../../lanes/snapshot.ts";
+import { generationOf, type Snapshot } from "../../snapshot.ts";
 import { StoreDown } from "../store.ts";
 import { Outbox, type OutboxParts } from "./outbox.ts";
 import type { Progress } from "./progress.ts";

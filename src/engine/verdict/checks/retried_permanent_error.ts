@@ -1,5 +1,5 @@
 import type { Expectations } from "../../../rules/config/verdict_schema.ts";
-import { grpcStatusName } from "../../../net/http/grpc.ts";
+import { grpcStatusName } from "../../../base/shared/grpc_status.ts";
 import type { Attempt } from "../attempt.ts";
 import { runsOf } from "../callers.ts";
 import type { Check } from "./check.ts";

@@ -2,7 +2,7 @@ import type { OperationDefinitionNode } from "graphql";
 // @ts-types="graphql/language/parser.d.ts"
 import { parse } from "graphql/language/parser.mjs";
 import { LRUCache } from "lru-cache";
-import { mediaType } from "../../../net/http/media_type.ts";
+import { mediaType } from "../../../base/shared/content_type.ts";
 import { pointerTo } from "../../../base/json/pointer.ts";
 import { eachMessage, type Operation, type Protocol } from "./protocol.ts";
 

@@ -1,4 +1,4 @@
-import type { Path } from "../../schema/issue.ts";
+import type { Path } from "../../../base/shared/config_path.ts";
 import type { Privilege } from "../fault.ts";
 
 /** Another `Host` can reach another site behind the same address, so setting one takes a privilege. */

@@ -3,8 +3,9 @@ import { buffer, type Message } from "../../../net/http/body.ts";
 import { toBytes, toValidText } from "../../../net/http/charset.ts";
 import { decoded, forgetOldBody } from "../../../net/http/content_coding.ts";
 import { HeaderList } from "../../../net/http/header_list.ts";
-import { type BodyKind, bodyKind, charset } from "../../../net/http/media_type.ts";
-import { isJson } from "../../../base/json/is_json.ts";
+import { bodyKind, charset } from "../../../net/http/media_type.ts";
+import type { BodyKind } from "../../../base/shared/content_type.ts";
+import { isJson } from "../../../base/shared/is_json.ts";
 
 export type TextKind = "json" | "form" | "text";
 

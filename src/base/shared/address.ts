@@ -1,4 +1,4 @@
-import type { Entry } from "../../base/api.ts";
+import type { Entry } from "../api.ts";
 
 export type ServiceUrls = readonly { name: string; url: string | null }[];
 

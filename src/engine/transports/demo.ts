@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { discard } from "../http/body.ts";
-import { Channel } from "../http/channel.ts";
-import { HeaderList } from "../http/header_list.ts";
-import { answer, type Reply } from "../http/message.ts";
-import { pathOf, queryOf } from "../http/request_target.ts";
+import { discard } from "../../net/http/body.ts";
+import { Channel } from "../../net/http/channel.ts";
+import { HeaderList } from "../../net/http/header_list.ts";
+import { answer, type Reply } from "../../net/http/message.ts";
+import { pathOf, queryOf } from "../../net/http/request_target.ts";
 import { type Params, parsePattern } from "../../rules/matching/pattern.ts";
 import { Router } from "../../rules/matching/router.ts";
-import { type Peer, type SocketEvent, tunnelTo, weighEvent } from "../http/tunnel.ts";
-import { accepting } from "../websocket/accept.ts";
-import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
+import { type Peer, type SocketEvent, tunnelTo, weighEvent } from "../../net/http/tunnel.ts";
+import { accepting } from "../../net/websocket/accept.ts";
+import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
 
 const USERS = ["Lisbon", "Osaka", "Nairobi"].map((city, i) => ({
   id: i + 1,

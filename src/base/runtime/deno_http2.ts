@@ -1,6 +1,6 @@
 import type { Http2Session } from "node:http2";
 import type { Socket } from "node:net";
-import { batchWrites } from "../http1/write_batch.ts";
+import { batchWrites } from "../write_batch.ts";
 
 /** Deno's binding to nghttp2, which is not a documented API and so stays behind this file. */
 interface Handle {

@@ -1,7 +1,7 @@
 import type * as Http2 from "node:http2";
 import process from "node:process";
 import { isDenoBefore } from "../../base/deno_version.ts";
-import { MAX_HEAD_BYTES } from "../http1/parser.ts";
+import { MAX_HEAD_BYTES } from "../../base/runtime/http_parser.ts";
 
 /** Why clients cannot be served on HTTP/2, if they cannot: older releases lack `performServerHandshake`. */
 export const NO_HTTP2_SERVER: string | undefined = isDenoBefore("2.8.0")

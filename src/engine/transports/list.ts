@@ -1,9 +1,9 @@
 import type { Health } from "../../base/api.ts";
-import type { Target } from "../http/target.ts";
+import type { Target } from "../../net/http/target.ts";
 import { Demo } from "./demo.ts";
-import { FetchTransport } from "./fetch_transport.ts";
-import { SocketTransport } from "./socket_transport.ts";
-import type { Transport } from "./transport.ts";
+import { FetchTransport } from "../../net/upstream/fetch_transport.ts";
+import { SocketTransport } from "../../net/upstream/socket_transport.ts";
+import type { Transport } from "../../net/upstream/transport.ts";
 
 export type Transports = Record<Target["transport"], Transport>;
 

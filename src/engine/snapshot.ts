@@ -1,14 +1,14 @@
-import type { Version } from "../../base/api.ts";
-import type { Draft } from "../../rules/config/read.ts";
-import type { LaneLog } from "../journal/journal.ts";
-import type { Tracer } from "../telemetry/tracer.ts";
-import type { RuleSet } from "../../rules/rule_set/compile.ts";
-import type { Counters } from "../../rules/rule_set/counters.ts";
-import type { SeededRandom } from "../../rules/rule_set/random.ts";
-import type { Services } from "../../rules/rule_set/services.ts";
-import type { Tallies } from "../../rules/rule_set/tallies.ts";
-import type { VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
-import type { Target } from "../../net/http/target.ts";
+import type { Version } from "../base/api.ts";
+import type { Draft } from "../rules/config/read.ts";
+import type { LaneLog } from "./journal/journal.ts";
+import type { Tracer } from "./telemetry/tracer.ts";
+import type { RuleSet } from "../rules/rule_set/compile.ts";
+import type { Counters } from "../rules/rule_set/counters.ts";
+import type { SeededRandom } from "../rules/rule_set/random.ts";
+import type { Services } from "../rules/rule_set/services.ts";
+import type { Tallies } from "../rules/rule_set/tallies.ts";
+import type { VerdictRules } from "../rules/rule_set/verdict_rules.ts";
+import type { Target } from "../net/http/target.ts";
 
 /** What a store knows of one version of a lane, besides its text. */
 export interface VersionInfo {

@@ -1,0 +1,9 @@
+import type { TLSSocket } from "node:tls";
+
+/**
+ * For a server's `TLSSocket` that no `tls.Server` made. Only that would clear the undocumented `secureConnecting`, and until
+ * then `node:http2` takes the handshake to be under way.
+ */
+export function markHandshakeDone(socket: TLSSocket): void {
+  Object.assign(socket, { secureConnecting: false });
+}
