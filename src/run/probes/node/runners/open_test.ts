@@ -1,0 +1,25 @@
+import type { TestError } from "../../protocol.ts";
+import { emit } from "../channel.ts";
+
+type Phase = "setup" | "body" | "teardown";
+
+/** Reports one test. Runners repeat their signals, and each is passed on once. */
+export class OpenTest {
+  #phase: Phase | "over" = "setup";
+
+  constructor(readonly id: string, file: string, parent?: string) {
+    emit({ type: "test-start", test: id, file, parent });
+  }
+
+  enter(phase: Phase): void {
+    if (this.#phase === phase || this.#phase === "over") return;
+    this.#phase = phase;
+    emit({ type: "phase", test: this.id, phase });
+  }
+
+  end(result: "passed" | "failed" | "skipped", error?: TestError): void {
+    if (this.#phase === "over") return;
+    this.#phase = "over";
+    emit({ type: "test-end", test: this.id, result, error: result === "failed" ? error : undefined });
+  }
+}

@@ -1,0 +1,3 @@
+const { mark } = require("../mark.cjs");
+
+before(() => mark("root hook"));

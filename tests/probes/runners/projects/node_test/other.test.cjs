@@ -1,0 +1,5 @@
+const test = require("node:test");
+const { mark } = require("./mark.cjs");
+
+mark("other loaded");
+test("stands alone", () => {});
