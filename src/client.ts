@@ -19,6 +19,7 @@ import type {
   Verdict,
 } from "./base/api.ts";
 import type { ConfigInput, RuleInput } from "./rules/config/input.ts";
+import { ControlApi, type JournalFilter } from "./base/shared/control_api.ts";
 
 export type {
   ConfigInput,
@@ -34,16 +35,7 @@ export type {
   Verdict,
 };
 
-export type { EntryDetail, OpenEntry, OpenPage };
-
-export interface JournalFilter {
-  /** The `cursor` of an earlier page. */
-  after?: string;
-  limit?: number;
-  faulted?: boolean;
-  host?: string;
-  service?: string;
-}
+export type { EntryDetail, JournalFilter, OpenEntry, OpenPage };
 
 /** The default rules or a lane, and their traffic. */
 export interface Scope {
@@ -113,78 +105,54 @@ export function connect(url: string | URL, { token }: { token?: string } = {}): 
   if (!/^https?:\/\//.test(String(url))) throw new TypeError(`Expected the proxy's URL, but received ${url}`);
   const base = `${String(url).replace(/\/+$/, "")}/_chaos/`;
 
-  async function call<T>(
-    method: string,
-    path: string,
-    body?: string,
-    headers: Record<string, string> = {},
-  ): Promise<T> {
-    if (token) headers.authorization = `Bearer ${token}`;
-    const response = await fetch(base + path, { method, headers, body });
+  const api = new ControlApi(async (route, request) => {
+    if (token) request.headers.authorization = `Bearer ${token}`;
+    const response = await fetch(base + route, request);
     const isJson = response.headers.get("content-type")?.startsWith("application/json");
+    if (response.ok && (isJson || response.status === 204)) return response;
     const answer = await (isJson ? response.json() : response.text());
-    if (response.ok && (isJson || response.status === 204)) return isJson ? answer : undefined as T;
     throw new ControlError(
       response.status,
       answer.error ? answer : { error: `${base} is not its control API`, issues: [] },
     );
-  }
-
-  function scope(lane?: string): Scope {
-    const at = (path: string, filter: object = {}): string => {
-      const given = Object.entries({ ...filter, lane }).filter(([, value]) => value !== undefined);
-      return `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
-    };
-    const verdict = (): Promise<Verdict> => call("GET", at("verdict"));
-    return {
-      config: () => call("GET", at("config")),
-      reload(config, { ifVersion } = {}): Promise<Reloaded> {
-        const isYaml = typeof config === "string";
-        const headers: Record<string, string> = { "content-type": isYaml ? "application/yaml" : "application/json" };
-        if (ifVersion !== undefined) headers["if-match"] = `"${ifVersion}"`;
-        const body = isYaml ? config : asJson(config);
-        if (lane === undefined) return call("POST", "reload", body, headers);
-        return call("PUT", `lanes/${encodeURIComponent(lane)}`, body, headers);
-      },
-      journal: (filter) => call("GET", at("journal", filter)),
-      entry: (id) => call("GET", at(`journal/${id}`)),
-      open: () => call("GET", at("open")),
-      async release(id, fault = {}): Promise<void> {
-        const body = asJson(typeof fault === "string" ? { [fault]: {} } : fault);
-        await call("POST", `open/${id}/release`, body, { "content-type": "application/json" });
-      },
-      clearJournal: () => call("DELETE", at("journal")),
-      reset: () => call("POST", at("reset")).then(() => {}),
-      stats: () => call("GET", at("stats")),
-      verdict,
-      async assertVerdict({ strict = false } = {}): Promise<Verdict> {
-        const result = await verdict();
-        if (!result.ok || strict && result.warnings.length > 0) throw new VerdictError(result);
-        return result;
-      },
-    };
-  }
+  });
 
   return {
-    ...scope(),
-    health: () => call("GET", "health"),
-    save: () => call("POST", "save"),
+    ...scopeOf(api),
+    health: () => api.health(),
+    save: () => api.save(),
     async lane(config = {}, { id = randomId() } = {}): Promise<Lane> {
-      const own = scope(id);
-      const { url } = await own.reload(config);
+      const { url } = await api.putLane(id, config);
       const remove = (): Promise<void> =>
-        call<void>("DELETE", `lanes/${id}`).catch((error) => {
+        api.deleteLane(id).catch((error) => {
           if (error.status !== 404) throw error;
         });
       const dispose: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose");
-      return { ...own, id, url: url!, headers: { "x-chaos-lane": id }, delete: remove, [dispose]: remove } as Lane;
+      const headers = { "x-chaos-lane": id };
+      return { ...scopeOf(api, id), id, url: url!, headers, delete: remove, [dispose]: remove } as Lane;
     },
   };
 }
 
-/** A function goes as its source, for the proxy to accept or refuse; JSON would leave it out in silence. */
-function asJson(given: unknown): string {
-  return JSON.stringify(given, (_, value) => typeof value === "function" ? `${value}` : value);
+function scopeOf(api: ControlApi, lane?: string): Scope {
+  return {
+    config: () => api.config(lane),
+    reload: (config, { ifVersion } = {}) =>
+      lane === undefined ? api.reload(lane, config, ifVersion) : api.putLane(lane, config, ifVersion),
+    journal: (filter) => api.journal(lane, filter),
+    entry: (id) => api.entry(lane, id),
+    open: () => api.open(lane),
+    release: (id, fault = {}) => api.release(id, typeof fault === "string" ? { [fault]: {} } : fault),
+    clearJournal: () => api.clearJournal(lane),
+    reset: () => api.reset(lane),
+    stats: () => api.stats(lane),
+    verdict: () => api.verdict(lane),
+    async assertVerdict({ strict = false } = {}): Promise<Verdict> {
+      const result = await api.verdict(lane);
+      if (!result.ok || strict && result.warnings.length > 0) throw new VerdictError(result);
+      return result;
+    },
+  };
 }
 
 /** `crypto.randomUUID` is missing on pages that are not served securely. */

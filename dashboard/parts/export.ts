@@ -1,5 +1,4 @@
 // Ways for text to leave the page.
-import { type Call, call } from "../state/api.ts";
 import { attempt, notice } from "../state/notice.ts";
 
 export function copy(text: string, what: string): Promise<void> {
@@ -23,8 +22,8 @@ function copyByCommand(text: string): void {
 }
 
 /** Saves what a control route answers. */
-export async function downloadRoute(name: string, route: string, query?: Call["query"]): Promise<void> {
-  download(name, await (await call(route, { query })).blob());
+export async function downloadAnswer(name: string, answer: Promise<Response>): Promise<void> {
+  download(name, await (await answer).blob());
 }
 
 export function download(name: string, content: Blob): void {

@@ -4,7 +4,7 @@ import type { FileStatus } from "../../src/base/api.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Diff } from "../parts/diff.tsx";
-import { json } from "../state/api.ts";
+import { api } from "../state/api.ts";
 import { draft } from "../state/draft.ts";
 import { fileName, saveToFile } from "../state/file.ts";
 import { attempt } from "../state/notice.ts";
@@ -12,8 +12,7 @@ import { attempt } from "../state/notice.ts";
 /** How the default rules stand to the config file, and Save. */
 export function FileState({ status: { path, state }, version }: { status: FileStatus; version: number }): VNode {
   const [preview, setPreview] = useState<FileStatus & { version: number }>();
-  const compare = (): Promise<void> =>
-    attempt(async () => setPreview({ ...await json<FileStatus>("file", { query: { texts: "true" } }), version }));
+  const compare = (): Promise<void> => attempt(async () => setPreview({ ...await api.file({ texts: true }), version }));
   const close = (): void => setPreview(undefined);
   return (
     <>

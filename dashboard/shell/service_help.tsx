@@ -2,14 +2,15 @@ import type { VNode } from "preact";
 import type { Health } from "../../src/base/api.ts";
 import { Button } from "../parts/button.tsx";
 import { Copyable } from "../parts/copyable.tsx";
-import { downloadRoute } from "../parts/export.ts";
+import { downloadAnswer } from "../parts/export.ts";
 import { attempt } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
 import { health, proxyUrl } from "../state/proxy.ts";
 import { CA_FILE } from "../traffic/curl.ts";
+import { api } from "../state/api.ts";
 
 function saveCa(): Promise<void> {
-  return attempt(() => downloadRoute(CA_FILE, "ca.pem"));
+  return attempt(() => downloadAnswer(CA_FILE, api.caCertificate()));
 }
 
 /** How an app reaches each running service, in the lane in view. */

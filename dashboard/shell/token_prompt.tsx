@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Field } from "../form/field.tsx";
 import { Button } from "../parts/button.tsx";
 import { Empty } from "../parts/empty.tsx";
-import { call, messageOf, setToken, statusOf } from "../state/api.ts";
+import { api, messageOf, setToken, statusOf } from "../state/api.ts";
 import { connect } from "../state/connection.ts";
 
 const WRONG = "The proxy did not accept that token.";
@@ -18,7 +18,7 @@ export function TokenPrompt(): VNode {
     // Other characters cannot be sent in a header.
     if (!/^[ -\xff]+$/.test(token)) return setFailure(WRONG);
     setToken(token);
-    await call("lanes").then(connect, (error) => setFailure(statusOf(error) === 401 ? WRONG : messageOf(error)));
+    await api.lanes().then(connect, (error) => setFailure(statusOf(error) === 401 ? WRONG : messageOf(error)));
   };
   return (
     <Empty icon="lock" title="This proxy needs its token">

@@ -1,5 +1,6 @@
 import type { Refusal } from "../../src/base/api.ts";
 import { ControlSocket, type SocketCall } from "./socket.ts";
+import { ControlApi, type ControlRequest } from "../../src/base/shared/control_api.ts";
 
 export type Issue = Refusal["issues"][number];
 
@@ -8,17 +9,6 @@ export class ApiError extends Error {
   constructor(readonly status: number, message: string, readonly issues: Issue[] = []) {
     super(message);
   }
-}
-
-export interface Call {
-  method?: string;
-  query?: Record<string, string | undefined>;
-  yaml?: string;
-  /** A body to send as JSON. */
-  data?: object;
-  /** The version that a change must follow. */
-  ifMatch?: number;
-  signal?: AbortSignal;
 }
 
 const TIMEOUT_MS = 30_000;
@@ -51,17 +41,12 @@ export function hasToken(): boolean {
   return token !== undefined;
 }
 
-/** Calls a control route, named relative to the page. Rejects with `ApiError`. */
-export async function call(route: string, options: Call = {}): Promise<Response> {
-  const { method, query = {}, yaml, data, ifMatch, signal = AbortSignal.timeout(TIMEOUT_MS) } = options;
-  const search = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
-  const headers: Record<string, string> = {};
-  if (data) headers["content-type"] = "application/json";
-  if (yaml !== undefined) headers["content-type"] = "application/yaml";
-  if (ifMatch !== undefined) headers["if-match"] = `"${ifMatch}"`;
-  const body = data ? JSON.stringify(data) : yaml;
-  const response = await send(search.size > 0 ? `${route}?${search}` : route, { method, headers, body, signal })
+/** Its calls reject with `ApiError`. */
+export const api = new ControlApi(carry);
+
+/** Routes are named relative to the page. */
+async function carry(route: string, request: ControlRequest): Promise<Response> {
+  const response = await send(route, { ...request, signal: request.signal ?? AbortSignal.timeout(TIMEOUT_MS) })
     .catch(() => Promise.reject(new ApiError(0, "the proxy did not answer")));
   if (response.ok) return response;
   const refusal: Partial<Refusal> = await response.json().catch(() => ({}));
@@ -77,10 +62,6 @@ async function send(route: string, init: SocketCall): Promise<Response> {
   const response = await fetch(new URL(route, location.href), { ...init, headers });
   if (response.ok && Date.now() >= noSocketUntil) noSocketUntil = Date.now() + NO_SOCKET_MS;
   return response;
-}
-
-export async function json<Body>(route: string, options?: Call): Promise<Body> {
-  return (await call(route, options)).json();
 }
 
 export function statusOf(error: unknown): number {

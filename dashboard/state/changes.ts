@@ -2,7 +2,7 @@
 import { batch, signal } from "@preact/signals";
 import type { CurrentConfig, Reloaded, Version } from "../../src/base/api.ts";
 import { withSetting } from "../config/edits.ts";
-import { ApiError, json, messageOf, statusOf } from "./api.ts";
+import { api, ApiError, messageOf, statusOf } from "./api.ts";
 import { refresh } from "./connection.ts";
 import { type Draft, draft, isBehind, isReviewing, keepAsDraft, setDraft, startingPoint } from "./draft.ts";
 import { attempt, notice } from "./notice.ts";
@@ -28,9 +28,9 @@ function inTurn<Result>(work: (from: CurrentConfig, id: string) => Promise<Resul
 
 /** The page may not have heard yet that the lane has gone, or that the proxy has restarted and counts from 1 again. */
 async function send(id: string, yaml: string, from: CurrentConfig): Promise<Reloaded> {
-  const { epoch } = await json<CurrentConfig>("config", { query: { lane: id } });
+  const { epoch } = await api.config(id);
   if (epoch !== from.epoch) throw new ApiError(412, "the rules have changed");
-  const result = await json<Reloaded>("reload", { method: "POST", query: { lane: id }, yaml, ifMatch: from.version });
+  const result = await api.reload(id, yaml, from.version);
   await refresh(running, stats);
   return result;
 }
@@ -142,8 +142,7 @@ export function restore({ version, yaml }: Version): Promise<void> {
   return attempt(() =>
     inTurn(async (from, id) => {
       if (from.yaml === yaml) return;
-      const options = { method: "POST", query: { lane: id }, ifMatch: from.version };
-      const result = await json<Reloaded>(`versions/${version}/restore`, options).catch(explainConflict("restored"));
+      const result = await api.restore(id, version, from.version).catch(explainConflict("restored"));
       await refresh(running, stats);
       announce(id, `Version ${version} restored`, from.yaml, result);
     })
@@ -152,14 +151,14 @@ export function restore({ version, yaml }: Version): Promise<void> {
 
 /** Rejects with a 412 if the lane exists: only one that does not is at version 0. */
 export async function makeLane(id: string, yaml: string): Promise<void> {
-  await json(`lanes/${id}`, { method: "PUT", yaml, ifMatch: 0 });
+  await api.putLane(id, yaml, 0);
   await refresh(lanes);
 }
 
 /** A lane's life begins again with each version. */
 export function renewLane(id: string): Promise<void> {
   return attempt(async () => {
-    const current = await json<CurrentConfig>("config", { query: { lane: id } });
+    const current = await api.config(id);
     const { version } = await send(id, current.yaml, current).catch(explainConflict("renewed"));
     await refresh(lanes);
     notice.value = { text: `Lane ${id} renewed. This is its version ${version}, so its counts start afresh.` };

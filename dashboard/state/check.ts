@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import type { RuleSummary, Validated } from "../../src/base/api.ts";
-import { ApiError, type Issue, json } from "./api.ts";
+import type { RuleSummary } from "../../src/base/api.ts";
+import { api, ApiError, type Issue } from "./api.ts";
 import { connection } from "./connection.ts";
 import { lane } from "./place.ts";
 
@@ -19,7 +19,7 @@ let latest: { text: string; lane: string; result: Promise<Check> } | undefined;
 /** Several views ask about the same text, and share one answer. */
 export function check(text: string): Promise<Check> {
   if (latest?.text === text && latest.lane === lane.value) return latest.result;
-  const result = json<Validated>("validate", { method: "POST", query: { lane: lane.value }, yaml: text }).then(
+  const result = api.validate(lane.value, text).then(
     ({ warnings, rules }) => ({ text, issues: [], warnings, rules }),
     (error) => {
       if (error instanceof ApiError && error.status === 400) {

@@ -1,7 +1,6 @@
 // Keeps the page in step with the proxy: one event stream, and polling for what the stream does not tell.
 import { batch, effect, signal, untracked } from "@preact/signals";
-import type { JournalPage } from "../../src/base/api.ts";
-import { json, messageOf, statusOf } from "./api.ts";
+import { api, messageOf, statusOf } from "./api.ts";
 import { readEvents } from "./events.ts";
 import { addTraffic, CAPACITY, clearTraffic, forgetIds, received, resetTraffic, reviseTraffic } from "./journal.ts";
 import { selectedOpen, setOpen } from "./open.ts";
@@ -101,7 +100,7 @@ async function follow(id: string, stop: AbortSignal): Promise<void> {
 
 async function loadJournal(id: string, signal: AbortSignal): Promise<string | undefined> {
   try {
-    const page = await json<JournalPage>("journal", { query: { lane: id, last: String(CAPACITY) }, signal });
+    const page = await api.journal(id, { last: CAPACITY }, signal);
     if (!signal.aborted) resetTraffic(page.entries);
     lacksJournal = false;
     return page.cursor;

@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { Entry, JournalPage, OpenPage, VersionEvent } from "../../src/base/api.ts";
-import { call, dropSocket, retrySocket } from "./api.ts";
+import { api, dropSocket, retrySocket } from "./api.ts";
 
 export type ProxyEvent =
   | { name: "version"; data: VersionEvent }
@@ -28,7 +28,7 @@ export async function* readEvents(
   let timer = watch();
   retrySocket();
   try {
-    const response = await call("events", { query: { lane, after }, signal: AbortSignal.any([stop, over.signal]) });
+    const response = await api.events(lane, after, AbortSignal.any([stop, over.signal]));
     const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
     const messages: EventSourceMessage[] = [];
     const parser = createParser({ onEvent: (message) => messages.push(message) });

@@ -1,7 +1,6 @@
 // The proxy's config file.
 import { computed, effect, untracked } from "@preact/signals";
-import type { Saved } from "../../src/base/api.ts";
-import { json, statusOf } from "./api.ts";
+import { api, statusOf } from "./api.ts";
 import { overtaken } from "./changes.ts";
 import { now } from "./clock.ts";
 import { connection, refresh } from "./connection.ts";
@@ -21,7 +20,7 @@ export function followFile(): void {
 /** Saves `seen`, the version that the user was looking at. */
 export function saveToFile(seen: number): Promise<void> {
   return attempt(async () => {
-    const { version, warnings } = await json<Saved>("save", { method: "POST", ifMatch: seen }).catch((error) => {
+    const { version, warnings } = await api.save(seen).catch((error) => {
       throw statusOf(error) === 412 ? overtaken("saved") : error;
     }).finally(() => refresh(file));
     const notes = warnings.map((warning) => ` But ${warning}.`).join("");

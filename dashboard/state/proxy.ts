@@ -1,17 +1,6 @@
 // What the proxy last said about itself and the chosen lane.
 import { computed, type Signal, signal } from "@preact/signals";
-import type {
-  Catalog,
-  CurrentConfig,
-  FileStatus,
-  Health,
-  LaneSummary,
-  Stats,
-  Verdict,
-  Version,
-} from "../../src/base/api.ts";
-import type { Preset } from "../../src/base/api.ts";
-import { json } from "./api.ts";
+import { api } from "./api.ts";
 import { lane } from "./place.ts";
 
 export interface Remote<Value> {
@@ -21,7 +10,7 @@ export interface Remote<Value> {
   forget(): void;
 }
 
-function remote<Value>(route: string, { perLane = false } = {}): Remote<Value> {
+function remote<Value>(load: () => Promise<Value>): Remote<Value> {
   const held: Signal<Value | undefined> = signal();
   let text = "";
   let asked = 0;
@@ -32,7 +21,7 @@ function remote<Value>(route: string, { perLane = false } = {}): Remote<Value> {
     },
     async refresh() {
       const turn = ++asked;
-      const body = await json<Value>(route, { query: { lane: perLane ? lane.peek() : undefined } });
+      const body = await load();
       // Answers can overtake each other, or belong to a lane that has been left.
       if (turn < shown) return;
       shown = turn;
@@ -46,15 +35,15 @@ function remote<Value>(route: string, { perLane = false } = {}): Remote<Value> {
   };
 }
 
-export const health = remote<Health>("health");
-export const catalog = remote<Catalog>("faults");
-export const presets = remote<{ presets: Preset[] }>("presets");
-export const lanes = remote<{ lanes: LaneSummary[] }>("lanes");
-export const file = remote<FileStatus>("file");
-export const running = remote<CurrentConfig>("config", { perLane: true });
-export const stats = remote<Stats>("stats", { perLane: true });
-export const verdict = remote<Verdict>("verdict", { perLane: true });
-export const history = remote<{ versions: Version[] }>("versions", { perLane: true });
+export const health = remote(() => api.health());
+export const catalog = remote(() => api.catalog());
+export const presets = remote(() => api.presets());
+export const lanes = remote(() => api.lanes());
+export const file = remote(() => api.file());
+export const running = remote(() => api.config(lane.peek()));
+export const stats = remote(() => api.stats(lane.peek()));
+export const verdict = remote(() => api.verdict(lane.peek()));
+export const history = remote(() => api.versions(lane.peek()));
 
 export const proxyUrl = computed(() => health.value?.proxyUrl ?? location.origin);
 /** Where the chosen lane's traffic goes. */

@@ -3,7 +3,7 @@ import type { Entry, OpenEntry } from "../../src/base/api.ts";
 import { withoutRule, withRule, withRuleMoved } from "../config/edits.ts";
 import type { WrittenRule } from "../config/outline.ts";
 import { Button } from "../parts/button.tsx";
-import { call } from "../state/api.ts";
+import { api } from "../state/api.ts";
 import { quickEdit } from "../state/changes.ts";
 import { attempt } from "../state/notice.ts";
 import { chaosIsOn, ensureCatalog, health, running } from "../state/proxy.ts";
@@ -49,7 +49,7 @@ export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode
 }
 
 export function release(id: number, fault: object = {}): Promise<void> {
-  return attempt(() => call(`open/${id}/release`, { method: "POST", data: fault }));
+  return attempt(() => api.release(id, fault));
 }
 
 export function ReleaseButtons({ id }: { id: number }): VNode {

@@ -6,7 +6,7 @@ import { Button } from "../parts/button.tsx";
 import { copy } from "../parts/export.ts";
 import { dateAndTime } from "../parts/format.ts";
 import { openRuleForm } from "../rules/open.ts";
-import { call, hasToken } from "../state/api.ts";
+import { api, hasToken } from "../state/api.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { isOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
@@ -25,8 +25,8 @@ import { Timing } from "./timing.tsx";
 import { useDetail } from "./use_detail.ts";
 
 export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): void }): VNode {
-  const asked = { lane: lane.value, isLive: !!listed.websocket?.open, change: listed };
-  const { detail, error } = useDetail<EntryDetail>(`journal/${listed.id}`, asked);
+  const asked = { isLive: !!listed.websocket?.open, change: listed };
+  const { detail, error } = useDetail(listed.id, (id) => api.entry(lane.value, id), asked);
   const entry = detail ?? listed;
   const copyCurl = async (): Promise<void> => {
     const address = addressOf(entry, proxyUrl.value, health.value?.services ?? []);
@@ -36,7 +36,7 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
   };
   const sendAgain = (): Promise<void> =>
     attempt(async () => {
-      await call(`journal/${entry.id}/resend`, { method: "POST", query: { lane: lane.value } });
+      await api.resend(lane.value, entry.id);
       notice.value = { text: "Sent again, through the rules as they are now. The verdict does not judge it." };
     });
   return (
@@ -65,7 +65,10 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
 
 export function OpenDetails({ entry, onClose }: { entry: OpenEntry; onClose(): void }): VNode {
   const isLive = isOpen(entry);
-  const { detail } = useDetail<OpenDetail>(`open/${entry.id}`, { isLive, change: `${entry.state} ${entry.status}` });
+  const { detail } = useDetail(entry.id, (id) => api.openEntry(id), {
+    isLive,
+    change: `${entry.state} ${entry.status}`,
+  });
   const { state, fromClient, toClient } = entry;
   return (
     <Frame entry={entry} badge={isLive && <State entry={entry} />} onClose={onClose}>

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { Button } from "../parts/button.tsx";
-import { call } from "../state/api.ts";
+import { api } from "../state/api.ts";
 import { attempt } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
 import { health, running } from "../state/proxy.ts";
@@ -29,7 +29,7 @@ function send(service: string): Promise<void> {
   // The empty state that held the form is about to go, and one request is seldom enough.
   showsSender.value = true;
   const data = { method: method.value, path: testPath().trim().replace(/^\/?/, "/"), service: service || undefined };
-  return attempt(() => call("send", { method: "POST", query: { lane: lane.value }, data }));
+  return attempt(() => api.sendByHand(lane.value, data));
 }
 
 export function TestRequest(): VNode {

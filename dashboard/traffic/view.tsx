@@ -3,10 +3,10 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Charts } from "../charts/charts.tsx";
 import { Button } from "../parts/button.tsx";
-import { downloadRoute } from "../parts/export.ts";
+import { downloadAnswer } from "../parts/export.ts";
 import { count, counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
-import { call } from "../state/api.ts";
+import { api } from "../state/api.ts";
 import { filter, listed, missed, paused, received, rows, scope, selected, togglePause } from "../state/journal.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { hasOpen, selectedOpen } from "../state/open.ts";
@@ -49,11 +49,10 @@ export function TrafficView(): VNode {
 }
 
 function Toolbar(): VNode {
-  const query = { lane: lane.value };
-  const clear = (): Promise<void> => attempt(() => call("reset", { method: "POST", query }));
+  const clear = (): Promise<void> => attempt(() => api.reset(lane.value));
   const exportHar = (): Promise<void> =>
     attempt(async () => {
-      await downloadRoute("chaos-edge.har", "journal.har", { ...query, bodies: "true" });
+      await downloadAnswer("chaos-edge.har", api.har(lane.value));
       notice.value = {
         text: "Exported with bodies. Credentials are known by their names, so look before you share it.",
       };

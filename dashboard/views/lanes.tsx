@@ -6,7 +6,7 @@ import { Dialog } from "../parts/dialog.tsx";
 import { copy } from "../parts/export.ts";
 import { countdown } from "../parts/format.ts";
 import { PageHead } from "../parts/page_head.tsx";
-import { call } from "../state/api.ts";
+import { api } from "../state/api.ts";
 import { browsedLane, browsedLaneIsGone, browseIn, stopBrowsingIn } from "../state/browsing.ts";
 import { makeLane, renewLane } from "../state/changes.ts";
 import { now } from "../state/clock.ts";
@@ -22,7 +22,7 @@ export function LanesView(): VNode {
   const remove = (id: string): Promise<void> =>
     attempt(async () => {
       setToDelete(undefined);
-      await call(`lanes/${id}`, { method: "DELETE" });
+      await api.deleteLane(id);
       stopBrowsingIn(id);
       if (id === lane.value) go("lanes", "");
       forgetLane(id);

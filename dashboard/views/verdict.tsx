@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Finding } from "../../src/base/api.ts";
 import { openSettingForm } from "../form/setting_form.tsx";
 import { Button } from "../parts/button.tsx";
-import { downloadRoute } from "../parts/export.ts";
+import { downloadAnswer } from "../parts/export.ts";
 import { counted } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { PageHead } from "../parts/page_head.tsx";
@@ -11,6 +11,7 @@ import { entries, showOnly } from "../state/journal.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
 import { verdict } from "../state/proxy.ts";
+import { api } from "../state/api.ts";
 
 const TITLES: Record<Finding["kind"], string> = {
   "duplicate-write": "A write was carried out twice",
@@ -25,8 +26,7 @@ const TITLES: Record<Finding["kind"], string> = {
 const LISTED_FINDINGS = 200;
 
 function saveJunit(): Promise<void> {
-  const query = { lane: lane.value, format: "junit" };
-  return attempt(() => downloadRoute("verdict.xml", "verdict", query));
+  return attempt(() => downloadAnswer("verdict.xml", api.junit(lane.value)));
 }
 
 function showRequests(ids: number[]): void {

@@ -34,7 +34,7 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   const setup = readSetup({ ...flags, caDir }, log, handover);
   const store = await openStore(flags, log);
   const instance = new Instance({ ...setup.instance, store });
-  const problem = flags.onDeploy && !store ? NO_DATABASE : store?.doubt;
+  const problem = flags.onDeploy && !store ? NO_DATABASE : store?.warning;
   if (problem) instance.problems.push(problem);
   const options = { ...setup.server, source: "file", joins: handover !== undefined, reusePort: isWorker() } as const;
   const servicePort = handover && ((name: string): number | undefined => handover.ports[name]);

@@ -20,8 +20,8 @@ export interface VersionInfo {
   readonly version: number;
   /** When it took effect, in ms since the epoch. */
   readonly at: number;
-  /** When the epoch's first version did. Store format 1 does not say. */
-  readonly createdAt?: number;
+  /** When the epoch's first version did, or 0 if that is not known. */
+  readonly createdAt: number;
   readonly seed: string | number;
   readonly source: Version["source"];
   readonly expiresAt?: number;

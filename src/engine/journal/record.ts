@@ -38,7 +38,7 @@ export interface TrafficRecord extends Call {
   version: number;
   connection: number;
   byHand: boolean;
-  /** `null` in a record of store format 1. */
+  /** `null` in a record that was stored without it. */
   host: string | null;
   service: string | null;
   scheme: string;
@@ -65,6 +65,8 @@ export interface TrafficRecord extends Call {
   /** Whether the client got no usable answer, for that or any other reason. */
   unanswered: boolean;
   results: readonly FaultResult[];
+  /** Set if its instance shared no findings, so that nobody judged the records which were dropped before it. */
+  sharedNoFindings?: true;
   /** The id of the record before it of the same call, or 0. The verdict sets it. */
   earlier: number;
 }

@@ -75,7 +75,7 @@ export class Changes {
 
   /** Builds a lane's version again, which restarts every count, draw and time window. Gives nothing if there is no such lane. */
   async restart(lane: string): Promise<VersionInfo | undefined> {
-    const { lanes, store, now } = this.#parts;
+    const { lanes, now } = this.#parts;
     // Tests that share a lane may ask at the same moment, and none has done anything wrong.
     const restarted = await this.#restarts.add(() =>
       this.#holding(lane, async () => {
@@ -85,9 +85,7 @@ export class Changes {
           if (!stored || !running) return undefined;
           if (!sameVersion(running.info, stored)) throw new Refused(409, "this instance cannot run the stored rules");
           const info = { ...stored, id: randomUUID(), resets: (stored.resets ?? 0) + 1, resetAt: now() };
-          lanes.staged.set(lane, await build(info, running, this.#parts));
-          if (await store.commit(lane, stored, { info, text: running.text }) !== "done") continue;
-          return await this.#swap().then(() => info);
+          if (await lanes.commit(lane, stored, await build(info, running, this.#parts)) === "done") return info;
         }
         throw lostRace();
       })
@@ -106,8 +104,7 @@ export class Changes {
     const existed = await this.#holding(lane, async () => {
       const stored = await this.#stored(lane);
       if (!stored) return false;
-      if (await this.#parts.store.commit(lane, stored, undefined) !== "done") throw lostRace();
-      await this.#swap();
+      if (await this.#parts.lanes.commit(lane, stored, undefined) !== "done") throw lostRace();
       return this.#parts.lanes.isLive(stored);
     });
     await this.#outlastLeases();
@@ -116,7 +113,7 @@ export class Changes {
 
   async #carryOut(change: Change, isReload: boolean): Promise<Omit<Changed, "warnings">> {
     const { lane, source, follows, read } = change;
-    const { lanes, policy, store } = this.#parts;
+    const { lanes, policy } = this.#parts;
     const isOperators = source === "file" || source === "library";
     let stored = isOperators ? undefined : await this.#stored(lane);
     const current = lanes.isLive(stored) ? stored : undefined;
@@ -136,16 +133,14 @@ export class Changes {
 
       // Build.
       const info = this.#nextVersion(lane, stored, draft, source);
-      lanes.staged.set(lane, await build(info, draft, this.#parts));
+      const built = await build(info, draft, this.#parts);
 
-      // Commit.
-      const result = await store.commit(lane, stored, { info, text: draft.text });
+      // Commit, and swap.
+      const result = await lanes.commit(lane, stored, built);
+      if (result === "done") return { draft, info };
       if (result === "full") {
         throw new Refused(400, `there are already ${MAX_LANES} lanes, the limit; delete one first`);
       }
-
-      // Swap.
-      if (result === "done") return await this.#swap().then(() => ({ draft, info }));
 
       // Instances that share a file load it at the same moment, and another may just have removed an expired lane.
       stored = await this.#stored(lane);
@@ -182,13 +177,6 @@ export class Changes {
     };
   }
 
-  /** What is committed must be acknowledged. If the store fails now, the lease marks this instance stale. */
-  #swap(): Promise<void> {
-    return this.#parts.lanes.sync().catch((error) => {
-      if (!this.#parts.active.current) throw error;
-    });
-  }
-
   async #holding<T>(lane: string, work: () => Promise<T>): Promise<T> {
     if (this.#locked.has(lane)) throw new Refused(409, "another reload is under way; try again when it has finished");
     this.#locked.add(lane);
@@ -196,7 +184,6 @@ export class Changes {
       return await work();
     } finally {
       this.#locked.delete(lane);
-      this.#parts.lanes.staged.delete(lane);
     }
   }
 

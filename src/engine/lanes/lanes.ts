@@ -8,7 +8,7 @@ import { USUAL_VERDICT, type VerdictRules } from "../../rules/rule_set/verdict_r
 import { Lease } from "../store/lease.ts";
 import { sameVersion, type Snapshot, type VersionInfo } from "../snapshot.ts";
 import { DEFAULT_LANE } from "../../base/default_lane.ts";
-import { MissingText, type Store, Unreadable } from "../store/store.ts";
+import { type Committed, MissingText, type Store, Unreadable } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
 import { build, type Built } from "./build.ts";
 
@@ -34,12 +34,12 @@ export class Lanes {
   stored: ReadonlyMap<string, VersionInfo | Unreadable> = new Map();
   /** Lanes whose current version this instance will not serve, and why. */
   readonly rejected = new Map<string, { error: Error; info: VersionInfo | Unreadable }>();
-  /** By lane: versions that this instance has built and is committing, which `sync` need not build again. */
-  readonly staged = new Map<string, Built>();
   /** Called with each snapshot as it comes into force. */
   readonly onSwap: ((snapshot: Snapshot) => void)[] = [];
   readonly #parts: LaneParts;
   readonly #named = new Map<string, Snapshot>();
+  /** By lane: what `commit` is storing, so that a sync which finds it there does not build it again. */
+  readonly #committing = new Map<string, Built>();
   readonly #journal = new Journal();
   readonly #syncs = new Queue();
   /** A sync that waits for its turn, and so will see whatever is stored by now. */
@@ -111,6 +111,23 @@ export class Lanes {
     });
   }
 
+  /** Stores a lane's next version, or with none its removal, if `previous` is still current. Then swaps it in. */
+  async commit(lane: string, previous: VersionInfo | undefined, next: Built | undefined): Promise<Committed> {
+    const { active, store } = this.#parts;
+    if (next) this.#committing.set(lane, next);
+    try {
+      const result = await store.commit(lane, previous, next && { info: next.info, text: next.text });
+      if (result !== "done") return result;
+      // What is committed must be acknowledged. If the store fails now, the lease marks this instance stale.
+      await this.sync().catch((error) => {
+        if (!active.current) throw error;
+      });
+      return result;
+    } finally {
+      this.#committing.delete(lane);
+    }
+  }
+
   swap(built: Built): void {
     const { lane, epoch, version, seed, source } = built.info;
     const before = this.#held(lane);
@@ -172,8 +189,8 @@ export class Lanes {
   /** Gives nothing for a lane that has expired. */
   async #load(info: VersionInfo | Unreadable): Promise<Built | undefined> {
     if (info instanceof Unreadable) throw info;
-    const staged = this.staged.get(info.lane);
-    if (sameVersion(staged?.info, info)) return staged;
+    const own = this.#committing.get(info.lane);
+    if (sameVersion(own?.info, info)) return own;
     if (!this.isLive(info)) return undefined;
     const { store, policy } = this.#parts;
     const reading = { lane: info.lane !== DEFAULT_LANE, objections: policy.toUntrusted };

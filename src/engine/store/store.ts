@@ -30,7 +30,7 @@ export interface Store {
   /** Why it is failing, until it takes a write again. */
   readonly trouble?: string;
   /** Why it may not be shared, though it was meant to be. */
-  readonly doubt?: string;
+  readonly warning?: string;
   readonly traffic: Traffic;
 
   /** The current version of every lane. The same map comes back until one changes. */

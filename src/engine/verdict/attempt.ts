@@ -52,9 +52,8 @@ export function waitedTooLong(waitedMs: number, { timeoutMs = Infinity }: Expect
 }
 
 /**
- * Whether the client under test sent a request.
- * Requests for lanes that do not exist are kept with the default's, and a person at the dashboard is no client. A store
- * may hold test requests that are known only by the page that sent them.
+ * Whether the client under test sent a request. It did not if a person sent it from the dashboard, by a button or by a link.
+ * Nor does a request for a lane that does not exist count, though the default lane's journal keeps it.
  */
 export function isFromClient(
   { byHand, requestHeaders, responseHeaders }: Pick<TrafficRecord, "byHand" | "requestHeaders" | "responseHeaders">,

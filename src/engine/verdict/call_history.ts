@@ -7,7 +7,7 @@ import { type CallName, Findings, firstEntries, type KeptFinding } from "./findi
 
 /** At this many attempts, the older half is judged for good and forgotten. */
 const MAX_ATTEMPTS = 512;
-const MAX_DOUBTS = 4096;
+const MAX_UNCERTAIN = 4096;
 
 export interface Charge extends Offence {
   check: Check;
@@ -27,7 +27,7 @@ export class CallHistory {
   /** For each check, the attempts that are part of an offence that has been settled. */
   #counted?: Map<Check, Set<Attempt>>;
   /** Offences of forgotten attempts that a key could yet clear, by each such key. */
-  #doubts?: Map<number, Charge>;
+  #uncertain?: Map<number, Charge>;
 
   constructor(call: CallName, rules: VerdictRules) {
     this.call = call;
@@ -36,7 +36,7 @@ export class CallHistory {
 
   /** Roughly its memory, in attempts. */
   get size(): number {
-    return 4 + this.#attempts.length + 3 * (this.#doubts?.size ?? 0);
+    return 4 + this.#attempts.length + 3 * (this.#uncertain?.size ?? 0);
   }
 
   get isFull(): boolean {
@@ -52,13 +52,13 @@ export class CallHistory {
   add(attempt: Attempt): void {
     this.#attempts.push(attempt);
     for (const key of attempt.keys) {
-      for (const cleared of this.#doubts?.get(key)?.clearedBy ?? []) this.#doubts!.delete(cleared);
+      for (const cleared of this.#uncertain?.get(key)?.clearedBy ?? []) this.#uncertain!.delete(cleared);
     }
   }
 
   /** What there is against the client, as things stand. */
   charges(): Charge[] {
-    return [...new Set(this.#doubts?.values()), ...this.#judge().filter((charge) => !this.#isCounted(charge))];
+    return [...new Set(this.#uncertain?.values()), ...this.#judge().filter((charge) => !this.#isCounted(charge))];
   }
 
   /** Forgets the older half of the attempts, and gives the charges that are thereby settled. */
@@ -70,11 +70,11 @@ export class CallHistory {
     const settled = old.filter((charge) => !this.#isCounted(charge));
     this.#counted = new Map(CHECKS.map((check) => [check, new Set()]));
     for (const { check, attempts } of old) for (const attempt of attempts) this.#counted.get(check)!.add(attempt);
-    const doubts = this.#doubts ??= new Map();
+    const uncertain = this.#uncertain ??= new Map();
     const certain: Charge[] = [];
     for (const charge of settled) {
-      if (!charge.clearedBy?.length || doubts.size >= MAX_DOUBTS) certain.push(charge);
-      else for (const key of charge.clearedBy) doubts.set(key, charge);
+      if (!charge.clearedBy?.length || uncertain.size >= MAX_UNCERTAIN) certain.push(charge);
+      else for (const key of charge.clearedBy) uncertain.set(key, charge);
     }
     return certain;
   }

@@ -55,8 +55,7 @@ export class Judge {
   }
 
   add(record: TrafficRecord): void {
-    // A release of store format 1 kept no findings, so what it let go was never judged.
-    if (record.host === null) this.unjudged.missed += this.#gap;
+    if (record.sharedNoFindings) this.unjudged.missed += this.#gap;
     this.#gap = 0;
     if (record.start < this.since) return;
     this.#count(record);

@@ -20,10 +20,10 @@ export function suiteOf({ findings, warnings }: Omit<Verdict, "ok">, lane: strin
       },
     };
   });
-  const doubts = warnings.map((name) =>
+  const warned = warnings.map((name) =>
     strict ? { name, failure: { type: "warning", message: name } } : { name, skipped: name }
   );
-  return { name: lane ? `chaos-edge.${lane}` : "chaos-edge", cases: [...checks, ...doubts] };
+  return { name: lane ? `chaos-edge.${lane}` : "chaos-edge", cases: [...checks, ...warned] };
 }
 
 /** A finding's message, with how often it happened. */

@@ -26,7 +26,7 @@ export function unjudgedWarnings({ unread, evicted, missed }: Unjudged): string[
 
 /** An instance that was lost before a lane was made, or its journal cleared, took none of that lane's traffic with it. */
 export function lostInstanceWarnings(lostAt: number[], { info, log }: Snapshot): string[] {
-  const since = Math.max(log.clearedAt, info.createdAt ?? 0);
+  const since = Math.max(log.clearedAt, info.createdAt);
   const lost = lostAt.filter((at) => at > since).length;
   if (lost === 0) return [];
   return [

@@ -24,7 +24,7 @@ export class Handshakes implements HandshakeWatcher {
 
   trusted(hostname: string | undefined): void {
     this.#trusted.set(hostname ?? "", 1);
-    this.#notices.withdraw(this.#doubt(hostname));
+    this.#notices.withdraw(this.#hangUpNotice(hostname));
   }
 
   failed(hostname: string | undefined, error?: Error & { code?: string }): void {
@@ -33,10 +33,10 @@ export class Handshakes implements HandshakeWatcher {
       this.#notices.add(`a client rejected the certificate for ${nameOf(hostname)}: ${this.#remedy(hostname)}`);
     } else if (error && !HANG_UP.test(code)) {
       this.#notices.add(`a client's TLS handshake for ${nameOf(hostname)} failed: ${code || reason(error)}`);
-    } else if (!this.#trusted.has(hostname ?? "")) this.#notices.add(this.#doubt(hostname));
+    } else if (!this.#trusted.has(hostname ?? "")) this.#notices.add(this.#hangUpNotice(hostname));
   }
 
-  #doubt(hostname: string | undefined): string {
+  #hangUpNotice(hostname: string | undefined): string {
     const what = `a client hung up on its TLS handshake for ${nameOf(hostname)}`;
     return `${what}, and so probably rejected the certificate: ${this.#remedy(hostname)}`;
   }

@@ -5,7 +5,7 @@ import type { BodyWatcher } from "./body_watcher.ts";
 import { NO_CONTENT } from "./content.ts";
 import { CallIdentity, type IdentityRules } from "./identity.ts";
 import { isRead, nameOf, operationsOf } from "./operation.ts";
-import type { RequestHead } from "./protocols/protocol.ts";
+import type { RequestHead } from "./dialects/dialect.ts";
 
 /** What repeating a request does: nothing, the same again, or, unless it is under the same key, something more. */
 export type Effect = "read" | "repeatable" | "write";

@@ -9,7 +9,7 @@ import type { BodyWatcher } from "./body_watcher.ts";
 import type { Content } from "./content.ts";
 import type { FieldNames } from "./field_names.ts";
 import { isKeyName, isKeyValue, MAY_NAME_A_KEY } from "./idempotency.ts";
-import type { Operation, RequestHead } from "./protocols/protocol.ts";
+import type { Operation, RequestHead } from "./dialects/dialect.ts";
 import { isSignature, MAY_BE_SIGNED, signer, unsigned } from "./signature.ts";
 
 type Addressed = Pick<RequestHead, "method" | "url"> & { addressee: Pick<Addressee, "scope"> };

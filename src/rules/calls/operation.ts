@@ -1,12 +1,12 @@
 import type { Content } from "./content.ts";
-import { aws } from "./protocols/aws.ts";
-import { graphql } from "./protocols/graphql.ts";
-import { grpc } from "./protocols/grpc.ts";
-import { jsonRpc } from "./protocols/json_rpc.ts";
-import type { Operation, Protocol, RequestHead } from "./protocols/protocol.ts";
-import { soap } from "./protocols/soap.ts";
+import { aws } from "./dialects/aws.ts";
+import { graphql } from "./dialects/graphql.ts";
+import { grpc } from "./dialects/grpc.ts";
+import { jsonRpc } from "./dialects/json_rpc.ts";
+import type { Dialect, Operation, RequestHead } from "./dialects/dialect.ts";
+import { soap } from "./dialects/soap.ts";
 
-const PROTOCOLS: readonly Protocol[] = [aws, soap, grpc, jsonRpc, graphql];
+const DIALECTS: readonly Dialect[] = [aws, soap, grpc, jsonRpc, graphql];
 
 const NONE: readonly Operation[] = [];
 const MAX_NAME = 200;
@@ -16,8 +16,8 @@ const READING_VERB =
 
 /** What a request asks for, where its method and path do not say: several things for a batch, and usually none. */
 export function operationsOf(request: RequestHead, content: Content): readonly Operation[] {
-  for (const protocol of PROTOCOLS) {
-    const operations = protocol(request, content);
+  for (const dialect of DIALECTS) {
+    const operations = dialect(request, content);
     if (operations) return operations;
   }
   return NONE;

@@ -11,7 +11,7 @@ import { FORMAT, isKnownFormat } from "./format.ts";
 type Timing = "id" | "start" | "durationMs" | "upstreamMs" | "injectedMs";
 
 /** What records often have in common with the one before. */
-type Shared = Omit<TrafficRecord, Timing | "earlier" | "requestFlow" | "responseFlow" | "socket">;
+type Shared = Omit<TrafficRecord, Timing | "earlier" | "sharedNoFindings" | "requestFlow" | "responseFlow" | "socket">;
 
 /** How each of those fields is stored: under which name, and in what form, if not as it is. */
 const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name]): unknown } } = {
@@ -75,7 +75,7 @@ function changes(record: TrafficRecord, before: TrafficRecord | undefined): Row[
 }
 
 /** What format 1 lacks. Its `call` is a hash of all but the body, and it knew one name for a key. */
-function fromFormat1({ method, requestHeaders, bodyHash, spoiled }: Shared, call: string): Partial<Shared> {
+function fromFormat1({ method, requestHeaders, bodyHash, spoiled }: Shared, call: string): Partial<TrafficRecord> {
   const key = new HeaderList(requestHeaders).get("idempotency-key");
   return {
     connection: 0,
@@ -87,6 +87,7 @@ function fromFormat1({ method, requestHeaders, bodyHash, spoiled }: Shared, call
     unanswered: spoiled,
     heldMs: 0,
     waitedMs: 0,
+    sharedNoFindings: true,
   };
 }
 

@@ -1,6 +1,6 @@
 // Store format 2. Every later release must open it, so a change here needs a new number and a migration. It only adds to
-// format 1, whose records are read as they are: `createdAt`, `resets`, `resetAt`, `clearedAt`, findings, receipts,
-// progress, and more fields in a batch. A log's `recent` is no longer used.
+// format 1: `createdAt`, `resets`, `resetAt`, `clearedAt`, findings, receipts, progress, and more fields in a batch.
+// Decoding fills in what format 1 lacks, so no code outside this folder knows of it. A log's `recent` is no longer used.
 // A record is UTF-8 JSON with a `format` member. A longer value is bytes, in parts, under keys that end in 0, 1, 2…
 import * as z from "zod";
 import { version } from "../../../base/api.ts";
@@ -22,8 +22,9 @@ export const keys = {
   receipt: (name: string) => [ROOT, "receipts", name],
   /** Then the instance, while it has traffic to store. */
   progress: [ROOT, "progress"],
-  heads: [ROOT, "heads"],
-  head: (lane: string) => [ROOT, "heads", lane],
+  /** Then the lane. */
+  currentVersions: [ROOT, "heads"],
+  currentVersion: (lane: string) => [ROOT, "heads", lane],
   epoch: (epoch: string) => underEpoch(epoch),
   /** Then the version. */
   versions: (epoch: string) => underEpoch(epoch, "versions"),
@@ -43,13 +44,13 @@ export const keys = {
 export const records = {
   /** Changes with every commit, so that one read tells whether any lane has. */
   index: z.object({ changes: z.int(), lanes: z.int(), recent: z.array(z.string()) }),
-  head: z.object({
+  version: z.object({
     id: z.string(),
     lane: z.string(),
     epoch: z.string(),
     version: z.int(),
     at: z.number(),
-    createdAt: z.number().optional(),
+    createdAt: z.number().default(0),
     seed: z.union([z.string(), z.number()]),
     source: version.shape.source,
     expiresAt: z.number().optional(),

@@ -9,7 +9,7 @@ import { type Committed, HISTORY_LENGTH, MissingText, type Store, type Stored, t
 import { type Database, groupsOf, type Row } from "./database.ts";
 import { corrupt, decode, inParts, keys, records } from "./format.ts";
 import { KvCounters } from "./kv_counters.ts";
-import { type Head, KvHeads } from "./kv_heads.ts";
+import { KvVersions, type StoredVersion } from "./kv_versions.ts";
 import { KvTraffic } from "./kv_traffic.ts";
 import { Updates } from "./update.ts";
 
@@ -23,21 +23,21 @@ const TEXTS_AT_ONCE = 100;
 export class KvStore implements Store {
   readonly kind = "kv";
   readonly leaseMs: number;
-  readonly doubt?: string;
+  readonly warning?: string;
   readonly traffic: KvTraffic;
   readonly #db: Database;
-  readonly #heads: KvHeads;
+  readonly #versions: KvVersions;
   readonly #counters: KvCounters;
   readonly #tidying = new Queue();
   readonly #limit = pLimit(TEXTS_AT_ONCE);
 
-  constructor(db: Database, warn: (message: string) => void, { leaseMs, doubt }: Pick<Store, "leaseMs" | "doubt">) {
+  constructor(db: Database, warn: (message: string) => void, { leaseMs, warning }: Pick<Store, "leaseMs" | "warning">) {
     const updates = new Updates(db);
     this.leaseMs = leaseMs;
-    this.doubt = doubt;
+    this.warning = warning;
     this.traffic = new KvTraffic(db, updates, warn);
     this.#db = db;
-    this.#heads = new KvHeads(db, updates);
+    this.#versions = new KvVersions(db, updates);
     this.#counters = new KvCounters(db, updates);
   }
 
@@ -46,19 +46,19 @@ export class KvStore implements Store {
   }
 
   versions(): Promise<ReadonlyMap<string, VersionInfo | Unreadable>> {
-    return this.#heads.read();
+    return this.#versions.read();
   }
 
   async text(info: VersionInfo): Promise<string> {
-    const { lane, epoch, version, textHash } = info as Head;
+    const { lane, epoch, version, textHash } = info as StoredVersion;
     return joined(await this.#limit(() => this.#db.list([...keys.texts(epoch), version, textHash])), textHash, lane);
   }
 
   async commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): Promise<Committed> {
     // The text goes first, under a key that nothing points to yet, so a crash leaves nothing half written in use.
-    const head = next && { ...next.info, textHash: await this.#writeText(next) };
-    const result = await this.#heads.move(lane, previous, head);
-    const [ended, lives] = result === "done" ? [previous, head] : [head, previous];
+    const stored = next && { ...next.info, textHash: await this.#writeText(next) };
+    const result = await this.#versions.move(lane, previous, stored);
+    const [ended, lives] = result === "done" ? [previous, stored] : [stored, previous];
     this.#tidying.add(() => this.#tidy(ended, lives)).catch(() => {});
     return result;
   }
@@ -68,10 +68,12 @@ export class KvStore implements Store {
     const [versions, parts] = await Promise.all(
       [keys.versions, keys.texts].map((key) => this.#db.list(key(epoch), { from })),
     );
-    return versions.map((row) => decode(records.head, row)!).filter((info) => info.version <= version).map((info) => {
-      const own = parts.filter(({ key }) => key.at(-3) === info.version && key.at(-2) === info.textHash);
-      return { info, text: joined(own, info.textHash, lane) };
-    });
+    return versions.map((row) => decode(records.version, row)!).filter((info) => info.version <= version).map(
+      (info) => {
+        const own = parts.filter(({ key }) => key.at(-3) === info.version && key.at(-2) === info.textHash);
+        return { info, text: joined(own, info.textHash, lane) };
+      },
+    );
   }
 
   counters(info: VersionInfo): Counters {

@@ -21,13 +21,13 @@ const HAS_NATIVE_KV = "Deno" in globalThis && "openKv" in Deno;
 export async function openKvStore(location: string | undefined, warn: (message: string) => void): Promise<KvStore> {
   const file = location === undefined || isUrl(location) ? undefined : resolve(location);
   const named = file ?? location;
-  const doubt = named === undefined && !isUrl(process.env.DENO_KV_DEFAULT_PATH ?? "") ? UNASSIGNED : undefined;
+  const warning = named === undefined && !isUrl(process.env.DENO_KV_DEFAULT_PATH ?? "") ? UNASSIGNED : undefined;
   try {
     if (file) mkdirSync(dirname(file), { recursive: true });
     const kv = await retryingLocks(() => named === undefined ? openAttached() : open(named));
-    if (doubt) warn(`WARNING: ${doubt}.`);
+    if (warning) warn(`WARNING: ${warning}.`);
     const db = new Database(kv, warn, file ? fileCheck(file) : undefined);
-    return new KvStore(db, warn, { leaseMs: file ? LEASE_MS.file : LEASE_MS.server, doubt });
+    return new KvStore(db, warn, { leaseMs: file ? LEASE_MS.file : LEASE_MS.server, warning });
   } catch (error) {
     throw new StoreDown(`cannot open the store${location ? ` ${location}` : ""}: ${reason(error)}`);
   }

@@ -6,7 +6,7 @@ export type RequestHead = Pick<ProxiedRequest, "method" | "url" | "query" | "hea
 
 export interface Operation {
   name: string;
-  /** Where the protocol says so. Otherwise the name decides. */
+  /** Where the dialect says so. Otherwise the name decides. */
   reads?: boolean;
   /** Pointers to what a client renews on each attempt. */
   renewed?: string[];
@@ -14,8 +14,8 @@ export interface Operation {
   arguments?: string[];
 }
 
-/** Gives a request's operations: several for a batch, and nothing for a request of another protocol or a malformed one. */
-export type Protocol = (request: RequestHead, content: Content) => Operation[] | undefined;
+/** Gives a request's operations: several for a batch, and nothing for a request of another dialect or a malformed one. */
+export type Dialect = (request: RequestHead, content: Content) => Operation[] | undefined;
 
 /** Reads one JSON message, or each of a batch. If one of them is not an operation, none is. */
 export function eachMessage(

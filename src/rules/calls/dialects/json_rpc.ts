@@ -1,6 +1,6 @@
-import { eachMessage, type Protocol } from "./protocol.ts";
+import { type Dialect, eachMessage } from "./dialect.ts";
 
-export const jsonRpc: Protocol = (_, content) => {
+export const jsonRpc: Dialect = (_, content) => {
   if (!content.text.includes('"method"')) return undefined;
   return eachMessage(content.json, (message, pointer) => {
     // Version 1.0 does not name itself.

@@ -10,59 +10,60 @@ import { type Decide, KEYS_AN_UPDATE, type Updates } from "./update.ts";
 /** How many changes an instance may be behind and still read only the lanes that changed. */
 const RECENT = 32;
 
-export type Head = z.output<typeof records.head>;
+export type StoredVersion = z.output<typeof records.version>;
 
 const EMPTY: z.output<typeof records.index> = { changes: 0, lanes: 0, recent: [] };
 
 interface Move {
   lane: string;
   previous: VersionInfo | undefined;
-  next: Head | undefined;
+  next: StoredVersion | undefined;
   resolve(result: Committed): void;
   reject(error: unknown): void;
 }
 
 /** Which version of each lane is current. */
-export class KvHeads {
+export class KvVersions {
   readonly #db: Database;
   readonly #updates: Updates;
   /** Every write changes the index, so two at once could only conflict. */
   readonly #moves = new Batcher<Move>({ keysARun: KEYS_AN_UPDATE - 1, runsAtOnce: 1 }, (moves) => this.#write(moves));
-  #seen = { changes: -1, heads: new Map<string, Head | Unreadable>() };
+  #seen = { changes: -1, versions: new Map<string, StoredVersion | Unreadable>() };
 
   constructor(db: Database, updates: Updates) {
     this.#db = db;
     this.#updates = updates;
   }
 
-  async read(): Promise<ReadonlyMap<string, Head | Unreadable>> {
+  async read(): Promise<ReadonlyMap<string, StoredVersion | Unreadable>> {
     const seen = this.#seen;
     const { changes, recent } = decode(records.index, (await this.#db.get(keys.index))[0]) ?? EMPTY;
     const behind = changes - seen.changes;
-    const unreadable = [...seen.heads].filter(([, head]) => head instanceof Unreadable).map(([lane]) => lane);
-    if (behind === 0 && unreadable.length === 0) return seen.heads;
+    const unreadable = [...seen.versions].filter(([, current]) => current instanceof Unreadable).map(([lane]) => lane);
+    if (behind === 0 && unreadable.length === 0) return seen.versions;
     const few = seen.changes !== -1 && behind >= 0 && behind <= recent.length;
     const lanes = new Set([...recent.slice(0, behind), ...unreadable]);
-    const rows = await (few ? this.#db.get(...[...lanes].map(keys.head)) : this.#db.list(keys.heads));
-    const heads = new Map(few ? seen.heads : []);
+    const rows =
+      await (few ? this.#db.get(...[...lanes].map(keys.currentVersion)) : this.#db.list(keys.currentVersions));
+    const versions = new Map(few ? seen.versions : []);
     for (const row of rows) {
-      const head = decodeOrError(records.head, row);
-      if (head) heads.set(String(row.key.at(-1)), head);
-      else heads.delete(String(row.key.at(-1)));
+      const current = decodeOrError(records.version, row);
+      if (current) versions.set(String(row.key.at(-1)), current);
+      else versions.delete(String(row.key.at(-1)));
     }
-    this.#seen = { changes, heads };
-    return heads;
+    this.#seen = { changes, versions };
+    return versions;
   }
 
   /** As `Store.commit`, for a version whose text is stored. */
-  move(lane: string, previous: VersionInfo | undefined, next: Head | undefined): Promise<Committed> {
+  move(lane: string, previous: VersionInfo | undefined, next: StoredVersion | undefined): Promise<Committed> {
     return new Promise((resolve, reject) => this.#moves.add(lane, { lane, previous, next, resolve, reject }));
   }
 
   async #write(byLane: Move[][]): Promise<void> {
     const moves = byLane.flat();
     try {
-      const wanted = [keys.index, ...byLane.map(([{ lane }]) => keys.head(lane))];
+      const wanted = [keys.index, ...byLane.map(([{ lane }]) => keys.currentVersion(lane))];
       const results = await this.#updates.run(wanted, (rows) => decide(byLane, rows));
       results.forEach((result, i) => result instanceof Unreadable ? moves[i].reject(result) : moves[i].resolve(result));
     } catch (error) {
@@ -76,17 +77,17 @@ function decide(byLane: Move[][], [indexRow, ...rows]: Row[]): ReturnType<Decide
   const set: NewRow[] = [];
   const gone: Key[] = [];
   const result = byLane.flatMap((moves, i) => {
-    const head = decodeOrError(records.head, rows[i]);
+    const current = decodeOrError(records.version, rows[i]);
     let moved = false;
     return moves.map(({ lane, previous, next }) => {
-      if (head instanceof Unreadable) return head;
-      if (moved || !sameVersion(head, previous)) return "conflict";
+      if (current instanceof Unreadable) return current;
+      if (moved || !sameVersion(current, previous)) return "conflict";
       const lanes = index.lanes + (lane === DEFAULT_LANE ? 0 : Number(Boolean(next)) - Number(Boolean(previous)));
       if (lanes > MAX_LANES) return "full";
       moved = true;
       index = { changes: index.changes + 1, lanes, recent: [lane, ...index.recent].slice(0, RECENT) };
-      if (!next) gone.push(keys.head(lane));
-      const copies = next ? [keys.head(lane), [...keys.versions(next.epoch), next.version]] : [];
+      if (!next) gone.push(keys.currentVersion(lane));
+      const copies = next ? [keys.currentVersion(lane), [...keys.versions(next.epoch), next.version]] : [];
       set.push(...copies.map((key) => ({ key, value: encode(next!) })));
       return "done";
     });

@@ -4,7 +4,7 @@ import { parse } from "graphql/language/parser.mjs";
 import { LRUCache } from "lru-cache";
 import { mediaType } from "../../../base/shared/content_type.ts";
 import { pointerTo } from "../../../base/json/pointer.ts";
-import { eachMessage, type Operation, type Protocol } from "./protocol.ts";
+import { type Dialect, eachMessage, type Operation } from "./dialect.ts";
 
 /** A larger document would hold up traffic while it is parsed, and counts as malformed. */
 const MAX_TOKENS = 50_000;
@@ -23,7 +23,7 @@ const documents = new LRUCache<string, Defined[]>({
   sizeCalculation: (_, text) => 256 + text.length,
 });
 
-export const graphql: Protocol = (request, content) => {
+export const graphql: Dialect = (request, content) => {
   const { text } = content;
   if (content.format === "json" && (text.includes('"query"') || text.includes('"operationName"'))) {
     return eachMessage(content.json, read);

@@ -1,7 +1,7 @@
 import { valueAt } from "../../../base/json/pointer.ts";
-import type { Protocol } from "./protocol.ts";
+import type { Dialect } from "./dialect.ts";
 
-export const aws: Protocol = (request, content) => {
+export const aws: Dialect = (request, content) => {
   const target = request.headers.get("x-amz-target");
   if (target) {
     // Each message of an SQS batch has a key of its own.
