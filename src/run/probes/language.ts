@@ -6,6 +6,8 @@ export interface ProbePlace {
   folder: string;
   /** The project's folder. */
   root: string;
+  /** Takes a sentence for the user, such as why a probe stands aside. */
+  note?(message: string): void;
 }
 
 /** Gives the variables that get one language's probe into a command's processes, on top of what `env` has them do. */

@@ -1,3 +1,0 @@
-module chaos-edge/probe
-
-go 1.21

@@ -1,0 +1,81 @@
+package net
+
+import (
+	"context"
+	"encoding/json"
+	"internal/nettrace"
+	"strconv"
+	"strings"
+)
+
+type chaosDirectKey struct{}
+
+// ChaosDirect marks the probe's own connections, which are neither redirected nor reported.
+func ChaosDirect(ctx context.Context) context.Context {
+	return context.WithValue(ctx, chaosDirectKey{}, true)
+}
+
+// chaosAside ends when ctx does, and has none of its values, so that the program's traces see nothing of it.
+func chaosAside(ctx context.Context) (context.Context, func()) {
+	aside, cancel := context.WithCancel(ChaosDirect(context.Background()))
+	stop := context.AfterFunc(ctx, cancel)
+	return aside, func() { stop(); cancel() }
+}
+
+// chaosAsk gives the proxy's port for a destination, or 0.
+func chaosAsk(ctx context.Context, host string, port int, isTLS bool) int {
+	var answer struct{ Port int }
+	conn, err := new(Dialer).DialContext(ctx, "tcp", JoinHostPort("127.0.0.1", strconv.Itoa(nettrace.ChaosPlan.RoutePort)))
+	if err == nil {
+		defer conn.Close()
+		defer context.AfterFunc(ctx, func() { conn.Close() })()
+		json.NewEncoder(conn).Encode(map[string]any{"host": host, "port": port, "tls": isTLS})
+		err = json.NewDecoder(conn).Decode(&answer)
+	}
+	if err != nil && ctx.Err() == nil {
+		nettrace.ChaosNote("A Go client could not ask the proxy where to connect, and went straight to its server.")
+	}
+	return answer.Port
+}
+
+type chaosRoute struct {
+	port  int
+	isTLS bool
+	// server is known only on this machine: any other host is not to get a connection that the program did not make.
+	server *nettrace.ChaosServer
+}
+
+// chaosRouteOf has no port if the client is to connect as it meant to.
+func chaosRouteOf(ctx context.Context, dial *nettrace.ChaosDial, host string, port int) chaosRoute {
+	ctx, release := chaosAside(ctx)
+	defer release()
+	isLocal := chaosIsLocal(host)
+	route := chaosRoute{isTLS: dial.IsTLS || dial.MayBeTLS && !isLocal && port == 443}
+	if dial.MayBeTLS && !isLocal && port != 80 && port != 443 {
+		return route
+	}
+	route.port = chaosAsk(ctx, host, port, route.isTLS)
+	// A dial function that looks names up by itself, as a DNS cache does, hides the name that the user gave.
+	name, wanted, _ := SplitHostPort(dial.Address)
+	if route.port == 0 && !isLocal && ParseIP(host) != nil && name != host && wanted == strconv.Itoa(port) {
+		route.port = chaosAsk(ctx, name, port, route.isTLS)
+	}
+	if route.port == 0 || !isLocal || !dial.IsTLS && !dial.MayBeTLS || nettrace.ChaosInspect == nil {
+		return route
+	}
+	address := JoinHostPort(host, strconv.Itoa(port))
+	switch route.server = nettrace.ChaosInspect(ctx, address, dial.ServerName); {
+	case route.server == nil || route.server.IsPlain && dial.MayBeTLS:
+	case route.server.Obstacle != "":
+		nettrace.ChaosUnswept("https://"+address, route.server.Obstacle)
+		route.port = 0
+	case dial.MayBeTLS:
+		route.port, route.isTLS = chaosAsk(ctx, host, port, true), true
+	}
+	return route
+}
+
+func chaosIsLocal(host string) bool {
+	ip := ParseIP(host)
+	return host == "" || host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
