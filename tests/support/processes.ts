@@ -13,8 +13,10 @@ export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
  */
 export const RUNTIME = process.env.CHAOS_TEST_RUNTIME;
 
-export const MAIN = { bun: ["bun", `${ROOT}src/main.ts`], node: ["node", `${ROOT}dist/main.js`] }[RUNTIME] ??
-  [Deno.execPath(), "run", "-A", `${ROOT}src/main.ts`];
+/** The packages are installed by now. Not checking that again saves a quarter of each start. */
+const ON_DENO = [Deno.execPath(), "run", "-A", "--node-modules-dir=manual", `${ROOT}src/main.ts`];
+
+export const MAIN = { bun: ["bun", `${ROOT}src/main.ts`], node: ["node", `${ROOT}dist/main.js`] }[RUNTIME] ?? ON_DENO;
 
 /** CI also runs the edge listener on the oldest Deno that Deno Deploy's docs name. */
 export const EDGE_MAIN = process.env.CHAOS_TEST_DENO ? [process.env.CHAOS_TEST_DENO, ...MAIN.slice(1)] : MAIN;

@@ -1,0 +1,156 @@
+// One test for each file of src/base/runtime. Most of those do nothing where their internal is missing, so after an
+// upgrade of the runtime, these are what tells.
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { once } from "node:events";
+import http2 from "node:http2";
+import net from "node:net";
+import tls from "node:tls";
+import { mendOnDeno } from "../../src/base/runtime/deno_http2.ts";
+import { onHiddenReset } from "../../src/base/runtime/deno_tls.ts";
+import { Parser } from "../../src/base/runtime/http_parser.ts";
+import { markHandshakeDone } from "../../src/base/runtime/tls_handshake.ts";
+import { ignoreWriteErrors } from "../../src/base/runtime/write_errors.ts";
+import { createAuthority, signerOf } from "../../src/net/tls/authority.ts";
+import { until } from "../support/clients.ts";
+import { http2Upstream, rpc } from "../support/http2.ts";
+import { launch, ROOT } from "../support/processes.ts";
+import { listening } from "../support/upstreams.ts";
+import { test } from "../support/world.ts";
+
+/** Both ends of a TLS connection, whose server's end is made as the listener makes it, and the TCP socket beneath that. */
+async function tlsPair(t, prepareClient = () => {}) {
+  const ca = await createAuthority();
+  const secureContext = tls.createSecureContext(await (await signerOf(ca))(["localhost"]));
+  const server = net.createServer();
+  const { port } = await listening(t, server);
+  const client = tls.connect({ port, host: "127.0.0.1", servername: "localhost", ca: ca.cert });
+  prepareClient(client);
+  const [tcp] = await once(server, "connection");
+  const secure = new tls.TLSSocket(tcp, { isServer: true, secureContext });
+  for (const end of [client, secure]) {
+    end.on("error", () => {}).resume();
+    t.defer(() => end.destroy());
+  }
+  await Promise.all([once(client, "secureConnect"), once(secure, "secure")]);
+  return { client, secure, tcp };
+}
+
+/** What a script prints as JSON, in a Deno of its own, with one file of base/runtime imported as `runtime`. */
+async function printedBy(t, name, script, { flags = [], env } = {}) {
+  const file = t.file("main.mjs", `import * as runtime from "${ROOT}src/base/runtime/${name}";\n${script}`);
+  const { code, stdout, output } = await launch(t, [Deno.execPath(), "run", "-A", ...flags, file], { env }).exited;
+  assert.equal(code, 0, output);
+  return JSON.parse(stdout);
+}
+
+test("http_parser: the runtime's llhttp gives heads, bodies, trailers and errors", () => {
+  const seen = [];
+  const parser = new Parser("requests", {
+    onBegin: () => seen.push("begin"),
+    onHead: ({ method, target, headers, keepAlive }) => void seen.push([method, target, headers, keepAlive]),
+    onBody: (chunk) => seen.push(String(Buffer.from(chunk))),
+    onEnd: (trailers) => seen.push(trailers),
+  });
+  const request = Buffer.from("PATCH /a?b HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\nX: y\r\n\r\n");
+  assert.equal(parser.feed(request), request.length);
+  assert.deepEqual(seen, ["begin", ["PATCH", "/a?b", ["Transfer-Encoding", "chunked"], true], "hi", ["X", "y"]]);
+  assert.match(parser.feed(Buffer.from("?")).code, /^HPE_/);
+  parser.close();
+});
+
+test("deno_http2: a session's traffic goes through the methods that are replaced on its handle", async (t) => {
+  const up = await http2Upstream(t);
+  const socket = net.connect(up.port, "127.0.0.1");
+  await once(socket, "connect");
+  const session = mendOnDeno(http2.connect(`http://127.0.0.1:${up.port}`, { createConnection: () => socket }), socket);
+  t.defer(() => session.destroy());
+  const handle = session[Object.getOwnPropertySymbols(session).find(({ description }) => description === "kHandle")];
+  const unused = new Set(["receive", "getOutgoingChunk", "sendPending", "destroy"]);
+  for (const name of unused) {
+    const mended = handle[name];
+    assert.match(String(mended), /inside/i, `${name} is not replaced`);
+    handle[name] = (...args) => (unused.delete(name), mended(...args));
+  }
+  assert.equal((await rpc(session, "Get")).status, 200);
+  session.destroy();
+  await until(() => unused.size === 0, "the session to call each of them");
+});
+
+test("deno_tls: a reset beneath TLS is told from a close", async (t) => {
+  for (const [hangUp, expected] of [["resetAndDestroy", true], ["destroy", false]]) {
+    let wasTold = false;
+    const { client, secure, tcp } = await tlsPair(t, (socket) => onHiddenReset(socket, () => wasTold = true));
+    secure.write("so that nothing is left unread");
+    await once(client, "data");
+    tcp[hangUp]();
+    await until(() => client.destroyed);
+    assert.equal(wasTold, expected, hangUp);
+  }
+});
+
+test("tls_handshake: node:http2 waits for a handshake that is over, until it is marked as done", async (t) => {
+  for (const isMarked of [false, true]) {
+    const { secure } = await tlsPair(t);
+    if (isMarked) markHandshakeDone(secure);
+    const session = http2.performServerHandshake(secure).on("error", () => {});
+    t.defer(() => session.destroy());
+    assert.equal(session.connecting, !isMarked);
+  }
+});
+
+test("write_errors: a socket writes through _write and _writev, whose errors then leave it open", async (t) => {
+  const { port } = await listening(t, net.createServer());
+  const socket = net.connect(port, "127.0.0.1");
+  t.defer(() => socket.destroy());
+  await once(socket, "connect");
+  const failed = [];
+  const failing = Object.create(Object.getPrototypeOf(socket));
+  for (const name of ["_write", "_writev"]) {
+    assert.equal(typeof failing[name], "function", name);
+    failing[name] = (...args) => (failed.push(name), args.at(-1)(new Error("EPIPE")));
+  }
+  ignoreWriteErrors(Object.setPrototypeOf(socket, failing));
+  const write = () => new Promise((done) => socket.write("x", done));
+  await write();
+  socket.cork();
+  const both = [write(), write()];
+  socket.uncork();
+  await Promise.all(both);
+  assert.deepEqual([failed, socket.destroyed], [["_write", "_writev"], false]);
+});
+
+test("untraced: with Deno's tracing on, fetch adds a traceparent, but not in there", async (t) => {
+  const up = await t.upstream();
+  const script = `const get = async (path) => (await (await fetch("${up.url}" + path)).json()).url;
+    console.log(JSON.stringify([await get("/traced"), await runtime.untraced(() => get("/untraced"))]));`;
+  const env = { OTEL_DENO: "true", OTEL_EXPORTER_OTLP_ENDPOINT: up.url };
+  const paths = await printedBy(t, "untraced.ts", script, { env });
+  assert.deepEqual(paths.map((path) => "traceparent" in up.seen.find(({ url }) => url === path).headers), [
+    true,
+    false,
+  ]);
+});
+
+test("keep_shape: V8 drops the code that it compiled for a class with no object left, unless one is kept", async (t) => {
+  const trial = (keep) =>
+    `(() => {
+      class Short { constructor() { this.a = 1; this.b = 2; } }
+      const read = (object) => object.b;
+      (() => {
+        %PrepareFunctionForOptimization(read);
+        for (let i = 0; i < 20; i++) read(${keep}(new Short()));
+        %OptimizeFunctionOnNextCall(read);
+        read(new Short());
+      })();
+      const before = %ActiveTierIsTurbofan(read);
+      for (let i = 0; i < 5; i++) gc();
+      return [before, %ActiveTierIsTurbofan(read)];
+    })()`;
+  // Deno's own parser does not know V8's syntax.
+  const script = `console.log(JSON.stringify(eval(${
+    JSON.stringify(`[${trial("")}, ${trial("runtime.keepShape")}]`)
+  })));`;
+  const flags = ["--v8-flags=--allow-natives-syntax,--expose-gc"];
+  assert.deepEqual(await printedBy(t, "keep_shape.ts", script, { flags }), [[true, false], [true, true]]);
+});
