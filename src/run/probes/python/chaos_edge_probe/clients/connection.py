@@ -1,0 +1,106 @@
+"""What every client's adapter shares: a connection that is being made, and the report of a call."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+
+from .. import channel, named_hosts, stacks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+OWN_PROXY = "it goes through a proxy of its own"
+UNIX_SOCKET = "it goes over a Unix socket"
+PINNED = "it presents a client certificate, or pins the server's"
+
+_current: ContextVar[Connection | None] = ContextVar("chaos_edge_connection", default=None)
+
+
+class Connection:
+    """Inside `with`, the socket for this port is an HTTP client's, and goes where chaos-edge says."""
+
+    def __init__(self, host: str, port: int, tls: bool, *, is_proxy: bool = False, is_pinned: bool = False) -> None:
+        self.host, self.port, self.tls = host.strip("[]"), port, tls
+        # Why its calls cannot be swept.
+        self.obstacle: str | None = None
+        if is_proxy and not is_our_proxy(self.host, port):
+            self.obstacle = OWN_PROXY
+        # A host that the user named must never be reached behind the proxy's back.
+        elif is_pinned and tls and not named_hosts.is_named(self.host, port):
+            self.obstacle = PINNED
+        # Whether it got as far as the network, which a mock's does not.
+        self.was_tried = False
+        self.is_open = False
+        self.answer: dict[str, Any] | None = None
+        self._stays = is_proxy or self.obstacle is not None
+
+    def __enter__(self) -> Connection:
+        self._outer, self.is_open = _current.get(), True
+        _current.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # Tasks and callbacks that were made meanwhile keep a copy of the context.
+        self.is_open = False
+        _current.set(self._outer)
+
+    def route(self, host: str) -> int | None:
+        """The loopback port to connect to instead. `host` is not this one's own if the test maps names to addresses."""
+        if not self.was_tried and not self._stays:
+            self.answer = channel.ask_route(self.host if self.host == "localhost" else host, self.port, self.tls)
+        self.was_tried = True
+        return self.answer.get("port") if self.answer else None
+
+
+def current() -> Connection | None:
+    connection = _current.get()
+    return connection if connection and connection.is_open else None
+
+
+def _is_settled() -> bool:
+    connection = current()
+    return connection is not None and connection.answer is not None
+
+
+named_hosts.is_settled = _is_settled
+
+
+def is_our_proxy(host: str, port: int) -> bool:
+    url: str = channel.plan["proxyUrl"]
+    return url.partition("://")[2].rpartition("@")[2].rstrip("/") == _authority(host, port)
+
+
+def needs_no_dns(host: str) -> bool:
+    """Other names may exist for chaos-edge alone, so one that is redirected is not looked up."""
+    return host == "localhost" or ":" in host or host.replace(".", "").isdigit()
+
+
+def url_of(host: str, port: int, tls: bool, target: str) -> str:
+    if target.startswith(("http://", "https://")):
+        return target
+    authority = _authority(host.strip("[]"), port)
+    if port == (443 if tls else 80):
+        authority = authority.rpartition(":")[0]
+    return f"{'https' if tls else 'http'}://{authority}{target if target.startswith('/') else '/'}"
+
+
+def shortest(*seconds: object) -> float | None:
+    """Clients have many ways to say "no limit": None, 0, infinity and marker objects."""
+    return min((limit for limit in seconds if isinstance(limit, (int, float)) and 0 < limit < 1e9), default=None)
+
+
+def report_call(method: str, url: str, address: object, timeout: float | None, obstacle: str | None) -> None:
+    """`address` is the client's own end of the connection, or None if there is none to be had."""
+    if isinstance(address, (str, bytes)):
+        obstacle = UNIX_SOCKET
+    if obstacle:
+        channel.emit("unswept", what=f"{method} {url}", why=obstacle, frames=stacks.frames())
+        return
+    port = {"localPort": address[1]} if isinstance(address, tuple) else {}
+    timeout_ms = timeout and round(timeout * 1000)
+    channel.emit("call", method=method, url=url, **port, timeoutMs=timeout_ms, frames=stacks.frames())
+
+
+def _authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -1,0 +1,47 @@
+"""Hides chaos-edge's proxy variables from the clients, and leaves them in os.environ for programs with no probe.
+
+A client behind a proxy takes other paths: urllib3 takes a lost answer for the proxy's error, and repeats a POST.
+"""
+
+from __future__ import annotations
+
+import os
+
+from .. import channel
+from ..patching import FAILED, around
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..patching import Steps
+
+
+def patch_urllib(module: Any) -> None:
+    is_same = module.getproxies is module.getproxies_environment
+    around(module, "getproxies_environment", _without_ours)
+    if is_same:
+        module.getproxies = module.getproxies_environment
+
+
+def patch_httplib2(module: Any) -> None:
+    # `proxy_info_from_environment` is held as a default argument, but calls this one by name.
+    def proxy_info_from_url(url: str, method: str = "http", *args: Any, **kwargs: Any) -> Any:
+        chosen = _users_own(method) if url == channel.plan["proxyUrl"] else url
+        return chosen and from_url(chosen, method, *args, **kwargs)
+
+    from_url, module.proxy_info_from_url = module.proxy_info_from_url, proxy_info_from_url
+
+
+def _without_ours() -> Steps:
+    proxies = yield
+    if proxies is FAILED:
+        return None
+    chosen = {key: _users_own(key) if url == channel.plan["proxyUrl"] else url for key, url in proxies.items()}
+    return {scheme: url for scheme, url in chosen.items() if url}
+
+
+def _users_own(scheme: str) -> str | None:
+    """What a test has set in upper case, which our lower-case variable would outrank."""
+    url = os.environ.get(f"{scheme.upper()}_PROXY")
+    return url if url and url != channel.plan["proxyUrl"] else None

@@ -1,0 +1,107 @@
+"""What every runner's adapter shares: the open test, its result, and the plan's selection."""
+
+from __future__ import annotations
+
+import os
+
+from .. import channel, stacks
+from ..channel import plan, real
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Holds the plan's events file while tests run. A runner that a test starts is part of that test, and is left alone.
+INSIDE_VARIABLE = "CHAOS_PROBE_IN_TEST"
+
+_MAX_MESSAGE = 4000
+_MAX_CAUSES = 10
+
+current: str | None = None
+phase = "setup"
+# The unittest case that is the open test, under any runner.
+case: object = None
+# Whether a runner has this process.
+is_running = False
+
+
+def is_nested() -> bool:
+    return current is not None or bool(channel.launch.env.get(INSIDE_VARIABLE) == plan["events"])
+
+
+def selection() -> dict[str, str] | None:
+    """The files of the tests to run, by id."""
+    chosen = plan.get("tests")
+    return None if chosen is None else {test["id"]: test["file"] for test in chosen}
+
+
+def id_of(file: str, name: str) -> str:
+    return real.relpath(file, plan["root"]).replace(os.sep, "/") + "::" + name
+
+
+def begin_run(name: str) -> None:
+    from ..shortcut import offer
+
+    global is_running
+    is_running = True
+    shortcut = offer.shortcut()
+    channel.emit("runner", name=name, **({"shortcut": shortcut} if shortcut else {}))
+
+
+def leave_tests() -> None:
+    """This process has run its tests."""
+    from ..shortcut import offer
+
+    os.environ.pop(INSIDE_VARIABLE, None)
+    offer.record_modules()
+
+
+def end_run() -> None:
+    global is_running
+    is_running = False
+    channel.emit("runner-end")
+
+
+def start(test: str, file: str) -> None:
+    global current, phase
+    current, phase = test, "setup"
+    os.environ[INSIDE_VARIABLE] = plan["events"]
+    channel.emit("test-start", test=test, file=file)
+
+
+def enter(new: str) -> None:
+    global phase
+    if current is not None and new != phase:
+        phase = new
+        channel.emit("phase", test=current, phase=new)
+
+
+def end(result: str, error: dict[str, Any] | None) -> None:
+    global current, case
+    channel.emit("test-end", test=current, result=result, **({"error": error} if error and result == "failed" else {}))
+    current = case = None
+
+
+def describe(error: BaseException, is_assertion: bool) -> dict[str, Any]:
+    found = [error]
+    for one in found:
+        members = getattr(one, "exceptions", None)
+        # A context that `raise … from None` hides from the user still tells what went wrong.
+        for cause in (*(members if isinstance(members, tuple) else ()), one.__cause__, one.__context__):
+            if isinstance(cause, BaseException) and len(found) <= _MAX_CAUSES and all(cause is not o for o in found):
+                found.append(cause)
+    return {**_thrown(error), "isAssertion": is_assertion, "causes": [_thrown(cause) for cause in found[1:]]}
+
+
+def failure(message: str) -> dict[str, Any]:
+    """For a test that failed with nothing raised."""
+    return {"type": "Failed", "message": message[:_MAX_MESSAGE], "frames": [], "isAssertion": True, "causes": []}
+
+
+def _thrown(error: BaseException) -> dict[str, Any]:
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    frames = stacks.frames_of(error.__traceback__)
+    return {"type": type(error).__name__, "message": message[:_MAX_MESSAGE], "frames": frames}
