@@ -54,7 +54,10 @@ export function createProject(t, name, { modules, node: program = "node" } = {})
     root,
     start,
     read: (path) => readFileSync(join(root, path), "utf8"),
-    write: (path, text) => writeFileSync(join(root, path), text),
+    write(path, text) {
+      mkdirSync(dirname(join(root, path)), { recursive: true });
+      writeFileSync(join(root, path), text);
+    },
     has: (path) => existsSync(join(root, path)),
     alone: (command, env) => launch(t, command, { cwd: root, env: { ...plain, ...env } }).exited,
     async run(command, options) {

@@ -4,8 +4,7 @@ import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import type { Shortcut } from "../../protocol.ts";
 import { emit, plan } from "../channel.ts";
-import { runInTest } from "../current_test.ts";
-import { OpenTest } from "./open_test.ts";
+import { hinted, OpenTest } from "./open_test.ts";
 import { around, before, hasMethods, standAside } from "./patch.ts";
 import { createNamer, idOfFile, isFileWanted, isTrial, isWanted } from "./selection.ts";
 import { launch, shortcutWith, without } from "./shortcut.ts";
@@ -163,9 +162,7 @@ function start(test: Test): void {
   const entry = declared.get(test);
   if (!entry || entry.isSuite || entry.open) return;
   const open = entry.open = new OpenTest(entry.id, entry.file, entry.parent);
-  if (hasNeighbours(test)) {
-    test.fn = new Proxy(test.fn, { apply: (fn, self, args) => runInTest(entry.id, () => fn.apply(self, args)) });
-  }
+  if (hasNeighbours(test)) test.fn = hinted(() => entry.id, test.fn);
   Object.defineProperty(test, "runInAsyncScope", {
     configurable: true,
     // It is read once, to call the test's function.

@@ -1,5 +1,6 @@
 import type { TestError } from "../../protocol.ts";
 import { emit } from "../channel.ts";
+import { runInTest } from "../current_test.ts";
 
 type Phase = "setup" | "body" | "teardown";
 
@@ -22,4 +23,9 @@ export class OpenTest {
     this.#phase = "over";
     emit({ type: "test-end", test: this.id, result, error: result === "failed" ? error : undefined });
   }
+}
+
+/** The same function, whose calls are that test's even while others run beside it. */
+export function hinted<Body extends (...args: never[]) => unknown>(id: () => string, body: Body): Body {
+  return new Proxy(body, { apply: (target, self, args) => runInTest(id(), () => Reflect.apply(target, self, args)) });
 }

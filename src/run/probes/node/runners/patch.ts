@@ -58,3 +58,14 @@ export function onLoad<Exports>(path: RegExp, listener: (module: LoadedModule<Ex
     for (const [path, listener] of watched) if (path.test(file.replaceAll("\\", "/"))) listener(this);
   };
 }
+
+/** The same function, which calls `listener` first. The trap is a getter, so that no frame of ours is on its stack. */
+export function announced<Body extends Method>(body: Body, listener: () => void): Body {
+  return new Proxy(body, {
+    get apply() {
+      return void listener();
+    },
+    // Runners read a function's source for the names of its fixtures.
+    get: (target, key) => key === "toString" ? () => target.toString() : Reflect.get(target, key),
+  });
+}

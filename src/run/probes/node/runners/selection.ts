@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import { plan } from "../channel.ts";
 
-const SEPARATOR = " > ";
+export const SEPARATOR = " > ";
 
 /** Whether only some tests run. */
 export const isSelecting: boolean = plan?.tests !== undefined;
@@ -53,4 +53,9 @@ export function isWanted(id: string): boolean {
 
 export function isFileWanted(file: string): boolean {
   return !isSelecting || isWanted(idOfFile(file));
+}
+
+/** A file may run in several of a runner's projects, and its tests count once for each. */
+export function idInProject(file: string, project: string | undefined): string {
+  return project ? `${idOfFile(file)}${SEPARATOR}[${project}]` : idOfFile(file);
 }

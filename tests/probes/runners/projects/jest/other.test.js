@@ -1,0 +1,4 @@
+const { mark } = require("./mark.cjs");
+
+mark("other loaded");
+it("stands alone", () => {});
