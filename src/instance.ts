@@ -6,7 +6,7 @@ import type { Log } from "./base/log.ts";
 import { Notices } from "./base/notices.ts";
 import { Policy } from "./rules/config/policy.ts";
 import type { Config } from "./rules/config/schema.ts";
-import { laneWarnings, serviceChanges, warningsFor } from "./rules/config/warnings.ts";
+import { laneWarnings, serviceChanges, unprobedWarnings, warningsFor } from "./rules/config/warnings.ts";
 import type { OwnAddresses } from "./net/http/own_addresses.ts";
 import type { Observer } from "./engine/journal/observer.ts";
 import { Originals } from "./engine/journal/originals.ts";
@@ -39,6 +39,7 @@ export interface InstanceOptions {
   notices?: Notices;
   /** The clock of time windows, rate limits and lane expiry. */
   now?(): number;
+  originOf?: ProxyParts["originOf"];
 }
 
 /** One proxy's parts, wired together. It serves nothing until a first change has given it rules. */
@@ -53,6 +54,7 @@ export class Instance implements ProxyParts {
   readonly otherHosts: OtherHosts;
   readonly notices: Notices;
   readonly now: () => number;
+  readonly originOf: ProxyParts["originOf"];
   readonly lanes: Lanes;
   readonly changes: Changes;
   readonly transports: Transports;
@@ -90,6 +92,7 @@ export class Instance implements ProxyParts {
     this.otherHosts = new OtherHosts(policy.addresses);
     this.notices = options.notices ?? new Notices(log.warn);
     this.now = now;
+    this.originOf = options.originOf;
     const tracers = this.#tracers = new Tracers(log.warn);
     const verdicts = this.verdicts = new Verdicts(store.traffic, (lane) => {
       const snapshot = this.lanes.find(lane);
@@ -116,13 +119,18 @@ export class Instance implements ProxyParts {
     return (config.capture ?? this.lanes.default.config.capture)?.bodyBytes ?? this.bodyBytes;
   }
 
+  /** What is valid in a config, but will not do here what it seems to say. */
+  warningsFor(config: Config): string[] {
+    return [...warningsFor(config, this.listener), ...this.originOf ? [] : unprobedWarnings(config)];
+  }
+
   /** What is valid in a config, but will not do what it seems to say if it replaces the one that is running. */
   readonly reloadWarnings = (config: Config, lane: string, running: Config): string[] => {
     const { port } = config;
     const isSame = !port || port === this.port || port === this.configuredPort;
     const warnings = [
       ...lane === DEFAULT_LANE ? serviceChanges(config, running, this.servicePorts) : laneWarnings(config, running),
-      ...warningsFor(config, this.listener),
+      ...this.warningsFor(config),
     ];
     return isSame ? warnings : [`port ${port} is ignored: a change of port needs a restart`, ...warnings];
   };

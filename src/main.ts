@@ -11,6 +11,7 @@ import { ListenError } from "./server.ts";
 import { StoreDown, Unreadable } from "./engine/store/store.ts";
 import { CertificateError } from "./net/tls/ca_folder.ts";
 import { VERSION } from "./base/version.ts";
+import { WorkspaceError } from "./run/workspace_error.ts";
 
 /** Gives text to print, or an exit code. */
 async function main(args: string[]): Promise<string | number> {
@@ -32,7 +33,7 @@ async function main(args: string[]): Promise<string | number> {
 }
 
 const outcome = await main(process.argv.slice(2)).catch((error) => {
-  const isExpected = [UsageError, ListenError, CertificateError, StoreDown, Unreadable].some((kind) =>
+  const isExpected = [UsageError, ListenError, CertificateError, WorkspaceError, StoreDown, Unreadable].some((kind) =>
     error instanceof kind
   );
   consoleLog().warn(isExpected ? reason(error) : `failed unexpectedly, which is a bug: ${error?.stack ?? error}`);

@@ -11,6 +11,7 @@ import type { Handler, Listen, Listener } from "./net/listeners/link.ts";
 import { contextsOf, gatewayOf, noGateway } from "./engine/proxy/gateway.ts";
 import { DEFAULT_LANE } from "./base/default_lane.ts";
 import { Handshakes } from "./net/tls/handshakes.ts";
+import type { Port } from "./net/listeners/inbound.ts";
 
 export const DEFAULT_PORT = 5000;
 export const DEFAULT_HOST = "127.0.0.1";
@@ -76,12 +77,11 @@ export async function launch(
   return await listen(instance, options);
 }
 
-async function listen(instance: Instance, options: ServerOptions): Promise<Server> {
-  const host = options.host ?? DEFAULT_HOST;
-  const headMs = isLoopback(host) ? undefined : HEAD_MS;
+/** What an instance's ports on this host have in common. */
+export function portSettings(instance: Instance, host = DEFAULT_HOST): Omit<Port, "handler" | "gateway"> {
   const { lanes, certificates, notices } = instance;
-  const shared = {
-    headMs,
+  return {
+    headMs: isLoopback(host) ? undefined : HEAD_MS,
     warn: seldom(instance.log.warn),
     notice: (message: string) => notices.add(message),
     contextFor: contextsOf(instance, certificates),
@@ -90,6 +90,11 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
       (name = "") => certificates.hasOwn && !lanes.default.services.hasHostname(name),
     ),
   };
+}
+
+async function listen(instance: Instance, options: ServerOptions): Promise<Server> {
+  const host = options.host ?? DEFAULT_HOST;
+  const shared = portSettings(instance, host);
   const listenAs = async (role: Role): Promise<Listen> =>
     instance.listener === "socket"
       ? (await import("./net/listeners/socket_listener.ts"))
@@ -122,7 +127,7 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
   const port = instance.port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
   const control = controlPort === undefined ? port : await bind("control", controlPort, "--control-port");
   const services: Server["services"] = {};
-  const { config, info } = lanes.default;
+  const { config, info } = instance.lanes.default;
   const stored = info.source === "http" || info.source === "restore"
     ? " of the stored rules, which a changed file replaces"
     : "";
@@ -140,7 +145,13 @@ function urlOf(host: string, port: number): string {
   return `http://${isWildcard(host) ? DEFAULT_HOST : host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
-async function openBoth(open: Listen, handler: Handler, options: ServerOptions, tries = 5): Promise<Listener[]> {
+/** With no host, opens the same port on both loopback addresses. */
+export async function openBoth(
+  open: Listen,
+  handler: Handler,
+  options: Pick<ServerOptions, "host" | "port" | "reusePort">,
+  tries = 5,
+): Promise<Listener[]> {
   const { host, port, reusePort } = options;
   const isLocal = host === undefined || host === "localhost";
   const first = await open(handler, { host: isLocal ? DEFAULT_HOST : host, port, reusePort });

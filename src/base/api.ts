@@ -216,6 +216,8 @@ export const finding = z.object({
   ]),
   service: z.string().nullable().describe("The service that was called; null for the config's `target`"),
   message: z.string(),
+  site: z.string().optional().describe("Under `run`: the line that made the call, such as `app/billing.py:42`"),
+  test: z.string().optional().describe("Under `run`: the test that it was made for"),
   fix: z.string().describe("What to change in the client"),
   count: z.int().describe("How many times it happened"),
   entries: z.array(z.int()).describe("Ids of journal entries: the first 100"),

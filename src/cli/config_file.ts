@@ -22,17 +22,24 @@ export function overridesOf({ target, seed, presets, intercept }: Flags): Overri
 }
 
 /** Reads the config file, or the demo's if there is none, with the flags' overrides. */
-export function readWithFlags(flags: Flags, path: string | undefined, objections: Validation["objections"]): Draft {
-  const overrides = overridesOf(flags);
-  const builtIn = flags.intercept.length > 0 ? "" : "target: demo\n";
+export function readWithFlags(
+  flags: Flags,
+  path: string | undefined,
+  objections: Validation["objections"],
+  discovers = false,
+): Draft {
+  const overrides: Overrides = { ...overridesOf(flags), discover: discovers || undefined };
+  const builtIn = flags.intercept.length > 0
+    ? ""
+    : `target: demo\n${discovers && flags.target === undefined ? "discover: true\n" : ""}`;
   return readConfig(path === undefined ? builtIn : readConfigFile(path), { overrides, objections });
 }
 
-export function readAtStart(flags: Flags, policy: Policy): Draft {
+export function readAtStart(flags: Flags, policy: Policy, discovers = false): Draft {
   const objections = policy.atStart(hostOf(flags) ?? DEFAULT_HOST, (configured) => portOf(flags, configured));
   const path = configPath(flags);
   try {
-    return readWithFlags(flags, path, objections);
+    return readWithFlags(flags, path, objections, discovers);
   } catch (error) {
     throw explained(error, flags, path);
   }

@@ -3,7 +3,6 @@ import { printable } from "../base/log.ts";
 import { interceptedHosts } from "../rules/config/service_list.ts";
 import { reason } from "../base/reason.ts";
 import type { Instance } from "../instance.ts";
-import { proxyVariables } from "../run/environment.ts";
 import type { Server } from "../server.ts";
 import { CertificateError } from "../net/tls/ca_folder.ts";
 import { shellLine } from "./shell.ts";
@@ -13,10 +12,12 @@ const CLIENT_FILES = "chaos-edge-clients";
 
 /** The shell lines that set an app up to be intercepted; none if nothing is. */
 export async function exportLines(instance: Instance, server: Server, caDir: string): Promise<string[]> {
+  if (interceptedHosts(instance.lanes.default.config).length === 0) return [];
+  const { servedVariables } = await import("../run/environment.ts");
   try {
-    const variables = await proxyVariables(instance, server, () => join(caDir, CLIENT_FILES));
+    const variables = await servedVariables(instance, server, join(caDir, CLIENT_FILES));
     const lines = Object.entries(variables).map(([name, value]) => `  export ${name}=${shellLine([value])}`);
-    return lines.length > 0 ? ["To intercept an app's calls, start it in a shell with these:", ...lines] : [];
+    return ["To intercept an app's calls, start it in a shell with these:", ...lines];
   } catch (error) {
     if (error instanceof CertificateError) throw error;
     const remedy = `give clients ${server.url} as their proxy, and /_chaos/ca.pem to trust`;

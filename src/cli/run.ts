@@ -1,7 +1,10 @@
+import { resolve } from "node:path";
 import { type TestCase, toJunit } from "../base/junit.ts";
 import { type Log, printable } from "../base/log.ts";
 import { toHar } from "../engine/journal/har.ts";
 import { harEntries } from "../engine/journal/har_bodies.ts";
+import { unrunTests } from "../run/advice.ts";
+import { Workspace } from "../run/workspace.ts";
 import { runOnce, type RunReport } from "../run/run_once.ts";
 import { suiteOf } from "../engine/verdict/junit.ts";
 import { explained } from "./config_file.ts";
@@ -21,8 +24,12 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   const setup = readSetup({ ...flags, port: flags.port ?? 0 }, log);
   const writeJunit = flags.junit === undefined ? undefined : outputFile("--junit", flags.junit);
   const writeHar = flags.har === undefined ? undefined : outputFile("--har", flags.har);
+  const workspace = new Workspace(".");
+  const tests = flags.tests.map((id) => ({ id, file: resolve(id.split(/::| > /)[0]) }));
   const report = await runOnce(setup.draft, command, {
     ...setup,
+    workspace,
+    probes: { tests: tests.length > 0 ? tests : undefined },
     keepRecords: writeHar !== undefined,
     onListening(instance, server): void {
       console.log(printable(bannerOf(instance, server, setup).join("\n")));
@@ -30,11 +37,12 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
     },
   }).catch((error) => {
     throw explained(error, flags, setup.path);
-  });
-  console.log(printable(summary(report, setup.draft.config, flags.strict)));
-  writeJunit?.(junitOf(report, flags.strict));
+  }).finally(() => workspace.close());
+  const unrun = unrunTests(flags.tests, report.probes);
+  console.log(printable(summary(report, setup.draft.config, flags.strict, unrun)));
+  writeJunit?.(junitOf(report, flags.strict, unrun));
   writeHar?.(await harOf(report, log));
-  return report.exitCode || exitCodeOf(report, flags.strict);
+  return report.exitCode || exitCodeOf(report, flags.strict) || Number(unrun.length > 0);
 }
 
 function exitCodeOf({ lanes }: RunReport, strict: boolean): number {
@@ -43,10 +51,11 @@ function exitCodeOf({ lanes }: RunReport, strict: boolean): number {
 }
 
 /** A report with no failure must not come from a command that failed. */
-function junitOf({ lanes, exitCode }: RunReport, strict: boolean): string {
+function junitOf({ lanes, exitCode }: RunReport, strict: boolean, unrun: string[]): string {
   const suites = lanes.map((report) => suiteOf(report, report.lane, strict));
   const failure: TestCase["failure"] = { type: "command", message: `the command exited with ${exitCode}` };
   if (exitCode !== 0) suites[0].cases.push({ name: "command", failure });
+  for (const message of unrun) suites[0].cases.push({ name: "--test", failure: { type: "command", message } });
   return toJunit(suites);
 }
 

@@ -4,7 +4,6 @@ import { isDenoBefore } from "../base/deno_version.ts";
 import type { Log } from "../base/log.ts";
 import { Policy } from "../rules/config/policy.ts";
 import { type Draft, readConfig } from "../rules/config/read.ts";
-import { warningsFor } from "../rules/config/warnings.ts";
 import type { Access } from "../net/http/access.ts";
 import { parseSite } from "../net/http/site.ts";
 import { NO_HTTP2_SERVER } from "../net/http2/session.ts";
@@ -31,7 +30,8 @@ export interface Setup {
   notice?: string;
 }
 
-export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
+/** With `discovers`, a config that names no upstream gets `discover: true`. */
+export function readSetup(flags: Flags, log: Log, handover?: Handover, { discovers = false } = {}): Setup {
   const { onDeploy, controlPort } = flags;
   if (onDeploy && controlPort !== undefined) {
     throw new UsageError("Deno Deploy serves one port; unset CHAOS_CONTROL_PORT");
@@ -41,7 +41,7 @@ export function readSetup(flags: Flags, log: Log, handover?: Handover): Setup {
   const path = configPath(flags);
   const stamp = handover ? handover.latest.stamp : path && stampOf(path);
   if (handover) policy.trust(readConfig(handover.first.text).config);
-  const draft = handover ? readConfig(handover.latest.text) : readAtStart(flags, policy);
+  const draft = handover ? readConfig(handover.latest.text) : readAtStart(flags, policy, discovers);
   const edgeHeaders = onDeploy ? { "Deno-CDN-Cache-Control": "no-store" } : undefined;
   const listener = listenerOf(flags);
   // There the runtime lends no HTTP parser, so the proxy would listen and never answer.
@@ -85,8 +85,8 @@ function forgetOwnProxy({ addresses }: Policy): void {
 }
 
 /** What to print once a proxy accepts connections. */
-export function bannerOf({ lanes, listener }: Instance, server: Server, { notice }: Setup): string[] {
-  const { config, info } = lanes.default;
+export function bannerOf(instance: Instance, server: Server, { notice }: Setup): string[] {
+  const { config, info } = instance.lanes.default;
   return [
     `chaos-edge listening on ${server.url}${config.target ? ` -> ${config.target}` : ""}`,
     ...Object.entries(config.services ?? {}).map(([name, { host, target }]) =>
@@ -98,6 +98,6 @@ export function bannerOf({ lanes, listener }: Instance, server: Server, { notice
     `seed: ${info.seed}`,
     ...notice ? [notice] : [],
     ...info.source === "file" ? [] : [`rules: version ${info.version} from the store, since the file has not changed`],
-    ...warningsFor(config, listener).map((warning) => `warning: ${warning}`),
+    ...instance.warningsFor(config).map((warning) => `warning: ${warning}`),
   ];
 }

@@ -1,6 +1,6 @@
 import { plural } from "../base/words.ts";
 import type { Config } from "../rules/config/schema.ts";
-import { clientNotes, noTraffic } from "../run/advice.ts";
+import { clientNotes, noTraffic, probeNotes } from "../run/advice.ts";
 import type { LaneReport } from "../run/lane_reports.ts";
 import type { RunReport } from "../run/run_once.ts";
 import { counted } from "../engine/verdict/junit.ts";
@@ -11,7 +11,7 @@ const SHOWN = 20;
 type Row = [label: string, text: string];
 
 /** What `run` prints: the findings, then for each lane what fired and what never did, then the verdict and how to replay. */
-export function summary(report: RunReport, config: Config, strict: boolean): string {
+export function summary(report: RunReport, config: Config, strict: boolean, unrun: string[]): string {
   const [main, ...named] = report.lanes;
   const clean = named.filter(({ findings, warnings }) => findings.length + warnings.length === 0);
   const notable = named.filter((lane) => !clean.includes(lane));
@@ -22,8 +22,8 @@ export function summary(report: RunReport, config: Config, strict: boolean): str
     notable.length > SHOWN ? [`And ${plural(notable.length - SHOWN, "more lane")} with findings or warnings.`] : [],
     clean.length > 0 ? [cleanLine(clean)] : [],
     sum(report.lanes, "requests") === 0 ? [noTraffic(config)] : [],
-    clientNotes(report),
-    [`Verdict: ${verdictWords(report, strict)}`, ...replayLines(report.lanes)],
+    [...clientNotes(report), ...probeNotes(report.probes), ...unrun],
+    [`Verdict: ${verdictWords(report, strict, unrun.length > 0)}`, ...replayLines(report.lanes)],
   ];
   return `\n${blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n")}`;
 }
@@ -61,12 +61,13 @@ function cleanLine(lanes: readonly LaneReport[]): string {
   return `${plural(lanes.length, "lane")} with no finding and no warning: ${traffic}`;
 }
 
-function verdictWords({ lanes, exitCode }: RunReport, strict: boolean): string {
+function verdictWords({ lanes, exitCode }: RunReport, strict: boolean, missesTest: boolean): string {
   const found = lanes.flatMap(({ findings }) => findings).length;
   const warnings = lanes.flatMap((lane) => lane.warnings).length;
   const exited = `the command exited with ${exitCode}`;
   if (found > 0) return `FAILED, with ${plural(found, "finding")}${exitCode === 0 ? "" : ` (${exited})`}`;
   if (exitCode !== 0) return `FAILED: no findings, but ${exited}`;
+  if (missesTest) return "FAILED: no findings, but a test that --test names did not run";
   if (strict && warnings > 0) return `FAILED under --strict, with ${plural(warnings, "warning")}`;
   if (sum(lanes, "tested") === 0) return "nothing was tested";
   return sum(lanes, "faulted") === 0 ? "no findings, but no fault fired" : "passed";

@@ -4,6 +4,7 @@ import { interceptedHosts, servicesWithPorts } from "../rules/config/service_lis
 import { variableOf } from "../rules/config/service_schema.ts";
 import { isLoopback } from "../net/http/loopback.ts";
 import { parseHostPattern } from "../rules/schema/host_pattern.ts";
+import type { ProbeReport } from "./probes/report.ts";
 
 const SHOWN = 20;
 
@@ -48,6 +49,33 @@ export function idleServices({ services = {} }: Config, called: ReadonlySet<stri
 /** What the command's clients did besides sending the traffic that was judged. */
 export function clientNotes({ notices, otherHosts }: { notices: string[]; otherHosts: string[] }): string[] {
   return [...notices.map(asSentence), ...otherHostLines(otherHosts)];
+}
+
+/** What the probes had to say, and the calls that they saw go round the proxy. */
+export function probeNotes({ notes, unswept }: ProbeReport): string[] {
+  // A path may hold a token, and the site tells the call as well.
+  const all = new Set(
+    unswept.map(({ what, why, site }) =>
+      `  ${what.replace(/(?<=:\/\/[^/]+)\/.*/, "")}${site ? `, at ${site}` : ""}: ${why}`
+    ),
+  );
+  const lines = [...[...all].slice(0, SHOWN), ...all.size > SHOWN ? [`  and ${all.size - SHOWN} more`] : []];
+  return [
+    ...notes,
+    ...lines.length > 0 ? ["These did not come through the proxy, and so met no fault:", ...lines] : [],
+  ];
+}
+
+/** One line for each test that was asked for, and did not run. */
+export function unrunTests(ids: readonly string[], { runners, tests }: ProbeReport): string[] {
+  return ids.flatMap((id) => {
+    const result = tests.find((test) => test.id === id)?.result;
+    if (result !== undefined) return result === "skipped" ? `The test ${id} was skipped.` : [];
+    const why = runners.length === 0
+      ? "no test runner that has a probe was seen; docs/probes.md lists them"
+      : "check the id against a report's; it starts with its file's path from this folder";
+    return `No test ${id} ran: ${why}.`;
+  });
 }
 
 export function asSentence(text: string): string {

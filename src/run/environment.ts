@@ -1,8 +1,14 @@
+import { resolve } from "node:path";
 import process from "node:process";
 import { interceptedHosts, servicesWithPorts } from "../rules/config/service_list.ts";
 import { variableOf } from "../rules/config/service_schema.ts";
 import type { Instance } from "../instance.ts";
 import type { Server } from "../server.ts";
+import { type TrustFiles, writeTrustFiles } from "./interception/trust_files.ts";
+import { interceptionVariables } from "./interception/variables.ts";
+import { installProbes } from "./probes/install.ts";
+import { node } from "./probes/node.ts";
+import { python } from "./probes/python.ts";
 
 type Variables = Record<string, string>;
 
@@ -12,17 +18,22 @@ export function serviceVariables({ lanes }: Instance, { services }: Server): Var
   return Object.fromEntries(named.map(([name, options]) => [variableOf(name, options), services[name]]));
 }
 
-/** What sends a client's calls to intercepted hosts through the proxy. The files that they name go in `folder`. */
+/** What sends a client's calls to intercepted hosts through the proxy. `files` is called only if there are any. */
 export async function proxyVariables(
   { lanes, certificates }: Instance,
   { url }: Server,
-  folder: () => string,
+  files: (ca: string) => { trust: TrustFiles; probes: Variables },
 ): Promise<Variables> {
   const hosts = interceptedHosts(lanes.default.config);
   if (hosts.length === 0) return {};
-  const [ca, { interceptionVariables }] = await Promise.all([
-    certificates.ca(),
-    import("./interception/variables.ts"),
-  ]);
-  return interceptionVariables({ proxyUrl: url, hosts, ca, folder: folder() }, process.env);
+  const { trust, probes } = files(await certificates.ca());
+  return { ...interceptionVariables({ proxyUrl: url, hosts, files: trust }, process.env), ...probes };
+}
+
+/** The same, for a proxy that runs no command. Its files are kept in `folder`. */
+export async function servedVariables(instance: Instance, server: Server, folder: string): Promise<Variables> {
+  return await proxyVariables(instance, server, (ca) => ({
+    trust: writeTrustFiles(folder, ca, process.env),
+    probes: installProbes({ folder: resolve(folder), root: resolve() }, [node, python], process.env),
+  }));
 }

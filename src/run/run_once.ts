@@ -1,15 +1,16 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { wallClock } from "../base/wall_clock.ts";
 import type { Draft } from "../rules/config/read.ts";
 import { Instance, type InstanceOptions } from "../instance.ts";
 import { launch, type Server, type ServerOptions } from "../server.ts";
-import { Command } from "./command.ts";
+import { Command, type CommandOptions } from "./command.ts";
 import { proxyVariables, serviceVariables } from "./environment.ts";
 import { type LaneRecord, type LaneReport, LaneReports } from "./lane_reports.ts";
+import { ProbeHost, type ProbeOptions } from "./probes/host.ts";
+import { PLAN_VARIABLE } from "./probes/protocol.ts";
+import type { ProbeReport } from "./probes/report.ts";
 import { withSignals } from "./signals.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** Whatever is still open when the command has exited has no client left to wait for. */
 const GRACE_MS = 500;
@@ -24,11 +25,16 @@ export interface Unattended {
 export interface RunOptions {
   instance: InstanceOptions;
   server: ServerOptions;
+  workspace: Workspace;
+  /** Without this, nothing is known of the command's tests and lines. */
+  probes?: ProbeOptions;
   keepRecords?: boolean;
   /** Without this, the command shares the terminal and the signals of this process. */
   unattended?: Unattended;
   /** Called before the command starts. */
   onListening?(instance: Instance, server: Server): void;
+  /** Called as the command starts, after all of the proxy's own start-up. */
+  onStart?(): void;
 }
 
 export interface RunReport {
@@ -49,42 +55,68 @@ export interface RunReport {
   otherHosts: string[];
   /** How its clients failed to talk to the proxy. */
   notices: string[];
+  probes: ProbeReport;
 }
 
 /** Serves a config while a command runs, and reports on the traffic that the command sent. */
 export async function runOnce(draft: Draft, command: readonly string[], options: RunOptions): Promise<RunReport> {
-  const instance = new Instance(options.instance);
+  const { workspace, unattended } = options;
+  const originOf: InstanceOptions["originOf"] = options.probes && ((link, to) => host!.originOf(link, to));
+  const instance = new Instance({ ...options.instance, originOf });
+  const host: ProbeHost | undefined = options.probes && new ProbeHost(instance, workspace, options.probes);
   const reports = new LaneReports(instance, options);
-  let folder: string | undefined;
+  let server: Server | undefined;
   try {
-    const server = await launch(instance, draft, { ...options.server, source: "file", servicePort: () => 0 });
+    server = await launch(instance, draft, { ...options.server, source: "file", servicePort: () => 0 });
     options.onListening?.(instance, server);
-    const { token } = options.server.access;
-    const env = {
-      CHAOS_URL: server.url,
-      CHAOS_CONTROL_URL: server.controlUrl,
-      ...token && { CHAOS_TOKEN: token },
-      ...await proxyVariables(instance, server, () => folder = mkdtempSync(join(tmpdir(), "chaos-edge-"))),
-      ...serviceVariables(instance, server),
-    };
+    const env = await variablesFor(instance, server, options);
+    Object.assign(env, await host?.open(server, env.CHAOS_CA_FILE));
+    const shortcut = host?.shortcut;
+    const [argv, how] = shortcut
+      ? [shortcut.argv, {
+        cwd: shortcut.cwd,
+        env: { ...shortcut.env, [PLAN_VARIABLE]: env[PLAN_VARIABLE] },
+        inherits: false,
+      }]
+      : [command, { env }];
     const startedAt = wallClock();
-    const ending = options.unattended ? runUnattended(command, env, options.unattended) : runAttended(command, env);
-    const ended = await ending.finally(() => server.stop(GRACE_MS));
+    options.onStart?.();
+    const ended = await (unattended ? runUnattended(argv, how, unattended) : runAttended(argv, how));
+    await Promise.all([server.stop(GRACE_MS), host?.stop(GRACE_MS)]);
+    const probes = host?.finish() ?? { runners: [], tests: [], unswept: [], notes: [] };
     const { records, recordsLeftOut } = reports;
     const { url, services } = server;
-    const clients = { otherHosts: [...instance.otherHosts.seen], notices: instance.notices.all };
+    const clients = { otherHosts: [...instance.otherHosts.seen], notices: instance.notices.all, probes };
     return { ...ended, ...clients, startedAt, url, services, lanes: reports.finish(), records, recordsLeftOut };
   } finally {
-    if (folder) rmSync(folder, { recursive: true, force: true });
+    await Promise.all([server?.stop(0), host?.close()]);
     await instance.close();
   }
 }
 
+async function variablesFor(
+  instance: Instance,
+  server: Server,
+  { workspace, server: { access: { token } } }: RunOptions,
+): Promise<Record<string, string>> {
+  return {
+    CHAOS_URL: server.url,
+    CHAOS_CONTROL_URL: server.controlUrl,
+    ...token && { CHAOS_TOKEN: token },
+    ...await proxyVariables(
+      instance,
+      server,
+      (ca) => ({ trust: workspace.trustFiles(ca), probes: workspace.probeVariables }),
+    ),
+    ...serviceVariables(instance, server),
+  };
+}
+
 type Ended = Pick<RunReport, "exitCode" | "timedOut" | "durationMs">;
 
-async function runAttended(command: readonly string[], env: Record<string, string>): Promise<Ended> {
+async function runAttended(command: readonly string[], how: CommandOptions): Promise<Ended> {
   const start = performance.now();
-  const { command: running, finish } = withSignals(() => new Command(command, { env }));
+  const { command: running, finish } = withSignals(() => new Command(command, how));
   const ended = { exitCode: await running.exited, timedOut: false, durationMs: performance.now() - start };
   await finish();
   return ended;
@@ -92,11 +124,11 @@ async function runAttended(command: readonly string[], env: Record<string, strin
 
 async function runUnattended(
   command: readonly string[],
-  env: Record<string, string>,
+  how: CommandOptions,
   { onOutput, signal }: Unattended,
 ): Promise<Ended> {
   const start = performance.now();
-  const running = new Command(command, { env, onOutput });
+  const running = new Command(command, { ...how, onOutput });
   const timedOut = signal.aborted ||
     await Promise.race([running.exited.then(() => false), once(signal, "abort").then(() => true)]);
   const durationMs = performance.now() - start;

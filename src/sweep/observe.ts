@@ -11,6 +11,7 @@ import { MAX_TIME_MS } from "../rules/schema/values.ts";
 import { DEFAULT_LANE } from "../base/default_lane.ts";
 import { Tail } from "./output.ts";
 import { redactOutput } from "../base/redact/output.ts";
+import { Workspace } from "../run/workspace.ts";
 
 /** What one run of the command showed. */
 export interface Observation
@@ -62,8 +63,15 @@ export async function observe(
     observers.push({ onEnd: ({ lane }, record) => isSwept({ lane, record }) && deadline.see?.(record, elapsed()) });
     reached(deadline, elapsed, over.signal).then(() => over.abort(), () => {});
   };
-  const report = await runOnce(readConfig(config), command, { ...proxy(), keepRecords: true, unattended, onListening })
-    .finally(() => over.abort());
+  const workspace = new Workspace(".");
+  const report = await runOnce(readConfig(config), command, {
+    ...proxy(),
+    workspace,
+    keepRecords: true,
+    unattended,
+    onListening,
+  })
+    .finally(() => (over.abort(), workspace.close()));
   signal.throwIfAborted();
   const { exitCode, timedOut, startedAt, durationMs, recordsLeftOut, otherHosts, notices, lanes: [main, ...lanes] } =
     report;

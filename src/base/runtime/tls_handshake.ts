@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 
 /**
@@ -6,4 +7,8 @@ import type { TLSSocket } from "node:tls";
  */
 export function markHandshakeDone(socket: TLSSocket): void {
   Object.assign(socket, { secureConnecting: false });
+}
+
+export function isHandshaking(socket: Socket): boolean {
+  return (socket as { secureConnecting?: boolean }).secureConnecting === true;
 }

@@ -1,6 +1,7 @@
 import type { Entry } from "../../base/api.ts";
 import type { Call } from "../../rules/calls/call.ts";
 import type { Flow } from "./flow.ts";
+import type { Origin } from "../../base/origin.ts";
 
 /** What follows an upgrade. It changes until the socket closes. */
 export interface SocketRecord {
@@ -69,6 +70,8 @@ export interface TrafficRecord extends Call {
   sharedNoFindings?: true;
   /** The id of the record before it of the same call, or 0. The verdict sets it. */
   earlier: number;
+  /** Only under `run` and `sweep`. It never leaves this instance's memory. */
+  origin?: Origin;
 }
 
 export function isFaulted({ results }: TrafficRecord): boolean {

@@ -13,11 +13,14 @@ import type { Service } from "../../rules/rule_set/services.ts";
 import { coversDomains } from "../../rules/schema/host_pattern.ts";
 import { show } from "../../rules/schema/issue.ts";
 import type { Snapshot } from "../snapshot.ts";
+import { Line } from "../../net/upstream/line.ts";
 
 /** An addressee, and how to reach it. */
 export interface Delivery extends Addressee {
   readonly target: Target;
   readonly upstream: UpstreamOptions | undefined;
+  /** The client's own connection to that target, where it is to notice no proxy. */
+  readonly line?: Line;
 }
 
 /** With neither, a request is for the target. With only a site, it is for another host. */
@@ -25,6 +28,9 @@ export interface Asked {
   readonly service?: Service;
   /** The host that the client asked for by its own name. */
   readonly site?: Target;
+  /** Whether a probe has sent it here for that site, which is then intercepted even if no service names it. */
+  readonly isRedirected?: boolean;
+  readonly line?: Line;
 }
 
 interface Parts {
@@ -42,6 +48,12 @@ export function askedBy(link: Link, parts: Parts, port: string | undefined): Ask
     const service = services.withPort(port);
     if (service) return { service };
     throw new ProxyError("no-service", `this port is the service ${port}'s, which the config no longer has`);
+  }
+  const redirect = link.inbound?.redirect;
+  if (redirect) {
+    const line = redirect instanceof Line ? redirect : undefined;
+    const site = line?.server.site ?? parseSite(scheme, redirect.authority)!;
+    return { site, service: services.at(site), isRedirected: true, line };
   }
   if (connect) return askedFor(scheme, connect.authority, parts);
   if (!services.intercepts) return TARGET;
@@ -76,14 +88,16 @@ export function interceptedBy({ scheme, headers }: Link, { lanes, addresses }: P
 }
 
 /** A lane follows the default rules' target, and their options for reaching it, unless it has its own. */
-export function deliveryOf({ service, site }: Asked, snapshot: Snapshot, main: Snapshot): Delivery {
+export function deliveryOf({ service, site, isRedirected, line }: Asked, snapshot: Snapshot, main: Snapshot): Delivery {
   const { target, config } = service || !snapshot.target ? main : snapshot;
   const shared = snapshot.config.upstream ?? config.upstream;
-  if (service && site) return intercepted(service, site, shared);
+  if (service && site) return intercepted(service, site, shared, line);
+  if (site && isRedirected) return discovered(site, line);
   if (service) return direct(service.name, service.target!, service.upstream ?? shared);
   if (site) return direct(null, site, { preserveHost: true });
   if (target) return direct(null, target, shared);
-  const names = Object.keys(config.services!).join(", ");
+  if (!config.services) throw new ProxyError("no-service", "the config has no target, so this port leads nowhere");
+  const names = Object.keys(config.services).join(", ");
   const ways = "call it on its own port, or use this port as the HTTP proxy for its host";
   throw new ProxyError(
     "no-service",
@@ -96,8 +110,19 @@ function direct(service: string | null, target: Target, upstream: UpstreamOption
 }
 
 /** The request goes on as the client wrote it, and what is shared on how to connect is not meant for a real host. */
-function intercepted({ name, target, upstream: own }: Service, site: Target, shared: UpstreamOptions = {}): Delivery {
+function intercepted(
+  { name, target, upstream: own }: Service,
+  site: Target,
+  shared: UpstreamOptions = {},
+  line?: Line,
+): Delivery {
   const { timeoutMs, insecure, http2 } = shared;
   const upstream = { preserveHost: true, ...own ?? (target ? { timeoutMs, insecure, http2 } : { timeoutMs }) };
-  return { service: name, scope: site.host, site, isIntercepted: true, target: target ?? site, upstream };
+  return { service: name, scope: site.host, site, isIntercepted: true, target: target ?? site, upstream, line };
+}
+
+/** Its port is no part of its scope, since a test's server gets another in each run. */
+function discovered(site: Target, line: Line | undefined): Delivery {
+  const upstream = { preserveHost: true };
+  return { service: null, scope: "localhost", site, isIntercepted: true, target: site, upstream, line };
 }

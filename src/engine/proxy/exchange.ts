@@ -11,7 +11,7 @@ import { ClientLeft } from "../../net/http/failures.ts";
 import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../../net/http/grpc.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
 import { isLive } from "../../net/http/media_type.ts";
-import type { ProxiedRequest, Reply } from "../../net/http/message.ts";
+import type { Addressee, ProxiedRequest, Reply } from "../../net/http/message.ts";
 import type { OwnAddresses } from "../../net/http/own_addresses.ts";
 import type { Target } from "../../net/http/target.ts";
 import type { Flow } from "../journal/flow.ts";
@@ -31,6 +31,8 @@ import { type Metered, meterReply, meterRequest } from "./meters.ts";
 import type { OtherHosts } from "./other_hosts.ts";
 import { IncomingRequest } from "./request.ts";
 import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
+import type { Origin } from "../../base/origin.ts";
+import type { Line } from "../../net/upstream/line.ts";
 
 /** What the path of a proxied request needs from its instance. */
 export interface ProxyParts {
@@ -47,6 +49,8 @@ export interface ProxyParts {
   /** How much of each body is captured in a lane. */
   bodyBytesFor(snapshot: Snapshot): number;
   now(): number;
+  /** Only where probes are at work. It is asked once for each request. */
+  readonly originOf?: (link: Link, to: Addressee) => Origin;
 }
 
 /** A fault that a person has picked for one request. */
@@ -102,6 +106,8 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
   /** The reply whose head was handed to the client. */
   sent: Reply | undefined;
   reachedUpstream = false;
+  /** Whether it has been handed to a transport. */
+  isForwarded = false;
   readsOn = false;
   upstreamMs: number | null = null;
   /** Whether a fault has made the reply useless, and whether one is set to. */
@@ -114,6 +120,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
   /** The number that its random draws derive from, once it has made one. */
   seed: number | undefined;
 
+  readonly #line: Line | undefined;
   #releases: (() => void)[] | undefined;
   /** The waits under way. */
   #sleeping: Map<() => void, { start: number; ms: number; by?: FaultResult }> | undefined;
@@ -125,16 +132,18 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
 
   constructor(parts: ProxyParts, link: Link, choice: LaneChoice, snapshot: Snapshot, to: Delivery, arrived: number) {
     const body = link.takeBody();
+    const origin = link.byHand ? undefined : parts.originOf?.(link, to);
     this.parts = parts;
     this.link = link;
     this.snapshot = snapshot;
-    this.received = new IncomingRequest(link, to, choice.url, new HeaderList(link.headers.raw), null);
+    this.received = new IncomingRequest(link, to, choice.url, new HeaderList(link.headers.raw), null, origin);
     this.bodyBytes = parts.bodyBytesFor(snapshot);
     this.body = body &&
-      new RequestBody(body, new BodyWatcher(this.received.headers), meterRequest(this), () => inviteBody(link));
-    this.request = new IncomingRequest(link, to, choice.url, link.headers, this.body);
+      new RequestBody(body, new BodyWatcher(this.received.headers), meterRequest(this), () => this.#invite());
+    this.request = new IncomingRequest(link, to, choice.url, link.headers, this.body, origin);
     this.basePath = choice.basePath;
     this.target = to.target;
+    this.#line = to.line;
     this.upstream = to.upstream;
     this.tracer = snapshot.tracer ?? parts.lanes.default.tracer;
     this.verdictRules = parts.lanes.verdictRulesOf(snapshot);
@@ -144,6 +153,11 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
 
   get lane(): string {
     return this.snapshot.info.lane;
+  }
+
+  /** The client's own connection to the upstream, unless a rule has sent the request elsewhere. */
+  get line(): Line | undefined {
+    return this.#line?.server.site === this.target ? this.#line : undefined;
   }
 
   /** The longest that faults have kept the client in silence: before the response's head, or in one pause after it. */
@@ -171,6 +185,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
 
   start(): void {
     for (const observer of this.parts.observers) observer.onStart?.(this);
+    this.#line?.begin(this);
     this.link.watch(this);
   }
 
@@ -227,6 +242,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
   }
 
   inform(status: number, headers: readonly string[]): void {
+    if (status === 100 && this.line) return this.link.inform(status, headers);
     // The client has had its 100, and an early hint would be a byte of response ahead of a fault that promises none.
     if (status !== 100 && !this.ended && !this.results?.some(({ state }) => state === "waiting")) {
       this.link.inform(status, headers);
@@ -258,6 +274,11 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
     for (const result of this.results ?? []) settle(result, ending);
     if (this.#socket) this.#closeSocket(this.#socket, ending);
     else this.#record(ending);
+  }
+
+  /** On a line, it is for the upstream to ask for the body. */
+  #invite(): void {
+    if (!this.line || !this.isForwarded) inviteBody(this.link);
   }
 
   #closeSocket(socket: SocketRecord, ending: Ending): void {
@@ -313,14 +334,14 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
       callId,
       keys,
       requestHeaders: received.headers.raw,
-      responseHeaders: sent ? fieldsOf(sent, grpcStatus) : NONE,
+      responseHeaders: sent && !sent.cut ? fieldsOf(sent, grpcStatus) : NONE,
       bodyHash: body ? body.seen.hash : EMPTY_BODY_HASH,
       requestBytes: this.requestFlow?.bytes ?? 0,
       responseBytes: this.responseFlow?.bytes ?? 0,
       requestFlow: isCaptured ? this.requestFlow : undefined,
       responseFlow: isCaptured ? this.responseFlow : undefined,
       socket: this.#socket,
-      status: sent && sent.reset === undefined ? sent.status : null,
+      status: sent && sent.reset === undefined && !sent.cut ? sent.status : null,
       outcome,
       reachedUpstream: this.reachedUpstream,
       spoiled,
@@ -328,6 +349,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
       unanswered: spoiled || gaveUp || outcome === "upstream-error" || grpcStatus === DEADLINE_EXCEEDED,
       results: this.results ?? NONE,
       earlier: 0,
+      origin: received.origin,
     };
     for (const observer of this.parts.observers) observer.onEnd?.(this, record);
   }

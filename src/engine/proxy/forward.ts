@@ -1,12 +1,13 @@
 import { within } from "../../base/deadline.ts";
 import { discard } from "../../net/http/body.ts";
-import { ClientLeft, ProxyError, StreamReset } from "../../net/http/failures.ts";
+import { BrokenOff, ClientLeft, Cut, ProxyError, StreamReset } from "../../net/http/failures.ts";
 import { reason } from "../../base/reason.ts";
-import { errorReply, HTTP2, type Reply } from "../../net/http/message.ts";
+import { type Body, errorReply, HTTP2, type Reply } from "../../net/http/message.ts";
 import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
 import { rewriteReplyUrls, slashlessRedirect } from "../../net/upstream/rewrite_urls.ts";
 import type { Exchange } from "./exchange.ts";
 import { frontOf, upstreamRequestOf } from "./upstream_request.ts";
+import type { Wire } from "../../net/http/wire.ts";
 
 /** How long a copy of a request, which no client waits for, may hold a connection. */
 const RESEND_MS = 30_000;
@@ -23,6 +24,8 @@ const HINTS: [cause: RegExp, hint: string][] = [
   ],
 ];
 
+const asCame = new WeakMap<Wire, [status: number, headers: readonly string[], body: Body]>();
+
 /** Calls the upstream. A failure becomes a reply that names its cause. */
 export async function forward(exchange: Exchange): Promise<Reply> {
   if (exchange.ended) throw new ClientLeft();
@@ -30,6 +33,7 @@ export async function forward(exchange: Exchange): Promise<Reply> {
   const start = performance.now();
   try {
     const request = upstreamRequestOf(exchange);
+    exchange.isForwarded = true;
     let answered = transportOf(exchange).send(request, exchange);
     if (upstream?.rewriteUrls) answered = answered.then((reply) => pastOwnRedirect(reply, request, exchange));
     const timeoutMs = upstream?.timeoutMs;
@@ -39,6 +43,7 @@ export async function forward(exchange: Exchange): Promise<Reply> {
     exchange.upstreamMs = performance.now() - start;
     if (request.http2 && exchange.link.protocol === "HTTP/1.1") makeRoomForTrailers(reply);
     if (upstream?.rewriteUrls) rewriteReplyUrls(reply.headers, frontOf(exchange), target);
+    if (reply.wire) asCame.set(reply.wire, [reply.status, reply.headers.raw, reply.body]);
     return reply;
   } catch (error) {
     if (exchange.ended) throw new ClientLeft();
@@ -47,8 +52,18 @@ export async function forward(exchange: Exchange): Promise<Reply> {
     const why = `no answer from ${target.text}: ${reason(error)}${hint}`;
     const reply = errorReply(new ProxyError("upstream-unreachable", why));
     if (error instanceof StreamReset && exchange.link.protocol === HTTP2) reply.reset = error.code;
+    else if (exchange.line) {
+      reply.cut = error instanceof BrokenOff ? error.cut : new Cut("close", undefined, "connection");
+    }
     return reply;
   }
+}
+
+/** Whether a reply's wire can stand for it. One that could not be read has nothing else to be sent as. */
+export function isAsItCame({ wire, status, headers, body, tunnel }: Reply): boolean {
+  const [hadStatus, hadHeaders, hadBody] = asCame.get(wire!) ?? [];
+  return tunnel?.protocol === "" ||
+    wire!.isWhole && status === hadStatus && headers.raw === hadHeaders && body === hadBody;
 }
 
 /** HTTP/2 can have both a length and trailers. In HTTP/1.1, only a body in chunks has trailers. */
@@ -92,6 +107,6 @@ export async function resend(exchange: Exchange): Promise<void> {
   }
 }
 
-function transportOf({ target, parts }: Exchange): Transport {
-  return parts.transports[target.transport];
+function transportOf({ target, parts, line }: Exchange): Transport {
+  return line ?? parts.transports[target.transport];
 }

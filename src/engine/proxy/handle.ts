@@ -10,7 +10,7 @@ import { show } from "../../rules/schema/issue.ts";
 import { askedBy, deliveryOf } from "./addressee.ts";
 import { Chain } from "./chain.ts";
 import { Exchange, type ProxyParts } from "./exchange.ts";
-import { forward } from "./forward.ts";
+import { forward, isAsItCame } from "./forward.ts";
 import { warnOfProxyRequest } from "./gateway.ts";
 import { proxyUserOf, takeLane } from "./lane_choice.ts";
 
@@ -32,10 +32,10 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
   try {
     const asked = askedBy(link, parts, port);
     const { service, site } = asked;
-    if (site && !service) return passOn(link, site, parts);
-    if (!service && authorityIn(link.target)) warnOfProxyRequest(parts);
-    const choice = takeLane(link.target, link.headers, parts, service !== undefined);
-    if (site) choice.lane ??= proxyUserOf(link);
+    if (site && !service && !asked.isRedirected) return passOn(link, site, parts);
+    if (!service && !site && authorityIn(link.target)) warnOfProxyRequest(parts);
+    const choice = takeLane(link.target, link.headers, parts, service !== undefined || site !== undefined);
+    if (site && !asked.line) choice.lane ??= proxyUserOf(link);
     const named = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
     if (!named) outcome = unknownLane(choice.lane!, parts);
     const snapshot = named ?? lanes.default;
@@ -53,6 +53,7 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
   if (exchange.ended) return link.cut(new Cut());
   const reply = forClient(link, outcome);
   mark(reply, exchange);
+  if (reply.wire && !isAsItCame(reply)) reply.wire = undefined;
   return exchange.send(reply);
 }
 
@@ -60,7 +61,7 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
 function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> {
   parts.otherHosts.admit(site);
   const choice = { url: originForm(link.target), basePath: "" };
-  const unwatched = { ...parts, observers: [], bodyBytesFor: () => 0 };
+  const unwatched = { ...parts, observers: [], bodyBytesFor: () => 0, originOf: undefined };
   const main = parts.lanes.default;
   const exchange = new Exchange(unwatched, link, choice, main, deliveryOf({ site }, main, main), performance.now());
   exchange.start();
@@ -69,7 +70,7 @@ function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> 
 
 /** A gRPC client would show only the HTTP status of an error of the proxy's own, and not its cause. */
 function forClient({ headers }: Link, reply: Reply): Reply {
-  return reply.source === "proxy" && isGrpc(headers) ? asGrpcError(reply) : reply;
+  return reply.source === "proxy" && !reply.cut && isGrpc(headers) ? asGrpcError(reply) : reply;
 }
 
 function run(exchange: Exchange): Promise<Reply> {

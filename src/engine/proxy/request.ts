@@ -1,3 +1,4 @@
+import type { Origin } from "../../base/origin.ts";
 import type { HeaderList } from "../../net/http/header_list.ts";
 import type { Addressee, Body, ProxiedRequest } from "../../net/http/message.ts";
 import { parseFields, queryOf } from "../../net/http/request_target.ts";
@@ -14,9 +15,17 @@ export class IncomingRequest implements ProxiedRequest {
   body: Body;
   readonly ip: string;
   readonly websocket: boolean;
+  readonly origin: Origin | undefined;
   #query?: Map<string, string[]>;
 
-  constructor(link: Link, addressee: Addressee, url: string, headers: HeaderList, body: Body) {
+  constructor(
+    link: Link,
+    addressee: Addressee,
+    url: string,
+    headers: HeaderList,
+    body: Body,
+    origin: Origin | undefined,
+  ) {
     this.method = link.method;
     this.scheme = !addressee.isIntercepted ? link.scheme : addressee.site.secure ? "https" : "http";
     this.addressee = addressee;
@@ -25,6 +34,7 @@ export class IncomingRequest implements ProxiedRequest {
     this.headers = headers;
     this.body = body;
     this.ip = link.ip;
+    this.origin = origin;
     this.websocket = link.websocket;
   }
 

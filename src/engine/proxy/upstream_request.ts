@@ -15,9 +15,13 @@ export function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
   if (target.basePath !== "" && hasDotSegment(url)) {
     throw new ProxyError("bad-target", `a dot segment could lead out of the target's base path ${target.basePath}`);
   }
-  let headers = endToEnd(exchange.request.headers);
+  const { line, link } = exchange;
+  const verbatim = line && link.protocol!;
+  let headers = verbatim && verbatim !== HTTP2
+    ? asWritten(exchange.request.headers)
+    : endToEnd(exchange.request.headers);
   const hostAt = headers.findIndex(isHostName);
-  if (hostAt === -1) headers.unshift("Host", target.host);
+  if (hostAt === -1) headers.unshift(...verbatim ? [] : ["Host", target.host]);
   else if (!upstream?.preserveHost && !exchange.request.headers.wasSet("host")) setHost(headers, hostAt, target.host);
   if (upstream?.forwardedHeaders || upstream?.rewriteUrls) {
     const list = new HeaderList(headers);
@@ -30,15 +34,16 @@ export function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
     headers = [...list.raw];
   }
   const insecure = upstream?.insecure ?? false;
-  const { upgrade, client } = exchange.link;
+  const { upgrade, client } = link;
   const wantsTrailers = /\btrailers\b/i.test(exchange.request.headers.get("te") ?? "");
-  const path = url === "*" ? url : target.basePath + url;
+  const path = verbatim ? link.target : url === "*" ? url : target.basePath + url;
   const http2 = http2For(exchange);
   return {
     target,
     method,
     url: path,
     headers,
+    verbatim,
     body,
     upgrade,
     websocket,
@@ -54,7 +59,15 @@ export function frontOf({ link, basePath }: Exchange): Front {
   return { origin: frontOrigin(link), basePath };
 }
 
-function http2For({ link, target, upstream, request }: Exchange): UpstreamRequest["http2"] {
+/** A fault that has replaced a chunked body has given it a length. */
+function asWritten({ raw }: HeaderList): string[] {
+  const headers = new HeaderList(raw);
+  if (headers.has("content-length")) headers.delete("transfer-encoding");
+  return [...headers.raw];
+}
+
+function http2For({ link, target, upstream, request, line }: Exchange): UpstreamRequest["http2"] {
+  if (line) return link.protocol === HTTP2 ? "required" : undefined;
   // HTTP/2 has no upgrades.
   if (link.upgrade !== undefined) return undefined;
   if (upstream?.http2) return "required";

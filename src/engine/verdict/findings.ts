@@ -23,6 +23,8 @@ export const keptFinding = z.object({
     url: z.string(),
     operation: z.string().nullable(),
     isProtobuf: z.literal(true).optional(),
+    site: z.string().optional(),
+    test: z.string().optional(),
   }).optional(),
   what: z.string(),
   count: z.int(),
@@ -33,9 +35,9 @@ export type KeptFinding = z.output<typeof keptFinding>;
 export type CallName = NonNullable<KeptFinding["call"]>;
 
 export function callNameOf(
-  { service, host, intercepted, method, url, operation, requestHeaders }: Pick<
+  { service, host, intercepted, method, url, operation, requestHeaders, origin }: Pick<
     TrafficRecord,
-    "service" | "host" | "intercepted" | "method" | "url" | "operation" | "requestHeaders"
+    "service" | "host" | "intercepted" | "method" | "url" | "operation" | "requestHeaders" | "origin"
   >,
   id: number,
 ): CallName {
@@ -49,6 +51,8 @@ export function callNameOf(
     url: redactUrl(short),
     operation,
     isProtobuf: isProtobuf(new HeaderList(requestHeaders)) || undefined,
+    site: origin?.sites[0] ?? origin?.testSite ?? undefined,
+    test: origin?.during ?? undefined,
   };
 }
 
@@ -86,5 +90,14 @@ export function toFinding({ kind, call, what, count, entries }: KeptFinding): Fi
     ? [service, call.host && `(${call.host})`, call.method, call.url, call.operation, what].filter(Boolean).join(" ")
     : `${count} more of this kind, on calls past the ${MAX_FINDINGS} that are listed`;
   const { fix, protobufFix = fix } = CHECKS.find((check) => check.kind === kind)!;
-  return { kind, service, message, fix: call?.isProtobuf ? protobufFix : fix, count, entries };
+  return {
+    kind,
+    service,
+    message,
+    fix: call?.isProtobuf ? protobufFix : fix,
+    count,
+    entries,
+    ...call?.site && { site: call.site },
+    ...call?.test && { test: call.test },
+  };
 }

@@ -15,7 +15,7 @@ export function suiteOf({ findings, warnings }: Omit<Verdict, "ok">, lane: strin
       name,
       failure: {
         type: name,
-        message: found[0].message,
+        message: found[0].message + placeOf(found[0]),
         details: [...lines, ...new Set(found.map(({ fix }) => fix))].join("\n"),
       },
     };
@@ -26,7 +26,12 @@ export function suiteOf({ findings, warnings }: Omit<Verdict, "ok">, lane: strin
   return { name: lane ? `chaos-edge.${lane}` : "chaos-edge", cases: [...checks, ...warned] };
 }
 
-/** A finding's message, with how often it happened. */
-export function counted({ message, count }: Finding): string {
-  return count > 1 ? `${message} (${count} times)` : message;
+/** A finding's message, with how often it happened, and where. */
+export function counted(finding: Finding): string {
+  const { message, count } = finding;
+  return `${message}${count > 1 ? ` (${count} times)` : ""}${placeOf(finding)}`;
+}
+
+function placeOf({ site, test }: Finding): string {
+  return `${site ? `, at ${site}` : ""}${test ? `, in ${test}` : ""}`;
 }

@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 
 const LINGER_MS = 2000;
@@ -18,4 +19,10 @@ export function closeGently(socket: Duplex, lastBytes?: Uint8Array): void {
   if (lastBytes && socket.writable) socket.write(lastBytes);
   if (socket.writable) socket.end();
   socket.resume();
+}
+
+/** A reset discards what is still to be written. `tcp` is the same socket, or the one beneath TLS. */
+export function resetAfterWrites({ socket, tcp }: { socket: Socket; tcp: Socket }): void {
+  if (socket.writableLength > 0) socket.write("", () => tcp.destroyed || tcp.resetAndDestroy());
+  else if (!tcp.destroyed) tcp.resetAndDestroy();
 }

@@ -1,3 +1,5 @@
+import { reason } from "../../base/reason.ts";
+
 /** Thrown by a fault, from its step or from a body it streams, to break the client's connection or stream there. */
 export class Cut extends Error {
   readonly mode: "close" | "reset";
@@ -11,6 +13,17 @@ export class Cut extends Error {
     this.mode = mode;
     this.lastBytes = lastBytes;
     this.scope = scope;
+  }
+}
+
+/** An upstream's connection has ended too soon, and its client's is to end in the same way. */
+export class BrokenOff extends Error {
+  readonly cut: Cut;
+
+  /** `lastBytes` are what had come of a response's head. */
+  constructor(cause: unknown, mode: Cut["mode"], lastBytes?: Uint8Array) {
+    super(reason(cause));
+    this.cut = new Cut(mode, lastBytes, "connection");
   }
 }
 

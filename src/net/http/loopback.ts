@@ -12,3 +12,8 @@ export function isWildcard(hostname: string): boolean {
 export function plainAddress(address = ""): string {
   return address.replace(/^::ffff:/, "");
 }
+
+/** Whether a connection to it stays on this machine. */
+export function isLocal(hostname: string): boolean {
+  return isLoopback(hostname) || isWildcard(hostname);
+}

@@ -1,14 +1,16 @@
 import type { Tunnel } from "./tunnel.ts";
 import type { Target } from "./target.ts";
 import { HeaderList } from "./header_list.ts";
-import type { ProxyError } from "./failures.ts";
+import type { Cut, ProxyError } from "./failures.ts";
+import type { Wire } from "./wire.ts";
+import type { Origin } from "../../base/origin.ts";
 
 /** Bytes that arrived whole, a stream that can be read once (a `ReadableStream` is one), or nothing. */
 export type Body = Uint8Array | AsyncIterable<Uint8Array> | null;
 
 /** Who a request is for, wherever a rule may send it. */
 export interface Addressee {
-  /** `null` for the config's `target`. */
+  /** `null` for the config's `target`, and for a server that was discovered. */
   readonly service: string | null;
   /** The host that the client asked for, if that is intercepted, and otherwise the target. */
   readonly site: Target;
@@ -33,6 +35,8 @@ export interface ProxiedRequest {
   readonly ip: string;
   /** Whether this is a WebSocket handshake. */
   readonly websocket: boolean;
+  /** Known only under `run` and `sweep`. */
+  readonly origin?: Origin;
 }
 
 /** A response on its way to the client. Unlike `Response`, it holds any status and keeps its headers as they came. */
@@ -49,6 +53,10 @@ export interface Reply {
   tunnel?: Tunnel;
   /** The code with which the upstream reset its stream. An HTTP/2 client gets the same, in place of this reply. */
   reset?: number;
+  /** How the upstream's connection ended, for a client that gets the same in place of this reply. */
+  cut?: Cut;
+  /** The bytes that it came as, which are sent in its place. Whoever changes the reply must take them away. */
+  wire?: Wire;
 }
 
 /** A client's connection, for what has to last as long as that does. */

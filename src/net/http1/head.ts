@@ -4,11 +4,11 @@ import { HEADER_NAME, HEADER_VALUE } from "../http/header_list.ts";
 
 const TARGET = /^[\x21-\xff]+$/;
 
-export function requestLine(method: string, target: string): string {
+export function requestLine(method: string, target: string, version = "HTTP/1.1"): string {
   if (!HEADER_NAME.test(method) || !TARGET.test(target)) {
     throw new Error(`${JSON.stringify(`${method} ${target}`)} cannot be sent as a request line`);
   }
-  return `${method} ${target} HTTP/1.1\r\n`;
+  return `${method} ${target} ${version}\r\n`;
 }
 
 /** A reason carries no meaning, so one that cannot be sent gives way to the usual one. */

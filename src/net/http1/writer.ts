@@ -27,6 +27,8 @@ export function declaredFraming(headers: HeaderList): Framing | undefined {
   return length === undefined ? undefined : Number(length);
 }
 
+export type Writer = Pick<MessageWriter, "begin" | "write" | "end">;
+
 /** Writes one message to a socket, in as few packets as it can without holding anything back. */
 export class MessageWriter {
   readonly #socket: Socket;

@@ -5,9 +5,10 @@ import { closeGently } from "../http/close_gently.ts";
 import { ProxyError } from "../http/failures.ts";
 import { reason } from "../../base/reason.ts";
 import { errorReply } from "../http/message.ts";
+import { readClientHello } from "./client_hello.ts";
 import { splice } from "../websocket/splice.ts";
 import { lastWords } from "./connection.ts";
-import { serveHttp } from "./http_versions.ts";
+import { ALPN, serveHttp } from "./http_versions.ts";
 import type { Inbound, Port, Served } from "./inbound.ts";
 import type { Connect } from "./link.ts";
 import { onNextBytes } from "./next_bytes.ts";
@@ -32,7 +33,7 @@ export class Arrival implements Served {
   constructor(tcp: Socket, port: Port) {
     this.#tcp = tcp;
     this.#port = port;
-    this.#open({ socket: tcp, tcp, scheme: "http", onConnect: this.#connect });
+    this.#open({ socket: tcp, tcp, scheme: "http", onConnect: this.#connect, redirect: port.redirect?.(tcp) });
   }
 
   get isIdle(): boolean {
@@ -49,12 +50,23 @@ export class Arrival implements Served {
       if (inbound.scheme === "http" && startsTls(first)) this.#secure(inbound, first);
       else this.#served = serveHttp(inbound, first, this.#port);
     });
+    inbound.redirect?.opened?.(inbound);
   }
 
   async #secure(inbound: Inbound, first: Uint8Array): Promise<void> {
     const { headMs } = this.#port;
+    const { redirect } = inbound;
+    let protocols: readonly string[] | undefined = ALPN;
+    if (redirect?.secure) {
+      inbound.socket.pause();
+      const { servername, protocols: offered } = readClientHello(first);
+      const hello = { servername, protocols: offered.filter((protocol) => ALPN.includes(protocol)) };
+      protocols = await redirect.secure(hello).catch(() => void closeGently(this.#tcp));
+      if (!this.#tcp.writable) return;
+      if (!protocols) return redirect.passThrough!(inbound.socket, first);
+    }
     const timer = headMs === undefined ? undefined : setTimeout(() => this.#tcp.destroy(), headMs);
-    const socket = await endTls(inbound.socket, first, this.#hostname, this.#port);
+    const socket = await endTls(inbound.socket, first, this.#hostname, protocols, this.#port);
     clearTimeout(timer);
     if (socket) this.#open({ ...inbound, socket, scheme: "https" });
   }

@@ -45,6 +45,8 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
   /** Sent once the requests before it are answered. */
   #refusal?: Reply;
   #isInHead = false;
+  /** What has come of a request that is not yet handed on, where it would pass through if it proved unreadable. */
+  #unread?: Uint8Array[];
   #headTimer?: ReturnType<typeof setTimeout>;
   #ip?: string;
 
@@ -87,6 +89,7 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
     if (this.#headTimer) this.#headTimer = void clearTimeout(this.#headTimer);
     if (!this.#isOpen) return;
     if (head.method === "CONNECT") {
+      if (this.#unread) return void (this.#isOpen = false);
       if (this.inbound.onConnect && this.#links.length === 0) {
         this.#connect = {
           authority: head.target,
@@ -153,8 +156,12 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
   }
 
   readonly #received = (bytes: Uint8Array): void => {
+    if (this.inbound.redirect?.passThrough && this.#isOpen && this.#links.length === 0 && !this.#reading) {
+      (this.#unread ??= []).push(bytes);
+    }
     while (bytes.length > 0 && (this.#isOpen || this.#reading) && !this.#afterOffer) {
       const taken = this.#parser.feed(bytes);
+      if (this.#unread && (typeof taken !== "number" || !this.#isOpen)) return this.#passThrough(this.#unread);
       if (typeof taken !== "number") this.#malformed(taken);
       else if (taken < bytes.length) {
         bytes = bytes.subarray(taken);
@@ -173,6 +180,7 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
     const links = this.#links;
     const first = links.length - this.#fresh;
     this.#fresh = 0;
+    if (links.length > 0) this.#unread = undefined;
     if (this.#isInHead) this.#timeHead();
     const isOver = links.length > MAX_PIPELINED;
     if (first === 0 && links.length === 1) return serve(this.#port.handler, links[0]);
@@ -189,6 +197,12 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
     const [next] = this.#links;
     if (this.socket.writableNeedDrain) drained(this.socket).then(() => next.takeTurn());
     else next.takeTurn();
+  }
+
+  /** Its server may well take what this parser does not, such as a method of its own, or be a proxy itself. */
+  #passThrough(unread: Uint8Array[]): void {
+    this.#leave();
+    this.inbound.redirect!.passThrough!(this.handOver(), Buffer.concat(unread));
   }
 
   #malformed({ code, reason = code }: ParseError): void {

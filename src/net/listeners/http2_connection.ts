@@ -18,6 +18,7 @@ import {
 } from "../http2/session.ts";
 import { Http2Link, type StreamCarrier } from "./http2_link.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
+import type { Ending } from "./link.ts";
 import { serve } from "./web_app.ts";
 
 /**
@@ -90,10 +91,10 @@ export class Http2Connection implements Served, StreamCarrier {
     });
   }
 
-  cut({ mode }: Cut): void {
+  cut({ mode }: Cut, ending: Ending): void {
     const { socket, tcp } = this.inbound;
     this.#isOpen = false;
-    for (const link of this.#links) link.end("cut");
+    for (const link of this.#links) link.end(ending);
     if (mode === "close") closeGently(socket);
     else if (!tcp.destroyed) tcp.resetAndDestroy();
   }

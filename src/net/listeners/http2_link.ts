@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
-import { Cut, StreamReset } from "../http/failures.ts";
+import { BrokenOff, Cut, StreamReset } from "../http/failures.ts";
 import { reason } from "../../base/reason.ts";
 import { isGrpc, statusFields } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -21,7 +21,7 @@ export interface StreamCarrier extends ClientConnection {
   readonly port: Port;
   goAway(): void;
   /** Ends the connection, with all its streams. */
-  cut(cut: Cut): void;
+  cut(cut: Cut, ending: Ending): void;
 }
 
 const NONE: readonly string[] = [];
@@ -71,6 +71,10 @@ export class Http2Link implements Link {
     return this.client.inbound.connect;
   }
 
+  get inbound(): Inbound {
+    return this.client.inbound;
+  }
+
   takeBody(): AsyncIterable<Uint8Array> | null {
     return this.#body;
   }
@@ -97,6 +101,7 @@ export class Http2Link implements Link {
   send(reply: Reply): Response {
     this.isAnswered = true;
     if (!this.#isWanted) this.end("left");
+    else if (reply.cut) this.client.cut(reply.cut, "broken");
     else if (reply.reset !== undefined) this.#fail(new StreamReset(reply.reset));
     else {
       try {
@@ -142,7 +147,7 @@ export class Http2Link implements Link {
     const waitForTrailers = isStreamed || trailers.length > 0;
     const endStream = !waitForTrailers && !(body as Uint8Array | null)?.length;
     // To a gRPC client, a date would be metadata that its server never sent.
-    const options = { endStream, waitForTrailers, sendDate: !isGrpc(headers) };
+    const options = { endStream, waitForTrailers, sendDate: !isGrpc(headers) && !this.inbound.redirect?.passThrough };
     sendFields([":status", String(status), ...endToEnd(headers)], (fields) => this.#stream.respond(fields, options));
     if (asksToClose(headers)) this.goAway();
     if (isStreamed) return void this.#pour(reply, body).catch((error) => this.#fail(error, reply));
@@ -169,9 +174,10 @@ export class Http2Link implements Link {
     if (!this.#isWanted) return this.end("left");
     if (error instanceof Cut) {
       this.end("cut");
-      if (error.scope === "connection") return this.client.cut(error);
+      if (error.scope === "connection") return this.client.cut(error, "cut");
       return resetAfterWrites(this.#stream, error.lastBytes ? PROTOCOL_ERROR : INTERNAL_ERROR);
     }
+    if (error instanceof BrokenOff) return this.client.cut(error.cut, "broken");
     if (error instanceof StreamReset || !begun || !isGrpc(begun.headers)) {
       this.end("broken");
       // Some clients take a reset with no error for a clean end.

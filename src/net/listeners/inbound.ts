@@ -2,16 +2,13 @@ import type { Socket } from "node:net";
 import type { SecureContext } from "node:tls";
 import type { Log } from "../../base/log.ts";
 import { plainAddress } from "../http/loopback.ts";
-import type { Connect, Handler } from "./link.ts";
+import type { Connect, Handler, Redirect, Sockets } from "./link.ts";
 
 /** A client's socket, and what the requests on it cannot tell about it. */
-export interface Inbound {
-  /** Carries HTTP in the clear. It stays open when its client stops sending. */
-  readonly socket: Socket;
-  /** The same, or the one beneath TLS. Only this one can be reset. */
-  readonly tcp: Socket;
+export interface Inbound extends Sockets {
   readonly scheme: "http" | "https";
   readonly connect?: Connect;
+  readonly redirect?: Redirect;
   /** Takes the socket over after a `CONNECT`. Absent inside a tunnel. */
   onConnect?(socket: Socket, connect: Connect): void;
 }
@@ -42,6 +39,8 @@ export interface HandshakeWatcher {
 export interface Port {
   readonly handler: Handler;
   readonly gateway: Gateway;
+  /** On a port that stands for a server: called for each connection. */
+  redirect?(tcp: Socket): Redirect;
   readonly contextFor: ContextFor;
   readonly handshakes: HandshakeWatcher;
   readonly warn: Log["warn"];

@@ -1,7 +1,9 @@
+import type { Socket } from "node:net";
 import { Cut } from "../http/failures.ts";
 import type { HeaderList } from "../http/header_list.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
 import { authorityIn } from "../http/request_target.ts";
+import type { ClientHello } from "./client_hello.ts";
 
 /** How an exchange ended: in full, by the client's leaving, by a fault's cut, or by the upstream's breaking off. */
 export type Ending = "complete" | "left" | "cut" | "broken";
@@ -29,6 +31,25 @@ export interface Connect {
   readonly credentials: string | undefined;
 }
 
+export interface Sockets {
+  /** Carries HTTP in the clear. It stays open when its client stops sending. */
+  readonly socket: Socket;
+  /** The same, or the one beneath TLS. Only this one can be reset. */
+  readonly tcp: Socket;
+}
+
+/** What a connection stands for, if a probe has sent it to the proxy in place of a server. */
+export interface Redirect {
+  /** That server's host and port. */
+  readonly authority: string;
+  /** Is given the client's socket, and again once that has TLS. */
+  opened?(client: Sockets): void;
+  /** Gives the protocols that the server agrees to; nothing if it is not known to speak TLS. */
+  secure?(hello: ClientHello): Promise<string[] | undefined>;
+  /** Joins the client to the server, from these bytes on, which the proxy cannot read. */
+  passThrough?(client: Socket, first: Uint8Array): void;
+}
+
 /** One request's tie to its client: what a `Request` cannot tell about it, and a `Response` cannot do to it. */
 export interface Link {
   readonly method: string;
@@ -46,6 +67,8 @@ export interface Link {
   /** Such as `HTTP/1.1`; `null` where that cannot be told. */
   readonly protocol: string | null;
   readonly connect: Connect | undefined;
+  /** Only where it came on a socket. */
+  readonly inbound?: Sockets & { readonly redirect?: Redirect };
   /** For a request that a person had the proxy send, and that no client did. */
   readonly byHand?: true;
 

@@ -1,13 +1,16 @@
+import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { Channel, weighChunk } from "../http/channel.ts";
-import { Cut } from "../http/failures.ts";
+import { resetAfterWrites } from "../http/close_gently.ts";
+import { BrokenOff, Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
-import type { ClientConnection, Reply } from "../http/message.ts";
+import type { Body, ClientConnection, Reply } from "../http/message.ts";
 import type { Tunnel } from "../http/tunnel.ts";
 import { fieldLines, statusLine } from "../http1/head.ts";
 import { type Head, MAX_HEAD_BYTES } from "../../base/runtime/http_parser.ts";
-import { type ResponseHead, responseHead } from "../http1/response_head.ts";
-import { declaredFraming, MessageWriter } from "../http1/writer.ts";
+import { responseHead } from "../http1/response_head.ts";
+import { declaredFraming, MessageWriter, type Writer } from "../http1/writer.ts";
+import { WireWriter } from "../http1/wire_writer.ts";
 import { join } from "../websocket/join.ts";
 import type { Inbound } from "./inbound.ts";
 import { type Connect, type Ending, endingBy, expectsContinue, type Link, type Watcher } from "./link.ts";
@@ -93,6 +96,10 @@ export class SocketLink implements Link {
     return this.client.inbound.connect;
   }
 
+  get inbound(): Inbound {
+    return this.client.inbound;
+  }
+
   /** Whether any of its answer has been written. */
   get hasBegun(): boolean {
     return this.#hasTurn && this.isAnswered;
@@ -146,16 +153,24 @@ export class SocketLink implements Link {
   }
 
   send(reply: Reply): Response {
-    const { tunnel } = reply;
+    const { tunnel, wire, cut } = reply;
+    if (cut) {
+      this.#end("broken");
+      return this.#inTurn(() => this.#break(cut));
+    }
+    if (tunnel && wire) return this.#inTurn(() => this.#switchTo(tunnel, wire.take()));
     if (tunnel) {
       const own = ["Upgrade", tunnel.protocol, "Connection", "Upgrade"];
       const head = `${statusLine(101, reply.statusText)}${fieldLines([...own, ...reply.headers.raw])}\r\n`;
-      return this.#inTurn(() => this.#switchTo(tunnel, head));
+      return this.#inTurn(() => this.#switchTo(tunnel, Buffer.from(head, "latin1")));
     }
     // A client that was never invited may send its body or not, so what comes next could not be told from it.
     if (this.#awaitsInvitation) this.keepAlive = false;
-    const head = responseHead(reply, this);
-    return this.#inTurn(() => this.#write(head, reply));
+    const { socket } = this.client;
+    if (wire) return this.#inTurn(() => this.#write(new WireWriter(socket, wire), this.keepAlive, reply, reply.body));
+    const { text, framing, keepAlive, hasBody } = responseHead(reply, this);
+    const body = hasBody ? reply.body : null;
+    return this.#inTurn(() => this.#write(new MessageWriter(socket, text, framing), keepAlive, reply, body));
   }
 
   cut(cut: Cut): Response {
@@ -174,21 +189,19 @@ export class SocketLink implements Link {
     return ALREADY_SENT;
   }
 
-  #write(head: ResponseHead, reply: Reply): void {
-    const writer = new MessageWriter(this.client.socket, head.text, head.framing);
-    const body = head.hasBody ? reply.body : null;
+  #write(writer: Writer, keepAlive: boolean, reply: Reply, body: Body): void {
     if (body === null || body instanceof Uint8Array) {
       try {
-        this.#finish(writer, head, reply, body ?? undefined);
+        this.#finish(writer, keepAlive, reply, body ?? undefined);
       } catch (error) {
         this.#fail(error);
       }
-    } else this.#stream(writer, head, reply, body).catch((error) => this.#fail(error));
+    } else this.#stream(writer, keepAlive, reply, body).catch((error) => this.#fail(error, reply));
   }
 
   async #stream(
-    writer: MessageWriter,
-    head: ResponseHead,
+    writer: Writer,
+    keepAlive: boolean,
     reply: Reply,
     body: AsyncIterable<Uint8Array>,
   ): Promise<void> {
@@ -197,33 +210,32 @@ export class SocketLink implements Link {
       if (this.#hasLeft) return;
       await writer.write(chunk);
     }
-    if (!this.#hasLeft) this.#finish(writer, head, reply);
+    if (!this.#hasLeft) this.#finish(writer, keepAlive, reply);
   }
 
-  #finish(writer: MessageWriter, { keepAlive }: ResponseHead, reply: Reply, last?: Uint8Array): void {
+  #finish(writer: Writer, keepAlive: boolean, reply: Reply, last?: Uint8Array): void {
     // An upstream may answer first and read later.
     this.#end("complete", reply.source === "upstream");
     this.client.answered(writer.end(last, reply.trailers?.()) && keepAlive);
   }
 
-  #fail(error: unknown): void {
+  #fail(error: unknown, begun?: Reply): void {
     if (this.#hasLeft) return;
     this.#end(endingBy(error));
-    this.#break(error instanceof Cut ? error : new Cut());
+    if (begun?.wire) new WireWriter(this.client.socket, begun.wire).end();
+    this.#break(error instanceof Cut ? error : error instanceof BrokenOff ? error.cut : new Cut());
   }
 
   #break({ mode, lastBytes }: Cut): void {
-    const { socket, tcp } = this.client.inbound;
     if (mode === "close") return this.client.close(lastBytes);
-    // A reset discards what is still to be written, which may be the answer to an earlier request.
-    if (socket.writableLength > 0) socket.write("", () => tcp.destroyed || tcp.resetAndDestroy());
-    else if (!tcp.destroyed) tcp.resetAndDestroy();
+    if (lastBytes?.length) this.client.socket.write(lastBytes);
+    resetAfterWrites(this.client.inbound);
   }
 
-  #switchTo(tunnel: Tunnel, head: string): void {
+  #switchTo(tunnel: Tunnel, head: Uint8Array): void {
     const socket = this.client.handOver();
     this.#watcher?.upgraded();
-    socket.write(head, "latin1");
+    socket.write(head);
     join(socket, tunnel).catch(() => {
       this.#end("broken");
       this.client.close();

@@ -1,7 +1,6 @@
 import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import { reason } from "../../base/reason.ts";
-import { ALPN } from "./http_versions.ts";
 import type { Port } from "./inbound.ts";
 import { markHandshakeDone } from "../../base/runtime/tls_handshake.ts";
 
@@ -23,6 +22,7 @@ export async function endTls(
   socket: Socket,
   first: Uint8Array,
   hostname: string | undefined,
+  protocols: readonly string[],
   { contextFor, handshakes, notice }: Port,
 ): Promise<Socket | undefined> {
   socket.pause().unshift(first);
@@ -36,7 +36,7 @@ export async function endTls(
   const secure = new TLSSocket(socket, {
     isServer: true,
     secureContext,
-    ALPNProtocols: [...ALPN],
+    ALPNProtocols: protocols.length > 0 ? [...protocols] : undefined,
     SNICallback: (name, give) =>
       void contextFor(hostname = name || hostname, address).then((context) => give(null, context), fail),
   });

@@ -1,14 +1,19 @@
 import type { Socket } from "node:net";
 import { type Head, MAX_HEAD_BYTES, Parser, type ParserEvents } from "../../base/runtime/http_parser.ts";
+import type { Wire } from "../http/wire.ts";
 import { onHiddenReset } from "../../base/runtime/deno_tls.ts";
 import { ignoreWriteErrors } from "../../base/runtime/write_errors.ts";
 
-export type Failure = Error & { code?: string };
+export type Failure = Error & { code?: string; isOrderly?: boolean };
 
 /** The call that is using a connection. */
 export interface Receiver extends Omit<ParserEvents, "onBegin"> {
   /** Whether the whole of its final response has come. */
   readonly isComplete: boolean;
+  /** Takes each read before the parser does. */
+  readonly wire?: Pick<Wire, "add">;
+  /** Gives whether it has taken the connection over, since what came is not HTTP that the parser takes. */
+  takesUnreadable(): boolean;
   /** The parser has had all that has come so far. `rest` is what it left after an upgrade. */
   parsed(rest?: Uint8Array): void;
   /** The connection is of no more use. `unheard` says that not a byte came for this call. */
@@ -73,10 +78,12 @@ export class UpstreamConnection implements ParserEvents {
   readonly #received = (bytes: Uint8Array): void => {
     if (!this.#receiver) return void this.socket.destroy();
     this.#unheard = false;
+    this.#receiver.wire?.add(bytes);
     const taken = this.#parser.feed(bytes);
     if (typeof taken === "number") {
       return this.#receiver?.parsed(taken < bytes.length ? bytes.subarray(taken) : undefined);
     }
+    if (this.#receiver?.takesUnreadable()) return;
     this.#fail(
       new Error(
         taken.code === "HPE_HEADER_OVERFLOW"
@@ -88,7 +95,7 @@ export class UpstreamConnection implements ParserEvents {
 
   readonly #ended = (): void => {
     if (!this.#wasReset) this.#parser.finish();
-    this.#fail(hangUp());
+    this.#fail(Object.assign(hangUp(), { isOrderly: !this.#wasReset }));
   };
 
   #fail(error: Failure): void {

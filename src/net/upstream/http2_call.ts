@@ -1,6 +1,6 @@
 import type { ClientHttp2Stream, IncomingHttpStatusHeader } from "node:http2";
 import { setImmediate } from "node:timers";
-import { StreamReset } from "../http/failures.ts";
+import { BrokenOff, StreamReset } from "../http/failures.ts";
 import { reason } from "../../base/reason.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
@@ -126,7 +126,11 @@ export class Http2Call {
 
   /** A stream that was refused was not handled, so sending it again repeats nothing (RFC 9113, 8.7). */
   #unanswered(error: Error, isRefused: boolean, wasReused: boolean): void {
-    const { method, body } = this.#request;
+    const { method, body, verbatim } = this.#request;
+    if (verbatim) {
+      if (isRefused) this.#caller.reachedUpstream = false;
+      return this.#reject(isRefused ? new StreamReset(REFUSED_STREAM) : error);
+    }
     const wasStale = wasReused && this.#tries === 1 && !(error instanceof StreamReset) && body === null &&
       (method === "GET" || method === "HEAD");
     if (!isRefused && !wasStale) return this.#reject(error);
@@ -141,6 +145,7 @@ export class Http2Call {
     const [{ status, raw, isAll }, incoming] = [this.#head!, this.#body!];
     let body: Body = null;
     if (!isAll && responseHasBody(this.#request.method, status)) body = this.#hasEnded ? incoming.takeAll() : incoming;
+    if (body === incoming && this.#request.verbatim) body = mirrored(incoming);
     const headers = new HeaderList(endToEnd(new HeaderList(withoutPseudo(raw))));
     this.#resolve({ status, headers, body, source: "upstream", trailers: () => incoming.trailers });
   }
@@ -150,6 +155,15 @@ export class Http2Call {
     this.#body?.abandon(why);
     if (this.#stream) reset(this.#stream, CANCEL);
     this.#reject(why);
+  }
+}
+
+/** A lost connection is lost to the client too, where a reset stream is only reset. */
+async function* mirrored(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* body;
+  } catch (error) {
+    throw error instanceof StreamReset ? error : new BrokenOff(error, "close");
   }
 }
 

@@ -4,6 +4,7 @@ import type { TLSSocket } from "node:tls";
 import { mendOnDeno } from "../../base/runtime/deno_http2.ts";
 import { CONNECTION_WINDOW_BYTES, http2, MAX_STREAMS, SESSION_OPTIONS } from "../http2/session.ts";
 import { type Destination, dial } from "./dial.ts";
+import { isConnected } from "./open_socket.ts";
 import { IDLE_MS } from "./pool.ts";
 
 /** Stream ids are never used again, and run out soon after this many. */
@@ -33,9 +34,15 @@ export interface Http2Upstream {
   goaway?: { code: number; lastStreamId: number };
 }
 
+/** A destination that has its own way to get a socket, which may be connected already. */
+interface Opener extends Pick<Destination, "target"> {
+  open(): Socket;
+}
+
 /** The HTTP/2 connections to one destination: one, and more when its streams are all in use. */
 export class Http2Pool {
-  readonly #destination: Destination;
+  readonly #destination: Destination | Opener;
+  readonly #idleMs: number;
   readonly #sockets = new Set<Socket>();
   readonly #ready = new Set<Http2Upstream>();
   #connecting?: Promise<void>;
@@ -43,7 +50,8 @@ export class Http2Pool {
   #sweeper?: ReturnType<typeof setTimeout>;
   #isClosed = false;
 
-  constructor(destination: Destination) {
+  constructor(destination: Destination | Opener, idleMs = IDLE_MS) {
+    this.#idleMs = idleMs;
     this.#destination = destination;
   }
 
@@ -85,13 +93,15 @@ export class Http2Pool {
   }
 
   async #connect(): Promise<void> {
-    const socket = dial(this.#destination, ["h2", "http/1.1"]);
-    const { secure, origin } = this.#destination.target;
+    const destination = this.#destination;
+    const socket = "open" in destination ? destination.open() : dial(destination, ["h2", "http/1.1"]);
+    const { secure, origin } = destination.target;
     this.#sockets.add(socket);
     socket.on("close", () => this.#sockets.delete(socket)).on("end", () => socket.destroy());
     await new Promise((resolve, reject) => {
       socket.once(secure ? "secureConnect" : "connect", resolve).on("error", reject);
       socket.on("close", () => reject(new Error("it closed the connection")));
+      if ("open" in destination && isConnected(socket)) resolve(undefined);
     });
     if (socket.errored) throw socket.errored;
     if (secure && (socket as TLSSocket).alpnProtocol !== "h2") {
@@ -119,12 +129,12 @@ export class Http2Pool {
     if (session.destroyed || session.closed || socket.destroyed) throw new Error("it closed the connection");
     session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     this.#ready.add(upstream);
-    if (!this.#isClosed) this.#sweeper ??= setTimeout(() => this.#sweep(), IDLE_MS);
+    if (!this.#isClosed && this.#idleMs !== Infinity) this.#sweeper ??= setTimeout(() => this.#sweep(), this.#idleMs);
   }
 
   #sweep(): void {
-    const limit = performance.now() - IDLE_MS;
+    const limit = performance.now() - this.#idleMs;
     for (const { session, open, idleSince } of this.#ready) if (open === 0 && idleSince <= limit) session.destroy();
-    this.#sweeper = this.#ready.size > 0 ? setTimeout(() => this.#sweep(), IDLE_MS) : undefined;
+    this.#sweeper = this.#ready.size > 0 ? setTimeout(() => this.#sweep(), this.#idleMs) : undefined;
   }
 }

@@ -3,6 +3,7 @@ import { countDescriptor, hasDescriptorFor, outOfDescriptors } from "../../base/
 import { DIRECT } from "../http/direct.ts";
 import { ProxyError } from "../http/failures.ts";
 import type { Target } from "../http/target.ts";
+import { isHandshaking } from "../../base/runtime/tls_handshake.ts";
 
 /** Opens a socket to a host. Throws a `ProxyError` if the process can hold no more sockets. */
 export function openSocket(
@@ -13,4 +14,9 @@ export function openSocket(
   const socket = connect({ host, port, autoSelectFamily: true, allowHalfOpen: true, ...DIRECT });
   countDescriptor(socket);
   return socket.setNoDelay(true);
+}
+
+/** Whether it can carry a request at once. */
+export function isConnected(socket: Socket): boolean {
+  return !socket.connecting && !isHandshaking(socket);
 }

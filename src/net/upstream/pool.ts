@@ -5,6 +5,9 @@ import { type Destination, dial } from "./dial.ts";
 /** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
 export const IDLE_MS = 4000;
 
+/** Where a call gets its connection, and leaves it. */
+export type Connections = Pick<Pool, "take" | "connect" | "keep">;
+
 /** The keep-alive connections to one destination. */
 export class Pool {
   readonly #destination: Destination;

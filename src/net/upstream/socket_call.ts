@@ -1,17 +1,21 @@
 import { Buffer } from "node:buffer";
+import type { Socket } from "node:net";
 import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
+import { BrokenOff } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
 import { tunnelTo } from "../http/tunnel.ts";
+import type { Wire } from "../http/wire.ts";
 import { fieldLines, requestLine } from "../http1/head.ts";
 import type { Head } from "../../base/runtime/http_parser.ts";
 import { responseHasBody } from "../http1/response_head.ts";
 import { declaredFraming, type Framing, MessageWriter } from "../http1/writer.ts";
 import type { Failure, Receiver, UpstreamConnection } from "./connection.ts";
-import type { Pool } from "./pool.ts";
+import { isConnected } from "./open_socket.ts";
+import type { Connections } from "./pool.ts";
 import type { Caller, UpstreamRequest } from "./transport.ts";
 
 const NONE: readonly string[] = [];
@@ -19,10 +23,11 @@ const NONE: readonly string[] = [];
 /** One request and its response. It has a connection until both are whole, or either fails. */
 export class SocketCall implements Receiver {
   readonly reply: Promise<Reply>;
+  readonly wire: Wire | undefined;
   isComplete = false;
   readonly #request: UpstreamRequest;
   readonly #caller: Caller;
-  readonly #pool: Pool;
+  readonly #pool: Connections;
   #resolve!: (reply: Reply) => void;
   #reject!: (error: unknown) => void;
   #connection?: UpstreamConnection;
@@ -33,12 +38,15 @@ export class SocketCall implements Receiver {
   /** The final response's. */
   #head?: Head;
   #isReplied = false;
+  #isUnreadable = false;
   /** The body that came with the head. If that is all of it, as it mostly is, no stream is needed. */
   readonly #opening: Uint8Array[] = [];
   #stream?: Channel<Uint8Array>;
   #trailers = NONE;
 
-  constructor(request: UpstreamRequest, caller: Caller, pool: Pool) {
+  /** A request that goes verbatim has a `wire`, for its answer. */
+  constructor(request: UpstreamRequest, caller: Caller, pool: Connections, wire?: Wire) {
+    this.wire = wire;
     this.#request = request;
     this.#caller = caller;
     this.#pool = pool;
@@ -82,21 +90,32 @@ export class SocketCall implements Receiver {
       this.#releaseIfDone();
     } else if (head.status === 101 && head.upgrade && this.#request.upgrade !== undefined) {
       this.#connection!.handOver(rest);
+      if (rest) this.wire?.trim(rest.length);
       this.#releaseIfDone();
-    } else this.#abort(new Error(`it answered ${head.status}`));
+    } else if (!this.takesUnreadable()) this.#abort(new Error(`it answered ${head.status}`));
+  }
+
+  /** The client may be less strict, so it gets the answer as it is, and the rest of the connection with it. */
+  takesUnreadable(): boolean {
+    if (!this.wire || this.#isReplied || this.isComplete && this.#head!.status >= 200) return false;
+    this.#isUnreadable = this.isComplete = true;
+    this.#connection!.handOver();
+    this.#releaseIfDone();
+    return true;
   }
 
   failed(error: Failure, unheard: boolean): void {
     const { method, body } = this.#request;
     const wasStale = unheard && this.#connection!.idleSince > 0 &&
       (error.code === "ECONNRESET" || error.code === "EPIPE");
-    if (wasStale && body === null && (method === "GET" || method === "HEAD")) {
+    if (wasStale && !this.wire && body === null && (method === "GET" || method === "HEAD")) {
       this.#caller.reachedUpstream = false;
       return this.#send(true);
     }
     // What came before the failure is still the client's.
     if (this.#head && this.#head.status >= 200) this.#replyOnce(this.#head);
-    this.#abort(error);
+    const mode = error.code === undefined || error.isOrderly ? "close" : "reset";
+    this.#abort(this.wire ? new BrokenOff(error, mode, this.#isReplied ? undefined : this.wire.peek()) : error);
   }
 
   #send(afresh: boolean): void {
@@ -107,7 +126,7 @@ export class SocketCall implements Receiver {
       const connection = this.#connection = afresh ? this.#pool.connect() : this.#pool.take();
       const { socket } = connection;
       connection.attach(this);
-      if (connection.idleSince > 0) caller.reachedUpstream = true;
+      if (connection.idleSince > 0 || this.wire && isConnected(socket)) caller.reachedUpstream = true;
       else socket.once(target.secure ? "secureConnect" : "connect", () => caller.reachedUpstream = true);
       const writer = keepShape(new MessageWriter(socket, text, framing));
       if (body !== null) connection.readDespiteWriteErrors();
@@ -151,6 +170,7 @@ export class SocketCall implements Receiver {
       body,
       source: "upstream",
       trailers: () => this.#trailers,
+      wire: this.wire,
     };
   }
 
@@ -172,8 +192,9 @@ export class SocketCall implements Receiver {
     const head = this.#head!;
     const { socket } = connection;
     this.#release();
-    if (head.status === 101) {
+    if (this.#isUnreadable || head.status === 101) {
       this.#caller.onEnd(() => socket.writableEnded ? closeGently(socket) : socket.destroy());
+      if (this.#isUnreadable) return this.#resolve(unreadReply(this.wire!, socket));
       const tunnel = tunnelTo(socket, new HeaderList(head.headers).get("upgrade"));
       this.#resolve({ ...this.#replyOf(head, null), tunnel });
     } else if (head.keepAlive && this.#isReusable && !connection.hasStrayBytes) {
@@ -205,12 +226,27 @@ export class SocketCall implements Receiver {
   }
 }
 
+/** Nothing is known of it but the status that it seems to have. */
+function unreadReply(wire: Wire, socket: Socket): Reply {
+  const status = /^\s*HTTP\/\S+ +(\d{3})/.exec(wire.peek().toString("latin1", 0, 100))?.[1];
+  const source = status ? "upstream" : "proxy";
+  return {
+    status: Number(status ?? 502),
+    headers: new HeaderList(),
+    body: null,
+    source,
+    wire,
+    tunnel: tunnelTo(socket, ""),
+  };
+}
+
 function requestHead(request: UpstreamRequest): { text: string; framing: Framing } {
-  const { method, url, headers, body, upgrade, wantsTrailers } = request;
+  const { method, url, headers, body, upgrade, wantsTrailers, verbatim } = request;
   const declared = declaredFraming(new HeaderList(headers));
   const framing = declared ?? (body === null ? 0 : "chunked");
-  let text = requestLine(method, url) + fieldLines(headers);
+  let text = requestLine(method, url, verbatim) + fieldLines(headers);
   if (framing === "chunked" && declared === undefined) text += "Transfer-Encoding: chunked\r\n";
+  if (verbatim) return { text: text + "\r\n", framing };
   if (wantsTrailers) text += "TE: trailers\r\n";
   text += `Connection: ${upgrade === undefined ? "keep-alive" : "Upgrade"}${wantsTrailers ? ", TE" : ""}\r\n`;
   if (upgrade !== undefined) text += fieldLines(["Upgrade", upgrade]);

@@ -8,8 +8,10 @@ export interface UpstreamRequest {
   readonly target: Target;
   readonly method: string;
   readonly url: string;
-  /** Names and values, with `Host` and with nothing hop-by-hop. */
+  /** Names and values, with `Host` and with nothing hop-by-hop, unless it goes verbatim. */
   readonly headers: string[];
+  /** The client's version of HTTP, if the request goes as the client wrote it, and is never sent a second time. */
+  readonly verbatim?: string;
   readonly body: Body;
   /** The protocols that the client offers to switch to. */
   readonly upgrade: string | undefined;

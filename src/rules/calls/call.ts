@@ -6,6 +6,7 @@ import { NO_CONTENT } from "./content.ts";
 import { CallIdentity, type IdentityRules } from "./identity.ts";
 import { isRead, nameOf, operationsOf } from "./operation.ts";
 import type { RequestHead } from "./dialects/dialect.ts";
+import type { Origin } from "../../base/origin.ts";
 
 /** What repeating a request does: nothing, the same again, or, unless it is under the same key, something more. */
 export type Effect = "read" | "repeatable" | "write";
@@ -42,7 +43,7 @@ export function mayHoldOperation(body: BodyWatcher | null): boolean {
 
 /** `client` is the hash of the key by which a fault told this client from others; 0 if none did. */
 export function describeCall(
-  request: RequestHead & { addressee: Addressee },
+  request: RequestHead & { addressee: Addressee; origin?: Origin },
   body: BodyWatcher | null,
   client: number,
   rules: CallRules,
@@ -56,7 +57,12 @@ export function describeCall(
   const operation = nameOf(operations);
   const { site, service } = request.addressee;
   // The operation may be in a header, such as SQS's, with nothing else to tell two calls apart.
-  const identity = keepShape(new CallIdentity(hash(site.host + (service ?? "") + (operation ?? ""), client), rules));
+  const seed = hash(site.host + (service ?? "") + (operation ?? ""), client);
+  const { origin } = request;
+  // No test retries another's call, or a fixture's.
+  const identity = keepShape(
+    new CallIdentity(origin ? hash(`${origin.isFixture} ${origin.during}`, seed) : seed, rules),
+  );
   identity.addHead(request, !reads);
   // JSON or a form that could not be looked at may be a read, or hold a key.
   const isUnknown = body !== null && (body.hash === null ||

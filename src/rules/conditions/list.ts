@@ -10,10 +10,25 @@ import { operation } from "./operation.ts";
 import { probability } from "./probability.ts";
 import { query } from "./query.ts";
 import { service } from "./service.ts";
+import { site } from "./site.ts";
+import { test } from "./test_id.ts";
 import { timeWindow } from "./time_window.ts";
 
 /** In the order that they are tested, so a count sees only the requests that passed the tests before it. */
-const BUILT_IN = [service, host, method, header, query, operation, body, timeWindow, count, probability] as const;
+const BUILT_IN = [
+  service,
+  host,
+  test,
+  site,
+  method,
+  header,
+  query,
+  operation,
+  body,
+  timeWindow,
+  count,
+  probability,
+] as const;
 
 const CONDITIONS: readonly Condition[] = BUILT_IN;
 

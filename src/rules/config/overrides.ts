@@ -24,6 +24,8 @@ export interface Overrides {
   presets?: readonly Preset[];
   /** Hosts, each of which gets a service of its name, unless one covers it already and may have a stand-in for it. */
   intercept?: readonly string[];
+  /** Only for a config that names no upstream, and that does not have this key. */
+  discover?: true;
 }
 
 function addedServices(services: unknown, { intercept = [] }: Overrides): [string, { host: string }][] {
@@ -38,8 +40,12 @@ function addedServices(services: unknown, { intercept = [] }: Overrides): [strin
   }).map((host) => [Object.hasOwn(listed, host) || host === TARGET ? `${host}-host` : host, { host }]);
 }
 
-function settings({ target, seed }: Overrides): [string, unknown][] {
-  return Object.entries({ target, seed }).filter(([, value]) => value !== undefined);
+function settings({ target, seed, intercept = [], discover }: Overrides, config: unknown): [string, unknown][] {
+  const isSettled = target !== undefined || intercept.length > 0 || member(config, "target") !== undefined ||
+    member(config, "discover") !== undefined || Object.keys(member(config, "services") ?? {}).length > 0;
+  return Object.entries({ target, seed, discover: isSettled ? undefined : discover }).filter(([, value]) =>
+    value !== undefined
+  );
 }
 
 /** For validation, so that errors still point into the file as it is on disk. */
@@ -48,7 +54,7 @@ export function overriddenValue(value: unknown, overrides: Overrides): unknown {
   if (!isMap(config)) return value;
   const result = { ...config };
   const spelling = (name: string): string => Object.keys(result).find((key) => fold(key) === name) ?? name;
-  for (const [name, setting] of settings(overrides)) result[spelling(name)] = setting;
+  for (const [name, setting] of settings(overrides, config)) result[spelling(name)] = setting;
   const services = result[spelling("services")] ?? {};
   const added = addedServices(services, overrides);
   if (added.length > 0 && isMap(services)) result[spelling("services")] = { ...services, ...Object.fromEntries(added) };
@@ -61,10 +67,12 @@ export function overriddenValue(value: unknown, overrides: Overrides): unknown {
   return result;
 }
 
+function member(map: unknown, name: string): unknown {
+  return isMap(map) ? Object.entries(map).find(([key]) => fold(key) === name)?.[1] : undefined;
+}
+
 /** A preset's rule that was edited and saved is in the file under its name, and takes the place of the preset's. */
 function ruleNames(config: unknown): Set<unknown> {
-  const member = (map: unknown, name: string): unknown =>
-    isMap(map) ? Object.entries(map).find(([key]) => fold(key) === name)?.[1] : undefined;
   const routes = member(config, "routes");
   const lists = [member(config, "global"), ...isMap(routes) ? Object.values(routes) : []];
   return new Set(lists.flat().map((rule) => member(rule, "name")));
@@ -73,17 +81,18 @@ function ruleNames(config: unknown): Set<unknown> {
 /** For the history and the dashboard, which must show and edit the rules that really run. */
 export function overriddenText(text: string, overrides: Overrides): string {
   const { presets = [], intercept = [] } = overrides;
-  if (settings(overrides).length + presets.length + intercept.length === 0) return text;
+  if (settings(overrides, {}).length + presets.length + intercept.length === 0) return text;
   const doc = parseDocument(text, { uniqueKeys: false, merge: true, intAsBigInt: true });
   if (!isYamlMap(doc.contents)) doc.contents = doc.createNode({}) as never;
   const keys = isYamlMap(doc.contents)
     ? doc.contents.items.map(({ key }) => isScalar(key) ? String(key.value) : "")
     : [];
   const spelling = (name: string): string => keys.find((key) => fold(key) === name) ?? name;
-  for (const [name] of [...settings(overrides), ...presets.length > 0 ? [["global"]] : []]) {
+  const set = settings(overrides, doc.toJS({ maxAliasCount: -1 }));
+  for (const [name] of [...set, ...presets.length > 0 ? [["global"]] : []]) {
     unshare(doc, spelling(name));
   }
-  for (const [name, setting] of settings(overrides)) doc.set(spelling(name), setting);
+  for (const [name, setting] of set) doc.set(spelling(name), setting);
   const services = doc.toJS({ maxAliasCount: -1 })[spelling("services")];
   for (const [name, service] of addedServices(services, overrides)) {
     const key = spelling("services");

@@ -51,6 +51,11 @@ export const GUARDS: Record<Privilege["kind"], Guard> = {
     isGranted: (_, { allowedTargets }) => !allowedTargets,
     whyRefused: (setting) => `with a token, ${setting} is allowed only if the config file has it too`,
   },
+  "discovery": {
+    lasts: true,
+    isGranted: () => false,
+    whyRefused: () => "only the config file can switch discover on, since it opens every local server to the rules",
+  },
   "origin": ORIGIN,
   "stand-in": ORIGIN,
   "host": HOST,
@@ -65,6 +70,7 @@ export function keyOf({ kind, value }: Privilege): string {
 export function privilegesOf(config: Config): Privilege[] {
   const privileges: Privilege[] = [];
   if (config.target) privileges.push({ kind: "origin", value: config.target, path: ["target"] });
+  if (config.discover) privileges.push({ kind: "discovery", value: "discover", path: ["discover"] });
   if (config.otel) {
     privileges.push({ kind: "origin", value: config.otel.endpoint, path: ["otel", "endpoint"] });
     privileges.push(...hostPrivileges(config.otel.headers, ["otel", "headers"]));

@@ -25,8 +25,12 @@ export const captureSchema = z.object({
 
 const settings = {
   target: httpUrl({ allowDemo: true }).optional()
-    .describe("The upstream, which may hold a base path; `demo` is a built-in API. Needed unless there are `services`"),
+    .describe(
+      "The upstream, which may hold a base path; `demo` is a built-in API. Needed without `services` or `discover`",
+    ),
   services: servicesSchema.optional().describe("More upstreams, by name: each on a port of its own, or intercepted"),
+  discover: z.boolean().optional()
+    .describe("Under `run` and `sweep`, also takes the command's HTTP calls to any server on this machine"),
   port: whole(0, 65535).optional().describe("The port to listen on; 0 picks a free one"),
   seed: seed().optional().describe("Replays every random draw. Without it, one is drawn for each version"),
   enabled: z.boolean().optional().describe("`false` switches every rule off"),
@@ -92,6 +96,7 @@ function build(): Schemas {
   const lane = config.extend({
     target: settings.target.describe("The upstream. Without it, the lane follows the default rules' target"),
     services: z.never("lanes share the default rules' services, so leave this key out").optional(),
+    discover: z.never("lanes share what the default rules discover, so leave this key out").optional(),
     ttlMs: time(1).optional().describe("How long the lane lives after each change. By default 1 h"),
   });
   return { rule, config: config.meta(annotations), lane: lane.meta(annotations) };

@@ -24,7 +24,10 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
   const problems: Unplaced[] = [];
   const spelled = respell(schema, parsed.value ?? null, problems);
   checkRules(tidyRouteKeys(spelled), problems);
-  if (!lane && isMap(spelled) && spelled.target === undefined && Object.keys(spelled.services ?? {}).length === 0) {
+  if (
+    !lane && isMap(spelled) && spelled.target === undefined && spelled.discover !== true &&
+    Object.keys(spelled.services ?? {}).length === 0
+  ) {
     problems.push({
       path: ["target"],
       message: "expected a URL, such as http://localhost:4000, or services",

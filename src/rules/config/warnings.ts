@@ -9,7 +9,7 @@ const IGNORED_ON_EDGE = "Bun" in globalThis ? ["http2"] as const : ["http2", "pr
 
 /** What is valid in a config, but will not do on this listener what it seems to say. */
 export function warningsFor(config: Config, listener: Health["listener"]): string[] {
-  const warnings = unreachableFaults(listRules(config), config.services !== undefined);
+  const warnings = unreachableFaults(listRules(config), config.services !== undefined || !!config.discover);
   for (const { rule, fault } of approximatedFaults(config, listener)) {
     warnings.push(`${rule}: ${fault} is approximated, because the edge listener has no socket`);
   }
@@ -19,6 +19,19 @@ export function warningsFor(config: Config, listener: Health["listener"]): strin
     }
   }
   return warnings;
+}
+
+/** What does nothing in a proxy that runs no command, and so has no probes. */
+export function unprobedWarnings(config: Config): string[] {
+  const why = "only run and sweep know a command's tests and calls";
+  return [
+    ...config.discover ? [`discover does nothing here: ${why}`] : [],
+    ...listRules(config).filter(({ rule }) => rule.enabled !== false).flatMap(({ id, rule }) =>
+      (["test", "site"] as const).filter((key) => rule.when?.[key]).map((key) =>
+        `${id}: when.${key} never holds here: ${why}`
+      )
+    ),
+  ];
 }
 
 /** Ports are opened once, at start-up. And a config that is posted may forget a host that a flag had added. */

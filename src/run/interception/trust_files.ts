@@ -7,6 +7,18 @@ import tls from "node:tls";
 /** Where Linux distributions and macOS keep their roots. Node 20 has no call that reads them. */
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
 
+/** The variables that name extra roots, and those that name a bundle of all. */
+export const EXTRA = ["NODE_EXTRA_CA_CERTS", "DENO_CERT"];
+export const BUNDLE = [
+  "SSL_CERT_FILE",
+  "CURL_CA_BUNDLE",
+  "REQUESTS_CA_BUNDLE",
+  "AWS_CA_BUNDLE",
+  "GIT_SSL_CAINFO",
+  "HTTPLIB2_CA_CERTS",
+  "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+];
+
 /** The paths of the files by which clients come to trust a CA. None holds a secret. */
 export interface TrustFiles {
   ca: string;
@@ -18,12 +30,13 @@ export interface TrustFiles {
   keyStore: string;
 }
 
-/** `trusted` are the PEM files that the user's clients already trust, as extra roots and as bundles. */
+/** They also hold the roots that `env` has clients trust. */
 export function writeTrustFiles(
   folder: string,
   ca: string,
-  trusted: { extra: string[]; bundle: string[] },
+  env: Record<string, string | undefined>,
 ): TrustFiles {
+  const given = (names: string[]): string[] => [...new Set(names.flatMap((name) => env[name] || []))].map(readIfThere);
   const write = (name: string, content: string | Uint8Array): string => {
     // Another proxy's clients may be reading the same folder.
     const [path, draft] = [resolve(folder, name), resolve(folder, randomUUID())];
@@ -32,9 +45,9 @@ export function writeTrustFiles(
     renameSync(draft, path);
     return path;
   };
-  const extra = [ca, ...trusted.extra.map(readIfThere)];
+  const extra = [ca, ...given(EXTRA)];
   const system = [...tls.getCACertificates?.("system") ?? [], ...SYSTEM_BUNDLES.map(readIfThere)];
-  const all = certificatesIn([...extra, ...trusted.bundle.map(readIfThere), ...system, ...tls.rootCertificates]);
+  const all = certificatesIn([...extra, ...given(BUNDLE), ...system, ...tls.rootCertificates]);
   return {
     ca: write("ca.pem", ca),
     extra: write("extra.pem", toPem(certificatesIn(extra))),

@@ -1,26 +1,12 @@
-import { resolve } from "node:path";
 import { isLoopback } from "../../net/http/loopback.ts";
 import { type HostPattern, parseHostPattern } from "../../rules/schema/host_pattern.ts";
-import { installProbes } from "../probes/install.ts";
-import { node } from "../probes/node.ts";
-import { python } from "../probes/python.ts";
 import { socketPattern } from "./socket_pattern.ts";
-import { writeTrustFiles } from "./trust_files.ts";
+import { BUNDLE, EXTRA, type TrustFiles } from "./trust_files.ts";
 
 type Environment = Record<string, string | undefined>;
 
 const PROXY = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "grpc_proxy"];
 const NO_PROXY = ["no_proxy", "NO_PROXY", "no_grpc_proxy"];
-const EXTRA = ["NODE_EXTRA_CA_CERTS", "DENO_CERT"];
-const BUNDLE = [
-  "SSL_CERT_FILE",
-  "CURL_CA_BUNDLE",
-  "REQUESTS_CA_BUNDLE",
-  "AWS_CA_BUNDLE",
-  "GIT_SSL_CAINFO",
-  "HTTPLIB2_CA_CERTS",
-  "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
-];
 
 /** A suite's calls to its own servers would otherwise get a 502 where they expect a refused connection. */
 const LOOPBACK = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
@@ -28,21 +14,17 @@ const LOOPBACK = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
 export interface Interception {
   proxyUrl: string;
   hosts: readonly string[];
-  /** The CA's certificate. */
-  ca: string;
-  /** Gets the files that the variables name. */
-  folder: string;
+  files: TrustFiles;
 }
 
 /** The variables that send a client through the proxy and have it trust the CA, on top of what `env` has it do. */
 export function interceptionVariables(
-  { proxyUrl, hosts, ca, folder }: Interception,
+  { proxyUrl, hosts, files }: Interception,
   env: Environment,
 ): Record<string, string> {
   const given = (names: string[]): string[] => [...new Set(names.flatMap((name) => env[name] || []))];
   const all = (names: string[], value: string): object => Object.fromEntries(names.map((name) => [name, value]));
   const added = (name: string, ...words: string[]): object => ({ [name]: [...given([name]), ...words].join(" ") });
-  const files = writeTrustFiles(folder, ca, { extra: given(EXTRA), bundle: given(BUNDLE) });
   const patterns = hosts.map(parseHostPattern);
   const direct = directHosts(env, patterns);
   const url = new URL(proxyUrl);
@@ -55,7 +37,6 @@ export function interceptionVariables(
     CHAOS_CA_FILE: files.ca,
     CHAOS_INTERCEPTED: `${host} ${port} ${socketPattern(patterns)}`,
     NODE_USE_ENV_PROXY: "1",
-    ...installProbes({ folder: resolve(folder), root: resolve() }, [node, python], env),
     ...added(
       "JAVA_TOOL_OPTIONS",
       ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=${host} -D${scheme}.proxyPort=${port}`),

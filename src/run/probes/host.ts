@@ -1,0 +1,183 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Origin } from "../../base/origin.ts";
+import { reason } from "../../base/reason.ts";
+import type { Instance } from "../../instance.ts";
+import type { Addressee } from "../../net/http/message.ts";
+import { authorityIn, originForm } from "../../net/http/request_target.ts";
+import { parseSite } from "../../net/http/site.ts";
+import type { Link } from "../../net/listeners/link.ts";
+import type { Server } from "../../server.ts";
+import { type Workspace, WorkspaceError } from "../workspace.ts";
+import { EventsFile } from "./events_file.ts";
+import { Origins } from "./origins.ts";
+import {
+  type Plan,
+  PLAN_VARIABLE,
+  type ProbeEvent,
+  type RouteAnswer,
+  type RouteQuestion,
+  type Shortcut,
+  type TestRef,
+} from "./protocol.ts";
+import { Redirects } from "./redirects.ts";
+import type { ProbeReport } from "./report.ts";
+import { openRoutePort, type RoutePort } from "./route_port.ts";
+import { portableShortcut, type RunFacts, shortcutFor } from "./shortcuts.ts";
+
+const POLL_MS = 30;
+
+export interface ProbeOptions {
+  /** Only these run. */
+  tests?: TestRef[];
+  liftLimits?: boolean;
+  /** With `false`, calls are only observed, and go direct unless a service names their host. */
+  redirects?: boolean;
+  /** From an earlier run's `TestResult`. It is run in place of the command. */
+  shortcut?: Shortcut;
+  /** Is told of each event within about 50 ms. */
+  onEvent?(event: ProbeEvent): void;
+}
+
+/** The proxy's side of the probes, for one run: it gives them their plan, answers their questions and reads their events. */
+export class ProbeHost {
+  readonly #workspace: Workspace;
+  readonly #options: ProbeOptions;
+  readonly #instance: Instance;
+  readonly #redirects: Redirects;
+  readonly #origins: Origins;
+  #folder?: string;
+  #events?: EventsFile;
+  #routePort?: RoutePort;
+  #poll?: ReturnType<typeof setInterval>;
+  #facts: RunFacts = {};
+  #caWritten?: Promise<void>;
+  /** Once events may have been lost, the run proves nothing. */
+  #failure?: WorkspaceError;
+
+  constructor(instance: Instance, workspace: Workspace, options: ProbeOptions) {
+    this.#instance = instance;
+    this.#workspace = workspace;
+    this.#options = options;
+    const redirects = this.#redirects = new Redirects(instance, options.redirects ?? true);
+    this.#origins = new Origins({
+      project: workspace.project,
+      bypassOf: (site) => redirects.bypassOf(site),
+      isOwnPort: (port) =>
+        port === this.#routePort?.port || redirects.hasPort(port) || instance.addresses.hasPort(port),
+      portable: (shortcut) => portableShortcut(shortcut, this.#facts),
+    });
+  }
+
+  /** Gives the variables that load the probes. `trustFile` is one of the files by which clients trust the CA. */
+  async open(server: Server, trustFile: string | undefined): Promise<Record<string, string>> {
+    const workspace = this.#workspace;
+    const { tests, liftLimits = false } = this.#options;
+    const folder = this.#folder = workspace.subfolder();
+    const events = this.#events = workspace.write(() => new EventsFile(join(folder, "events")));
+    const { port: routePort } = this.#routePort = await openRoutePort(
+      (question) => this.#route(question),
+      (error) => this.#fail(error),
+    );
+    const plan: Plan = {
+      events: events.path,
+      routePort,
+      root: workspace.root,
+      caFile: join(folder, "ca.pem"),
+      proxyUrl: server.url,
+      cache: workspace.subfolder("cache"),
+      tests: tests?.map(({ id, file }) => ({ id, file })),
+      liftLimits,
+    };
+    const path = join(folder, "plan.json");
+    workspace.write(() => writeFileSync(path, JSON.stringify(plan)));
+    const urls = { ...server.services, "/control": server.controlUrl, "/main": server.url };
+    const ports = Object.entries(urls).map(([name, url]) => [name, Number(new URL(url).port || 80)]);
+    this.#facts = { "/run": folder, ...trustFile && { "/trust": dirname(trustFile) }, ...Object.fromEntries(ports) };
+    this.#poll = setInterval(() => this.#check(), POLL_MS);
+    return { ...workspace.probeVariables, [PLAN_VARIABLE]: path };
+  }
+
+  /** The options' shortcut, with this run's ports and paths. */
+  get shortcut(): Shortcut | undefined {
+    return this.#options.shortcut && shortcutFor(this.#options.shortcut, this.#facts);
+  }
+
+  originOf({ method, target, inbound }: Link, { site, isIntercepted }: Addressee): Origin {
+    this.#read();
+    const named = authorityIn(target);
+    const own = { hostname: "localhost", port: inbound?.tcp.localPort ?? this.#instance.port! };
+    const asked = named && parseSite(target.slice(0, target.indexOf(":")), named) || (isIntercepted ? site : own);
+    const request = { method, url: originForm(target), site: asked, clientPort: inbound?.tcp.remotePort };
+    return this.#origins.originOf(request, inbound?.redirect !== undefined);
+  }
+
+  /** Stops listening, and lets requests in flight finish. */
+  async stop(graceMs: number): Promise<void> {
+    clearInterval(this.#poll);
+    this.#routePort?.close();
+    await this.#redirects.close(graceMs);
+  }
+
+  /** Throws a `WorkspaceError` if the probes may have had no room for their events. */
+  finish(): ProbeReport {
+    this.#read();
+    if (this.#failure) throw this.#failure;
+    this.#workspace.write(() => this.#events!.checkWritable());
+    return this.#origins.finish();
+  }
+
+  async close(): Promise<void> {
+    await this.stop(0);
+    this.#events?.close();
+    this.#events = undefined;
+    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  async #route({ host, port, tls }: RouteQuestion): Promise<RouteAnswer> {
+    this.#read();
+    const site = parseSite(tls ? "https" : "http", `${host.includes(":") ? `[${host}]` : host}:${port}`);
+    if (!site) return {};
+    const ownPort = await this.#redirects.portFor(site);
+    if (ownPort === undefined) {
+      if (this.#redirects.bypassOf(site) === "refused") this.#origins.wentDirect(site);
+      return {};
+    }
+    if (!tls) return { port: ownPort };
+    await (this.#caWritten ??= this.#writeCa());
+    return { port: ownPort, tls };
+  }
+
+  async #writeCa(): Promise<void> {
+    const ca = await this.#instance.certificates.ca();
+    this.#workspace.write(() => writeFileSync(join(this.#folder!, "ca.pem"), ca));
+  }
+
+  #fail(error: unknown): void {
+    if (error instanceof WorkspaceError) this.#failure ??= error;
+    else this.#origins.note(`A connection could not be led through the proxy: ${reason(error)}`);
+  }
+
+  #check(): void {
+    this.#read();
+    try {
+      if (!this.#failure) this.#workspace.write(() => this.#events!.mayBeFull && this.#events!.checkWritable());
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #read(): void {
+    for (const event of this.#events?.read() ?? []) {
+      if (!event) {
+        this.#origins.note("A probe wrote a line that is no event, so a test or a call may be missing.");
+        continue;
+      }
+      this.#origins.add(event);
+      if (event.type === "test-end" || event.type === "phase" && event.phase === "teardown") {
+        this.#redirects.closeSpares();
+      }
+      this.#options.onEvent?.(event);
+    }
+  }
+}
