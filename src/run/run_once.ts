@@ -6,7 +6,7 @@ import { launch, type Server, type ServerOptions } from "../server.ts";
 import { Command, type CommandOptions } from "./command.ts";
 import { proxyVariables, serviceVariables } from "./environment.ts";
 import { type LaneRecord, type LaneReport, LaneReports } from "./lane_reports.ts";
-import { ProbeHost, type ProbeOptions } from "./probes/host.ts";
+import { ProbeHost, type ProbeOptions } from "./probe_host.ts";
 import { PLAN_VARIABLE } from "./probes/protocol.ts";
 import type { ProbeReport } from "./probes/report.ts";
 import { withSignals } from "./signals.ts";

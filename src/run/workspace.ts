@@ -6,7 +6,7 @@ import { type TrustFiles, writeTrustFiles } from "./interception/trust_files.ts"
 import { go } from "./probes/go.ts";
 import { installProbes } from "./probes/install.ts";
 import { node } from "./probes/node.ts";
-import { ProjectFiles } from "./probes/project_files.ts";
+import { ProjectFiles } from "./origins/project_files.ts";
 import { python } from "./probes/python.ts";
 import { WorkspaceError } from "./workspace_error.ts";
 

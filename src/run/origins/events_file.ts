@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync, rmSync, statfsSync, writeFileSync } from "node:fs";
-import { type ProbeEvent, probeEvent } from "./protocol.ts";
+import { type ProbeEvent, probeEvent } from "../probes/protocol.ts";
 
 /** A runner's event holds its whole environment. */
 const MAX_LINE_BYTES = 4 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import type { Origin } from "../../base/origin.ts";
-import type { ProbeEvent, Shortcut, TestError } from "./protocol.ts";
-import type { TestResult } from "./report.ts";
+import type { ProbeEvent, Shortcut, TestError } from "../probes/protocol.ts";
+import type { TestResult } from "../probes/report.ts";
 
 const MAX = { tests: 200_000, ancestors: 100, ports: 100, frames: 100, causes: 10, message: 10_000 };
 

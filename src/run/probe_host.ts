@@ -1,16 +1,16 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Origin } from "../../base/origin.ts";
-import { reason } from "../../base/reason.ts";
-import type { Instance } from "../../instance.ts";
-import type { Addressee } from "../../net/http/message.ts";
-import { authorityIn, originForm } from "../../net/http/request_target.ts";
-import { parseSite } from "../../net/http/site.ts";
-import type { Link } from "../../net/listeners/link.ts";
-import type { Server } from "../../server.ts";
-import { type Workspace, WorkspaceError } from "../workspace.ts";
-import { EventsFile } from "./events_file.ts";
-import { Origins } from "./origins.ts";
+import type { Origin } from "../base/origin.ts";
+import { reason } from "../base/reason.ts";
+import type { Instance } from "../instance.ts";
+import type { Addressee } from "../net/http/message.ts";
+import { authorityIn, originForm } from "../net/http/request_target.ts";
+import { parseSite } from "../net/http/site.ts";
+import type { Link } from "../net/listeners/link.ts";
+import type { Server } from "../server.ts";
+import { type Workspace, WorkspaceError } from "./workspace.ts";
+import { EventsFile } from "./origins/events_file.ts";
+import { Origins } from "./origins/origins.ts";
 import {
   type Plan,
   PLAN_VARIABLE,
@@ -19,10 +19,10 @@ import {
   type RouteQuestion,
   type Shortcut,
   type TestRef,
-} from "./protocol.ts";
-import { Redirects } from "./redirects.ts";
-import type { ProbeReport } from "./report.ts";
-import { openRoutePort, type RoutePort } from "./route_port.ts";
+} from "./probes/protocol.ts";
+import { Redirects } from "./routing/redirects.ts";
+import type { ProbeReport } from "./probes/report.ts";
+import { openRoutePort, type RoutePort } from "./routing/route_port.ts";
 import { portableShortcut, type RunFacts, shortcutFor } from "./shortcuts.ts";
 
 const POLL_MS = 30;

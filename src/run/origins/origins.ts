@@ -4,8 +4,8 @@ import { parseSite } from "../../net/http/site.ts";
 import type { Target } from "../../net/http/target.ts";
 import { type Arrived, isSamePlace, PendingCalls, type ToldCall } from "./pending_calls.ts";
 import type { ProjectFiles } from "./project_files.ts";
-import type { Frame, ProbeEvent, Shortcut } from "./protocol.ts";
-import type { ProbeReport, Unswept } from "./report.ts";
+import type { Frame, ProbeEvent, Shortcut } from "../probes/protocol.ts";
+import type { ProbeReport, Unswept } from "../probes/report.ts";
 import { sitesOf } from "./sites.ts";
 import { TestLog } from "./test_log.ts";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import net, { type AddressInfo, type Socket } from "node:net";
 import * as z from "zod";
-import type { RouteAnswer, RouteQuestion } from "./protocol.ts";
+import type { RouteAnswer, RouteQuestion } from "../probes/protocol.ts";
 
 const MAX_QUESTION_BYTES = 4096;
 

@@ -1,7 +1,7 @@
 // A shortcut holds its own run's ports and paths, under any names. Placeholders carry it over to another run.
 import process from "node:process";
-import { MARK_VARIABLE } from "../process_tree.ts";
-import { PARENT_VARIABLE, type Shortcut } from "./protocol.ts";
+import { MARK_VARIABLE } from "./process_tree.ts";
+import { PARENT_VARIABLE, type Shortcut } from "./probes/protocol.ts";
 
 /** By name, the ports and folders that differ from run to run. */
 export type RunFacts = Record<string, string | number>;

@@ -1,6 +1,6 @@
 import type { Origin } from "../../base/origin.ts";
 import type { ProjectFiles } from "./project_files.ts";
-import type { Frame } from "./protocol.ts";
+import type { Frame } from "../probes/protocol.ts";
 
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|testdata|e2e|spec)\//;
 const TEST_FILE = /(^|\/)(conftest\.py|tests\.py|test_[^/]*\.py|[^/]*_test\.(py|go)|[^/]*\.(test|spec)\.[^/]*)$/;

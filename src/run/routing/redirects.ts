@@ -8,7 +8,7 @@ import type { Listener, Redirect } from "../../net/listeners/link.ts";
 import { Line } from "../../net/upstream/line.ts";
 import { LocalServer } from "../../net/upstream/local_server.ts";
 import { openBoth, portSettings } from "../../server.ts";
-import type { Bypass } from "./origins.ts";
+import type { Bypass } from "../origins/origins.ts";
 
 /** A suite may start a server for each of thousands of tests, and each destination takes two descriptors. */
 const KEPT_DESTINATIONS = 100;
