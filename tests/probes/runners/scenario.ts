@@ -52,7 +52,7 @@ export async function checkScenario(project, { name, command, shop, other, diffe
   return { whole, one, lifted };
 }
 
-function checkErrors(project, tests, shop) {
+export function checkErrors(project, tests, shop) {
   const lineOf = (file, text) => project.read(file).split("\n").findIndex((line) => line.includes(text)) + 1;
   const hasFrame = ({ frames }, file, text) =>
     frames.some((frame) => frame.file === join(project.root, file) && frame.line === lineOf(file, text));

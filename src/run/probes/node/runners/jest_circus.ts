@@ -2,7 +2,7 @@
 import { plan } from "../channel.ts";
 import { hinted, OpenTest } from "./open_test.ts";
 import { announced, onLoad, standAside } from "./patch.ts";
-import { createNamer, idInProject, isTrial, isWanted } from "./selection.ts";
+import { createNamer, idInProject, isTrial, isWanted, NO_LIMIT_MS } from "./selection.ts";
 import { describeError } from "./test_error.ts";
 
 export interface ProjectConfig {
@@ -41,9 +41,6 @@ interface Environment {
 }
 
 type Adapter = (global: unknown, config: ProjectConfig, env: Environment, runtime: unknown, file: string) => unknown;
-
-/** The longest that a timer can wait. */
-const NO_LIMIT_MS = 2 ** 31 - 1;
 
 /** Even where none may be updated, jest writes a file with an obsolete snapshot again. */
 const UNSAVED = { save: () => ({ deleted: false, saved: false }) };

@@ -8,8 +8,12 @@ type Phase = "setup" | "body" | "teardown";
 export class OpenTest {
   #phase: Phase | "over" = "setup";
 
-  constructor(readonly id: string, file: string, parent?: string) {
+  constructor(readonly id: string, file: string, readonly parent?: string) {
     emit({ type: "test-start", test: id, file, parent });
+  }
+
+  get isOver(): boolean {
+    return this.#phase === "over";
   }
 
   enter(phase: Phase): void {

@@ -4,6 +4,9 @@ import { plan } from "../channel.ts";
 
 export const SEPARATOR = " > ";
 
+/** The longest that a timer can wait. */
+export const NO_LIMIT_MS = 2 ** 31 - 1;
+
 /** Whether only some tests run. */
 export const isSelecting: boolean = plan?.tests !== undefined;
 

@@ -1,4 +1,4 @@
-import { inspect } from "node:util";
+import { inspect, stripVTControlCharacters } from "node:util";
 import type { TestError } from "../../protocol.ts";
 import { framesOf } from "../frames.ts";
 
@@ -28,8 +28,7 @@ function summarize(error: unknown): TestError["causes"][number] {
   const [type, message] = isErrorLike(error)
     ? [typeOf(error), error.message]
     : [typeof error, typeof error === "string" ? error : inspect(error)];
-  // deno-lint-ignore no-control-regex
-  return { type, message: message.replace(/\x1b\[[\d;]*m/g, "").slice(0, MAX_MESSAGE), frames: framesOf(error) };
+  return { type, message: stripVTControlCharacters(message).slice(0, MAX_MESSAGE), frames: framesOf(error) };
 }
 
 function causesOf(error: unknown): unknown[] {
@@ -45,8 +44,10 @@ function causesOf(error: unknown): unknown[] {
 }
 
 function isAssertion(error: unknown): boolean {
-  return isErrorLike(error) &&
-    (/Assertion|ExpectError/.test(typeOf(error)) || error.code === "ERR_ASSERTION" || "matcherResult" in error);
+  if (!isErrorLike(error)) return false;
+  // Bun's are plain errors.
+  return /Assertion|ExpectError/.test(typeOf(error)) || error.code === "ERR_ASSERTION" || "matcherResult" in error ||
+    /^expect\(/m.test(stripVTControlCharacters(error.message));
 }
 
 export function describeError(error: unknown): TestError {
