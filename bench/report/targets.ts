@@ -1,4 +1,5 @@
 import { allTables, type Results } from "../results.ts";
+import { SUITES } from "../scenarios/sweep_suites.ts";
 import { SUBJECT } from "../servers/contenders.ts";
 import { figure, ratio, type Table } from "../table.ts";
 import { format, formatRatio } from "./format.ts";
@@ -80,6 +81,12 @@ export function targets(results: Results): Judgement[] {
     limit("interception", "kept", "Intercepted HTTPS against plain HTTP", "at least", 60, "%"),
     limit("interception-mitmproxy", "times", "Intercepted HTTPS against mitmproxy", "at least", 20, "×"),
     limit("sweep", "own", "A sweep's own time a trial", "under", 100, " ms"),
+    ...Object.keys(SUITES).map((suite) => {
+      const value = figure(tables["sweep-suites"], suite, "times");
+      const what = `A sweep of 200 tests under ${suite}, against their own time`;
+      return judge("sweep-suites", what, "at most 10×", value, formatRatio(value), value <= 10, suite);
+    }),
+    limit("sweep-memory", "growth", "A sweep's memory after 900 trials against 100", "under", 1.2, "×"),
     limit("store", "kept", "Throughput with a store", "at least", 80, "%"),
     ...rivals.map((name) => sooner("reload-time", "ms1000", "Reload of 1,000 routes", name)),
     judge(

@@ -1,6 +1,6 @@
 // Every command and every flag. The parser, the type `Flags`, the help and the docs all come from here.
 import { PRESETS } from "../rules/config/presets.ts";
-import { FAULT_NAMES, SWEEP_FAULTS } from "../sweep/faults.ts";
+import { FAULT_NAMES, SWEEP_FAULTS } from "../sweep/faults/list.ts";
 import * as read from "./flag_values.ts";
 
 export const COMMANDS = {

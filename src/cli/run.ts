@@ -1,9 +1,9 @@
-import { resolve } from "node:path";
 import { type TestCase, toJunit } from "../base/junit.ts";
 import { type Log, printable } from "../base/log.ts";
 import { toHar } from "../engine/journal/har.ts";
 import { harEntries } from "../engine/journal/har_bodies.ts";
 import { unrunTests } from "../run/advice.ts";
+import { testRefOf } from "../run/probes/protocol.ts";
 import { Workspace } from "../run/workspace.ts";
 import { runOnce, type RunReport } from "../run/run_once.ts";
 import { suiteOf } from "../engine/verdict/junit.ts";
@@ -25,7 +25,7 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   const writeJunit = flags.junit === undefined ? undefined : outputFile("--junit", flags.junit);
   const writeHar = flags.har === undefined ? undefined : outputFile("--har", flags.har);
   const workspace = new Workspace(".");
-  const tests = flags.tests.map((id) => ({ id, file: resolve(id.split(/::| > /)[0]) }));
+  const tests = flags.tests.map((id) => testRefOf(id, workspace.root));
   const report = await runOnce(setup.draft, command, {
     ...setup,
     workspace,

@@ -20,6 +20,8 @@ export interface Unattended {
   onOutput(chunk: Uint8Array): void;
   /** Says that its time is up. */
   signal: AbortSignal;
+  /** Starts it, if not as a process. */
+  start?(command: readonly string[], options: CommandOptions): Pick<Command, "exited" | "end">;
 }
 
 export interface RunOptions {
@@ -125,10 +127,10 @@ async function runAttended(command: readonly string[], how: CommandOptions): Pro
 async function runUnattended(
   command: readonly string[],
   how: CommandOptions,
-  { onOutput, signal }: Unattended,
+  { onOutput, signal, start: startCommand = (...given) => new Command(...given) }: Unattended,
 ): Promise<Ended> {
   const start = performance.now();
-  const running = new Command(command, { ...how, onOutput });
+  const running = startCommand(command, { ...how, onOutput });
   const timedOut = signal.aborted ||
     await Promise.race([running.exited.then(() => false), once(signal, "abort").then(() => true)]);
   const durationMs = performance.now() - start;

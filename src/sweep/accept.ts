@@ -1,8 +1,8 @@
-// The accept file: the ids of trials whose problems are known, one a line, with comments after a #.
+// The accept file: the ids of trials whose bugs are known, one a line, with comments after a #.
 import { METHODS } from "node:http";
 import { nearest, show } from "../rules/schema/issue.ts";
-import { FAULT_NAMES } from "./faults.ts";
-import { isInconclusive, isUnretried, type TrialResult } from "./result.ts";
+import { FAULT_NAMES } from "./faults/list.ts";
+import { isInconclusive, showsBug, type TrialResult } from "./trials/result.ts";
 
 export interface AcceptLine {
   text: string;
@@ -13,7 +13,7 @@ export interface AcceptLine {
 /** A line of the file is no trial's id. */
 export class BadAcceptLine extends Error {}
 
-const HEADING = "# Problems that chaos-edge sweep knows of, and does not count: one trial's id a line.";
+const HEADING = "# Bugs that chaos-edge sweep knows of, and does not count: one trial's id a line.";
 
 export function parseAccepted(text: string): AcceptLine[] {
   const lines = text.trim() === "" ? [] : text.trimEnd().split(/\r\n?|\n/);
@@ -46,32 +46,32 @@ function readInjection(text: string): string {
   return [...owner, method.toUpperCase(), ...rest, fault + call].join(" ");
 }
 
-/** The accepted ids whose trials ran, met their fault and had no problem. */
+/** The accepted ids whose trials ran, met their fault and showed nothing. */
 export function mendedAmong(lines: readonly AcceptLine[], trials: readonly TrialResult[]): Set<string | undefined> {
-  const sound = trials.filter((trial) => !trial.problem && !isInconclusive(trial));
+  const sound = trials.filter((trial) => trial.signs.length === 0 && !isInconclusive(trial));
   const ids = new Set<string | undefined>(sound.map(({ id }) => id));
   return new Set(lines.map(({ id }) => id).filter((id) => ids.has(id)));
 }
 
-/** Adds today's problems and drops those that are mended. Comments stay, and so do the ids of trials that did not run. */
+/**
+ * Adds the trials that would fail this sweep, which if it is `strict` are also those with advice, and drops those that are
+ * mended. Comments stay, and so do the ids of trials that did not run.
+ */
 export function updatedAccepted(
   lines: readonly AcceptLine[],
   trials: readonly TrialResult[],
-  noRetry: boolean,
+  { noRetry, strict }: { noRetry: boolean; strict: boolean },
 ): AcceptLine[] {
   const [mended, isAccepted] = [mendedAmong(lines, trials), acceptorFor(lines, noRetry)];
-  const added = trials.filter((trial) => trial.problem && !isAccepted(trial)).map(({ id }) => ({ text: id, id }));
+  const added = trials.filter((trial) => (strict ? trial.signs.length > 0 : showsBug(trial)) && !isAccepted(trial))
+    .map(({ id }) => ({ text: id, id }));
   return [...lines.length > 0 ? lines.filter(({ id }) => !mended.has(id)) : [{ text: HEADING }], ...added];
 }
 
 export type Acceptor = (trial: TrialResult) => boolean;
 
-/** Tests for a problem that the file lists or, with `noRetry`, that is only a call given up at once. */
+/** Tests for a trial that shows something and that the file lists or, with `noRetry`, whose call is only given up at once. */
 export function acceptorFor(lines: readonly AcceptLine[], noRetry: boolean): Acceptor {
   const ids = new Set(lines.map(({ id }) => id));
-  return (trial) => trial.problem && (ids.has(trial.id) || noRetry && isUnretried(trial));
-}
-
-export function withAccepted(trial: TrialResult, isAccepted: Acceptor): TrialResult {
-  return isAccepted(trial) ? { ...trial, problem: false, accepted: true } : trial;
+  return ({ id, signs }) => signs.length > 0 && (ids.has(id) || noRetry && signs[0].kind === "not-retried");
 }

@@ -16,7 +16,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import { createAuthority, signerOf } from "../../src/net/tls/authority.ts";
-import { FAULT_NAMES, SWEEP_FAULTS } from "../../src/sweep/faults.ts";
+import { FAULT_NAMES, SWEEP_FAULTS } from "../../src/sweep/faults/list.ts";
 import { launch } from "../support/processes.ts";
 import { listening } from "../support/upstreams.ts";
 import { FAULTS, ruleOf, startFailingServer } from "./failing_server.ts";

@@ -2,7 +2,7 @@
 import { STATUS_CODES } from "node:http";
 import net from "node:net";
 import { TLSSocket } from "node:tls";
-import { SWEEP_FAULTS } from "../../src/sweep/faults.ts";
+import { SWEEP_FAULTS } from "../../src/sweep/faults/list.ts";
 import { listening } from "../support/upstreams.ts";
 
 const BODY = JSON.stringify({ status: "all is well" });

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { parseCommandLine } from "../../src/cli/flags.ts";
 import { readSetup } from "../../src/cli/setup.ts";
-import { Baseline } from "../../src/sweep/baseline.ts";
-import { deadlineFor, defaultLimit, fixedLimit } from "../../src/sweep/deadline.ts";
-import { Endpoints } from "../../src/sweep/endpoints.ts";
-import { explain } from "../../src/sweep/explain.ts";
-import { wasProgressing } from "../../src/sweep/headway.ts";
-import { observe } from "../../src/sweep/observe.ts";
+import { Baseline } from "../../src/sweep/checks/baseline.ts";
+import { deadlineFor, defaultLimit, fixedLimit } from "../../src/sweep/trials/deadline.ts";
+import { Endpoints } from "../../src/sweep/plan/endpoints.ts";
+import { explain } from "../../src/sweep/trials/timeline.ts";
+import { wasProgressing } from "../../src/sweep/checks/progress.ts";
+import { observe } from "../../src/sweep/runners/command.ts";
 import { test } from "../support/world.ts";
 import { sweep } from "./support.ts";
 

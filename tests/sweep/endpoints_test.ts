@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { patternOf, segmentsOf, templateOf } from "../../src/rules/calls/endpoint.ts";
 import { matchablePath, parsePattern } from "../../src/rules/matching/pattern.ts";
-import { Endpoints } from "../../src/sweep/endpoints.ts";
+import { Endpoints } from "../../src/sweep/plan/endpoints.ts";
 import { test } from "../support/world.ts";
 
 test("ids become :id, and names and versions stay", () => {

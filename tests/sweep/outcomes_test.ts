@@ -12,10 +12,10 @@ test("a failure is a problem only where a retry was safe, and a write is missed 
   const { code, outcomes } = await sweep(t, program, ["--faults", "error", "--depth", "1", "--jobs", "2"]);
   assert.deepEqual([code, outcomes], [3, {
     "POST /unkeyed error": "failed",
-    "POST /keyed error": "FAILED",
+    "POST /keyed error": "not-retried",
     "PUT /swallowed error": "UNNOTICED",
     "POST /mail error": "survived",
-    "GET /read error": "FAILED",
+    "GET /read error": "not-retried",
   }]);
 });
 
@@ -25,7 +25,7 @@ test("the next test's identical call is not taken for a retry, but a real retry 
     for (let i = 0; i < 2; i++) await call("/gives-up", post()).catch(() => process.exitCode = 1);
     for (let i = 0; i < 2; i++) await retry(() => call("/retries", post()));`;
   const reads = await sweep(t, program, ["--faults", "rate-limit,outage", "--only", "GET /shared"]);
-  assert.deepEqual(reads.outcomes, { "GET /shared rate-limit": "FAILED", "GET /shared outage": "failed" });
+  assert.deepEqual(reads.outcomes, { "GET /shared rate-limit": "not-retried", "GET /shared outage": "failed" });
   assert.equal(reads.report.trials[0].headline, "GET /shared is not retried when it gets a 429.");
   const writes = await sweep(t, program, ["--faults", "cut", "--only", "/gives-up", "--only", "/retries"]);
   assert.deepEqual(writes.outcomes, { "POST /gives-up cut": "failed", "POST /retries cut": "FINDING" });
@@ -56,9 +56,9 @@ test("a fault lands on its own endpoint, beside a fixed path, a HEAD and another
   const { outcomes, report } = await sweep(t, program, ["--faults", "cut"]);
   assert.deepEqual(outcomes, {
     "GET /users/me cut": "survived",
-    "GET /users/:id cut": "FAILED",
+    "GET /users/:id cut": "not-retried",
     "POST /graphql Cart cut": "survived",
-    "POST /graphql Prices cut": "FAILED",
+    "POST /graphql Prices cut": "not-retried",
   });
   assert.deepEqual(report.endpoints.at(-1), {
     id: "POST /graphql Prices",
@@ -74,7 +74,7 @@ test("a fallback is swept on top of the fault that reveals it, to the depth that
   const two = { "GET /a error": "survived", "GET /a error + GET /b/:id error": "survived" };
   assert.deepEqual((await sweep(t, program, ["--faults", "error"])).outcomes, two);
   const { outcomes } = await sweep(t, program, ["--faults", "error", "--depth", "3"]);
-  assert.deepEqual(outcomes, { ...two, "GET /a error + GET /b/:id error + GET /c error": "FAILED" });
+  assert.deepEqual(outcomes, { ...two, "GET /a error + GET /b/:id error + GET /c error": "not-retried" });
 });
 
 test("a gateway's page that is parsed as JSON gets a note, and a failure that names the status does not", async (t) => {
@@ -88,7 +88,7 @@ test("a combination that goes wrong is shrunk to the faults that matter", async 
   const program = `
     const failed = {};
     for (const name of "abcd") failed[name] = await call("/" + name).then(() => false, () => true);
-    if (failed.b && failed.d) process.exit(1);`;
+    if (failed.b && failed.d) await process.exit(1);`;
   const { code, outcomes } = await sweep(t, program, ["--faults", "error", "--random", "6", "--seed", "3"]);
   const problems = Object.keys(outcomes).filter((id) => outcomes[id] !== "survived");
   assert.deepEqual([code, problems], [3, ["GET /b error + GET /d error"]]);
@@ -97,7 +97,7 @@ test("a combination that goes wrong is shrunk to the faults that matter", async 
 
 test("a command that fails by itself is called flaky, whenever that shows", async (t) => {
   const failing = (when) =>
-    sweep(t, `await retry(() => call("/a")); const n = runs(); if (${when}) process.exit(1);`, [
+    sweep(t, `await retry(() => call("/a")); const n = runs(); if (${when}) await process.exit(1);`, [
       "--faults",
       "error,reset",
     ]);
@@ -135,7 +135,7 @@ test("what cannot be swept is told plainly", async (t) => {
   await dead.stop();
   for (
     const [program, flags, code, says] of [
-      [`console.log("boom"); process.exit(4)`, [], 2, /fails with no fault: it exited with 4[^]*\| boom/],
+      [`console.log("boom"); await process.exit(4)`, [], 2, /fails with no fault: it exited with 4[^]*\| boom/],
       ["", [], 2, /sent nothing[^]*CHAOS_URL[^]*mocked inside the process/],
       [`if (runs() === 1) await call("/a")`, [], 2, /caches its results/],
       [lane, [], 2, /All of the command's requests go through lanes/],
@@ -154,7 +154,7 @@ test("what cannot be swept is told plainly", async (t) => {
 test("runs that collide under --jobs hide no problem", async (t) => {
   const program = `
     const n = runs();
-    if (n === 3 || n === 4) process.exit(1);
+    if (n === 3 || n === 4) await process.exit(1);
     await retry(() => call("/orders", post()));`;
   const { code, outcomes, report, output } = await sweep(t, program, ["--faults", "error,lost", "--jobs", "2"]);
   assert.deepEqual(

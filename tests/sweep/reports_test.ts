@@ -71,7 +71,7 @@ test("the accept file is written, read as people edit it, and keeps what a narro
   assert.deepEqual([code, outcomes], [3, {
     "GET /a error": "failed",
     "GET /b error": "survived",
-    "GET /c error": "FAILED",
+    "GET /c error": "not-retried",
   }]);
   assert.match(stdout, /GET \/b error is no problem any more[^]*\(1 accepted\)/);
   await sweep(t, program, [...flags, "--update-accept"]);
@@ -135,7 +135,7 @@ test("--accept-no-retry accepts a call that is given up, and nothing worse", asy
   const program = `
     await call("/once");
     await call("/hasty").catch(() => call("/hasty"));
-    await call("/spoiled").catch(async () => (await sleep(1100), await call("/spoiled"), process.exit(1)));`;
+    await call("/spoiled").catch(async () => (await sleep(1100), await call("/spoiled"), await process.exit(1)));`;
   const flags = ["--faults", "limit", "--accept-no-retry", "--accept", "known.txt", "--update-accept"];
   const { report, stdout } = await sweep(t, program, flags);
   assert.deepEqual(report.trials.map(({ accepted }) => accepted), [true, true, true]);

@@ -1,5 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
+import { parseCommandLine } from "../../src/cli/flags.ts";
+import { sweepIn } from "../../src/cli/sweep.ts";
 import { launch, MAIN } from "../support/processes.ts";
+import { memoryCommand } from "./memory_command.ts";
 
 /** `call` gives the body or throws; `retry` makes three attempts, and obeys a Retry-After of 1. */
 const PRELUDE = `
@@ -19,7 +22,7 @@ const post = (headers) => ({ method: "POST", body: "{}", headers });
 const runs = () => (fs.appendFileSync("runs", "x"), fs.readFileSync("runs").length);
 `;
 
-/** Starts a sweep of a small program, in front of a new upstream. */
+/** Starts a sweep of a small program as a process, in front of a new upstream. */
 export async function startSweep(t, program, flags = [], options = {}) {
   const { url } = await t.upstream();
   t.file("chaos.yaml", JSON.stringify({ target: url, global: ["fail"], ...options.config }));
@@ -30,18 +33,37 @@ export async function startSweep(t, program, flags = [], options = {}) {
 
 export const reportFile = (t, name) => readFileSync(`${t.dir}/chaos-report/${name}`, "utf8");
 
-/** Sweeps to the end. */
-export async function sweep(t, ...rest) {
+export async function sweepProcess(t, ...rest) {
   return { ...await (await startSweep(t, ...rest)).exited, ...resultsOf(t) };
 }
 
-/** `outcomes` are by trial, in capitals for a problem. */
+/**
+ * Sweeps a program in this process: see memory_command.ts. The config names a new upstream, unless one is given. Whatever
+ * else is given, the program has in `shared`, and `shared.runs` tells what ran.
+ */
+export async function sweep(t, program, flags = [], { config, signal = new AbortController().signal, ...given } = {}) {
+  config ??= { target: (await t.upstream()).url, global: ["fail"] };
+  const files = ["--config", t.file("chaos.yaml", JSON.stringify(config)), "--report", `${t.dir}/chaos-report`];
+  const { flags: parsed, child } = parseCommandLine(["sweep", ...files, ...flags, "--", "suite"], {});
+  const shared = { runs: [], mostAtOnce: 0, ...given };
+  const printed = { stdout: "", output: "" };
+  const out = { write: (text) => (printed.stdout += text, printed.output += text, shared.onPrint?.(text)) };
+  const err = { write: (text) => printed.output += text };
+  const host = { root: t.dir, out, err, signal, start: memoryCommand(t.dir, program, shared) };
+  const code = await sweepIn(host, parsed, child, { warn: err.write });
+  return { code, ...printed, ...resultsOf(t), shared };
+}
+
+/** `outcomes` are by trial: in capitals for a bug that counts, and with the kind of any advice. */
 export function resultsOf(t) {
   const report = existsSync(`${t.dir}/chaos-report/report.json`)
     ? JSON.parse(reportFile(t, "report.json"))
-    : { trials: [] };
-  const outcomes = Object.fromEntries(
-    report.trials.map(({ id, outcome, problem }) => [id, problem ? outcome.toUpperCase() : outcome]),
-  );
-  return { report, outcomes };
+    : { trials: [], bugs: [], advice: [] };
+  const outcomeOf = ({ id, outcome, problem }) =>
+    problem ? outcome.toUpperCase() : report.advice.find(({ trials }) => trials.includes(id))?.kind ?? outcome;
+  return {
+    report,
+    outcomes: Object.fromEntries(report.trials.map((trial) => [trial.id, outcomeOf(trial)])),
+    bugs: report.bugs.map(({ kind, site, endpoints }) => `${kind} ${site ?? endpoints}`),
+  };
 }

@@ -64,8 +64,10 @@ export function acceptsMethod(pattern: Pattern, method: string): boolean {
 
 function collect<T>(node: Node<T>, path: string, start: number, into: Route<T>[]): void {
   if (node.routes) {
+    // A route that ends in two slashes keeps one of them.
+    const isAtEnd = start >= path.length || start === path.length - 1 && path[start] === "/";
     for (const route of node.routes) {
-      if (route.pattern.open || start >= path.length) into.push(route);
+      if (route.pattern.open || isAtEnd) into.push(route);
     }
   }
   if (!node.children || start > path.length) return;

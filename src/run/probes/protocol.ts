@@ -5,6 +5,7 @@
 //    the file's order is the order in which things happened, in all processes, and no probe needs a clock or a thread.
 // 3. Before an HTTP client opens a TCP connection, its probe connects to `routePort` on 127.0.0.1, writes a `RouteQuestion`
 //    and a newline, and reads a `RouteAnswer` and a newline.
+import { resolve } from "node:path";
 import * as z from "zod";
 
 export const PLAN_VARIABLE = "CHAOS_PROBE";
@@ -16,6 +17,11 @@ export const PARENT_VARIABLE = "CHAOS_PROBE_PARENT";
 export interface TestRef {
   id: string;
   file: string;
+}
+
+/** An id starts with its file's path from the project's folder. */
+export function testRefOf(id: string, root: string): TestRef {
+  return { id, file: resolve(root, id.split(/::| > /)[0]) };
 }
 
 export interface Plan {

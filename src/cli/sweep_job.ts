@@ -1,0 +1,188 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { printable } from "../base/log.ts";
+import { reason } from "../base/reason.ts";
+import { redactOutput } from "../base/redact/output.ts";
+import { wrapped } from "../base/wrap.ts";
+import { decodeConfig } from "../rules/config/decode.ts";
+import { readConfigFile } from "../rules/config/read.ts";
+import type { Config } from "../rules/config/schema.ts";
+import { parsePattern } from "../rules/matching/pattern.ts";
+import { exitCodeFor } from "../run/command.ts";
+import { testRefOf } from "../run/probes/protocol.ts";
+import { WorkspaceError } from "../run/workspace.ts";
+import {
+  type AcceptLine,
+  acceptorFor,
+  BadAcceptLine,
+  mendedAmong,
+  parseAccepted,
+  updatedAccepted,
+} from "../sweep/accept.ts";
+import { Changes, ChangesError } from "../sweep/plan/changes.ts";
+import { Unsweepable } from "../sweep/plan/clean_runs.ts";
+import { matcherFor } from "../sweep/plan/endpoints.ts";
+import { reportOf } from "../sweep/report.ts";
+import type { Report } from "../sweep/report_schema.ts";
+import { ReportError, ReportFolder } from "../sweep/reporters/folder.ts";
+import { LiveReporter, type Screen } from "../sweep/reporters/live.ts";
+import { terminalReport } from "../sweep/reporters/terminal.ts";
+import type { TestRunner } from "../sweep/runners/runner.ts";
+import { Sweep, type SweepOptions, type SweepResult } from "../sweep/sweep.ts";
+import type { TrialResult } from "../sweep/trials/result.ts";
+import { type Flags, UsageError } from "./flags.ts";
+import { outputFile } from "./output_file.ts";
+import { typedCommand } from "./own_command.ts";
+import { shellLine } from "./shell.ts";
+
+const EXIT_CODES = { unwritten: 1, unsweepable: 2, bugs: 3, incomplete: 4 };
+
+/** A replay names so many tests at most. With more it runs them all, and its rule still picks the one. */
+const MAX_NAMED_TESTS = 5;
+
+const NOTHING_REACHED =
+  "No trial met its fault, so the sweep proves nothing. Have the command send the same requests " +
+  "in every run: look for cached results, and for state that an earlier run left behind.";
+
+export interface Surroundings {
+  /** The project's folder. */
+  root: string;
+  out: Screen;
+  err: Screen;
+}
+
+/** One sweep as its flags ask for it, from their checking to the exit code. Whatever is wrong with them shows before anything runs. */
+export class SweepJob {
+  readonly #flags: Flags;
+  readonly #command: readonly string[];
+  readonly #err: Screen;
+  readonly #options: Omit<SweepOptions, "config">;
+  readonly #accepted: AcceptLine[];
+  readonly #writeAccepted?: (text: string) => void;
+  readonly #folder: ReportFolder;
+  readonly #live: LiveReporter;
+
+  constructor(flags: Flags, command: readonly string[], { root, out, err }: Surroundings) {
+    const { since, accept, updateAccept, acceptNoRetry, report, jobs } = flags.sweep;
+    this.#flags = flags;
+    this.#command = command;
+    this.#err = err;
+    const wanted = flags.sweep.only.map((key) => asRoute("--only", () => matcherFor(key)));
+    const groups = flags.sweep.groups.map((key) => asRoute("--group", () => parsePattern(key)));
+    const changes = since === undefined ? undefined : asUsage(() => Changes.since(since, root));
+    this.#accepted = accept === undefined || updateAccept && !existsSync(accept) ? [] : readAccepted(accept);
+    this.#writeAccepted = updateAccept ? outputFile("--accept", accept!) : undefined;
+    this.#folder = asUsage(() => new ReportFolder(report));
+    this.#live = new LiveReporter(out, acceptorFor(this.#accepted, acceptNoRetry));
+    this.#options = {
+      ...flags.sweep,
+      ...{ groups, changes, files: this.#folder, listener: this.#live },
+      tests: flags.tests.length > 0 ? flags.tests.map((id) => testRefOf(id, root)) : undefined,
+      only: (endpoint) => wanted.length === 0 || wanted.some((fits) => fits(endpoint)),
+      // A fixed port serves one proxy at a time.
+      jobs: flags.port || flags.controlPort ? 1 : jobs,
+    };
+  }
+
+  readonly say = (text: string): void => this.#live.say(fitted(text));
+
+  /** Gives the exit code. `signal` is the one that stops the runner. */
+  async run(runner: TestRunner, config: Config, signal: AbortSignal): Promise<number> {
+    const sweep = new Sweep(runner, { ...this.#options, config });
+    const hide = this.#live.hide = (text) => sweep.secrets.hide(text);
+    const stopped = await sweep.run().then(() => undefined, (error) => error).finally(() => this.#live.clear());
+    if (stopped instanceof Unsweepable) return this.#refuse(hide(stopped.message));
+    const isUnwritten = stopped instanceof ReportError || stopped instanceof WorkspaceError;
+    if (stopped !== undefined && !signal.aborted && (!isUnwritten || !sweep.result)) throw stopped;
+
+    const { result } = sweep;
+    if (stopped !== undefined) result?.notes.push(`The sweep was stopped early, by ${reason(stopped)}.`);
+    const report = result && this.#report(result, sweep);
+    if (signal.aborted) return exitCodeFor(signal.reason);
+    if (stopped !== undefined) return EXIT_CODES.unwritten;
+    const { bugs, advice, trials, notTried } = report!;
+    // --since or --shard may leave nothing to do.
+    if (report!.endpoints.length === 0) return 0;
+    if (trials.every(({ outcome }) => outcome === "not-reached")) return this.#refuse(NOTHING_REACHED);
+    if (bugs.length > 0) return EXIT_CODES.bugs;
+    return this.#flags.strict && advice.length + notTried.length > 0 ? EXIT_CODES.incomplete : 0;
+  }
+
+  #refuse(why: string): number {
+    this.#err.write(`${printable(fitted(why))}\n`);
+    return EXIT_CODES.unsweepable;
+  }
+
+  #report(result: SweepResult, { secrets }: Sweep): Report {
+    const { strict, tests, sweep: { report: folder, accept, updateAccept, acceptNoRetry: noRetry, only, groups } } =
+      this.#flags;
+    const lines = updateAccept ? updatedAccepted(this.#accepted, result.trials, { noRetry, strict }) : this.#accepted;
+    const unmatched = (flag: string, keys: readonly string[]): string[] =>
+      keys.filter((key) => !result.called.some(matcherFor(key))).map((key) =>
+        `${flag} ${key} fits none of the command's endpoints.`
+      );
+    const notes = [
+      ...result.notes,
+      ...unmatched("--only", only),
+      ...unmatched("--group", groups),
+      ...[...mendedAmong(lines, result.trials)].map((id) => `${id} shows nothing any more, and can leave ${accept}.`),
+    ];
+    const reportFor = (shown: readonly string[]): Report =>
+      reportOf({ ...result, notes }, {
+        command: shellLine(shown),
+        replay: (trial) => shellLine([...this.#replayOf(trial), "--", ...shown]),
+        isAccepted: acceptorFor(lines, noRetry),
+        secrets,
+      });
+    const report = reportFor(this.#command);
+    this.#live.say(`\n${terminalReport(report)}`);
+    // Files are passed around, so whatever on the command line is named like a credential stays out of them too.
+    const forFiles = reportFor(this.#command.map((word) => redactOutput(word, [], process.env)));
+    asUsage(() => this.#folder.finish(forFiles, tests.length > 0 ? undefined : result.called.map(({ id }) => id)));
+    this.#live.say(`Report: ${join(folder, "index.html")}`);
+    this.#writeAccepted?.(lines.map(({ text }) => `${text}\n`).join(""));
+    return report;
+  }
+
+  #replayOf({ config, test: { selection: { tests = [] } } }: TrialResult): string[] {
+    const { port, sweep: { report } } = this.#flags;
+    return [
+      ...[...typedCommand(), "run", "--config", join(report, config)],
+      ...port ? ["--port", String(port)] : [],
+      ...tests.length > MAX_NAMED_TESTS ? [] : tests.flatMap(({ id }) => ["--test", id]),
+    ];
+  }
+}
+
+/** Lines that are set off stay as they are. */
+function fitted(text: string): string {
+  return text.split("\n").flatMap((line) => line[0] === " " ? line : wrapped(line)).join("\n");
+}
+
+function asRoute<T>(flag: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new UsageError(`${flag}: ${reason(error)}`);
+  }
+}
+
+function readAccepted(path: string): AcceptLine[] {
+  try {
+    return parseAccepted(decodeConfig(readConfigFile(path)));
+  } catch (error) {
+    const hint = existsSync(path) ? "" : ", or make it with --update-accept";
+    throw new UsageError(
+      error instanceof BadAcceptLine ? `${path}:${error.message}` : `--accept: ${reason(error)}${hint}`,
+    );
+  }
+}
+
+function asUsage<T>(action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw error instanceof ReportError || error instanceof ChangesError ? new UsageError(error.message) : error;
+  }
+}

@@ -1,0 +1,73 @@
+import type { TrafficRecord } from "../../engine/journal/record.ts";
+import { sitesOf } from "../plan/callers.ts";
+import type { Endpoints } from "../plan/endpoints.ts";
+import { type Aimed, ruleName, subjectOf, testedBy } from "../plan/trial.ts";
+import { type Evidence, type Hit, type Outcome, sentence, type Sign, whatRan } from "./check.ts";
+import { CHECKS } from "./list.ts";
+import { excuseFor, howItFailed } from "./retry.ts";
+
+export interface Grade extends Pick<Sign, "headline" | "details"> {
+  outcome: Outcome;
+  signs: Sign[];
+  hits: Hit[];
+  /** If it is `not-reached`: whether another call took the fault. */
+  hasStrayed?: boolean;
+}
+
+/** Checks a trial's run, if its faults landed where they were aimed. */
+export function grade(given: Omit<Evidence, "hits">): Grade {
+  const { trial, run, endpoints } = given;
+  const landings = trial.faults.map((aimed, i) => {
+    const rule = ruleName(aimed, i);
+    const met = run.records.filter(({ results }) => results.some((one) => one.rule === rule && one.state === "fired"));
+    const record = met.find((one) => isOwn(one, aimed, endpoints));
+    return { aimed, record, stray: record ? undefined : met.at(0) };
+  });
+  // A fault that landed elsewhere makes this another trial than it claims to be.
+  const strayed = landings.find(({ stray }) => stray);
+  if (strayed) return missed(strayed.aimed, endpoints.of(strayed.stray!)?.id ?? "another endpoint");
+  const tested = testedBy({ faults: landings, revealing: trial.revealing });
+  const unmet = tested.find(({ record }) => !record);
+  const hits = tested.flatMap(({ aimed, record }) =>
+    record ? { ...aimed, record, wasRetried: wasRetried(record, given) } : []
+  );
+  if (hits.length === 0) return missed(unmet!.aimed);
+
+  const evidence = { ...given, hits };
+  for (const check of CHECKS) {
+    const signs = check(evidence);
+    if (signs.length > 0) return { ...signs[0], details: signs.flatMap(({ details }) => details), signs, hits };
+  }
+  if (run.passed && unmet) return missed(unmet.aimed);
+  return {
+    outcome: run.passed ? "survived" : "failed",
+    headline: sentence(trial, run.passed ? "passes" : "fails", whatRan(run)),
+    details: run.passed ? [] : [`${howItFailed(run)} ${excuseFor(evidence)}`],
+    signs: [],
+    hits,
+  };
+}
+
+function missed({ call }: Aimed, taker?: string): Grade {
+  return {
+    outcome: "not-reached",
+    headline: `No request to ${subjectOf(call.endpoint.id, call.number)} met the fault in this run.`,
+    details: taker ? [`A request to ${taker} met it instead: it came earlier than it does with no fault.`] : [],
+    signs: [],
+    hits: [],
+    hasStrayed: taker !== undefined,
+  };
+}
+
+/** Whether a request that a call's rule matched is that call's. One that no endpoint claims has an id that does not look like one. */
+function isOwn(record: TrafficRecord, { call: { endpoint, sites } }: Aimed, endpoints: Endpoints): boolean {
+  const known = endpoints.of(record);
+  return (known ? known === endpoint : record.operation === endpoint.operation) &&
+    (sites.length === 0 || sitesOf(record)[0] === sites[0]);
+}
+
+function wasRetried(record: TrafficRecord, { run, baseline }: Omit<Evidence, "hits">): boolean {
+  const attempts = run.records.filter(({ callId }) => callId === record.callId);
+  return attempts.length > baseline.repeatsOf(record, run) ||
+    attempts.some((other) => other !== record && other.keys.some((key) => record.keys.includes(key)));
+}

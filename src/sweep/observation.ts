@@ -1,0 +1,69 @@
+// What a run showed, as plain data. Everything that a sweep plans or judges, it takes from these.
+import type { Finding } from "../base/api.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
+import type { TestError } from "../run/probes/protocol.ts";
+import type { ProbeReport, TestResult } from "../run/probes/report.ts";
+
+/** One run of the command. */
+export interface Observation extends ProbeReport {
+  exitCode: number;
+  /** Whether it had to be ended. */
+  timedOut: boolean;
+  /** If it was ended for doing nothing: what it was waiting for, as a sentence. */
+  stalled?: string;
+  /** In ms since the epoch. */
+  startedAt: number;
+  durationMs: number;
+  /** With its credentials redacted. */
+  output: string;
+  /** The default rules' traffic, without preflights, in order of arrival. */
+  records: TrafficRecord[];
+  findings: Finding[];
+  /** What the command did that a sweep cannot see past. */
+  laneRequests: number;
+  changedRules: boolean;
+  recordsLeftOut: number;
+}
+
+/** A test's id, or `null` for the whole command, where no test runner tells its tests apart. */
+export type TestId = string | null;
+
+/** One test's part in a run, without its fixtures' calls. */
+export interface TestRun
+  extends Pick<Observation, "exitCode" | "timedOut" | "startedAt" | "durationMs" | "output" | "records" | "findings"> {
+  test: TestId;
+  passed: boolean;
+  error?: TestError;
+}
+
+export function testOf({ origin }: TrafficRecord): TestId {
+  return origin?.test ?? null;
+}
+
+export function resultOf({ tests }: Pick<Observation, "tests">, test: TestId): TestResult | undefined {
+  return tests.find(({ id }) => id === test);
+}
+
+/** `cleanExitCode` is what the command gives when this test passes, which another's failure may keep from being 0. */
+export function focus(run: Observation, test: TestId, cleanExitCode = 0): TestRun {
+  const { exitCode, timedOut, startedAt, durationMs, output } = run;
+  const exitedWell = exitCode === 0 || exitCode === cleanExitCode;
+  const whole = { test, exitCode, timedOut, startedAt, durationMs, output };
+  if (test === null) return { ...whole, records: run.records, findings: run.findings, passed: exitedWell && !timedOut };
+  const records = run.records.filter((record) => testOf(record) === test);
+  const ids = new Set(records.map(({ id }) => id));
+  const { result = "unfinished", error } = resultOf(run, test) ?? {};
+  return {
+    ...whole,
+    records,
+    findings: run.findings.filter(({ entries }) => ids.has(entries[0])),
+    // A command that outstays its test is ended, and that says nothing of the test.
+    timedOut: timedOut && result === "unfinished",
+    passed: result === "passed" && (exitedWell || timedOut),
+    error,
+  };
+}
+
+export function firstRecordOf({ entries }: Finding, { records }: Pick<TestRun, "records">): TrafficRecord | undefined {
+  return records.find(({ id }) => id === entries[0]);
+}

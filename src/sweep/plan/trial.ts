@@ -1,0 +1,78 @@
+import type { TrafficRecord } from "../../engine/journal/record.ts";
+import { FAULT_NAMES, type FaultName, formOf, SWEEP_FAULTS } from "../faults/list.ts";
+import type { SweptCall } from "./calls.ts";
+
+export interface Injection {
+  readonly call: SweptCall;
+  readonly fault: FaultName;
+}
+
+/** An injection, and its call as the trial's test makes it without that fault. */
+export interface Aimed extends Injection {
+  readonly sample: TrafficRecord;
+  /** The test's requests before that one. */
+  readonly before: readonly TrafficRecord[];
+}
+
+/** One run of a test, under one fault or several. */
+export interface Trial<Fault extends Injection = Injection> {
+  /** The same from run to run: `GET /primary hang + GET /backup error`. */
+  readonly id: string;
+  readonly faults: readonly Fault[];
+  /** How many of them are only there to reveal the last one's call, as a fallback. */
+  readonly revealing: number;
+}
+
+/** Also the name of its rule. */
+export function injectionId({ call: { endpoint, number }, fault }: Injection): string {
+  return `${endpoint.id} ${fault}${number > 1 ? `@${number}` : ""}`;
+}
+
+/** What meets a fault, for people: `GET /bans/:id (call 2)`. */
+export function subjectOf(endpoint: string, number = 1): string {
+  return number > 1 ? `${endpoint} (call ${number})` : endpoint;
+}
+
+export function trialOf<Fault extends Injection>(faults: readonly Fault[], revealing = 0): Trial<Fault> {
+  return { id: faults.map(injectionId).join(" + "), faults, revealing };
+}
+
+/** The faults that a trial is about. */
+export function testedBy<Fault>({ faults, revealing }: { faults: readonly Fault[]; revealing: number }): Fault[] {
+  return faults.slice(revealing);
+}
+
+/** A rule's name has a limit, and an endpoint has none. */
+export function ruleName(injection: Injection, index: number): string {
+  const id = injectionId(injection);
+  return id.length <= 200 ? id : `fault ${index + 1}: ${injection.fault}`;
+}
+
+/** A trial for each call and each fault that can apply to it, on top of `under`. Writes come first, and extra calls last. */
+export function planTrials(
+  calls: readonly SweptCall[],
+  faults: readonly FaultName[],
+  under: readonly Injection[] = [],
+): Trial[] {
+  const rank = ({ isExtra, endpoint }: SweptCall): number => 2 * Number(isExtra) + Number(!endpoint.write);
+  return calls.toSorted((a, b) => rank(a) - rank(b))
+    .flatMap((call) => faults.map((fault) => ({ call, fault })))
+    .filter(canApply)
+    .map((injection) => trialOf([...under, injection], under.length));
+}
+
+/** An outage hits every call from the same caller, so only the first needs a trial for it. */
+function canApply({ call: { isExtra, occurrences: [{ record }] }, fault }: Injection): boolean {
+  const { lasts, rule } = formOf(fault, record);
+  return !(isExtra && lasts) && rule(record) !== undefined;
+}
+
+/** The order to run them in: one fault on every call before a second on any, and the slow faults last. */
+export function breadthFirst(trials: readonly Trial[]): Trial[] {
+  const rank = ({ faults }: Trial): number => {
+    const { fault } = faults.at(-1)!;
+    return [undefined, "pauses", "timeout"].indexOf(SWEEP_FAULTS[fault].wait) * FAULT_NAMES.length +
+      FAULT_NAMES.indexOf(fault);
+  };
+  return trials.toSorted((a, b) => rank(a) - rank(b));
+}

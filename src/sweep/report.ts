@@ -1,0 +1,70 @@
+import { VERSION } from "../base/version.ts";
+import type { Acceptor } from "./accept.ts";
+import { groupBugs } from "./bugs.ts";
+import type { Trial } from "./plan/trial.ts";
+import { GENERATOR, type PlannedTrial, type Report, type ReportedTrial } from "./report_schema.ts";
+import type { Secrets } from "./secrets.ts";
+import type { SweepResult } from "./sweep.ts";
+import { showsBug, type TrialResult } from "./trials/result.ts";
+
+export interface ReportSettings {
+  /** As a shell would take it. */
+  command: string;
+  replay(trial: TrialResult): string;
+  isAccepted: Acceptor;
+  secrets: Secrets;
+}
+
+/** The one place where a sweep's result becomes what people and programs see, and so where credentials are taken out. */
+export function reportOf(result: SweepResult, settings: ReportSettings): Report {
+  const { runners, tests, faults, endpoints, trials, notTried, notSwept, notes } = result;
+  return settings.secrets.hideIn({
+    generator: `${GENERATOR} ${VERSION}`,
+    ...{ command: settings.command, runners, tests },
+    ...groupBugs(trials, settings.isAccepted),
+    faults: [...faults],
+    endpoints: endpoints.map(({ id, sample: { service }, method, route, operation, write }) => (
+      { id, service: service ?? undefined, method, route, operation, write }
+    )),
+    trials: trials.map((trial) => reported(trial, settings)),
+    notTried: notTried.map(({ id }) => id),
+    notTriedPlans: notTried.map(planned),
+    notSwept,
+    notes,
+  });
+}
+
+function planned({ id, faults, revealing }: Trial): PlannedTrial {
+  return {
+    id,
+    faults: faults.map(({ call: { endpoint, number }, fault }) => (
+      { endpoint: endpoint.id, fault, ...number > 1 && { call: number } }
+    )),
+    revealing,
+    site: faults.at(-1)!.call.sites.at(-1) ?? null,
+  };
+}
+
+function reported(trial: TrialResult, { isAccepted, replay }: ReportSettings): ReportedTrial {
+  const { outcome, findings, headline, details, note, exitCode, durationMs, error, config, log } = trial;
+  const { timeline, laterAttempts, errorLines, lastLines, signs: [sign] } = trial;
+  const accepted = isAccepted(trial);
+  return {
+    ...planned(trial),
+    ...{ test: trial.test.id, outcome, problem: showsBug(trial) && !accepted, accepted, findings, headline, details },
+    ...{
+      fix: sign?.fix,
+      note,
+      exitCode,
+      durationMs,
+      error,
+      timeline,
+      laterAttempts,
+      errorLines,
+      lastLines,
+      config,
+      log,
+    },
+    ...{ replay: replay(trial), onReplay: sign?.onReplay },
+  };
+}

@@ -1,0 +1,96 @@
+// One page that needs no server and runs no script. The template escapes all that is put into it.
+import { html, raw } from "hono/html";
+import { SWEEP_FAULTS } from "../faults/list.ts";
+import { type Bug, GENERATOR, type Report, type ReportedTrial } from "../report_schema.ts";
+import { bugDetails, type Html, lookOf, trialDetails } from "./html_trial.ts";
+import { type Cell, combinationsOf, rowsOf, titleOf, totalsOf, wordOf } from "./matrix.ts";
+import { STYLE } from "./style.ts";
+
+export function htmlReport(report: Report): string {
+  const folded = (bug: Bug): Html =>
+    html`<details><summary><strong>${titleOf(bug)}</strong> ${bug.headline}</summary>${
+      bugDetails(bug, report)
+    }</details>`;
+  const notSwept = report.notSwept.map(({ what, why, site }) =>
+    html`<li><code>${what}</code>${site && html`, at <code>${site}</code>`}: ${why}</li>`
+  );
+  const combinations = combinationsOf(report).map((trial) => html`<li>${opener(trial)}<code>${trial.id}</code></li>`);
+  const page = html`
+    <!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <title>${GENERATOR}: ${totalsOf(report)}</title>
+        <meta name="viewport" content="width=device-width, initial-scale=1">
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+        <style>${raw(STYLE)}</style>
+      </head>
+      <body>
+        <main>
+          <p class="muted">${GENERATOR} · <code>${report.command}</code></p>
+          <h1>${totalsOf(report)}</h1>
+          ${report.notes.map((note) => html`<p class="note">${note}</p>`)}
+          ${report.bugs.map((bug) => html`<article>${bugDetails(bug, report)}</article>`)}
+          ${report.advice.length > 0 && html`<h2>Advice, on what may be intended</h2>${report.advice.map(folded)}`}
+          ${report.accepted.length > 0 && html`<h2>Accepted</h2>${report.accepted.map(folded)}`}
+          <h2>Every trial</h2>
+          ${matrix(report)}
+          ${combinations.length > 0 && html`<h2>Combinations</h2>${list(combinations)}`}
+          ${notSwept.length > 0 && html`
+            <h2>Not swept</h2>
+            <ul class="not-swept">${notSwept}</ul>
+          `}
+          ${report.trials.map(popover)}
+        </main>
+      </body>
+    </html>
+  `;
+  return String(page).trimStart();
+}
+
+function list(items: Html[]): Html {
+  return html`<ul class="combinations">${items}</ul>`;
+}
+
+function matrix(report: Report): Html {
+  const { faults } = report;
+  const headings = faults.map((fault) =>
+    html`<th scope="col">${fault}<small>${SWEEP_FAULTS[fault].words}</small></th>`
+  );
+  const rows = rowsOf(report).map(({ label, site, after, cells }) => {
+    const heading = html`<code>${label}</code>${site && html`<small>${site}</small>`}${
+      after && html`<small>after ${after}</small>`
+    }`;
+    return html`<tr><th scope="row">${heading}</th>${faults.map((fault) => cell(cells[fault]))}</tr>`;
+  });
+  return html`
+    <div class="matrix" tabindex="0" role="region" aria-label="Calls by faults">
+      <table>
+        <thead>
+          <tr><th scope="col">Call</th>${headings}</tr>
+        </thead>
+        <tbody>${rows}</tbody>
+      </table>
+    </div>
+    <p class="muted">
+      A cell opens its trial. Red cells show a bug. A test that fails under a fault is no bug by itself.
+    </p>
+  `;
+}
+
+function cell(trial: Cell): Html {
+  return html`<td>${
+    typeof trial === "object" ? opener(trial) : html`<span class="muted">${trial ?? "n/a"}</span>`
+  }</td>`;
+}
+
+/** The path of a trial's config is unique, and so serves as the id of its popover. */
+function opener(trial: ReportedTrial): Html {
+  const { config, headline } = trial;
+  return html`<button class="${lookOf(trial)}" popovertarget="${config}" title="${headline}">${wordOf(trial)}</button>`;
+}
+
+function popover(trial: ReportedTrial): Html {
+  const close = html`<button class="close" popovertarget="${trial.config}">Close</button>`;
+  return html`<article popover id="${trial.config}">${close}${trialDetails(trial)}</article>`;
+}

@@ -1,0 +1,61 @@
+import { printable } from "../../base/log.ts";
+import { formatDuration } from "../../base/words.ts";
+import type { Acceptor } from "../accept.ts";
+import type { TrialResult } from "../trials/result.ts";
+import type { TrialListener } from "../trials/trials.ts";
+
+/** Where a sweep prints. */
+export interface Screen {
+  write(text: string): unknown;
+  isTTY?: boolean;
+  columns?: number;
+}
+
+/** Tells how far a sweep has got: on a terminal in one line that it rewrites, and in a log with a line for each trial. */
+export class LiveReporter implements TrialListener {
+  /** Takes credentials out of what is printed. */
+  hide: (text: string) => string = (text) => text;
+  readonly #screen: Screen;
+  readonly #isAccepted: Acceptor;
+  readonly #told = new Set<string>();
+  #total = 0;
+  #done = 0;
+  #startedAt?: number;
+
+  constructor(screen: Screen, isAccepted: Acceptor) {
+    this.#screen = screen;
+    this.#isAccepted = isAccepted;
+  }
+
+  say(text: string): void {
+    this.clear();
+    this.#screen.write(`${printable(this.hide(text))}\n`);
+  }
+
+  planned(total: number): void {
+    this.#startedAt ??= performance.now();
+    this.#total = total;
+  }
+
+  done(trial: TrialResult): void {
+    const { id, outcome, signs: [sign] } = trial;
+    const left = this.#total - ++this.#done;
+    const leftMs = (performance.now() - this.#startedAt!) / this.#done * left;
+    const eta = left > 0 ? `, about ${formatDuration(leftMs)} left` : "";
+    const accepted = this.#isAccepted(trial);
+    const remark = accepted
+      ? " (accepted)"
+      : sign
+      ? ` (${sign.level}: ${sign.kind}${sign.sites.length > 0 ? ` at ${sign.sites[0]}` : ""})`
+      : "";
+    const line = `[${this.#done}/${this.#total}${eta}] ${id}: ${outcome}${remark}`;
+    const isNews = sign?.level === "bug" && !accepted && this.#told.size < this.#told.add(sign.cause).size;
+    if (!this.#screen.isTTY || isNews) return this.say(line);
+    this.clear();
+    this.#screen.write(printable(this.hide(line)).slice(0, (this.#screen.columns || 80) - 1));
+  }
+
+  clear(): void {
+    if (this.#screen.isTTY) this.#screen.write("\r\x1b[K");
+  }
+}

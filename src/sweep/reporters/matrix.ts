@@ -1,0 +1,78 @@
+// The report as a table of calls by faults, and in totals.
+import { plural } from "../../base/words.ts";
+import type { FaultName } from "../faults/list.ts";
+import { subjectOf, testedBy } from "../plan/trial.ts";
+import type { Bug, PlannedTrial, Report, ReportedTrial } from "../report_schema.ts";
+
+export type Cell = ReportedTrial | "not tried" | undefined;
+
+export interface Row {
+  /** An endpoint, or one of its later calls. */
+  label: string;
+  site: string | null;
+  /** For a fallback: the faults under which it appears. */
+  after?: string;
+  /** A fault that cannot apply has none. */
+  cells: Partial<Record<FaultName, Cell>>;
+}
+
+export function rowsOf({ endpoints, trials, notTriedPlans }: Report): Row[] {
+  const rows = new Map(endpoints.map(({ id }) => [id, [] as Row[]]));
+  const place = (trial: PlannedTrial, cell: Cell): void => {
+    const [{ endpoint, fault, call = 1 }, another] = testedBy(trial);
+    if (another) return;
+    const after = trial.id.split(" + ").slice(0, trial.revealing).join(" + ") || undefined;
+    const row = rows.get(endpoint)![call] ??= { label: subjectOf(endpoint, call), site: trial.site, after, cells: {} };
+    row.cells[fault] = cell;
+  };
+  for (const trial of trials) place(trial, trial);
+  for (const trial of notTriedPlans) place(trial, "not tried");
+  return [...rows.values()].flat();
+}
+
+export function combinationsOf({ trials }: Report): ReportedTrial[] {
+  return trials.filter((trial) => testedBy(trial).length > 1);
+}
+
+/** One word for one outcome, in every report. */
+export function wordOf({ outcome, accepted }: ReportedTrial): string {
+  if (accepted) return "known";
+  return { survived: "ok", "not-reached": "missed", unnoticed: "silent", finding: "found" }[outcome as string] ??
+    outcome;
+}
+
+/** The trial that a bug's headline is from. */
+export function trialOf({ trials: [first] }: Bug, { trials }: Report): ReportedTrial {
+  return trials.find(({ id }) => id === first)!;
+}
+
+export function titleOf({ kind, site, endpoints }: Bug): string {
+  return site ? `${kind} at ${site}` : `${kind} of ${endpoints[0]}`;
+}
+
+/** "It shows in 3 more trials, on 2 endpoints." */
+export function reachOf({ trials, endpoints }: Bug): string | undefined {
+  if (trials.length === 1) return undefined;
+  const some = trials.slice(1, 4).join("; ") + (trials.length > 4 ? `; and ${trials.length - 4} more` : "");
+  return `It also shows${
+    endpoints.length > 1 ? `, on ${plural(endpoints.length, "endpoint")} in all,` : ""
+  } under ${some}.`;
+}
+
+/** "2 bugs in 13 trials", and whatever keeps that from being the whole truth. */
+export function totalsOf({ bugs, advice, accepted, trials, notTried }: Report): string {
+  const count = (outcome: string): number => trials.filter((trial) => trial.outcome === outcome).length;
+  const rest = Object.entries({
+    [advice.length === 1 ? "piece of advice" : "pieces of advice"]: advice.length,
+    accepted: accepted.length,
+    flaky: count("flaky"),
+    missed: count("not-reached"),
+    "not tried": notTried.length,
+  }).filter(([, n]) => n > 0).map(([what, n]) => `${n} ${what}`);
+  const lead = count("not-reached") === trials.length
+    ? "Nothing was tested"
+    : bugs.length > 0
+    ? plural(bugs.length, "bug")
+    : "No bugs";
+  return `${lead} in ${plural(trials.length, "trial")}${rest.length > 0 ? ` (${rest.join(", ")})` : ""}.`;
+}

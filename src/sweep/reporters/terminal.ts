@@ -1,0 +1,123 @@
+import { formatDuration, plural } from "../../base/words.ts";
+import { WIDTH, wrapped } from "../../base/wrap.ts";
+import { SWEEP_FAULTS } from "../faults/list.ts";
+import { notSweptLines } from "../plan/not_swept.ts";
+import type { Bug, Report, ReportedTrial } from "../report_schema.ts";
+import { CLOSING_LINES } from "../runners/output.ts";
+import { type Cell, combinationsOf, reachOf, rowsOf, titleOf, totalsOf, trialOf, wordOf } from "./matrix.ts";
+
+const CELL = 7;
+const SHOWN = { rows: 40, attempts: 5, callers: 3, advice: 10, notTried: 20 };
+
+const ACCEPTING = "To live with a bug, list its trials in a file for --accept; --update-accept writes one.";
+
+const MEANINGS: Record<string, string> = {
+  ok: "the test passed",
+  failed: "the test failed, which is no bug by itself",
+  found: "the verdict has a finding",
+  hung: "the test did not end",
+  silent: "a write was lost, and the test passed",
+  flaky: "what it showed did not come again",
+  missed: "the fault did not fire",
+  known: "it is accepted",
+  "-": "the fault cannot apply",
+  "?": "not tried",
+};
+
+/** Bugs are in capitals. */
+function markOf(cell: Cell): string {
+  if (typeof cell !== "object") return cell ? "?" : "-";
+  return cell.problem ? wordOf(cell).toUpperCase() : wordOf(cell);
+}
+
+/** The table, what was left out, the advice, each bug, and a short summary last, where the end of a log shows it. */
+export function terminalReport(report: Report): string {
+  const { bugs, notes } = report;
+  const blocks = [
+    ...table(report),
+    combinationsOf(report).flatMap((trial) => wrapped(trial.id, markOf(trial).padEnd(CELL))),
+    firstOf("Not tried:", report.notTried.map((id) => [`  ${id}`]), SHOWN.notTried),
+    notSweptLines(report.notSwept).flatMap((line) => line[0] === " " ? line : wrapped(line)),
+    firstOf("Advice, on what may be intended:", report.advice.map((one) => summaryOf(one, "  - ")), SHOWN.advice),
+    ...bugs.map((bug, i) => bugLines(bug, i + 1, report)),
+    [...notes, ...bugs.length > 0 ? [ACCEPTING] : []].flatMap((note) => wrapped(note, "Note: ")),
+    [...wrapped(totalsOf(report)), ...bugs.flatMap((bug, i) => summaryOf(bug, `${i + 1}. `.padStart(4)))],
+  ];
+  return blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
+}
+
+function summaryOf({ site, headline }: Bug, lead: string): string[] {
+  return wrapped(site ? `${site}: ${headline}` : headline, lead);
+}
+
+function firstOf(heading: string, items: string[][], most: number): string[] {
+  if (items.length === 0) return [];
+  const more = items.length > most ? [`  and ${items.length - most} more, which the report lists`] : [];
+  return [heading, ...items.slice(0, most).flat(), ...more];
+}
+
+function table(report: Report): [rows: string[], legend: string[]] {
+  const all = rowsOf(report);
+  if (all.length === 0) return [[], []];
+  if (all.length > SHOWN.rows) return [[`The report has the table of all ${all.length} calls.`], []];
+  const width = Math.min(WIDTH - CELL * report.faults.length, Math.max(...all.map(({ label }) => label.length)) + 1);
+  const line = (label: string, cells: string[]): string =>
+    (label.padEnd(width) + cells.map((cell) => ` ${cell}`.padEnd(CELL)).join("")).trimEnd();
+  const used = new Set<string>();
+  const lines = all.flatMap(({ label, after, cells }) => {
+    const marks = report.faults.map((fault) => markOf(cells[fault]));
+    for (const mark of marks) used.add(mark);
+    return [
+      ...label.length > width ? [label, line("", marks)] : [line(label, marks)],
+      ...after ? wrapped(after, "  after ") : [],
+    ];
+  });
+  const meaningOf = (mark: string): string => MEANINGS[mark] ?? `a bug: ${MEANINGS[mark.toLowerCase()]}`;
+  return [
+    [line("", report.faults.map((fault) => SWEEP_FAULTS[fault].heading)), ...lines],
+    [...used].map((mark) => `  ${mark.padEnd(CELL)}${meaningOf(mark)}`),
+  ];
+}
+
+function bugLines(bug: Bug, number: number, report: Report): string[] {
+  const reach = reachOf(bug);
+  return [
+    ...wrapped(`Bug ${number}: ${titleOf(bug)}`, "--- "),
+    ...bug.callers.slice(0, SHOWN.callers).map((site) => `    from ${site}`),
+    ...trialLines({ ...trialOf(bug, report), headline: bug.headline, fix: bug.fix }),
+    ...reach ? wrapped(reach) : [],
+  ];
+}
+
+/** What happened, the attempts, the error, the fix and the replay. */
+export function trialLines(trial: ReportedTrial): string[] {
+  const { test, headline, details, timeline, laterAttempts, fix } = trial;
+  const later = laterAttempts + Math.max(0, timeline.length - SHOWN.attempts);
+  return [
+    ...test === null ? [] : wrapped(test, "Test: "),
+    ...[headline, ...details].flatMap((text) => wrapped(text)),
+    ...timeline.slice(0, SHOWN.attempts)
+      .flatMap(({ atMs, request, result }) =>
+        wrapped(`${request}: ${result}`, `${formatDuration(atMs).padStart(9)}  `)
+      ),
+    ...later > 0 ? [`${" ".repeat(11)}and ${plural(later, "more attempt")}`] : [],
+    ...outputLines(trial),
+    ...fix ? wrapped(fix, "Fix: ") : [],
+    "Replay with:",
+    `  ${trial.replay}`,
+    ...trial.onReplay ? wrapped(trial.onReplay) : [],
+  ];
+}
+
+/** A test's own error says more than its runner's last lines, which are only totals. */
+function outputLines({ test, error, errorLines, lastLines }: ReportedTrial): string[] {
+  const excerpt = (heading: string, lines: string[]): string[] =>
+    lines.length === 0
+      ? []
+      : [heading, ...lines.flatMap((line) => line.match(/.{1,76}/gu)!.slice(0, 2).map((piece) => `  | ${piece}`))];
+  if (error) return excerpt("The test's error:", error.split("\n"));
+  return [
+    ...excerpt("Errors that it prints only under the fault:", errorLines),
+    ...test === null ? excerpt("The command's last lines:", lastLines.slice(-CLOSING_LINES)) : [],
+  ];
+}

@@ -1,0 +1,86 @@
+import process from "node:process";
+import { DEFAULT_LANE } from "../../base/default_lane.ts";
+import { redactText, secretsIn } from "../../base/redact/output.ts";
+import type { TrafficRecord } from "../../engine/journal/record.ts";
+import { isPreflight } from "../../net/http/cors.ts";
+import { HeaderList } from "../../net/http/header_list.ts";
+import { readConfig } from "../../rules/config/read.ts";
+import { clientNotes } from "../../run/advice.ts";
+import type { LaneRecord } from "../../run/lane_reports.ts";
+import { runOnce, type RunOptions, type RunReport, type Unattended } from "../../run/run_once.ts";
+import type { Observation } from "../observation.ts";
+import { pathSecretsIn } from "../secrets.ts";
+import type { RunRequest, TestRunner } from "./runner.ts";
+import { Supervisor } from "./supervisor.ts";
+
+export interface CommandSettings extends Pick<RunOptions, "workspace">, Pick<Unattended, "start"> {
+  command: readonly string[];
+  /** Gives a new proxy's settings for each run. */
+  proxy(): Pick<RunOptions, "instance" | "server">;
+  /** Ends the runs under way, which then reject with its reason. */
+  signal: AbortSignal;
+  /** The time limit that the user gave, if any. */
+  timeoutMs?: number;
+  say(text: string): void;
+}
+
+/** Runs the user's command, with probes in its processes. */
+export class CommandRunner implements TestRunner {
+  readonly #settings: CommandSettings;
+
+  constructor(settings: CommandSettings) {
+    this.#settings = settings;
+  }
+
+  async run(request: RunRequest): Promise<Observation> {
+    const { command, proxy, signal, workspace, start } = this.#settings;
+    const { config, tests, shortcut, redirects, isClean } = request;
+    signal.throwIfAborted();
+    const supervisor = new Supervisor(request, this.#settings);
+    const report = await runOnce(readConfig(config), command, {
+      ...proxy(),
+      workspace,
+      keepRecords: true,
+      probes: { tests, shortcut, redirects, liftLimits: !isClean, onEvent: (event) => supervisor.event(event) },
+      unattended: { onOutput: (chunk) => supervisor.printed(chunk), signal: supervisor.signal, start },
+      onStart: () => supervisor.start(),
+      onListening: ({ observers }) =>
+        observers.push({
+          onFault: () => supervisor.faulted(),
+          onEnd: ({ lane }, record) => isSwept({ lane, record }) && supervisor.recorded(record),
+        }),
+    }).finally(() => supervisor.stop());
+    signal.throwIfAborted();
+    return { ...observationOf(report, supervisor.output.text()), stalled: supervisor.stalled };
+  }
+}
+
+function observationOf(report: RunReport, output: string): Observation {
+  const { exitCode, timedOut, startedAt, durationMs, recordsLeftOut, probes, lanes: [main, ...lanes] } = report;
+  const all = report.records.map(({ record }) => record);
+  const secrets = [...secretsIn(all, process.env), ...pathSecretsIn(all)];
+  for (const { error } of probes.tests) {
+    for (const thrown of error ? [error, ...error.causes] : []) thrown.message = redactText(thrown.message, secrets);
+  }
+  return {
+    ...{ exitCode, timedOut, startedAt, durationMs, recordsLeftOut },
+    ...probes,
+    notes: [...probes.notes, ...clientNotes(report)],
+    output: redactText(output, secrets),
+    records: report.records.filter(isSwept).map(({ record }) => withoutBodies(record)).sort((a, b) =>
+      a.start - b.start
+    ),
+    findings: main.findings,
+    laneRequests: lanes.reduce((sum, { requests }) => sum + requests, 0),
+    changedRules: main.stats.version > 1,
+  };
+}
+
+function isSwept({ lane, record: { method, url, requestHeaders } }: LaneRecord): boolean {
+  return lane === DEFAULT_LANE && url[0] === "/" && !isPreflight({ method, headers: new HeaderList(requestHeaders) });
+}
+
+/** A flow would keep its proxy's whole store of bodies alive. */
+function withoutBodies(record: TrafficRecord): TrafficRecord {
+  return { ...record, requestFlow: undefined, responseFlow: undefined, socket: undefined };
+}

@@ -1,0 +1,43 @@
+// Credentials where no name gives them away: in a path, and so in ids, routes and file names.
+import { secretsIn } from "../base/redact/output.ts";
+import { REDACTED } from "../base/redact/redact.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
+import { pathOf } from "../net/http/request_target.ts";
+
+const MAX_IN_PATHS = 500;
+
+/** A bot's number and key, or a long run of both cases in which digits come again and again. */
+const TOKEN =
+  /\d{6,20}(?::|%3A)[\w-]{30,100}|(?=[\w-]{0,99}[A-Z])(?=[\w-]{0,99}[a-z])(?=(?:[A-Za-z_-]{0,30}\d+[A-Za-z]){3})(?<![\w-])[A-Za-z\d][\w-]{23,200}/g;
+
+/** What looks like a token in the paths of this traffic. */
+export function pathSecretsIn(records: readonly TrafficRecord[]): Set<string> {
+  const found = new Set<string>();
+  for (const { url } of records) {
+    for (const [token] of pathOf(url).slice(0, 2048).matchAll(TOKEN)) if (found.size < MAX_IN_PATHS) found.add(token);
+  }
+  return found;
+}
+
+/** The credentials that a sweep has come across. */
+export class Secrets {
+  /** The longest first, since one may hold another. */
+  #known: string[] = [];
+
+  /** A dummy such as `password` or `testing` is also a word in paths and tests' names, which have to stay. */
+  learn(records: readonly TrafficRecord[], env: NodeJS.ProcessEnv = {}): void {
+    const found = [...secretsIn(records, env), ...pathSecretsIn(records)]
+      .filter((secret) => secret.length >= 20 || secret.length >= 8 && /\d/.test(secret))
+      .flatMap((secret) => [secret, encodeURIComponent(secret.toWellFormed())]);
+    this.#known = [...new Set([...this.#known, ...found])].sort((a, b) => b.length - a.length);
+  }
+
+  hide(text: string, mask: (secret: string) => string = () => REDACTED): string {
+    return this.#known.reduce((rest, secret) => rest.replaceAll(secret, mask), text);
+  }
+
+  /** A copy of plain data, with every string hidden from. */
+  hideIn<Data>(data: Data): Data {
+    return JSON.parse(JSON.stringify(data, (_, value) => typeof value === "string" ? this.hide(value) : value));
+  }
+}

@@ -1,0 +1,109 @@
+// Nothing is believed on one run, and nothing is blamed on a fault that a test does without it.
+import { asFlaky, isInconclusive, type TrialResult } from "./result.ts";
+import type { Runs } from "./runs.ts";
+import type { SoloTest } from "./solo_tests.ts";
+import type { Attempt, TrialRunner, Tried } from "./trial_runner.ts";
+
+/** How many more times a flaky test's failure has to come, after the first two. */
+const FLAKY_REPEATS = 4;
+
+const CROWDED = "A trial went otherwise beside others than alone, so the tests' runs probably disturb each other, " +
+  "as through a file or a database. Those in doubt were run again alone, but sweep with --jobs 1 to be sure.";
+
+const BROKEN =
+  "failed with no fault too by the end, so its last failures count as flaky. It is flaky by itself, or a " +
+  "trial left state behind, such as a half-made record upstream.";
+
+const NOT_ALONE = "It has yet to be run again by itself.";
+
+export class Confirmation {
+  readonly notes: Set<string> = new Set();
+  readonly #runner: TrialRunner;
+  readonly #runs: Runs;
+  /** By cause: whether a trial has shown it twice. Others that show it are then not run again. */
+  readonly #causes = new Map<string, Promise<boolean>>();
+  readonly #flaky = new Set<SoloTest["id"]>();
+  /** For the trials that rest on a test's failing or not ending: how many runs had ended by then. */
+  readonly #failures = new Map<string, number>();
+
+  constructor(runner: TrialRunner, runs: Runs) {
+    this.#runner = runner;
+    this.#runs = runs;
+  }
+
+  /** With `isInDoubt`, the result blames nobody, and `settleAlone` has the last word. */
+  async settle(tried: Tried, attempt: Attempt): Promise<{ result: TrialResult; isInDoubt: boolean }> {
+    if (tried.isCrowded && tried.signs.some(({ isInTraffic }) => !isInTraffic)) {
+      return { result: asFlaky(tried, NOT_ALONE), isInDoubt: true };
+    }
+    const isUnexplained = tried.outcome === "not-reached" && !tried.hasStrayed && !tried.passed;
+    if (isUnexplained && !tried.isCrowded && tried.test.baseline.passes) this.#flaky.add(tried.test.id);
+    const again = await this.#confirm(tried, attempt);
+    const result = again.isSame ? tried : asFlaky(tried);
+    if (again.isSame && tried.signs.length > 0 && !tried.passed && tried.outcome !== "finding") {
+      this.#failures.set(tried.id, this.#runner.ended);
+    }
+    return { result, isInDoubt: isInconclusive(result) && (tried.isCrowded || again.isCrowded) };
+  }
+
+  /** `first` is how the trial went beside others. */
+  async settleAlone(first: Tried, given: Attempt): Promise<TrialResult> {
+    const attempt = { ...given, isAlone: true };
+    const alone = (await this.#runner.try(first, attempt))!;
+    if (alone.outcome !== first.outcome) this.notes.add(CROWDED);
+    return (await this.settle(alone, attempt)).result;
+  }
+
+  /** A test that fails twice under a fault may be failing by itself: now and then, or ever since some trial broke it. */
+  async checkTests(results: Map<string, TrialResult>): Promise<void> {
+    const byTest = new Map<SoloTest["id"], TrialResult[]>();
+    for (const id of this.#failures.keys()) {
+      const result = results.get(id);
+      if (result) byTest.set(result.test.id, [...byTest.get(result.test.id) ?? [], result]);
+    }
+    const excuse = (result: TrialResult): unknown => results.set(result.id, asFlaky(result));
+    await this.#runs.all([...byTest].map(async ([id, failures]) => {
+      const name = id === null ? "The command" : `The test ${id}`;
+      const latest = failures.filter((one) => !this.#runner.hasPassedSince(one.test, this.#failures.get(one.id)!));
+      if (latest.length > 0 && !await this.#runner.stillPasses(latest[0].test)) {
+        latest.forEach(excuse);
+        return this.notes.add(`${name} ${BROKEN}`);
+      }
+      if (!this.#flaky.has(id)) return;
+      this.notes.add(`${name} is flaky: the same run gave different results. So a failure had to come six times.`);
+      for (const failure of failures.filter(({ outcome }) => outcome === "failed")) {
+        let isSame = true;
+        for (let i = 0; isSame && i < FLAKY_REPEATS; i++) ({ isSame } = await this.#repeat(failure, { priority: 0 }));
+        if (!isSame) excuse(failure);
+      }
+    }));
+  }
+
+  async #confirm(tried: Tried, attempt: Attempt): Promise<{ isSame: boolean; isCrowded: boolean }> {
+    const causes = tried.signs.map(({ cause }) => cause);
+    const isKnown = tried.signs.every(({ isInTraffic }) => isInTraffic) &&
+      causes.every((one) => this.#causes.has(one)) &&
+      (await Promise.all(causes.map((cause) => this.#causes.get(cause)))).every(Boolean);
+    if (isKnown) return { isSame: true, isCrowded: false };
+    const again = this.#repeat(tried, {
+      ...attempt,
+      isOwed: true,
+      isAlone: attempt.isAlone || !tried.signs[0].isInTraffic,
+    });
+    for (const cause of causes) this.#causes.set(cause, again.then(({ isSame }) => isSame, () => false));
+    return await again;
+  }
+
+  /** A bug has to show in a fresh process, which a shortcut may not give. */
+  async #repeat(first: TrialResult, given: Attempt): Promise<{ isSame: boolean; isCrowded: boolean }> {
+    const run = async (isFresh: boolean): Promise<Tried> =>
+      (await this.#runner.try(first, { ...given, inspect: undefined, isRepeat: true, isFresh }))!;
+    const isFresh = first.test.selection.shortcut !== undefined && first.signs.some(({ level }) => level === "bug");
+    let again = await run(isFresh);
+    // The user's command may not get as far as the test, as when a step before it needs the others to have run.
+    if (isFresh && again.outcome === "not-reached") again = await run(false);
+    const isSame = again.signs.some(({ kind }) => kind === first.signs[0].kind);
+    if (first.outcome === "failed" && again.passed && !again.isCrowded) this.#flaky.add(first.test.id);
+    return { isSame, isCrowded: again.isCrowded };
+  }
+}

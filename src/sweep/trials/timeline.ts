@@ -1,0 +1,49 @@
+import { toEntry } from "../../engine/journal/entry.ts";
+import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
+import { grpcStatusName } from "../../net/http/grpc.ts";
+import type { Evidence, Sign } from "../checks/check.ts";
+
+const ROWS = 12;
+
+export interface TimelineRow {
+  /** Since the first row's. */
+  atMs: number;
+  durationMs: number;
+  request: string;
+  result: string;
+  isFaulted: boolean;
+}
+
+/** The requests that tell a trial's story, from its first fault on, and how many more there were. */
+export function timelineOf(
+  { trial, run, endpoints }: Evidence,
+  signs: readonly Sign[],
+  hide: (text: string) => string,
+): { timeline: TimelineRow[]; laterAttempts: number } {
+  const shown = new Set(trial.faults.map(({ call }) => call.endpoint));
+  const blamed = new Set(signs.flatMap(({ finding }) => finding?.entries ?? []));
+  // A request of no known endpoint is a fallback, and part of the story.
+  const attempts = run.records.slice(Math.max(0, run.records.findIndex(isFaulted)))
+    .filter((record) => blamed.has(record.id) || shown.has(endpoints.of(record) ?? trial.faults[0].call.endpoint));
+  const calls = new Set(attempts.filter((one) => isFaulted(one) || blamed.has(one.id)).map(({ callId }) => callId));
+  return {
+    timeline: attempts.slice(0, ROWS)
+      .map((record) => rowOf({ ...record, url: hide(record.url) }, attempts[0].start, !calls.has(record.callId))),
+    laterAttempts: Math.max(0, attempts.length - ROWS),
+  };
+}
+
+function rowOf(record: TrafficRecord, since: number, isOtherCall: boolean): TimelineRow {
+  const { method, path, query, operation, status, grpcStatus, outcome, reachedUpstream, faults } = toEntry(record, "");
+  const fired = faults.filter(({ skipped }) => !skipped).map(({ detail }) => detail);
+  const answer = grpcStatus === null ? String(status ?? "no answer") : grpcStatusName(grpcStatus);
+  const ending = outcome === "client-left" ? "the client left" : fired.length === 0 && answer;
+  const upstream = fired.length > 0 && (reachedUpstream ? "the upstream got it" : "the upstream never saw it");
+  return {
+    atMs: record.start - since,
+    durationMs: record.durationMs,
+    request: `${method} ${path}${query && `?${query}`}${operation ? ` ${operation}` : ""}`.slice(0, 200),
+    result: [...fired, ending, upstream, isOtherCall && "another call"].filter(Boolean).join("; "),
+    isFaulted: fired.length > 0,
+  };
+}
