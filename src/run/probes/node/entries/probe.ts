@@ -1,13 +1,17 @@
 // What Node, Bun and Deno load before a program.
 import process from "node:process";
-import { announce, plan } from "../channel.ts";
-import { leadNamedHosts } from "../named_hosts.ts";
+import { announce, isAllowed, plan } from "../channel.ts";
+import { followCalls } from "../follow_calls.ts";
+import { hideProxyWarning, leadNamedHosts } from "../named_hosts.ts";
 import { hookRunners } from "../runners/list.ts";
+import { shared } from "../shared.ts";
 
-// Deno needs no such help, and would ask for permission to read the variable.
-if (!process.versions.deno && process.env.CHAOS_INTERCEPTED) leadNamedHosts(process.env.CHAOS_INTERCEPTED);
-
-if (plan) {
-  announce();
-  hookRunners();
-}
+// A run that is started among another's variables loads two copies.
+shared("probe", () => {
+  hideProxyWarning();
+  if (plan) {
+    announce();
+    if (isAllowed("net")) followCalls();
+    hookRunners();
+  } else if (!process.versions.deno) leadNamedHosts();
+});

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { TestError } from "../../protocol.ts";
@@ -106,7 +105,8 @@ function prepare(mocha: Mocha): void {
   options.failZero = false;
 }
 
-const markOf = (file: string) => join(plan!.cache, `mocha-${createHash("sha256").update(file).digest("hex")}`);
+const markOf = (file: string) =>
+  join(plan!.cache, `mocha-${require("node:crypto").createHash("sha256").update(file).digest("hex")}`);
 
 /** A file with root hooks, or with no tests, sets things up for the others. Only the rest can be left unloaded. */
 function markTestFiles(root: Suite): void {

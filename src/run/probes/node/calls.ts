@@ -1,0 +1,72 @@
+import { errorMonitor } from "node:events";
+import type { Socket } from "node:net";
+import { emit } from "./channel.ts";
+import { currentTest } from "./current_test.ts";
+import { guarded } from "./guard.ts";
+import { framesAlong, type Trail, trailHere } from "./sites/trail.ts";
+import { connectionOf } from "./sockets/connection.ts";
+
+/** What is known of a call where it is made, which may be long before it is sent. */
+export interface Source {
+  trail: Trail;
+  test?: string;
+  timeoutMs?: number | null;
+}
+
+export interface Call extends Source {
+  method: string;
+  /** Such as `https://api.example.com:8443`. */
+  origin: string;
+  /** As in the request's line. */
+  path: string;
+}
+
+export function sourceHere(): Source {
+  return { trail: trailHere(), test: currentTest() };
+}
+
+export function originOf(protocol: string, host: string, port: number | string): string {
+  return new URL(`${protocol}//${host.includes(":") && host[0] !== "[" ? `[${host}]` : host}:${port}`).origin;
+}
+
+/** Whether a request is addressed to a proxy, and not to the server that it is for. */
+export function isForProxy({ method, path }: { method: string; path: string }): boolean {
+  return method === "CONNECT" || /^https?:\/\//.test(path);
+}
+
+const urlOf = (call: Call) => isForProxy(call) ? call.path : call.origin + call.path;
+
+export function reportCall(call: Call, localPort?: number): void {
+  const { method, test, timeoutMs } = call;
+  emit({ type: "call", method, url: urlOf(call), localPort, frames: framesAlong(call.trail), test, timeoutMs });
+}
+
+export function reportUnswept(call: Call, why: string): void {
+  emit({ type: "unswept", what: `${call.method} ${urlOf(call)}`, why, frames: framesAlong(call.trail) });
+}
+
+/** Reports a request that is about to be written to this socket. */
+export function reportOn(socket: Socket, call: Call): void {
+  const connection = connectionOf(socket);
+  if (connection?.isIgnored || call.method === "CONNECT") return;
+  const obstacle = connection ? connection.obstacle : "its client does not send it over a TCP socket";
+  if (obstacle) reportUnswept(call, obstacle);
+  else reportCall(call, socket.localPort);
+}
+
+/** Whether a client tried to connect and could not, as opposed to giving up. */
+export function isConnectError(error: unknown): boolean {
+  const { syscall, errors } = Object(error) as { syscall?: string; errors?: unknown[] };
+  return syscall === "connect" || syscall === "getaddrinfo" || Array.isArray(errors) && errors.some(isConnectError);
+}
+
+/** A socket has no port of its own until it connects, and holds back what is written to it until then. */
+export function reportWhenConnected(socket: Socket, call: () => Call): void {
+  if (socket.destroyed) return;
+  if (!socket.connecting) return reportOn(socket, call());
+  const { waiting } = connectionOf(socket) ?? {};
+  if (!waiting || waiting.push(call) > 1) return;
+  const report = () => guarded(() => waiting.splice(0).forEach((call) => reportOn(socket, call())));
+  socket.prependOnceListener("connect", report);
+  socket.once(errorMonitor as never, (error: unknown) => isConnectError(error) && report());
+}

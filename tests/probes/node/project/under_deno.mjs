@@ -1,0 +1,6 @@
+Deno.test({
+  name: "leaks nothing",
+  sanitizeOps: true,
+  sanitizeResources: true,
+  fn: () => import("./runtime.mjs"),
+});
