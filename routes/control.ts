@@ -16,7 +16,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
   const app = new Hono<Env>();
   app.use(async (c, next) => {
     const origin = frontOrigin(c.env.link);
-    c.set("proxyUrl", ownPort ? onPort(origin, instance.port!) : origin);
+    c.set("proxyUrl", ownPort ? onPort(origin, instance.ports.main!) : origin);
     c.set("control", controlOnly.fetch);
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");

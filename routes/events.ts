@@ -53,7 +53,7 @@ async function* events(
   let announced = "";
   let shownOpen = comparable({ entries: [], total: 0 });
   let quietMs = 0;
-  while (!stopping.signal.aborted) {
+  while (!stopping.aborted) {
     await lanes.fresh();
     const snapshot = lanes.find(lane);
     if (snapshot?.info.epoch !== epoch) return yield event("end", { lane: lane || null });

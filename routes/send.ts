@@ -134,13 +134,13 @@ async function send(
     connect,
     body,
   });
-  const handled = handle(link, instance, intercepted ? undefined : service ?? undefined);
+  const handled = handle(link, instance.proxy, intercepted ? undefined : service ?? undefined);
   const started = await Promise.race([link.started, handled.then(() => link.started)]);
   if (!(started instanceof Exchange)) {
     const text = new TextDecoder().decode((started as Reply).body as Uint8Array);
     throw new Refused(409, text.replace(/^chaos-edge: |\n$/g, ""));
   }
-  leaveInTime(started, instance.stopping.signal);
+  leaveInTime(started, instance.stopping);
   return c.json({ ok: true });
 }
 

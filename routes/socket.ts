@@ -25,7 +25,7 @@ export const socketRoute: Route = route({
     if (link.headers.get("sec-websocket-protocol")?.split(/\s*,\s*/).includes(PROTOCOL)) {
       headers.set("Sec-WebSocket-Protocol", PROTOCOL);
     }
-    const peer = new CallPeer(callerFor(c), stopping.signal);
+    const peer = new CallPeer(callerFor(c), stopping);
     link.watch({ upgraded() {}, end: () => peer.end() });
     return link.send({ status: 101, headers, body: null, source: "proxy", tunnel: tunnelTo(peer) });
   },

@@ -38,15 +38,15 @@ export const statusRoutes: Route[] = [
   }),
 ];
 
-export function servicesOf({ lanes, servicePorts }: Instance, proxyUrl: string): api.Health["services"] {
+export function servicesOf({ lanes, ports }: Instance, proxyUrl: string): api.Health["services"] {
   return Object.entries(lanes.default.config.services ?? {}).map(([name, { host = null }]) => {
-    const port = host === null && servicePorts.get(name)?.port;
+    const port = host === null && ports.services.get(name)?.port;
     return { name, host, url: port ? onPort(proxyUrl, port) : null };
   });
 }
 
 function healthOf(instance: Instance, { proxyUrl, isTrusted }: Env["Variables"]): api.Health {
-  const { id, lanes, store, listener, problems, notices } = instance;
+  const { id, lanes, store, listener, problems, proxy: { notices } } = instance;
   const isDown = (lanes.trouble ?? store.trouble) !== undefined;
   return {
     ok: !isDown && lanes.rejected.size === 0,

@@ -25,18 +25,18 @@ export function buildApp(instance: Instance, access: Access, role: Role = "both"
     getPath(_, options): string {
       const { link } = options!.env!;
       const route = service === undefined && !link.connect ? routeOf(link) : PROXIED;
-      return route === PROXIED || role !== "control" && interceptedBy(link, instance) ? PROXIED : route;
+      return route === PROXIED || role !== "control" && interceptedBy(link, instance.proxy) ? PROXIED : route;
     },
   });
   if (role === "control") {
     app.all(PROXIED, (c) => /^\/(_chaos)?$/.test(pathOf(c.env.link.target)) ? c.redirect("/_chaos/") : c.notFound());
-  } else app.all(PROXIED, (c) => handle(keepShape(c).env.link, instance, service));
+  } else app.all(PROXIED, (c) => handle(keepShape(c).env.link, instance.proxy, service));
   if (role === "both" || role === "control") app.route("/_chaos", controlRoutes(instance, access, role === "control"));
   app.notFound((c) => {
     const advice = role === "traffic"
       ? "control routes are on the port given by --control-port"
       : c.req.path === PROXIED
-      ? `this is the control port; traffic goes to port ${instance.port}`
+      ? `this is the control port; traffic goes to port ${instance.ports.main}`
       : "there is no such control route; /_chaos/openapi.json lists them";
     return refusalResponse(c, new Refused(404, advice), instance.log);
   });

@@ -6,27 +6,29 @@ import type { Log } from "./base/log.ts";
 import { Notices } from "./base/notices.ts";
 import { Policy } from "./rules/config/policy.ts";
 import type { Config } from "./rules/config/schema.ts";
-import { laneWarnings, serviceChanges, unprobedWarnings, warningsFor } from "./rules/config/warnings.ts";
-import type { OwnAddresses } from "./net/http/own_addresses.ts";
+import { laneWarnings, unprobedWarnings, warningsFor } from "./rules/config/warnings.ts";
+import type { Overrides } from "./rules/config/overrides.ts";
+import type { Draft } from "./rules/config/read.ts";
+import type { Access } from "./net/http/access.ts";
 import type { Observer } from "./engine/journal/observer.ts";
 import { Originals } from "./engine/journal/originals.ts";
-import { Changes } from "./engine/lanes/changes.ts";
+import { type Change, Changes } from "./engine/lanes/changes.ts";
 import { Lanes } from "./engine/lanes/lanes.ts";
-import type { RulesFile } from "./engine/lanes/rules_file.ts";
+import { RulesFile } from "./engine/lanes/rules_file.ts";
 import type { Exchange, ProxyParts } from "./engine/proxy/exchange.ts";
 import { FailureHold } from "./engine/proxy/failure_hold.ts";
 import { OpenRequests } from "./engine/proxy/open_requests.ts";
 import { OtherHosts } from "./engine/proxy/other_hosts.ts";
 import { MemoryStore } from "./engine/store/memory_store.ts";
 import { Recorder } from "./engine/store/recorder.ts";
-import type { Snapshot } from "./engine/snapshot.ts";
+import { Ports } from "./engine/ports.ts";
 import { DEFAULT_LANE } from "./base/default_lane.ts";
 import type { Store } from "./engine/store/store.ts";
 import { Metrics } from "./engine/telemetry/metrics.ts";
 import { requestLog } from "./engine/telemetry/request_log.ts";
 import { Tracers } from "./engine/telemetry/tracers.ts";
 import { Certificates } from "./net/tls/certificates.ts";
-import { createTransports, type Transports } from "./engine/transports/list.ts";
+import { createTransports } from "./engine/transports/list.ts";
 import { Verdicts } from "./engine/verdict/verdicts.ts";
 
 export interface InstanceOptions {
@@ -37,49 +39,40 @@ export interface InstanceOptions {
   policy?: Policy;
   certificates?: Certificates;
   notices?: Notices;
+  /** What is wrong with how it was set up, for `health` to tell. */
+  problems?: string[];
   /** The clock of time windows, rate limits and lane expiry. */
   now?(): number;
   originOf?: ProxyParts["originOf"];
 }
 
+/** How much of each body is captured unasked, where nobody but this machine's user can read it. */
+const PRIVATE_BODY_BYTES = 32 * 1024;
+
 /** One proxy's parts, wired together. It serves nothing until a first change has given it rules. */
-export class Instance implements ProxyParts {
+export class Instance {
   readonly id: string = randomUUID().slice(0, 8);
   readonly listener: Health["listener"];
   readonly log: Log;
   readonly store: Store;
   readonly policy: Policy;
   readonly certificates: Certificates;
-  readonly addresses: OwnAddresses;
-  readonly otherHosts: OtherHosts;
-  readonly notices: Notices;
-  readonly now: () => number;
-  readonly originOf: ProxyParts["originOf"];
+  readonly problems: readonly string[];
+  readonly ports: Ports = new Ports();
   readonly lanes: Lanes;
   readonly changes: Changes;
-  readonly transports: Transports;
-  readonly verdicts: Verdicts;
+  /** What a proxied request needs, and nothing else does. */
+  readonly proxy: ProxyParts;
   readonly observers: Observer<Exchange>[];
+  readonly verdicts: Verdicts;
   readonly metrics: Metrics = new Metrics();
   readonly open: OpenRequests = new OpenRequests();
   readonly originals: Originals = new Originals();
-  /** How much of each body is captured where no config says. */
-  bodyBytes = 0;
-  readonly failureHold: FailureHold = new FailureHold();
-  readonly detached: Set<Promise<unknown>> = new Set();
-  /** Aborted when shutdown begins, to end the event streams that would otherwise hold it up. */
-  readonly stopping: AbortController = new AbortController();
-  /** The port that traffic comes in on, once it is bound. */
-  port?: number;
-  /** By service: the port that it listens on, and the one that its config named at start-up. */
-  readonly servicePorts: Map<string, { port: number; configured: number | undefined }> = new Map();
-  /** The port that the start-up config named, which a flag may have overridden. */
-  configuredPort?: number;
-  /** The config file, where the rules came from one that may be written. */
-  file?: RulesFile;
-  /** What is wrong with how it was set up, for `health` to tell. */
-  readonly problems: string[] = [];
   readonly #tracers: Tracers;
+  readonly #stopping = new AbortController();
+  /** How much of each body is captured where no config says. */
+  #bodyBytes = 0;
+  #file?: RulesFile;
 
   constructor(options: InstanceOptions) {
     const { listener, log, active = {}, store = new MemoryStore(), policy = new Policy(), now = Date.now } = options;
@@ -88,62 +81,92 @@ export class Instance implements ProxyParts {
     this.store = store;
     this.policy = policy;
     this.certificates = options.certificates ?? new Certificates();
-    this.addresses = policy.addresses;
-    this.otherHosts = new OtherHosts(policy.addresses);
-    this.notices = options.notices ?? new Notices(log.warn);
-    this.now = now;
-    this.originOf = options.originOf;
+    this.problems = options.problems ?? [];
     const tracers = this.#tracers = new Tracers(log.warn);
     const verdicts = this.verdicts = new Verdicts(store.traffic, (lane) => {
       const snapshot = this.lanes.find(lane);
       return snapshot && this.lanes.verdictRulesOf(snapshot);
     });
     const parts = { active, store, policy, log, now, tracers, onNewLog: verdicts.follow.bind(verdicts) };
-    const { metrics, reloadWarnings } = this;
     const lanes = this.lanes = new Lanes(parts);
-    lanes.onSwap.push(({ services }) => this.otherHosts.closeIntercepted(services));
-    this.changes = new Changes({ ...parts, lanes, metrics, reloadWarnings });
-    this.transports = createTransports(listener);
+    this.changes = new Changes({ ...parts, lanes, metrics: this.metrics, reloadWarnings: this.reloadWarnings });
     this.observers = [
       new Recorder(store.traffic),
       ...store.kind === "memory" ? [] : [this.originals],
       this.open,
       verdicts,
-      metrics,
+      this.metrics,
       tracers,
       ...log.event ? [requestLog(log.event)] : [],
     ];
+    this.proxy = {
+      lanes,
+      transports: createTransports(listener),
+      observers: this.observers,
+      failureHold: new FailureHold(),
+      ports: this.ports,
+      addresses: policy.addresses,
+      otherHosts: new OtherHosts(policy.addresses),
+      notices: options.notices ?? new Notices(log.warn),
+      detached: new Set(),
+      bodyBytesFor: ({ config }) => (config.capture ?? lanes.default.config.capture)?.bodyBytes ?? this.#bodyBytes,
+      now,
+      originOf: options.originOf,
+    };
+    lanes.onSwap.push(({ services }) => this.proxy.otherHosts.closeIntercepted(services));
   }
 
-  bodyBytesFor({ config }: Snapshot): number {
-    return (config.capture ?? this.lanes.default.config.capture)?.bodyBytes ?? this.bodyBytes;
+  /** Aborts when shutdown begins, to end the event streams that would otherwise hold it up. */
+  get stopping(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  /** The config file, where the rules came from one that may be written. */
+  get file(): RulesFile | undefined {
+    return this.#file;
+  }
+
+  /** Gives it its first rules. */
+  async start(
+    draft: Draft,
+    { loopback, token, needsToken }: Access,
+    how: Pick<Change, "source" | "joins">,
+  ): Promise<void> {
+    if (loopback && !token && !needsToken && this.store.kind === "memory") this.#bodyBytes = PRIVATE_BODY_BYTES;
+    await this.changes.apply({ ...how, lane: DEFAULT_LANE, read: () => draft });
+  }
+
+  /** `loaded` is what the file gave under these overrides. */
+  keepRulesIn(path: string, overrides: Overrides, loaded: string): RulesFile {
+    return this.#file = new RulesFile(path, overrides, loaded, this.changes);
   }
 
   /** What is valid in a config, but will not do here what it seems to say. */
   warningsFor(config: Config): string[] {
-    return [...warningsFor(config, this.listener), ...this.originOf ? [] : unprobedWarnings(config)];
+    return [...warningsFor(config, this.listener), ...this.proxy.originOf ? [] : unprobedWarnings(config)];
   }
 
-  /** What is valid in a config, but will not do what it seems to say if it replaces the one that is running. */
-  readonly reloadWarnings = (config: Config, lane: string, running: Config): string[] => {
-    const { port } = config;
-    const isSame = !port || port === this.port || port === this.configuredPort;
-    const warnings = [
-      ...lane === DEFAULT_LANE ? serviceChanges(config, running, this.servicePorts) : laneWarnings(config, running),
-      ...this.warningsFor(config),
-    ];
-    return isSame ? warnings : [`port ${port} is ignored: a change of port needs a restart`, ...warnings];
-  };
+  /** The same, for a config that is to replace the one that is running. */
+  readonly reloadWarnings = (config: Config, lane: string, running: Config): string[] => [
+    ...this.ports.mainChange(config),
+    ...lane === DEFAULT_LANE ? this.ports.serviceChanges(config, running) : laneWarnings(config, running),
+    ...this.warningsFor(config),
+  ];
+
+  beginStopping(): void {
+    this.#stopping.abort();
+  }
 
   /** Takes a second at most for what is under way, and then `flushMs` at most to store it. */
   async close(flushMs = 3000): Promise<void> {
-    this.stopping.abort();
+    const { detached, transports } = this.proxy;
+    this.beginStopping();
     this.lanes.close();
     const settled = async (): Promise<void> => {
-      while (this.detached.size > 0) await Promise.allSettled(this.detached);
+      while (detached.size > 0) await Promise.allSettled(detached);
     };
     await atMost(1000, Promise.all([settled(), this.verdicts.close()]));
-    for (const transport of Object.values(this.transports)) transport.close();
+    for (const transport of Object.values(transports)) transport.close();
     await Promise.all([this.store.close(flushMs), atMost(Math.min(2000, flushMs), this.#tracers.flush())]);
   }
 }

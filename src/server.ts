@@ -9,7 +9,6 @@ import type { Instance } from "./instance.ts";
 import type { Change } from "./engine/lanes/changes.ts";
 import type { Handler, Listen, Listener } from "./net/listeners/link.ts";
 import { contextsOf, gatewayOf, noGateway } from "./engine/proxy/gateway.ts";
-import { DEFAULT_LANE } from "./base/default_lane.ts";
 import { Handshakes } from "./net/tls/handshakes.ts";
 import type { Port } from "./net/listeners/inbound.ts";
 
@@ -17,9 +16,6 @@ export const DEFAULT_PORT = 5000;
 export const DEFAULT_HOST = "127.0.0.1";
 
 const GRACE_MS = 5000;
-
-/** How much of each body is captured unasked, where nobody but this machine's user can read it. */
-const PRIVATE_BODY_BYTES = 32 * 1024;
 
 /** How long a client may take over a request's head beyond loopback. On loopback it may be stopped in a debugger. */
 const HEAD_MS = 60_000;
@@ -69,22 +65,19 @@ export async function launch(
   draft: Draft,
   options: ServerOptions & Pick<Change, "source" | "joins">,
 ): Promise<Server> {
-  const { source, joins } = options;
-  const { loopback, token, needsToken } = options.access;
-  if (loopback && !token && !needsToken && instance.store.kind === "memory") instance.bodyBytes = PRIVATE_BODY_BYTES;
-  instance.configuredPort = draft.config.port;
-  await instance.changes.apply({ lane: DEFAULT_LANE, source, joins, read: () => draft });
-  return await listen(instance, options);
+  const { access, source, joins } = options;
+  await instance.start(draft, access, { source, joins });
+  return await listen(instance, options, draft.config.port);
 }
 
 /** What an instance's ports on this host have in common. */
 export function portSettings(instance: Instance, host = DEFAULT_HOST): Omit<Port, "handler" | "gateway"> {
-  const { lanes, certificates, notices } = instance;
+  const { lanes, certificates, proxy: { notices } } = instance;
   return {
     headMs: isLoopback(host) ? undefined : HEAD_MS,
     warn: seldom(instance.log.warn),
     notice: (message: string) => notices.add(message),
-    contextFor: contextsOf(instance, certificates),
+    contextFor: contextsOf(instance.proxy, certificates),
     handshakes: new Handshakes(
       notices,
       (name = "") => certificates.hasOwn && !lanes.default.services.hasHostname(name),
@@ -92,7 +85,7 @@ export function portSettings(instance: Instance, host = DEFAULT_HOST): Omit<Port
   };
 }
 
-async function listen(instance: Instance, options: ServerOptions): Promise<Server> {
+async function listen(instance: Instance, options: ServerOptions, configuredPort?: number): Promise<Server> {
   const host = options.host ?? DEFAULT_HOST;
   const shared = portSettings(instance, host);
   const listenAs = async (role: Role): Promise<Listen> =>
@@ -100,12 +93,12 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
       ? (await import("./net/listeners/socket_listener.ts"))
         .listenOnSockets({
           ...shared,
-          gateway: role === "both" || role === "traffic" ? gatewayOf(instance) : noGateway,
+          gateway: role === "both" || role === "traffic" ? gatewayOf(instance.proxy) : noGateway,
         })
       : (await import("./net/listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
   const listeners: Listener[] = [];
   const stop = async (graceMs = GRACE_MS): Promise<void> => {
-    instance.stopping.abort();
+    instance.beginStopping();
     await Promise.all(listeners.splice(0).map((listener) => listener.close(graceMs)));
   };
   const bind = async (role: Role, wanted: number, flag: string): Promise<number> => {
@@ -119,12 +112,13 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
       },
     );
     listeners.push(...bound);
-    instance.addresses.add(host, bound[0].port);
+    instance.policy.addresses.add(host, bound[0].port);
     return bound[0].port;
   };
 
   const { controlPort } = options;
-  const port = instance.port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
+  const port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
+  instance.ports.add({ port, configured: configuredPort });
   const control = controlPort === undefined ? port : await bind("control", controlPort, "--control-port");
   const services: Server["services"] = {};
   const { config, info } = instance.lanes.default;
@@ -135,7 +129,7 @@ async function listen(instance: Instance, options: ServerOptions): Promise<Serve
     const wanted = options.servicePort ? options.servicePort(service) : configured ?? 0;
     if (wanted === undefined) continue;
     const own = await bind({ service }, wanted, `services.${service}.port${stored}`);
-    instance.servicePorts.set(service, { port: own, configured });
+    instance.ports.add({ port: own, configured }, service);
     services[service] = urlOf(host, own);
   }
   return { url: urlOf(host, port), port, controlUrl: urlOf(host, control), services, stop };

@@ -2,7 +2,6 @@ import { type Draft, UnreadFile } from "../rules/config/read.ts";
 import { reason } from "../base/reason.ts";
 import type { Instance } from "../instance.ts";
 import { isTemporary } from "../engine/lanes/changes.ts";
-import { RulesFile } from "../engine/lanes/rules_file.ts";
 import { DEFAULT_LANE } from "../base/default_lane.ts";
 import { explained, overridesOf, readWithFlags } from "./config_file.ts";
 import type { Flags } from "./flags.ts";
@@ -19,7 +18,7 @@ export function reloadOnSave(
 ): void {
   if (path === undefined || flags.onDeploy) return;
   const { log, policy, changes, lanes, stopping } = instance;
-  const file = instance.file = new RulesFile(path, overridesOf(flags), first.text, changes);
+  const file = instance.keepRulesIn(path, overridesOf(flags), first.text);
   if (!flags.watch) return;
   const read = (): Draft => readWithFlags(flags, path, policy.toTrusted);
   let unread: string | undefined;
@@ -55,5 +54,5 @@ export function reloadOnSave(
       return !isTemporary(error);
     }
   });
-  stopping.signal.addEventListener("abort", unwatch);
+  stopping.addEventListener("abort", unwatch);
 }

@@ -33,9 +33,8 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   const caDir = flags.caDir ?? (flags.onDeploy ? undefined : defaultCaFolder());
   const setup = readSetup({ ...flags, caDir }, log, handover);
   const store = await openStore(flags, log);
-  const instance = new Instance({ ...setup.instance, store });
   const problem = flags.onDeploy && !store ? NO_DATABASE : store?.warning;
-  if (problem) instance.problems.push(problem);
+  const instance = new Instance({ ...setup.instance, store, problems: problem ? [problem] : [] });
   const options = { ...setup.server, source: "file", joins: handover !== undefined, reusePort: isWorker() } as const;
   const servicePort = handover && ((name: string): number | undefined => handover.ports[name]);
   const server = await launch(instance, setup.draft, { ...options, servicePort, beforeListening: settleHeap }).catch(
@@ -50,7 +49,7 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
     ...await exportLines(instance, server, caDir!),
   ];
   if (!handover) reprintExports(instance, server, caDir!);
-  const ports = Object.fromEntries([...instance.servicePorts].map(([name, { port }]) => [name, port]));
+  const ports = Object.fromEntries([...instance.ports.services].map(([name, { port }]) => [name, port]));
   if (supervisor) tellSupervisor({ loaded: { stamp: setup.stamp, text: setup.draft.text }, banner, ports });
   else console.log(printable(banner.join("\n")));
   const signal = await stopping;

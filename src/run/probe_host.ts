@@ -64,7 +64,7 @@ export class ProbeHost {
       project: workspace.project,
       bypassOf: (site) => redirects.bypassOf(site),
       isOwnPort: (port) =>
-        port === this.#routePort?.port || redirects.hasPort(port) || instance.addresses.hasPort(port),
+        port === this.#routePort?.port || redirects.hasPort(port) || instance.policy.addresses.hasPort(port),
       portable: (shortcut) => portableShortcut(shortcut, this.#facts),
     });
   }
@@ -106,7 +106,7 @@ export class ProbeHost {
   originOf({ method, target, inbound }: Link, { site, isIntercepted }: Addressee): Origin {
     this.#read();
     const named = authorityIn(target);
-    const own = { hostname: "localhost", port: inbound?.tcp.localPort ?? this.#instance.port! };
+    const own = { hostname: "localhost", port: inbound?.tcp.localPort ?? this.#instance.ports.main! };
     const asked = named && parseSite(target.slice(0, target.indexOf(":")), named) || (isIntercepted ? site : own);
     const request = { method, url: originForm(target), site: asked, clientPort: inbound?.tcp.remotePort };
     return this.#origins.originOf(request, inbound?.redirect !== undefined);

@@ -88,7 +88,7 @@ export async function runOnce(draft: Draft, command: readonly string[], options:
     const probes = host?.finish() ?? { runners: [], tests: [], unswept: [], notes: [] };
     const { records, recordsLeftOut } = reports;
     const { url, services } = server;
-    const clients = { otherHosts: [...instance.otherHosts.seen], notices: instance.notices.all, probes };
+    const clients = { otherHosts: [...instance.proxy.otherHosts.seen], notices: instance.proxy.notices.all, probes };
     return { ...ended, ...clients, startedAt, url, services, lanes: reports.finish(), records, recordsLeftOut };
   } finally {
     await Promise.all([server?.stop(0), host?.close()]);

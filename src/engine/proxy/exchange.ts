@@ -1,25 +1,22 @@
 import { keepShape } from "../../base/runtime/keep_shape.ts";
-import type { Entry } from "../../base/api.ts";
 import type { Notices } from "../../base/notices.ts";
-import { after } from "../../base/timer.ts";
 import { wallClock } from "../../base/wall_clock.ts";
 import { BodyWatcher } from "../../rules/calls/body_watcher.ts";
 import { type Call, describeCall } from "../../rules/calls/call.ts";
 import type { UpstreamOptions } from "../../rules/config/schema.ts";
 import type { Step } from "../../rules/faults/fault.ts";
 import { ClientLeft } from "../../net/http/failures.ts";
-import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../../net/http/grpc.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
-import { isLive } from "../../net/http/media_type.ts";
 import type { Addressee, ProxiedRequest, Reply } from "../../net/http/message.ts";
 import type { OwnAddresses } from "../../net/http/own_addresses.ts";
 import type { Target } from "../../net/http/target.ts";
 import type { Flow } from "../journal/flow.ts";
 import type { Observed, Observer } from "../journal/observer.ts";
-import type { FaultResult, SocketRecord, TrafficRecord } from "../journal/record.ts";
+import type { FaultResult, SocketRecord } from "../journal/record.ts";
 import type { Lanes } from "../lanes/lanes.ts";
 import { type Ending, inviteBody, type Link, type Watcher } from "../../net/listeners/link.ts";
 import type { VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
+import type { Ports } from "../ports.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Tracer } from "../telemetry/tracer.ts";
 import type { Caller } from "../../net/upstream/transport.ts";
@@ -30,7 +27,9 @@ import type { LaneChoice } from "./lane_choice.ts";
 import { type Metered, meterReply, meterRequest } from "./meters.ts";
 import type { OtherHosts } from "./other_hosts.ts";
 import { IncomingRequest } from "./request.ts";
-import { EMPTY_BODY_HASH, RequestBody } from "./request_body.ts";
+import { RequestBody } from "./request_body.ts";
+import { closingOf, type Recordable, recordOf } from "./to_record.ts";
+import { Waits } from "./waits.ts";
 import type { Origin } from "../../base/origin.ts";
 import type { Line } from "../../net/upstream/line.ts";
 
@@ -40,7 +39,7 @@ export interface ProxyParts {
   readonly transports: Transports;
   readonly observers: readonly Observer<Exchange>[];
   readonly failureHold: FailureHold;
-  readonly port?: number;
+  readonly ports: Pick<Ports, "main">;
   readonly addresses: OwnAddresses;
   readonly otherHosts: OtherHosts;
   readonly notices: Notices;
@@ -65,18 +64,10 @@ export interface Pause {
   release(chosen?: ChosenFault): void;
 }
 
-/** A pause in a live stream that is longer than this is a stall. */
-const STALL_MS = 500;
-
-/** A client that stays this long after a response's head was waiting for its body, and not just for the status. */
-const READING_MS = 150;
-
-const NONE: readonly never[] = [];
-
 let lastId = 0;
 
 /** One proxied request from arrival to end. Whatever it holds open is released by `end`, however that comes. */
-export class Exchange implements Observed, Watcher, Caller, Metered {
+export class Exchange implements Observed, Watcher, Caller, Metered, Recordable {
   readonly id: number = ++lastId;
   readonly parts: ProxyParts;
   readonly link: Link;
@@ -105,6 +96,8 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
   results: FaultResult[] | undefined;
   /** The reply whose head was handed to the client. */
   sent: Reply | undefined;
+  /** By `performance.now()`. */
+  sentAt = 0;
   reachedUpstream = false;
   /** Whether it has been handed to a transport. */
   isForwarded = false;
@@ -122,13 +115,8 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
 
   readonly #line: Line | undefined;
   #releases: (() => void)[] | undefined;
-  /** The waits under way. */
-  #sleeping: Map<() => void, { start: number; ms: number; by?: FaultResult }> | undefined;
   #socket: SocketRecord | undefined;
-  #sentAt: number | undefined;
-  #waitedMs = 0;
-  #injectedMs = 0;
-  #heldMs: number | undefined;
+  #waits: Waits | undefined;
 
   constructor(parts: ProxyParts, link: Link, choice: LaneChoice, snapshot: Snapshot, to: Delivery, arrived: number) {
     const body = link.takeBody();
@@ -162,15 +150,11 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
 
   /** The longest that faults have kept the client in silence: before the response's head, or in one pause after it. */
   get waitedMs(): number {
-    const now = performance.now();
-    let longest = this.#waitedMs;
-    for (const { start } of this.#sleeping?.values() ?? []) longest = Math.max(longest, this.#silence(start, now));
-    return longest;
+    return this.#waits?.silenceMs ?? 0;
   }
 
-  /** The fault that the client is waiting for. The short waits that pace a stream do not count. */
-  get holder(): FaultResult | undefined {
-    return [...this.#sleeping?.values() ?? []].find(({ ms, by }) => by && (!this.sent || ms > STALL_MS))?.by;
+  get waits(): Pick<Waits, "injectedMs" | "heldMs" | "holder"> | undefined {
+    return this.#waits;
   }
 
   /** In ms since the epoch. */
@@ -200,8 +184,8 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
 
   send(reply: Reply): Response {
     this.sent = reply;
-    this.#sentAt = performance.now();
-    if (this.#waitedMs > 0) this.#waitedMs = this.#sentAt - this.arrived;
+    this.sentAt = performance.now();
+    this.#waits?.headSent(this.sentAt);
     for (const observer of this.parts.observers) observer.onHead?.(this, reply);
     meterReply(this, reply);
     return this.link.send(reply);
@@ -209,30 +193,15 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
 
   /** Holds back a failure that a fault has injected, once, for as long as `FailureHold` says. */
   hold(): Promise<void> | undefined {
-    if (this.#heldMs !== undefined || this.ended) return undefined;
-    this.#heldMs = this.parts.failureHold.holdMs(this, this.arrived + this.verdictRules.gatherMs);
-    return this.#heldMs > 0 ? this.sleep(this.#heldMs) : undefined;
+    if (this.#waits?.heldMs !== undefined || this.ended) return undefined;
+    const waits = this.#waits ??= new Waits(this);
+    waits.heldMs = this.parts.failureHold.holdMs(this, this.arrived + this.verdictRules.gatherMs);
+    return waits.heldMs > 0 ? waits.sleep(waits.heldMs) : undefined;
   }
 
   /** `onAsleep` is given the means to end the wait early. */
   sleep(ms: number, by?: FaultResult, onAsleep?: (wake: () => void) => void): Promise<void> {
-    if (this.ended) return Promise.reject(new ClientLeft());
-    const sleeping = this.#sleeping ??= new Map();
-    const start = performance.now();
-    return new Promise((resolve, reject) => {
-      const wake = (): void => {
-        cancel?.();
-        sleeping.delete(wake);
-        const now = performance.now();
-        this.#injectedMs += now - start;
-        if (this.#heldMs === undefined) this.#waitedMs = Math.max(this.#waitedMs, this.#silence(start, now));
-        if (this.ended) reject(new ClientLeft());
-        else resolve();
-      };
-      const cancel = ms === Infinity ? undefined : after(ms, wake);
-      sleeping.set(wake, { start, ms, by });
-      onAsleep?.(wake);
-    });
+    return this.ended ? Promise.reject(new ClientLeft()) : (this.#waits ??= new Waits(this)).sleep(ms, by, onAsleep);
   }
 
   onEnd(release: () => void): void {
@@ -268,12 +237,13 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
     this.ended = true;
     this.readsOn = ending === "complete" && this.sent?.source === "upstream";
     // Leaving is how every WebSocket ends, so that is no sign of a fault's doing.
-    if (ending === "cut" || ending === "left" && !this.#socket && this.#wasHeld()) this.spoiled = true;
-    this.#sleeping?.forEach((_, wake) => wake());
+    if (ending === "cut" || ending === "left" && !this.#socket && this.#waits?.holdsClient) this.spoiled = true;
+    this.#waits?.wakeAll();
     for (const release of this.#releases ?? []) release();
     for (const result of this.results ?? []) settle(result, ending);
-    if (this.#socket) this.#closeSocket(this.#socket, ending);
-    else this.#record(ending);
+    if (!this.#socket) return this.#record(ending);
+    this.#socket.closed = closingOf(this, ending);
+    this.snapshot.log.revise(this.#socket);
   }
 
   /** On a line, it is for the upstream to ask for the body. */
@@ -281,85 +251,10 @@ export class Exchange implements Observed, Watcher, Caller, Metered {
     if (!this.line || !this.isForwarded) inviteBody(this.link);
   }
 
-  #closeSocket(socket: SocketRecord, ending: Ending): void {
-    const { spoiled } = this;
-    const outcome = spoiled ? "dropped" : ending === "broken" ? "upstream-error" : "forwarded";
-    socket.closed = { durationMs: performance.now() - this.arrived, injectedMs: this.#injectedMs, outcome, spoiled };
-    this.snapshot.log.revise(socket);
-  }
-
-  #silence(sleepStart: number, now: number): number {
-    return now - (this.sent ? sleepStart : this.arrived);
-  }
-
-  /** Whether a client that has left was kept waiting by a fault, and not by the upstream or by a stream's own pace. */
-  #wasHeld(): boolean {
-    const waitMs = Math.max(0, ...[...this.#sleeping?.values() ?? []].map(({ ms }) => ms));
-    if (this.sent) return waitMs > (isLive(this.sent.headers) ? STALL_MS : 0);
-    return waitMs > 0 || this.#injectedMs > (performance.now() - this.arrived) / 2;
-  }
-
   #record(ending: Ending): void {
-    const { sent, body, received } = this;
-    const { addressee } = received;
-    const isCaptured = this.bodyBytes > 0 && !this.#socket;
-    const now = performance.now();
-    const { operation, effect, callId, keys } = this.describeCall();
-    const spoiled = this.spoiled || this.reachedUpstream && sent?.source === "fault" && isFailure(sent);
-    const grpcStatus = sent ? grpcStatusOf(sent, ending === "complete" || ending === "broken") : null;
-    // Leaving a live stream is how a client says that it has had enough.
-    const gaveUp = ending === "left" && (!sent || !isLive(sent.headers) && now - this.#sentAt! > READING_MS);
-    const outcome = outcomeOf(ending, sent);
-    const record: TrafficRecord = {
-      id: 0,
-      start: wallClock(this.arrived, now),
-      durationMs: now - this.arrived,
-      upstreamMs: this.upstreamMs,
-      injectedMs: this.#injectedMs,
-      heldMs: this.#heldMs ?? 0,
-      waitedMs: this.#waitedMs,
-      version: this.snapshot.info.version,
-      connection: this.link.connection,
-      byHand: this.link.byHand ?? false,
-      host: addressee.site.host,
-      service: addressee.service,
-      scheme: received.scheme,
-      intercepted: addressee.isIntercepted,
-      protocol: this.link.protocol,
-      grpcStatus,
-      method: received.method,
-      url: received.url,
-      operation,
-      effect,
-      callId,
-      keys,
-      requestHeaders: received.headers.raw,
-      responseHeaders: sent && !sent.cut ? fieldsOf(sent, grpcStatus) : NONE,
-      bodyHash: body ? body.seen.hash : EMPTY_BODY_HASH,
-      requestBytes: this.requestFlow?.bytes ?? 0,
-      responseBytes: this.responseFlow?.bytes ?? 0,
-      requestFlow: isCaptured ? this.requestFlow : undefined,
-      responseFlow: isCaptured ? this.responseFlow : undefined,
-      socket: this.#socket,
-      status: sent && sent.reset === undefined && !sent.cut ? sent.status : null,
-      outcome,
-      reachedUpstream: this.reachedUpstream,
-      spoiled,
-      // A gRPC client's timeout travels with its call, so the upstream may be the first to act on it.
-      unanswered: spoiled || gaveUp || outcome === "upstream-error" || grpcStatus === DEADLINE_EXCEEDED,
-      results: this.results ?? NONE,
-      earlier: 0,
-      origin: received.origin,
-    };
+    const record = recordOf(this, ending, this.#socket);
     for (const observer of this.parts.observers) observer.onEnd?.(this, record);
   }
-}
-
-function outcomeOf(ending: Ending, sent: Reply | undefined): Entry["outcome"] {
-  if (ending === "left") return "client-left";
-  if (ending === "cut") return "dropped";
-  if (ending === "broken" || sent?.source === "proxy") return "upstream-error";
-  return sent?.source === "fault" ? "injected" : "forwarded";
 }
 
 /** A fault that was still to act never will, and says why. */

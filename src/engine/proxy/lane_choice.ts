@@ -13,7 +13,7 @@ const COOKIE = "chaos-lane";
 const COOKIE_PAIR = /^chaos-lane(?:-(\d+))?=(.*)$/s;
 
 interface Here {
-  readonly port?: number;
+  readonly ports: { readonly main?: number };
   readonly lanes: Pick<Lanes, "named">;
 }
 
@@ -58,7 +58,7 @@ function takeCookie(headers: HeaderList, here?: Here): string | undefined {
   });
   const addressed = byPort.get(/:(\d+)$/.exec(headers.get("host") ?? "")?.[1] ?? "0");
   // The request came by a service's port or a dev server. Or the port is a container's, and the cookie another proxy's.
-  const bound = byPort.get(String(here?.port));
+  const bound = byPort.get(String(here?.ports.main));
   // An emptied cookie is how a page leaves its lane.
   return addressed || (bound && here?.lanes.named(bound) ? bound : byPort.get(undefined)) || undefined;
 }

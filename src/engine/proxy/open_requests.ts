@@ -69,7 +69,8 @@ export class OpenRequests implements Observer<Exchange> {
   }
 
   #entryOf(exchange: Exchange): OpenEntry {
-    const { id, lane, snapshot, link, received, pause, holder, sent } = exchange;
+    const { id, lane, snapshot, link, received, pause, sent } = exchange;
+    const holder = exchange.waits?.holder;
     const url = redactUrl(received.url);
     return {
       id,

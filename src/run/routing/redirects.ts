@@ -65,7 +65,7 @@ export class Redirects {
   }
 
   #ruledOut(site: Target): Bypass | undefined {
-    const { addresses, lanes: { default: { services, config } } } = this.#instance;
+    const { addresses, lanes: { default: { services, config } } } = this.#instance.proxy;
     const isHere = isLocal(site.hostname);
     if (addresses.has(site) || isHere && this.#ports.has(site.port)) return "own";
     if (services.at(site)) return undefined;
@@ -102,7 +102,7 @@ export class Redirects {
         return destination.server ? new Line(destination.server) : { authority: authorityOf(site) };
       },
     });
-    const listeners = await openBoth(open, (_, { link }) => handle(link, instance), { port: 0 });
+    const listeners = await openBoth(open, (_, { link }) => handle(link, instance.proxy), { port: 0 });
     this.#ports.add(listeners[0].port);
     return listeners;
   }
