@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import http from "node:http";
 import http2 from "node:http2";
 import { test } from "../../support/world.ts";
-import { listening } from "../../support/upstreams.ts";
+import { listening, startRawUpstream } from "../../support/upstreams.ts";
 import { PROJECT, project, PROXY_URL, PYTHON, withPython } from "./support.ts";
 import { createAuthority } from "../../../src/net/tls/authority.ts";
 
@@ -137,9 +137,9 @@ boto3.client("s3", endpoint_url="http://localhost:81").upload_fileobj(io.BytesIO
   for (const call of calls) assert.ok(p.linesOf(call)[0].includes(`"${call.url.split("/").at(-1)}"`), call.url);
 }, withPython("httpx", "boto3", "uvloop"));
 
-test("a mocked call is no call", async (t) => {
+test("a mocked call is no call, and is listed with its mock", async (t) => {
   const p = await project(t, {
-    "app.py": `import http.client, httpx, requests, responses, respx
+    "app.py": `import http.client, httpx, requests, requests_mock, responses, respx, vcr
 from unittest import mock
 with responses.RequestsMock() as mocked:
     mocked.get("http://api.test/")
@@ -147,11 +147,45 @@ with responses.RequestsMock() as mocked:
 with respx.mock:
     respx.get("http://api.test/")
     httpx.get("http://api.test/")
+with requests_mock.Mocker() as mocked:
+    mocked.get("http://api.test/")
+    requests.get("http://api.test/")
+with vcr.use_cassette("tape.yaml"):
+    requests.get("http://api.test/")
+httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200))).get("http://api.test/")
 with mock.patch("socket.create_connection"):
     http.client.HTTPConnection("api.test").request("GET", "/")`,
+    "tape.yaml": JSON.stringify({
+      version: 1,
+      interactions: [{
+        request: { method: "GET", uri: "http://api.test/", headers: {}, body: null },
+        response: { status: { code: 200, message: "OK" }, headers: {}, body: { string: "" } },
+      }],
+    }),
   });
-  assert.deepEqual([(await script(p)).events.map(({ type }) => type), p.questions], [["process"], []]);
-}, withPython("requests", "responses", "respx"));
+  // VCR.py imports every client that it finds, pycurl among them.
+  const run = await p.run([PYTHON, "app.py"], { notes: true });
+  assert.deepEqual([run.of("call"), p.questions], [[], []]);
+  assert.deepEqual(
+    run.of("unswept").map(({ what, why }) => [what, why.split(" ")[0]]),
+    ["responses", "respx", "requests-mock", "VCR.py", "MockTransport"].map((mock) => ["GET http://api.test/", mock]),
+  );
+}, withPython("requests", "responses", "respx", "requests_mock", "vcr"));
+
+test("the port of a database that libpq connects to is reported", async (t) => {
+  const p = await project(t, {
+    "app.py": `import sys, psycopg, psycopg2
+for driver, port in zip((psycopg, psycopg2), sys.argv[1:]):
+    driver.connect(f"host=127.0.0.1 port={port} user=u sslmode=disable gssencmode=disable").close()`,
+  });
+  const message = (type, text) => `${type}\0\0\0${String.fromCharCode(text.length + 4)}${text}`;
+  const settings = ["client_encoding\0UTF8\0", "DateStyle\0ISO\0"].map((text) => message("S", text)).join("");
+  const greet = (socket, text) =>
+    text[0] === "X" || socket.write(message("R", "\0\0\0\0") + settings + message("Z", "I"));
+  const ports = [(await startRawUpstream(t, greet)).port, (await startRawUpstream(t, greet)).port];
+  const run = await p.run([PYTHON, "app.py", ...ports.map(String)]);
+  assert.deepEqual(run.of("port").map(({ port }) => port), ports);
+}, withPython("psycopg", "psycopg2"));
 
 test("other sockets are left alone, and their fixed ports are reported", async (t) => {
   const p = await project(t, {
@@ -208,6 +242,14 @@ with socket.socket() as unheard:
   assert.match(run.stdout, /other\.test.*[Hh]ostname.*\n.*refused/);
   assert.deepEqual(run.of("call").map(({ localPort }) => localPort), [undefined, undefined]);
 }, withPython("requests"));
+
+test("a client with no adapter keeps our proxy variables", async (t) => {
+  const p = await project(t, {
+    "app.py": "import websockets.uri",
+    "site-packages/websockets/uri.py": "import urllib.request; print(urllib.request.getproxies()['https'])",
+  });
+  assert.equal((await script(p, { env: PROXIED })).stdout, `${PROXY_URL}\n`);
+});
 
 test("our proxy variables are hidden from clients, stay for other programs, and do not hide a test's", async (t) => {
   const p = await project(t, {

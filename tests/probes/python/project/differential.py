@@ -1,30 +1,38 @@
 """The program that ../../differential.ts asks for."""
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
+import threading
 
 from clients import CLIENTS
+
+# Cases run one by one, so that a busy machine times none out. Those that wait overlap, after this long.
+HEAD_START_S = 0.05
 
 
 def describe(error):
     return [] if error is None else [f"{type(error).__name__}: {error}", *describe(error.__cause__ or error.__context__)]
 
 
-def play(case):
+def play(case, is_ready):
     with CLIENTS[case["client"]]() as call:
         if "warmUpUrl" in case:
             call("GET", case["warmUpUrl"])
+        is_ready.set()
         try:
             status, body = call(case["method"], case["url"])
-            return {"id": case["id"], "status": status, "body": body.decode()}
+            results.append({"id": case["id"], "status": status, "body": body.decode()})
         except Exception as error:
-            return {"id": case["id"], "errors": describe(error)}
+            results.append({"id": case["id"], "errors": describe(error)})
 
 
-cases = json.loads(os.environ["CASES"])
-# One of each first, since threads that import a package at once can deadlock.
-for name in {case["client"] for case in cases}:
-    play(next(case for case in cases if case["client"] == name))
-with ThreadPoolExecutor(len(cases)) as pool:
-    for result in pool.map(play, cases):
-        print(json.dumps(result))
+results, threads = [], []
+for case in sorted(json.loads(os.environ["CASES"]), key=lambda case: ("/none/" not in case["id"], "/hang/" not in case["id"])):
+    is_ready = threading.Event()
+    threads.append(threading.Thread(target=play, args=(case, is_ready)))
+    threads[-1].start()
+    is_ready.wait(60)
+    threads[-1].join(HEAD_START_S if "/hang/" in case["id"] or "/rate-limit/" in case["id"] else None)
+for thread in threads:
+    thread.join()
+for result in results:
+    print(json.dumps(result))

@@ -42,6 +42,9 @@ def patch(module: Any) -> None:
 
 
 def patch_urllib3(module: Any) -> None:
+    # urllib3-future installs itself under this name.
+    if all(base.__module__ != "http.client" for base in module.HTTPConnection.__mro__):
+        raise TypeError("it is not built on http.client")
     around(module.HTTPConnectionPool, "_make_request", _plan_request)
 
 

@@ -6,12 +6,14 @@ A client behind a proxy takes other paths: urllib3 takes a lost answer for the p
 from __future__ import annotations
 
 import os
+import sys
 
 from .. import channel
 from ..patching import FAILED, around
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import FrameType
     from typing import Any
 
     from ..patching import Steps
@@ -35,10 +37,18 @@ def patch_httplib2(module: Any) -> None:
 
 def _without_ours() -> Steps:
     proxies = yield
-    if proxies is FAILED:
+    if proxies is FAILED or _is_for_unreached_client():
         return None
     chosen = {key: _users_own(key) if url == channel.plan["proxyUrl"] else url for key, url in proxies.items()}
     return {scheme: url for scheme, url in chosen.items() if url}
+
+
+def _is_for_unreached_client() -> bool:
+    """These have no adapter, so without the variables they would reach a named host behind the proxy's back."""
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(("chaos_edge_probe.", "urllib.")):
+        frame = frame.f_back
+    return frame is not None and frame.f_globals.get("__name__", "").startswith(("niquests.", "websockets."))
 
 
 def _users_own(scheme: str) -> str | None:

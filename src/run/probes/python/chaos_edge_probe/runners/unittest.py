@@ -165,7 +165,7 @@ class _Observer:
 
 
 def _is_suite(test: Any) -> bool:
-    return hasattr(test, "_tests")
+    return isinstance(test, sys.modules["unittest.suite"].BaseTestSuite)
 
 
 def _flatten(suite: Any) -> Iterator[Any]:
