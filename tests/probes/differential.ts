@@ -13,6 +13,7 @@
 //   error's type, message and causes. Ports and addresses are masked. Lines that do not start with `{` are ignored.
 // - `CA_FILE` names the CA of the https servers, for a client that takes its roots as an option. The usual variables do too.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import { createAuthority, signerOf } from "../../src/net/tls/authority.ts";
@@ -102,10 +103,13 @@ function casesOf({ clients, warmUp }, servers, refusingPort) {
   return cases;
 }
 
+/** A client's end of a connection: nothing listens there, and while it is open no other test's server can. */
 async function closedPort(t) {
-  const { port, stop } = await listening(t, net.createServer());
-  await stop();
-  return port;
+  const { port } = await listening(t, net.createServer());
+  const socket = net.connect({ port, host: "127.0.0.1", localAddress: "127.0.0.1" }).on("error", () => {});
+  t.defer(() => socket.destroy());
+  await once(socket, "connect");
+  return socket.localPort;
 }
 
 async function runAlone(t, { command, cwd }, env, servers) {
