@@ -139,3 +139,12 @@ test("bodies count towards the journal's budget", () => {
   new Flow(log.bodies, 8000).add(pattern(9000));
   assert.equal(log.after().length, 4);
 });
+
+test("a ring starts small, and keeps what it holds when it grows", () => {
+  const ring = new BodyRing(() => {});
+  const [small, large] = [new Flow(ring, 10), new Flow(ring, 500_000)];
+  small.add(pattern(10));
+  assert.ok(ring.read(0, 1)[0].buffer.byteLength < 500_000);
+  large.add(pattern(500_000));
+  assert.deepEqual([small.read(), large.read()].map((bytes) => Buffer.from(bytes)), [pattern(10), pattern(500_000)]);
+});
