@@ -95,7 +95,9 @@ export class ProbeHost {
     const ports = Object.entries(urls).map(([name, url]) => [name, Number(new URL(url).port || 80)]);
     this.#facts = { "/run": folder, ...trustFile && { "/trust": dirname(trustFile) }, ...Object.fromEntries(ports) };
     this.#poll = setInterval(() => this.#check(), POLL_MS);
-    return { ...workspace.probeVariables, [PLAN_VARIABLE]: path };
+    const variables = { ...workspace.probeVariables, [PLAN_VARIABLE]: path };
+    for (const note of workspace.notes) this.#origins.note(note);
+    return variables;
   }
 
   /** The options' shortcut, with this run's ports and paths. */

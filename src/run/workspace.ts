@@ -19,6 +19,9 @@ export class Workspace {
   /** Only this user can read it. */
   readonly folder: string;
   readonly project: ProjectFiles;
+  /** Why a language's probe stands aside. */
+  readonly notes: string[] = [];
+  readonly note = (message: string): void => void this.notes.push(message);
   readonly #trust = new Map<string, TrustFiles>();
   #probeVariables?: Record<string, string>;
   #runs = 0;

@@ -38,6 +38,15 @@ test("a shortcut runs in a later run with that run's ports and paths, under what
   assert.equal((await later.call(`${CHAOS_URL_PAY}/orders`)).status, 200);
 });
 
+test("a shortcut that comes late serves the test that is open", async (t) => {
+  const probe = await probedRun(t);
+  const shortcut = { argv: ["shop.test"], cwd: t.dir, env: {} };
+  probe.emit("runner", { name: "go test" });
+  probe.begin("shop_test.go > TestCart");
+  probe.emit("runner", { name: "go test", shortcut });
+  assert.deepEqual((await probe.finish()).probes.tests[0].shortcut, shortcut);
+});
+
 test("a run's files are private, and gone when it ends", async (t) => {
   const TMPDIR = join(t.dir, "tmp");
   mkdirSync(TMPDIR);

@@ -53,6 +53,7 @@ export class TestLog {
     if (this.runners.size < MAX.ancestors) this.runners.add(name.slice(0, 100));
     process.runsTests = true;
     process.shortcut = shortcut ?? process.shortcut;
+    if (shortcut) { for (const { result } of process.open.values()) result.shortcut = shortcut; }
   }
 
   /** A test that is still open will never end. */

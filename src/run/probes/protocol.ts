@@ -78,7 +78,10 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
 export const probeEvent = z.discriminatedUnion("type", [
   /** A probe's first word. `parent` is the nearest process above it that has a probe. */
   event("process", { parent: z.int().optional() }),
-  /** A test runner has started. Its shortcut serves the tests of this process, and of those below it that have none. */
+  /**
+   * A test runner has started. Its shortcut serves the tests of this process, and of those below it that have none. It may
+   * speak again, to give a shortcut for its open and later tests.
+   */
   event("runner", { name: z.string(), shortcut: shortcut.optional() }),
   /** The runner has run all its tests, and has nothing left to do but exit. */
   event("runner-end", {}),
@@ -105,7 +108,7 @@ export const probeEvent = z.discriminatedUnion("type", [
     timeoutMs: z.number().nullable().optional(),
   }),
   /** A call, or a mock of a client, that the probe can see and cannot redirect. `why` is a phrase for the user. */
-  event("unswept", { what: z.string(), why: z.string(), frames }),
+  event("unswept", { what: z.string(), why: z.string(), frames, test: z.string().optional() }),
   /** A TCP port that is used for other than an HTTP client's call: listened on, unless 0 was asked for, or connected to. */
   event("port", { port: z.int(), listens: z.boolean() }),
   /** A sentence for the user, such as that a library's release is one that the probe does not fit. */

@@ -168,6 +168,9 @@ test("a project with no Go gets nothing, and one whose Go does not fit gets a no
   assert.deepEqual(go({ folder, root: t.dir, note: (note) => notes.push(note) }, env), {});
   assert.match(notes.join(), /^Go's tests and calls are not seen.*testing\/testing.go has no place/);
 
+  const run = await t.cli(["run", "--target", "demo", "--", "true"], { env: { GOFLAGS: env.GOFLAGS } });
+  assert.match(run.output, /Go's tests and calls are not seen/);
+
   for (const [path, text] of patchLibrary(read)) {
     assert.equal(
       text.split("\n//line /chaos")[0].split("\n").length,

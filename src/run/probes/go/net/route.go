@@ -25,7 +25,7 @@ func chaosAside(ctx context.Context) (context.Context, func()) {
 // chaosAsk gives the proxy's port for a destination, or 0.
 func chaosAsk(ctx context.Context, host string, port int, isTLS bool) int {
 	var answer struct{ Port int }
-	conn, err := new(Dialer).DialContext(ctx, "tcp", JoinHostPort("127.0.0.1", strconv.Itoa(nettrace.ChaosPlan.RoutePort)))
+	conn, err := chaosDialLoopback(ctx, nettrace.ChaosPlan.RoutePort)
 	if err == nil {
 		defer conn.Close()
 		defer context.AfterFunc(ctx, func() { conn.Close() })()
@@ -68,11 +68,24 @@ func chaosRouteOf(ctx context.Context, dial *nettrace.ChaosDial, host string, po
 	case route.server == nil || route.server.IsPlain && dial.MayBeTLS:
 	case route.server.Obstacle != "":
 		nettrace.ChaosUnswept("https://"+address, route.server.Obstacle)
+		chaosDecline(ctx, route.port)
 		route.port = 0
 	case dial.MayBeTLS:
+		chaosDecline(ctx, route.port)
 		route.port, route.isTLS = chaosAsk(ctx, host, port, true), true
 	}
 	return route
+}
+
+// The proxy holds a connection to the server for each answer that it gives, and a gRPC server cannot stop while that is open.
+func chaosDecline(ctx context.Context, proxyPort int) {
+	if conn, err := chaosDialLoopback(ctx, proxyPort); err == nil {
+		conn.Close()
+	}
+}
+
+func chaosDialLoopback(ctx context.Context, port int) (Conn, error) {
+	return new(Dialer).DialContext(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(port))
 }
 
 func chaosIsLocal(host string) bool {

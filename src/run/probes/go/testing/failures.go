@@ -63,7 +63,7 @@ func (c *common) chaosFail() {
 }
 
 func chaosAssertion(message string) *chaosFailure {
-	message = strings.TrimSpace(message[:min(len(message), chaosMessageLimit)])
+	message = strings.TrimSpace(fmt.Sprintf("%.*s", chaosMessageLimit, message))
 	return &chaosFailure{chaosThrown{"assertion", message, nettrace.ChaosFrames()}, true, []chaosThrown{}}
 }
 

@@ -34,8 +34,9 @@ func chaosInspect(ctx context.Context, address, serverName string) *nettrace.Cha
 		},
 	})
 	if err := conn.HandshakeContext(ctx); err != nil {
-		server.IsPlain = errors.As(err, &RecordHeaderError{})
 		if server.Obstacle == "" {
+			var failure *net.OpError
+			server.IsPlain = !errors.As(err, &failure) || failure.Op != "remote error"
 			server.Obstacle = "its server does not complete a TLS handshake"
 		}
 		return server

@@ -43,12 +43,9 @@ var ChaosBeforeCall = func() {}
 func (call *ChaosCall) Attempt(localPort int) {
 	call.IsConnecting = false
 	ChaosBeforeCall()
-	fields := ChaosFields{"method": call.Method, "url": call.URL, "frames": ChaosFrames()}
+	fields := chaosWithOrigin(ChaosFields{"method": call.Method, "url": call.URL})
 	if localPort != 0 {
 		fields["localPort"] = localPort
-	}
-	if test := chaosCurrentTest(); test != nil {
-		fields["test"] = test.ID
 	}
 	if call.limit > 0 {
 		fields["timeoutMs"] = math.Ceil(call.limit.Seconds() * 1000)

@@ -23,7 +23,7 @@ type ChaosServer struct {
 	Certificates [][]byte
 	Version      uint16
 	HasHTTP2     bool
-	// IsPlain tells that it answered in another protocol.
+	// IsPlain tells that it answered with no TLS at all, not even an alert.
 	IsPlain bool
 	// Obstacle is why the proxy cannot stand in for it, if it cannot.
 	Obstacle string

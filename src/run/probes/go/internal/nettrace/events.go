@@ -65,7 +65,15 @@ func ChaosEmit(kind string, fields ChaosFields) {
 func ChaosNote(message string) { ChaosEmit("note", ChaosFields{"message": message}) }
 
 func ChaosUnswept(what, why string) {
-	ChaosEmit("unswept", ChaosFields{"what": what, "why": why, "frames": ChaosFrames()})
+	ChaosEmit("unswept", chaosWithOrigin(ChaosFields{"what": what, "why": why}))
+}
+
+func chaosWithOrigin(fields ChaosFields) ChaosFields {
+	fields["frames"] = ChaosFrames()
+	if test := chaosCurrentTest(); test != nil {
+		fields["test"] = test.ID
+	}
+	return fields
 }
 
 // ChaosGuard is deferred where the probe calls a method of the program's, such as a fake connection's, that may panic.

@@ -1,0 +1,3 @@
+module example.test/invisible
+
+go 1.21
