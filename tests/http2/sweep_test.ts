@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { answerCall, http2Upstream } from "../support/http2.ts";
 import { test } from "../support/world.ts";
-import { sweep } from "../sweep/support.ts";
+import { sweepProcess } from "../sweep/support.ts";
 
 /** Reads, with a retry, while a write is under way on the same connection. */
 const CLIENT = `
@@ -24,6 +24,6 @@ test("a sweep does not blame a client for the write that a gRPC reset took with 
     if (open.length === 2) open.forEach((one) => answerCall(one));
   });
   const flags = ["--faults", "reset", "--only", "POST /shop.Cart/GetCart"];
-  const { code, outcomes, output } = await sweep(t, CLIENT, flags, { config: { target: up.url } });
+  const { code, outcomes, output } = await sweepProcess(t, CLIENT, flags, { config: { target: up.url } });
   assert.deepEqual([code, outcomes], [0, { "POST /shop.Cart/GetCart GetCart reset": "failed" }], output);
 });

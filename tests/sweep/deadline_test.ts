@@ -1,12 +1,9 @@
 import assert from "node:assert/strict";
-import { parseCommandLine } from "../../src/cli/flags.ts";
-import { readSetup } from "../../src/cli/setup.ts";
 import { Baseline } from "../../src/sweep/checks/baseline.ts";
-import { deadlineFor, defaultLimit, fixedLimit } from "../../src/sweep/trials/deadline.ts";
-import { Endpoints } from "../../src/sweep/plan/endpoints.ts";
-import { explain } from "../../src/sweep/trials/timeline.ts";
 import { wasProgressing } from "../../src/sweep/checks/progress.ts";
-import { observe } from "../../src/sweep/runners/command.ts";
+import { Endpoints } from "../../src/sweep/plan/endpoints.ts";
+import { Stall } from "../../src/sweep/runners/stall.ts";
+import { deadlineFor, defaultLimit, fixedLimit } from "../../src/sweep/trials/deadline.ts";
 import { test } from "../support/world.ts";
 import { sweep } from "./support.ts";
 
@@ -24,8 +21,9 @@ function play(clean, requests, limit = defaultLimit(1000)) {
   const endpoints = new Endpoints();
   endpoints.learn([run.records, run.records]);
   const baseline = new Baseline([run, run], endpoints);
-  const deadline = deadlineFor(limit, baseline);
-  const records = requests.filter((record) => record.start < deadline.atMs && !deadline.see(record, record.start));
+  const deadline = deadlineFor({ id: null, limit, baseline });
+  deadline.onFault(0);
+  const records = requests.filter((record) => record.start < deadline.atMs && !deadline.onRecord(record, record.start));
   return {
     isDone: records.length === requests.length,
     seconds: deadline.atMs / 1000,
@@ -59,49 +57,67 @@ test("a client that retries for ever, or falls silent, is soon ended and not exc
 test("progress ends at the cap, and never moves a limit that was given", () => {
   const [urls, ended] = [users(100), { isDone: false, progressing: true }];
   assert.deepEqual(play(urls, careful(urls)), { ...ended, seconds: 180 });
-  assert.deepEqual(play(urls, careful(urls), fixedLimit(5000)), { ...ended, seconds: 5 });
+  assert.deepEqual(play(urls, careful(urls), fixedLimit(1000, 5000)), { ...ended, seconds: 5 });
   for (const url of [() => "/users/0", (i) => `/users/0?t=${i}`]) {
-    assert.equal(play(users(1), everySecond(url), fixedLimit(5000)).progressing, false);
+    assert.equal(play(users(1), everySecond(url), fixedLimit(1000, 5000)).progressing, false);
   }
 });
 
-function subjectOf(source) {
-  const { instance, server } = readSetup(parseCommandLine(["--port", "0"], {}).flags, { warn() {} });
-  const command = [Deno.execPath(), "eval", "--no-config", source];
-  return { command, proxy: () => ({ instance, server }), signal: new AbortController().signal };
-}
-
-test("a run's deadline sees its requests, and the run lasts for as long as that moves on", async (t) => {
-  const seen = [];
-  const start = performance.now();
-  const deadline = {
-    get atMs() {
-      // Always ahead of the clock, until both requests have come.
-      return seen.length < 2 ? performance.now() - start + 1000 : 0;
-    },
-    see: ({ url }) => seen.push(url),
-  };
-  const source = `for (const path of ["/a", "/b"]) await (await fetch(Deno.env.get("CHAOS_URL") + path)).text();
-    setInterval(() => {}, 1000);`;
-  const run = await observe(subjectOf(source), `target: ${(await t.upstream()).url}`, deadline);
-  assert.deepEqual([run.timedOut, seen], [true, ["/a", "/b"]]);
+test("a slow start is not held against the client, and a command that outstays its test is soon ended", () => {
+  const deadline = deadlineFor({ id: "a", limit: fixedLimit(500, 4000) });
+  assert.equal(deadline.atMs, 8000);
+  deadline.onFault(3900);
+  assert.equal(deadline.atMs, 7400);
+  deadline.onEvent({ type: "test-end", test: "b" }, 3000);
+  assert.equal(deadline.atMs, 7400);
+  deadline.onEvent({ type: "test-end", test: "a" }, 3000);
+  assert.equal(deadline.atMs, 6500);
 });
 
-test("a command that is ended while it makes progress is pointed to --timeout, and not blamed", async (t) => {
-  const program = `for (let i = 0; i < 100; i++) await call("/users/" + i).catch(() => sleep(200));`;
-  const { report } = await sweep(t, program, ["--faults", "outage", "--timeout", "5s"]);
-  const [{ outcome, headline, fix }] = report.trials;
-  assert.equal(outcome, "hung");
+test("a test that is ended while it makes progress is pointed to --timeout, and not blamed", async (t) => {
+  const program = `for (let i = 0; i < 40; i++) await call("/users/" + i).catch(() => sleep(200));`;
+  const { code, report } = await sweep(t, program, ["--faults", "outage", "--timeout", "3s"]);
+  const [{ kind, headline, fix }] = report.advice;
+  assert.deepEqual([code, kind], [0, "long-timeout"]);
   assert.match(`${headline} ${fix}`, /runs out of time.*Give it longer with --timeout/);
 });
 
-test("a command that hangs after its retry got through is told to look for what it left open", async () => {
-  const source = `for (const _ of [1, 2]) await (await fetch(Deno.env.get("CHAOS_URL") + "/users")).text();`;
-  const run = await observe(subjectOf(source), "{ target: demo, global: [{ when: { first: 1 }, fail: {} }] }");
-  const endpoints = new Endpoints();
-  const hits = [{ endpoint: endpoints.learn([run.records, run.records])[0], fault: "error", record: run.records[0] }];
-  const fixAfter = (records) =>
-    explain({ faults: hits }, { outcome: "hung", findings: [], hits }, { ...run, records }, endpoints).fix;
-  assert.match(fixAfter(run.records), /^The retry got through.*never read/);
-  assert.match(fixAfter(run.records.slice(0, 1)), /^Make sure that this failure ends the wait/);
+test("a test that hangs after its retry got through is told to look for what it left open", async (t) => {
+  const program = `
+    test("a", () => call("/a", { at: "a.js:1" }).catch(() => call("/a", { at: "a.js:1" }).then(() => sleep(99_000))));
+    test("b", () => call("/b", { at: "b.js:1" }).catch(() => sleep(99_000)));`;
+  const { report } = await sweep(t, program, ["--faults", "error", "--timeout", "1s"]);
+  assert.match(report.bugs[0].fix, /^The retry got through.*never read/);
+  assert.match(report.bugs[1].fix, /^Make sure that this failure ends the wait/);
+});
+
+test("a wait is a bug with no timeout, advice with a long one, and nothing if only the process outlasts its test", async (t) => {
+  const program = `
+    test("none", () => call("/a", { at: "app.js:1", timeoutMs: null }));
+    test("long", () => call("/b", { at: "app.js:2", timeoutMs: 30_000 }));
+    test("races", () => Promise.race([call("/c", { at: "app.js:3", timeoutMs: null }), sleep(500)]));`;
+  const lingers = ({ tests }) => tests.join() === "races" && ++racing > 1;
+  let racing = 0;
+  const { outcomes, report } = await sweep(t, program, ["--faults", "hang", "--timeout", "2s"], { lingers });
+  assert.deepEqual(outcomes, { "GET /a hang": "HUNG", "GET /b hang": "long-timeout", "GET /c hang": "survived" });
+  assert.match(report.trials[0].details.join(" "), /Its client has no timeout\./);
+  assert.match(report.trials[1].details.join(" "), /Its client gives up after 30 s/);
+});
+
+test("a clean run that does nothing says what it waits for, and is given up sooner once its tests are over", () => {
+  const waitOf = (events, leastMs) => {
+    const stall = new Stall(leastMs);
+    for (const event of events) stall.hear(event);
+    const said = [];
+    for (let s = 0; !said.at(-1)?.isOver; s++) said.push(...[stall.check(1000 * s, ["ok"]) ?? []].flat());
+    return said.map(({ says }) => says).join("\n");
+  };
+  const [start, end] = [{ type: "test-start", test: "a.py::slow" }, { type: "test-end", test: "a.py::slow" }];
+  assert.match(waitOf([start]), /the test a.py::slow has done nothing for 15 s.*given up after 3 min.\n.*for 3 min/);
+  assert.match(
+    waitOf([start, end, { type: "runner-end" }]),
+    /^The tests are over.* for 10 s\. If it is in watch mode.*$/,
+  );
+  assert.match(waitOf([]), /has not exited.* for 15 s.*\n.* for 60 s/);
+  assert.match(waitOf([], 90_000), /\n.* for 90 s/);
 });

@@ -18,7 +18,7 @@ export function memoryCommand(root, program, shared) {
   return (command, { env, onOutput }) => {
     const plan = JSON.parse(readFileSync(env.CHAOS_PROBE));
     const [open, tests, hooks] = [new Set(), [], []];
-    const run = { command, config: env, tests: [], isOver: false };
+    const run = { command, tests: [], isOver: false };
     shared.runs.push(run);
     shared.mostAtOnce = Math.max(shared.mostAtOnce, shared.runs.filter(({ isOver }) => !isOver).length);
     let exit, testFile;
@@ -51,11 +51,12 @@ export function memoryCommand(root, program, shared) {
       return JSON.parse(answer).port ?? port;
     }
 
-    async function fetch(address, { method = "GET", headers, body, at, timeoutMs = 1500, isProbed } = {}) {
+    async function fetch(address, { method = "GET", headers, body, at, timeoutMs = 1500 } = {}) {
       const url = new URL(address);
       const path = address.slice(url.origin.length);
       const lines = [at ?? [], testFile ? `${testFile}:1` : []].flat();
-      if (isProbed ??= lines.length > 0) {
+      const isProbed = lines.length > 0;
+      if (isProbed) {
         const frames = lines.map((site) => ({ file: fileOf(site.split(":")[0]), line: Number(site.split(":")[1]) }));
         emit("call", { method, url: address, frames, timeoutMs });
       }

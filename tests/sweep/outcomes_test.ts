@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "../support/world.ts";
 import { sweep } from "./support.ts";
 
-test("a failure is a problem only where a retry was safe, and a write is missed only if nothing took its place", async (t) => {
+test("a failure gets advice only where a retry was safe, and a write is missed only if nothing took its place", async (t) => {
   const program = `
     await call("/read");
     await call("/unkeyed", post());
@@ -91,7 +91,7 @@ test("a combination that goes wrong is shrunk to the faults that matter", async 
     if (failed.b && failed.d) await process.exit(1);`;
   const { code, outcomes } = await sweep(t, program, ["--faults", "error", "--random", "6", "--seed", "3"]);
   const problems = Object.keys(outcomes).filter((id) => outcomes[id] !== "survived");
-  assert.deepEqual([code, problems], [3, ["GET /b error + GET /d error"]]);
+  assert.deepEqual([code, problems], [0, ["GET /b error + GET /d error"]]);
   assert.ok(Object.keys(outcomes).length > 5);
 });
 
@@ -118,7 +118,7 @@ test("a command that fails by itself is called flaky, whenever that shows", asyn
 test("a fault that did not fire is shown as such, and never as a pass", async (t) => {
   const { code, outcomes, stdout } = await sweep(t, `if (runs() <= 2) await call("/a");`, ["--faults", "error"]);
   assert.deepEqual([code, outcomes], [2, { "GET /a error": "not-reached" }]);
-  assert.match(stdout, /Nothing was tested in 1 trial \(1 not reached\)/);
+  assert.match(stdout, /Nothing was tested in 1 trial \(1 missed\)/);
   const some = await sweep(t, `if (runs() <= 2) await call("/a"); await retry(() => call("/b"));`, [
     "--faults",
     "error",
@@ -165,18 +165,54 @@ test("runs that collide under --jobs hide no problem", async (t) => {
   assert.match(report.notes.join(), /runs probably disturb each other/);
 });
 
-test("the worst problem comes first, an unretried endpoint once, and a retry that differs gets a note", async (t) => {
+test("the bug comes last in the log, an unretried endpoint is one piece of advice, and a retry that differs gets a note", async (t) => {
   const program = `
     await retry(() => call("/credits", { method: "POST", body: JSON.stringify({ at: crypto.randomUUID() }) }));
     await call("/products", { headers: { "user-agent": "Acme-SDK/2 (linux)" } });
     await call("/other").catch(() => call("/other"));`;
   const { stdout, report } = await sweep(t, program, ["--faults", "error,limit,lost"]);
-  assert.match(
-    stdout,
-    /3 problems in 9 trials.\n 1. GET \/other is retried before.*\n 2. GET \/products is not retried under error and rate-limit.\n/,
-  );
-  assert.match(stdout, /The request came from Acme-SDK\/2/);
+  assert.match(stdout, /1 bug in 9 trials \(1 piece of advice\).\n 1. GET \/other is retried before.*\nReport/);
+  const [{ kind, trials }] = report.advice;
+  assert.deepEqual([kind, trials.length, report.advice.length], ["not-retried", 3, 1]);
+  assert.match(report.trials.find(({ id }) => id === trials[0]).details.join(), /The request came from Acme-SDK\/2/);
   assert.deepEqual(report.notes.map((note) => /^Under (.*), the upstream took one write more/.exec(note)[1]), [
     "POST /credits lost-answer",
   ]);
+});
+
+test("a query and a mutation of one name are two endpoints, and odd paths meet their faults", async (t) => {
+  const program = `
+    const ask = (query) => call("/graphql", { method: "POST", body: JSON.stringify({ query }) });
+    await ask("mutation { cart }").catch(() => {});
+    await retry(() => ask("query { cart }"));
+    for (const path of ["/dist/", "/dist//", "//", "/a///", "/%zz", "/a{b}:c*"]) await retry(() => call(path));`;
+  const { outcomes } = await sweep(t, program, ["--faults", "error"]);
+  assert.deepEqual(outcomes, {
+    "POST /graphql cart(write) error": "UNNOTICED",
+    "POST /graphql cart error": "survived",
+    "GET /dist/ error": "survived",
+    "GET /dist// error": "survived",
+    "GET // error": "survived",
+    "GET /a/// error": "survived",
+    "GET /%zz error": "survived",
+    "GET /a{b}:c* error": "survived",
+  });
+});
+
+test("a lost write that the app speaks of is only advice", async (t) => {
+  const program = `await call("/audit", post()).catch((error) => console.log("audit failed:", error.message));`;
+  const { code, outcomes } = await sweep(t, program, ["--faults", "error"]);
+  assert.deepEqual([code, outcomes], [0, { "POST /audit error": "lost-write" }]);
+});
+
+test("advice fails only a strict sweep, as do trials that a budget left", async (t) => {
+  const codeOf = async (program, ...flags) => (await sweep(t, program, ["--faults", "error,reset", ...flags])).code;
+  const [unretried, careful] = [`await call("/a");`, `await retry(() => call("/a"));`];
+  assert.deepEqual([
+    await codeOf(unretried),
+    await codeOf(unretried, "--strict"),
+    await codeOf(unretried, "--strict", "--accept-no-retry"),
+    await codeOf(careful, "--strict"),
+    await codeOf(careful, "--strict", "--budget", "1ms"),
+  ], [0, 4, 0, 0, 4]);
 });

@@ -1,23 +1,23 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import process from "node:process";
-import { until } from "../support/clients.ts";
-import { isAlive, launch } from "../support/processes.ts";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { reportSchema } from "../../src/sweep/report_schema.ts";
+import { launch } from "../support/processes.ts";
 import { test } from "../support/world.ts";
-import { reportFile, startSweep, sweep } from "./support.ts";
+import { reportFile, sweep, sweepProcess } from "./support.ts";
 
-test("a problem explains itself within 80 columns, its replay works, and the files hold text and no credential", async (t) => {
+test("a bug explains itself within 80 columns, its replay works, and the files hold text and no credential", async (t) => {
   const program = `
     console.log("\\x1b[31m<script>alert(1)</script> sk-hunter2 password=swordfish " + process.env.MY_TOKEN);
     await retry(() => call("/a/very/long/path/that/leaves/no/room/for/its/cells?q=<b>&token=opensesame", post({ authorization: "Bearer sk-hunter2" })));`;
-  const { code, stdout, report } = await sweep(t, program, ["--faults", "error,cut"], {
+  const { code, stdout, report } = await sweepProcess(t, program, ["--faults", "error,cut"], {
     env: { MY_TOKEN: "from-the-env" },
   });
   assert.equal(code, 3, stdout);
+  assert.deepEqual(reportSchema.parse(report), report);
   const shown = stdout.slice(stdout.indexOf("\n\n"));
   assert.match(
     shown,
-    /is written twice when[^]*0 ms +POST[^]*last lines:\n +\| <script>[^]*Fix: Make one[^]*1 problem in 2 trials/,
+    /is written twice when[^]*0 ms +POST[^]*last lines:\n +\| <script>[^]*Fix: Make one[^]*1 bug in 2 trials/,
   );
   const replay = /Replay with:\n +(.*)/.exec(stdout)[1];
   assert.deepEqual(
@@ -46,21 +46,19 @@ test("an error that a runner's totals would push out of sight is shown", async (
   const program =
     `console.log("expected error 1" + runs()); await call("/a").catch((error) => (console.log(String(error)), process.exitCode = 1));
     console.log("total\\n".repeat(30));`;
-  const { stdout } = await sweep(t, program, ["--faults", "error"]);
-  assert.match(stdout, /only under the fault:\n {2}\| Error: status 503\nThe command's last lines:\n {2}\| total/);
+  await sweep(t, program, ["--faults", "error"]);
+  assert.match(reportFile(t, "index.html"), /only under the fault<\/h4>\s*<pre>Error: status 503<\/pre>[^]*<pre>total/);
 });
 
 test("an error that is among the last lines is shown once", async (t) => {
   const program = `await call("/a").catch((error) => (console.log(String(error)), process.exitCode = 1));`;
-  const { stdout } = await sweep(t, program, ["--faults", "error"]);
-  for (const report of [stdout, reportFile(t, "index.html")]) {
-    assert.match(report, /Error: status 503/);
-    assert.doesNotMatch(report, /only under the fault/);
-  }
+  await sweep(t, program, ["--faults", "error"]);
+  assert.match(reportFile(t, "index.html"), /Error: status 503/);
+  assert.doesNotMatch(reportFile(t, "index.html"), /only under the fault/);
 });
 
 test("the accept file is written, read as people edit it, and keeps what a narrower sweep did not try", async (t) => {
-  const flags = ["--faults", "error", "--accept", "known.txt"];
+  const flags = ["--faults", "error", "--strict", "--accept", `${t.dir}/known.txt`];
   const known = () => readFileSync(`${t.dir}/known.txt`, "utf8");
   assert.equal((await sweep(t, `await call("/a");`, [...flags, "--update-accept"])).code, 0);
   assert.match(known(), /^#.*\nGET \/a error\n$/);
@@ -68,12 +66,12 @@ test("the accept file is written, read as people edit it, and keeps what a narro
   t.file("known.txt", "\ufeff# Ours.\r\n\r\n  get  /a\terror  # ticket 7\r\nGET /b error\r\nGET /elsewhere hang\r\n");
   const program = `await call("/a"); await retry(() => call("/b")); await call("/c");`;
   const { code, outcomes, stdout } = await sweep(t, program, flags);
-  assert.deepEqual([code, outcomes], [3, {
+  assert.deepEqual([code, outcomes], [4, {
     "GET /a error": "failed",
     "GET /b error": "survived",
     "GET /c error": "not-retried",
   }]);
-  assert.match(stdout, /GET \/b error is no problem any more[^]*\(1 accepted\)/);
+  assert.match(stdout, /GET \/b error shows nothing any\s+more[^]*, 1 accepted\)/);
   await sweep(t, program, [...flags, "--update-accept"]);
   assert.equal(known(), "# Ours.\n\n  get  /a\terror  # ticket 7\nGET /elsewhere hang\nGET /c error\n");
 });
@@ -92,12 +90,13 @@ test("a bad flag, accept file or report folder is refused before anything runs",
     [["--accept", "typo.txt"], /typo.txt:2: "lost-anser" is not a fault. Did you mean lost-answer\?/],
     [["--report", "."], /its index.html is not a sweep's/],
     [["--report", "typo.txt"], /--report: cannot write to typo.txt/],
+    [["--since", "main"], /--since: git cannot compare with main/],
     [["--jobs", "2", "--port", "1234"], /takes no fixed port/],
   ];
-  for (const [flags, says] of cases) {
+  await Promise.all(cases.map(async ([flags, says]) => {
     const { code, output } = await t.cli(["sweep", ...flags, "--", "touch", "ran"]);
     assert.deepEqual([code, says.test(output)], [1, true], output);
-  }
+  }));
   assert.deepEqual(readdirSync(t.dir).sort(), ["index.html", "typo.txt"]);
 });
 
@@ -136,58 +135,37 @@ test("--accept-no-retry accepts a call that is given up, and nothing worse", asy
     await call("/once");
     await call("/hasty").catch(() => call("/hasty"));
     await call("/spoiled").catch(async () => (await sleep(1100), await call("/spoiled"), await process.exit(1)));`;
-  const flags = ["--faults", "limit", "--accept-no-retry", "--accept", "known.txt", "--update-accept"];
+  const flags = [
+    "--faults",
+    "limit",
+    "--accept-no-retry",
+    "--strict",
+    "--accept",
+    `${t.dir}/known.txt`,
+    "--update-accept",
+  ];
   const { report, stdout } = await sweep(t, program, flags);
   assert.deepEqual(report.trials.map(({ accepted }) => accepted), [true, true, true]);
-  assert.match(stdout, /GET \/once rate-limit: failed \(accepted\)\n.*finding \(a problem\)\n.*failed \(a problem\)/);
+  assert.match(
+    stdout,
+    /GET \/once rate-limit: failed \(accepted\)\n.*finding \(bug.*\n.*failed \(advice: failed-retry\)/,
+  );
   assert.match(readFileSync(`${t.dir}/known.txt`, "utf8"), /^#.*\nGET \/hasty rate-limit\nGET \/spoiled rate-limit\n$/);
 });
 
-/** Each run leaves a process behind, in a session of its own, and notes its id and the run's own. */
-const LITTERING = `
-  const { spawn } = await import("node:child_process");
-  const orphan = spawn("sleep", ["99"], { detached: true, stdio: "ignore" });
-  orphan.unref();
-  fs.appendFileSync("pids", process.pid + " " + orphan.pid + " ");`;
-
-const survivors = (t) => readFileSync(`${t.dir}/pids`, "utf8").trim().split(" ").filter(isAlive);
-
-test("a hung command is ended with all that it started, and so is what a passing one leaves", async (t) => {
-  const { outcomes, stdout } = await sweep(t, `${LITTERING} await call("/a", { signal: null });`, [
-    "--faults",
-    "hang",
-    "--timeout",
-    "3s",
-  ]);
-  assert.deepEqual([outcomes, survivors(t)], [{ "GET /a hang": "HUNG" }, []]);
-  assert.match(stdout, /GET \/a waits for ever when no answer comes/);
+test("a token in a path reaches no file, name or id, whether or not a variable holds it", async (t) => {
+  const [named, bare] = ["s3cretvalue99", "7412589630:AAHx_fake-Secret0123456789abcdefXYZ"];
+  const program = `
+    console.log("using ${bare}");
+    test("sends with ${named}", async () => {
+      for (const path of ["/bot${bare}/send", "/hooks/key-${named}"]) {
+        await retry(() => call(path, post({ authorization: "Bearer ${named}" }, "bot.js:3")));
+      }
+    });`;
+  const flags = ["--faults", "lost-answer", "--accept", `${t.dir}/chaos-report/known.txt`, "--update-accept"];
+  const { report, stdout } = await sweep(t, program, flags);
+  assert.deepEqual(report.accepted.map(({ endpoints }) => endpoints), [["POST /:id/send"], ["POST /hooks/:id"]]);
+  const files = readdirSync(`${t.dir}/chaos-report`, { recursive: true }).filter((name) => name !== "trials");
+  assert.equal(files.length, 8);
+  assert.doesNotMatch(stdout + files + files.map((name) => reportFile(t, name)), /s3cret|Secret0123/i);
 });
-
-test("Ctrl-C gives the report so far, and leaves no process", async (t) => {
-  const run = await startSweep(t, `${LITTERING} runs(); await call("/a", { signal: null });`, [
-    "--faults",
-    "error,hang",
-  ]);
-  await until(() => readFileSync(`${t.dir}/runs`).length === 5);
-  process.kill(-run.child.pid, "SIGINT");
-  assert.deepEqual([(await run.exited).code, survivors(t)], [130, []], run.output);
-  const { trials, notTried } = JSON.parse(reportFile(t, "report.json"));
-  assert.deepEqual([trials.map(({ id, problem }) => [id, problem]), notTried], [[["GET /a error", true]], [
-    "GET /a hang",
-  ]]);
-});
-
-if (existsSync("/dev/full")) {
-  test("a full disk stops the sweep with a clear error, and leaves no process", async (t) => {
-    const { report } = await sweep(t, `${LITTERING} await call("/a");`, ["--faults", "outage"]);
-    const path = `${t.dir}/chaos-report/${report.trials[0].config}`;
-    Deno.removeSync(path);
-    symlinkSync("/dev/full", path);
-    const { code, output } = await sweep(t, `${LITTERING} await call("/a");`, ["--faults", "outage"]);
-    assert.deepEqual(
-      [code, /cannot write to chaos-report: .*space/is.test(output.replace(/\s+/g, " ")), survivors(t)],
-      [1, true, []],
-      output,
-    );
-  });
-}

@@ -38,14 +38,15 @@ export async function sweepProcess(t, ...rest) {
 }
 
 /**
- * Sweeps a program in this process: see memory_command.ts. The config names a new upstream, unless one is given. Whatever
- * else is given, the program has in `shared`, and `shared.runs` tells what ran.
+ * Sweeps a program in this process: see memory_command.ts. A new upstream is at `shared.api`, and is the target unless the
+ * config has `discover`. Whatever else is given, the program has in `shared`, and `shared.runs` tells what ran.
  */
 export async function sweep(t, program, flags = [], { config, signal = new AbortController().signal, ...given } = {}) {
-  config ??= { target: (await t.upstream()).url, global: ["fail"] };
+  const up = await t.upstream(given.reply);
+  config = { ...config?.discover ? {} : { target: up.url }, global: ["fail"], ...config };
   const files = ["--config", t.file("chaos.yaml", JSON.stringify(config)), "--report", `${t.dir}/chaos-report`];
   const { flags: parsed, child } = parseCommandLine(["sweep", ...files, ...flags, "--", "suite"], {});
-  const shared = { runs: [], mostAtOnce: 0, ...given };
+  const shared = { runs: [], mostAtOnce: 0, api: up.url, seen: up.seen, ...given };
   const printed = { stdout: "", output: "" };
   const out = { write: (text) => (printed.stdout += text, printed.output += text, shared.onPrint?.(text)) };
   const err = { write: (text) => printed.output += text };

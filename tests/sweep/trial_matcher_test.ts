@@ -64,8 +64,8 @@ test("--calls faults an endpoint's later calls, and a sweep without it says when
   assert.deepEqual([first.code, first.report.notes.length], [0, 1]);
   assert.match(first.report.notes[0], /^GET \/bans\/:id .* 3 calls .* --calls /);
 
-  t.file("known.txt", "GET /bans/:id Error@3\n");
-  const flags = ["--faults", "error,outage", "--calls", "3", "--accept", "known.txt"];
+  const known = t.file("known.txt", "GET /bans/:id Error@3\n");
+  const flags = ["--faults", "error,outage", "--calls", "3", "--accept", known];
   const { outcomes, report, stdout } = await sweep(t, program, flags);
   assert.deepEqual(outcomes, {
     "GET /bans/:id error": "survived",
@@ -74,8 +74,9 @@ test("--calls faults an endpoint's later calls, and a sweep without it says when
     "GET /bans/:id error@3": "survived",
   });
   assert.deepEqual(report.trials[2].faults, [{ endpoint: "GET /bans/:id", fault: "error", call: 2 }]);
-  assert.deepEqual(report.notes, ["GET /bans/:id error@3 is no problem any more, and can leave known.txt."]);
-  assert.match(stdout, /GET \/bans\/:id \(call 2\) +FAILED -\n[^]*GET \/bans\/2: answered 503/);
+  assert.deepEqual(report.notes, [`GET /bans/:id error@3 shows nothing any more, and can leave ${known}.`]);
+  assert.match(stdout, /GET \/bans\/:id \(call 2\) +failed -\n/);
+  assert.match(report.trials[2].timeline[0].request, /GET \/bans\/2/);
 });
 
 test("--group makes one endpoint of a route's paths, and a sweep suggests it", async (t) => {
