@@ -8,6 +8,7 @@ import { type JsonSchema, plainJsonSchema } from "../src/rules/config/json_schem
 import { PRESETS } from "../src/rules/config/presets.ts";
 import { schemas } from "../src/rules/config/schema.ts";
 import { whenSchema } from "../src/rules/conditions/list.ts";
+import { reportSchema } from "../src/sweep/report_schema.ts";
 import { servicesSchema } from "../src/rules/config/service_schema.ts";
 import { fail } from "../src/rules/faults/fail.ts";
 import type { Fault } from "../src/rules/faults/fault.ts";
@@ -109,6 +110,12 @@ export function regenerated(page: string): string {
   );
 }
 
+export const REPORT_SCHEMA = {
+  path: new URL("../docs/report.schema.json", import.meta.url),
+  text: `${JSON.stringify(reportSchema.toJSONSchema(), null, 2)}\n`,
+};
+
 if (import.meta.main) {
+  Deno.writeTextFileSync(REPORT_SCHEMA.path, REPORT_SCHEMA.text);
   for (const page of GENERATED_PAGES) Deno.writeTextFileSync(page, regenerated(Deno.readTextFileSync(page)));
 }

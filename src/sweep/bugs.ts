@@ -35,7 +35,7 @@ function bugOf(showings: readonly Showing[], accepted: boolean): Bug {
   const each = (pick: (showing: Showing) => string | never[]): string[] => [...new Set(showings.flatMap(pick))];
   return {
     id: `${kind} ${endpoint}${site ? ` in ${site.replace(/:\d+$/, "")}` : ""}`,
-    ...{ kind, headline, fix, site, callers },
+    ...{ kind, headline, fix, site, callers: [...new Set(callers)] },
     endpoints: each(([, sign]) => sign.endpoint),
     tests: each(([trial]) => trial.test.id ?? []),
     trials: each(([trial]) => trial.id),

@@ -14,8 +14,8 @@ test("a sweep of a gRPC client finds its double write, and the two faults that n
   const saved = ["error survived", "rate-limit survived", "reset survived"];
   assert.deepEqual([run.code, row("GetCart"), row("Pay")], [
     3,
-    [...saved, "lost-answer survived", "cut FAILED", "hang FAILED", "outage failed"],
+    [...saved, "lost-answer survived", "cut not-retried", "hang not-retried", "outage failed"],
     [...saved, "lost-answer FINDING", "cut failed", "hang failed", "outage failed"],
   ], run.output);
-  assert.match(run.stdout, /Pay is written twice when its answer is lost/);
+  assert.match(run.stdout, /Pay is written twice when its answer is\s+lost/);
 }, { needs: ["node"] });

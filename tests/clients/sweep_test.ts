@@ -34,6 +34,6 @@ for (const [name, [command, options]] of Object.entries(onFreePort)) {
     const flags = ["--intercept", "127.0.0.1", "--faults", "lost-answer"];
     const { code, output } = await cli(t, ["sweep", ...flags, "--", ...command]);
     assert.equal(code, 3, output);
-    assert.match(output, /1 problem in 1 trial.\n 1. 127.0.0.1 POST \/orders is written twice/);
+    assert.match(output, /1 bug in 1 trial.\n 1. .*127.0.0.1 POST \/orders is written twice/);
   }, options);
 }

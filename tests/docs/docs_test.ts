@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { GENERATED_PAGES, regenerated } from "../../scripts/generate_docs.ts";
+import { GENERATED_PAGES, regenerated, REPORT_SCHEMA } from "../../scripts/generate_docs.ts";
 import { parseCommandLine } from "../../src/cli/flags.ts";
 import { readConfig } from "../../src/rules/config/read.ts";
 import { allFaults } from "../../src/rules/faults/list.ts";
@@ -13,6 +13,7 @@ import { test } from "../support/world.ts";
 
 test("the generated parts are up to date (deno task docs)", () => {
   for (const page of GENERATED_PAGES) assert.equal(readFileSync(page, "utf8"), regenerated(readFileSync(page, "utf8")));
+  assert.equal(readFileSync(REPORT_SCHEMA.path, "utf8"), REPORT_SCHEMA.text);
 });
 
 test("every config is valid, every example is shown as it is kept, and every link leads somewhere", () => {
@@ -95,16 +96,17 @@ test("every curl command does what its page says, against the shipped config", a
 
 test("the example shop's sweep finds its four bugs as the page shows, and its fixed twin has none", async (t) => {
   const page = "docs/sweep.md";
-  assert.ok(commands("README.md").includes(commands(page)[0]));
+  const sweeps = commands(page).filter((command) => command.includes("examples/shop"));
+  assert.ok(commands("README.md").includes(sweeps[0]));
   const [buggy, fixed] = await Promise.all(
-    commands(page).slice(0, 2).map((command, i) => {
+    sweeps.map((command, i) => {
       const args = command.split(" ").map((word) => word === "deno" ? Deno.execPath() : word);
       return launch(t, args, { cwd: ROOT, env: { CHAOS_REPORT: `${t.dir}/${i}` } }).exited;
     }),
   );
   assert.deepEqual([buggy.code, fixed.code], [3, 0], buggy.output + fixed.output);
   assertShown(blocks(page, "text")[0], buggy.stdout);
-  assert.match(fixed.stdout, /No problems in 21 trials\./);
+  assert.match(fixed.stdout, /No bugs in 21 trials\./);
 });
 
 test("the walk-through fails, then passes, with the output that it shows", async (t) => {

@@ -122,7 +122,7 @@ test("deno install -g gives a command that works from any folder, store and work
   await assertServes(t, [`${root}/bin/chaos-edge`, "--port", "0", "--store", "kv.db", ...shared], {
     cwd: folder(t, "elsewhere"),
   });
-  const sweep = `PATH=${root}/bin:$PATH chaos-edge sweep --faults error -- sh -c 'curl -fs $CHAOS_URL/users'`;
+  const sweep = `PATH=${root}/bin:$PATH chaos-edge sweep --faults error -- sh -c 'curl -fsd x $CHAOS_URL/orders; true'`;
   assert.match(await sh(t, `${t.dir}/elsewhere`, `${sweep}; test $? = 3`), /\n {2}chaos-edge run --config/);
 });
 

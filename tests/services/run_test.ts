@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { reportFile, sweep } from "../sweep/support.ts";
+import { reportFile, sweepProcess } from "../sweep/support.ts";
 import { test } from "../support/world.ts";
 import { HOST } from "./support.ts";
 
@@ -42,17 +42,17 @@ test("a sweep aims at each service's endpoints apart, and at each steady host of
     await get("https://${HOST}");
     await retry(() => get(process.env.CHAOS_URL_USERS));`;
   t.file("known.txt", "pay get /x error\n");
-  const flags = ["--faults", "error", "--jobs", "2", "--accept", "known.txt"];
-  const { code, outcomes, report, output } = await sweep(t, program, flags, { config: { services }, env });
+  const flags = ["--faults", "error", "--jobs", "2", "--strict", "--accept", "known.txt"];
+  const { code, outcomes, report, output } = await sweepProcess(t, program, flags, { config: { services }, env });
   assert.deepEqual(outcomes, {
     "GET /x error": "survived",
     "a.cloud.test GET /x error": "survived",
     "s3 GET /x error": "survived",
-    "b.cloud.test GET /x error": "FAILED",
+    "b.cloud.test GET /x error": "not-retried",
     "pay GET /x error": "failed",
     "users GET /x error": "survived",
   }, output);
-  assert.deepEqual([code, report.trials[4].accepted], [3, true]);
+  assert.deepEqual([code, report.trials[4].accepted], [4, true]);
   assert.match(reportFile(t, report.trials[3].config), /service: cloud\n\s+host:\s+- b.cloud.test:80/);
   assert.match(reportFile(t, report.trials[0].config), /service: target\n/);
 });

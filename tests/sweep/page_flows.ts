@@ -10,8 +10,18 @@ export const reportFlows = {
   async "a sweep's report opens its cells, shows output as text, and is accessible in light and dark"({ stack, open }) {
     const dir = stack.adopt(mkdtempSync(`${tmpdir()}/chaos-edge-test-`), (path) => rmSync(path, { recursive: true }));
     const source = `console.log("<img src=x>"); Deno.exit(+!(await fetch(Deno.env.get("CHAOS_URL") + "/users")).ok)`;
-    const args = ["sweep", "--faults", "error,outage", "--", Deno.execPath(), "eval", "--no-config", source];
-    assert.equal((await launch(stack, [...MAIN, ...args], { cwd: dir }).exited).code, 3);
+    const args = [
+      "sweep",
+      "--strict",
+      "--faults",
+      "error,outage",
+      "--",
+      Deno.execPath(),
+      "eval",
+      "--no-config",
+      source,
+    ];
+    assert.equal((await launch(stack, [...MAIN, ...args], { cwd: dir }).exited).code, 4);
     for (const [colorScheme, width] of [["light", 1280], ["dark", 390]]) {
       const page = await open(`file://${dir}/chaos-report/index.html`, {
         colorScheme,
