@@ -5,13 +5,17 @@ import { variableOf } from "../rules/config/service_schema.ts";
 import { isLoopback } from "../net/http/loopback.ts";
 import { parseHostPattern } from "../rules/schema/host_pattern.ts";
 import type { ProbeReport } from "./probes/report.ts";
+import { DEMO } from "../net/http/target.ts";
 
 const SHOWN = 20;
 
 const OWN_STEP =
-  "Some clients ignore the proxy variables, or are started without them, and need a step of their own: " +
-  "browsers, Go for a loopback host, Node for a port that the service does not name, and anything under tox or in a " +
-  "container. docs/clients.md has each step.";
+  "Some clients have no probe and ignore the proxy variables, or are started without ours, and need a step " +
+  "of their own: browsers, and anything under tox or in a container. docs/clients.md has each step.";
+
+const DISCOVERED =
+  "It made no call to a server on this machine that a probe saw. Python, JavaScript and Go have probes; " +
+  "under tox or in a container they need a step from docs/clients.md.";
 
 const MOCKED = "A call that is mocked inside the process, as by nock, msw, responses or VCR, is never sent: " +
   "use the tests that call a server.";
@@ -22,16 +26,21 @@ export function noTraffic(config: Config): string {
   const hosts = interceptedHosts(config);
   return [
     "The command sent nothing through the proxy.",
+    config.discover && DISCOVERED,
     hosts.length > 0 && `It made no call to ${hosts.join(" or ")} that the proxy saw. ${OWN_STEP}`,
     hosts.some((host) => isLoopback(parseHostPattern(host).hostname)) &&
     "And localhost, 127.0.0.1 and [::1] are three hosts here, so name the one that it calls.",
     variables.length > 0 &&
     `Have it take its services' base URLs from ${variables.join(", ")}, or name the variables ` +
       "that it already reads with each service's env.",
-    config.target !== undefined &&
+    config.target !== undefined && !(config.discover && config.target === DEMO) &&
     "Have it use the environment variable CHAOS_URL as its API's base URL, or hand that " +
       "on under the name that it already reads:\n  -- sh -c 'API_URL=$CHAOS_URL npm test'",
-    config.services === undefined && "\nIf it cannot be given a URL, name the host that it calls: --intercept HOST",
+    config.services === undefined &&
+    `\nIf it ${
+      config.discover ? "calls a host elsewhere, name that" : "cannot be given a URL, name the host that it calls"
+    }: --intercept HOST`,
+    !config.discover && "\nIf its tests start their own servers, put discover: true in the config.",
     `\n${MOCKED}`,
   ].filter(Boolean).join(" ").replaceAll(" \n", "\n");
 }

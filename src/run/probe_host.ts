@@ -142,7 +142,7 @@ export class ProbeHost {
     if (!site) return {};
     const ownPort = await this.#redirects.portFor(site);
     if (ownPort === undefined) {
-      if (this.#redirects.bypassOf(site) === "refused") this.#origins.wentDirect(site);
+      if (this.#redirects.bypassOf(site) === "refused") this.#origins.refused(site);
       return {};
     }
     if (!tls) return { port: ownPort };

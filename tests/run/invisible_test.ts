@@ -122,6 +122,19 @@ test("a server that closes an idle connection, closes at once, or speaks first i
   assert.deepEqual([asker.text, hasty.accepted], [OK, 1]);
 });
 
+test("a request that follows an answer at once does not meet the close that came with that answer", async (t) => {
+  const probe = await probedRun(t);
+  // On a busy machine, the client may be too slow to follow at once.
+  await until(async () => {
+    const up = await rawServer(t, (socket) => socket.end(OK));
+    const client = await probe.connect(up.port);
+    client.socket.on("data", () => client.text.length < 3 * OK.length && client.write(GET));
+    client.write(GET);
+    await until(() => client.ending);
+    return client.text === OK.repeat(3) && up.accepted === 3;
+  }, "three answers in a row");
+});
+
 test("what the proxy cannot read passes through, and it is the server that invites a body", async (t) => {
   const probe = await probedRun(t);
   for (
@@ -191,6 +204,16 @@ test("a connection that a fault left unused serves the retry, and is closed when
   await until(() => pooled.text.endsWith(OK));
 });
 
+test("a duplicate reaches a server that takes one request a connection, and leaves no connection open", async (t) => {
+  const probe = await probedRun(t, { discover: true, global: [{ duplicate: {} }] });
+  for (const connection of ["close", "keep-alive"]) {
+    const up = await t.upstream((res) => res.writeHead(200, { connection }).end("ok"));
+    assert.equal((await probe.call(`${up.url}/a`, [], { method: "POST", body: "1" })).text, "ok");
+    await until(() => up.seen.length === 2, `the copy, with ${connection}`);
+    await until(() => up.sockets.size === 0, `a close, with ${connection}`);
+  }
+});
+
 test("a server's closing of an idle connection does not cut a fault's wait short", async (t) => {
   const probe = await probedRun(t, { discover: true, routes: { "/slow": [{ latency: { ms: 300 } }] } });
   const up = await startRawUpstream(t, (socket) => socket.write(OK));
@@ -214,6 +237,11 @@ test("gRPC passes on one connection of its own, and a lost connection is lost to
   assert.equal(up.sockets.size, 1);
   client.close();
   await until(() => up.sockets.size === 0);
+
+  const idle = session(t, `http://127.0.0.1:${(await probe.route("127.0.0.1", up.port)).port}`);
+  await rpc(idle, "Add");
+  up.hangUp();
+  await until(() => idle.destroyed);
 
   const dying = await http2Upstream(t, () => dying.hangUp());
   const doomed = session(t, `http://127.0.0.1:${(await probe.route("127.0.0.1", dying.port)).port}`);

@@ -91,6 +91,15 @@ test("equal requests are told apart by their port or their order, and none takes
   );
 });
 
+test("a refusal at one of a name's addresses does not cost the call its origin", async (t) => {
+  const [up, probe] = await Promise.all([t.upstream(), probedRun(t)]);
+  probe.tell("GET", `http://localhost:${up.port}/a`, ["app.py:1"]);
+  assert.deepEqual(await probe.route("::1", up.port), {});
+  await send((await probe.route("127.0.0.1", up.port)).port, "/a");
+  const { records, probes } = await probe.finish();
+  assert.deepEqual([records[0].origin.sites, probes.unswept], [["app.py:1"], []]);
+});
+
 test("sites are the project's own lines inside the innermost test's frame", async (t) => {
   const [up, probe] = await Promise.all([t.upstream(), probedRun(t)]);
   for (const path of ["env/pyvenv.cfg", "sdk/src/runtime/proc.go", "src/shop/api.py", "packages/a/i.js"]) {

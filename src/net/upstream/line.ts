@@ -19,8 +19,14 @@ import { SocketCall } from "./socket_call.ts";
 import type { Caller, Transport, UpstreamRequest } from "./transport.ts";
 
 /**
+ * Some servers close right after an answer that promised to keep the connection. Their client sees both at once, but
+ * through the proxy it could send its next request in between. So the close waits, and such a request gets a new connection.
+ */
+const CLOSE_LAG_MS = 250;
+
+/**
  * One client's connection, continued to a local server so that neither can tell. When one end closes, the other is closed
- * in the same way. Only after a fault's answer, which knows nothing of the server's closing, is the server dialled again.
+ * in the same way. The server is dialled again only where the client cannot know of its closing, as after a fault's answer.
  */
 export class Line implements Redirect, Transport, Connections {
   readonly authority: string;
@@ -39,6 +45,9 @@ export class Line implements Redirect, Transport, Connections {
   #isInStep = true;
   #exchanges = 0;
   #hasHungUp = false;
+  #isClosed = false;
+  #unwatch?: () => void;
+  #lag?: ReturnType<typeof setTimeout>;
 
   constructor(server: LocalServer) {
     this.authority = server.site.host;
@@ -106,12 +115,15 @@ export class Line implements Redirect, Transport, Connections {
   }
 
   keep(connection: UpstreamConnection): void {
+    if (this.#isClosed) return void connection.socket.destroy();
     connection.idleSince = performance.now();
     this.#idle = connection;
   }
 
   /** Waits for an upload that goes on after its answer. A tunnel closes by itself. */
   close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#lag);
     this.#http2?.close();
     this.#queue.add(() => Promise.resolve()).then(() => {
       if (this.#isFresh || this.#idle) this.#detach()?.destroy();
@@ -134,29 +146,37 @@ export class Line implements Redirect, Transport, Connections {
   #startTls(socket: Socket): Socket {
     const { servername, protocols } = this.#hello!;
     const ALPNProtocols = protocols.length > 0 ? protocols : undefined;
-    return tls.connect({ socket, servername, ALPNProtocols, rejectUnauthorized: false, ...DIRECT });
+    return tls.connect({ socket, servername, ALPNProtocols, rejectUnauthorized: false, ...DIRECT }).on(
+      "error",
+      () => {},
+    );
   }
 
   #watch(socket: Socket): Socket {
-    [this.#socket, this.#isFresh, this.#ending] = [socket, true, undefined];
+    this.#detach();
+    [this.#socket, this.#isFresh] = [socket, true];
     const ended = (): void => {
-      if (socket !== this.#socket) return;
       this.#ending ??= socket.errored ? "reset" : "close";
       this.#mirror();
     };
-    socket.on("error", ended).on("end", ended).on("close", ended);
+    socket.on("end", ended).on("close", ended);
+    this.#unwatch = () => void socket.off("end", ended).off("close", ended);
     if (!isOpen(socket)) ended();
     return socket;
   }
 
   #detach(): Socket | undefined {
     const socket = this.#socket;
+    this.#unwatch?.();
     this.#socket = this.#idle = this.#ending = undefined;
     return socket;
   }
 
   #mirror(): void {
     if (!this.#ending || !this.#isInStep || this.#exchanges > 0 || this.#hasHungUp) return;
+    const lagMs = this.#ending === "close" && this.#idle ? this.#idle.idleSince + CLOSE_LAG_MS - performance.now() : 0;
+    clearTimeout(this.#lag);
+    if (lagMs > 0 && this.#client.socket.writable) return void (this.#lag = setTimeout(() => this.#mirror(), lagMs));
     this.#hasHungUp = true;
     if (this.#ending === "reset") resetAfterWrites(this.#client);
     else closeGently(this.#client.socket);

@@ -5,7 +5,7 @@ import { Channel, weighChunk } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
 import { BrokenOff } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
-import { endToEnd } from "../http/hop_by_hop.ts";
+import { asksToClose, endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
 import { tunnelTo } from "../http/tunnel.ts";
 import type { Wire } from "../http/wire.ts";
@@ -151,7 +151,8 @@ export class SocketCall implements Receiver {
   }
 
   #finishSending(writer: MessageWriter, last?: Uint8Array): void {
-    this.#isReusable = writer.end(last, this.#caller.trailers());
+    const { verbatim, headers } = this.#request;
+    this.#isReusable = writer.end(last, this.#caller.trailers()) && !(verbatim && asksToClose(new HeaderList(headers)));
     this.#isSent = true;
     this.#releaseIfDone();
   }

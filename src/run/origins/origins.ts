@@ -90,9 +90,9 @@ export class Origins {
     return first?.origin ?? { ...this.#tests.momentOf(), isProbed: false, sites: [], testSite: null };
   }
 
-  /** A client has been told to connect to this server by itself, so no later request is one of its calls so far. */
-  wentDirect(site: Target): void {
-    this.#pending.giveUp(site);
+  /** Nothing listens where a client is about to connect, so no later request is that call's. */
+  refused(site: Target): void {
+    this.#pending.refused(site);
   }
 
   finish(): ProbeReport {

@@ -69,9 +69,14 @@ export class PendingCalls<Call extends ToldCall> {
     return call;
   }
 
-  /** Gives up on those for one server, or on all. */
-  giveUp(site?: Arrived["site"]): void {
-    for (const call of this.#all) if (!site || isSamePlace(call.site, site)) this.#miss(call);
+  /** Gives up on the call that has found no server. One that asked by another name may yet try its other address. */
+  refused({ host }: Target): void {
+    const call = [...this.#all].findLast(({ site, localPort }) => site.host === host && localPort === undefined);
+    if (call) this.#miss(call);
+  }
+
+  giveUp(): void {
+    for (const call of this.#all) this.#miss(call);
   }
 
   #miss(call: Call): void {

@@ -50,7 +50,11 @@ export class Redirects {
     const destination = this.#destination(site);
     if (destination.server && !await destination.server.prepare()) return void this.#refused.add(site.port);
     if (this.#isClosed) return undefined;
-    const [{ port }] = await (destination.listeners ??= this.#listen(site, destination));
+    this.#refused.delete(site.port);
+    const [{ port }] = await (destination.listeners ??= this.#listen(site, destination).catch((error) => {
+      destination.listeners = undefined;
+      throw error;
+    }));
     return port;
   }
 
