@@ -7,7 +7,7 @@ import { Refused } from "../src/net/http/refused.ts";
 import { parseSite } from "../src/net/http/site.ts";
 import type { Instance } from "../src/instance.ts";
 import type { TrafficRecord } from "../src/engine/journal/record.ts";
-import { type HandRequest, ManualLink } from "../src/net/listeners/manual_link.ts";
+import { ManualLink, type ManualRequest } from "../src/net/listeners/manual_link.ts";
 import { Exchange } from "../src/engine/proxy/exchange.ts";
 import { handle } from "../src/engine/proxy/handle.ts";
 import { show, unknownName } from "../src/rules/schema/issue.ts";
@@ -111,7 +111,7 @@ async function send(
   instance: Instance,
   lane: string | undefined,
   sent: Sent,
-  body: HandRequest["body"],
+  body: ManualRequest["body"],
 ): Promise<Response> {
   const { method, url, scheme, host, intercepted, service, protocol } = sent;
   snapshotOf(instance, lane);

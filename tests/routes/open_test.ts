@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { connect as client } from "../../src/client.ts";
-import { eventCounter } from "../../src/net/http/counters.ts";
+import { eventCounter } from "../../src/net/http/message_counters.ts";
 import { HeaderList } from "../../src/net/http/header_list.ts";
 import { connect, openSocket, pattern, until } from "../support/clients.ts";
 import { GRPC, http2Upstream, messages, open, session } from "../support/http2.ts";

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { keepShape } from "../../base/runtime/keep_shape.ts";
-import type { Counter } from "../../net/http/counters.ts";
+import type { Counter } from "../../net/http/message_counters.ts";
 import type { BodyRing } from "./body_ring.ts";
 
 /** A body that trickles in among others is kept in so many pieces at most. */

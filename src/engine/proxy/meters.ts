@@ -1,5 +1,5 @@
 // Counts what passes each way in an exchange: its bodies, the start of which is captured, or what its tunnel carries.
-import { eventCounter, MessageCounter } from "../../net/http/counters.ts";
+import { eventCounter, MessageCounter } from "../../net/http/message_counters.ts";
 import { type ProxiedRequest, type Reply, sendsBody } from "../../net/http/message.ts";
 import { Flow } from "../journal/flow.ts";
 import type { Snapshot } from "../snapshot.ts";

@@ -4,7 +4,7 @@ import type { ClientConnection, Reply } from "../http/message.ts";
 import { type Connect, type Ending, endingBy, type Link, NO_CONNECTION, type Watcher } from "./link.ts";
 import { ALREADY_SENT } from "./web_app.ts";
 
-export interface HandRequest extends Pick<Link, "method" | "target" | "scheme" | "protocol" | "ip"> {
+export interface ManualRequest extends Pick<Link, "method" | "target" | "scheme" | "protocol" | "ip"> {
   headers: readonly string[];
   body: Uint8Array | null;
   connect?: Connect;
@@ -30,7 +30,7 @@ export class ManualLink implements Link {
   #settle!: (start: Watcher | Reply) => void;
   #watcher?: Watcher;
 
-  constructor({ method, target, headers, scheme, protocol, ip, connect, body }: HandRequest) {
+  constructor({ method, target, headers, scheme, protocol, ip, connect, body }: ManualRequest) {
     this.method = method;
     this.target = target;
     this.headers = new HeaderList(headers);

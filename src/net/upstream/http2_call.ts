@@ -11,7 +11,7 @@ import { IncomingBody } from "../http2/incoming_body.ts";
 import { endBody, reset, writeChunk } from "../http2/outgoing_body.ts";
 import { adopt, CANCEL, isOpen, REFUSED_STREAM } from "../http2/session.ts";
 import type { Http2Pool, Http2Upstream } from "./http2_pool.ts";
-import { Replay } from "./upload_buffer.ts";
+import { UploadBuffer } from "./upload_buffer.ts";
 import type { Caller, UpstreamRequest } from "./transport.ts";
 
 /** An upstream that keeps refusing a request is not just leaving one connection. */
@@ -26,7 +26,7 @@ export class Http2Call {
   readonly #request: UpstreamRequest;
   readonly #caller: Caller;
   readonly #pool: Http2Pool;
-  #upload: Uint8Array | Replay | null;
+  #upload: Uint8Array | UploadBuffer | null;
   #resolve!: (reply: Reply) => void;
   #reject!: (error: unknown) => void;
   #tries = 0;
@@ -42,7 +42,7 @@ export class Http2Call {
     this.#caller = caller;
     this.#pool = pool;
     const { body } = request;
-    const upload = this.#upload = body === null || body instanceof Uint8Array ? body : new Replay(body);
+    const upload = this.#upload = body === null || body instanceof Uint8Array ? body : new UploadBuffer(body);
     this.reply = new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
@@ -51,7 +51,7 @@ export class Http2Call {
       if (!this.#body?.isWhole || !caller.readsOn) this.#cancel(CANCELLED);
     });
     // A request that may yet go on HTTP/1.1 has to stay unread.
-    if (!(upload instanceof Replay) || request.http2 !== "required") this.#start();
+    if (!(upload instanceof UploadBuffer) || request.http2 !== "required") this.#start();
     else {
       upload.peek((whole) => {
         this.#upload = whole ?? upload;
@@ -78,7 +78,7 @@ export class Http2Call {
 
   #open(upstream: Http2Upstream): void {
     const upload = this.#upload;
-    const waitForTrailers = upload instanceof Replay || upload !== null && this.#caller.trailers().length > 0;
+    const waitForTrailers = upload instanceof UploadBuffer || upload !== null && this.#caller.trailers().length > 0;
     const options = { endStream: upload === null, waitForTrailers };
     const stream = sendFields(requestFields(this.#request), (fields) => upstream.session.request(fields, options));
     const wasReused = upstream.idleSince > 0;
@@ -93,7 +93,7 @@ export class Http2Call {
     stream.on("response", (head, flags, raw?: string[]) => {
       this.#head = { status: head[":status"]!, raw: raw!, isAll: (flags & END_STREAM) !== 0 };
       this.#body!.start();
-      if (upload instanceof Replay) upload.forget();
+      if (upload instanceof UploadBuffer) upload.forget();
       // The rest mostly comes with the head, and then needs no stream.
       setImmediate(() => this.#replyOnce());
     });
@@ -104,12 +104,12 @@ export class Http2Call {
       }
       this.#unanswered(error!, wasRefused(stream, upstream), wasReused);
     });
-    if (upload instanceof Replay) this.#send(upload, stream);
+    if (upload instanceof UploadBuffer) this.#send(upload, stream);
     else if (waitForTrailers) endBody(stream, upload!, this.#caller.trailers());
     else if (upload) stream.end(upload);
   }
 
-  async #send(upload: Replay, stream: ClientHttp2Stream): Promise<void> {
+  async #send(upload: UploadBuffer, stream: ClientHttp2Stream): Promise<void> {
     try {
       for await (const chunk of upload.fromStart()) {
         if (!isOpen(stream)) break;
@@ -135,7 +135,7 @@ export class Http2Call {
       (method === "GET" || method === "HEAD");
     if (!isRefused && !wasStale) return this.#reject(error);
     this.#caller.reachedUpstream = false;
-    if (this.#tries < MAX_TRIES && (!(this.#upload instanceof Replay) || this.#upload.canRestart)) this.#start();
+    if (this.#tries < MAX_TRIES && (!(this.#upload instanceof UploadBuffer) || this.#upload.canRestart)) this.#start();
     else this.#reject(new StreamReset(REFUSED_STREAM));
   }
 

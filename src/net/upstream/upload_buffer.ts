@@ -11,7 +11,7 @@ const WHOLE_BYTES = 64 * 1024;
 type Read = Promise<IteratorResult<Uint8Array>>;
 
 /** An upload that can be started again, so long as little of it has been read. */
-export class Replay {
+export class UploadBuffer {
   readonly #source: AsyncIterator<Uint8Array>;
   /** Every read so far, of which the last may still be waiting. */
   #reads: Read[] | undefined = [];
