@@ -9,7 +9,7 @@ const [GOING_AWAY, POLICY_VIOLATION, INTERNAL_ERROR] = [1001, 1008, 1011];
 const PIECE_BYTES = 256 * 1024;
 const MAX_CALLS = 256;
 
-/** A call, or with no `route` the end of interest in one. Who is calling is settled by the handshake alone. */
+/** A call. With no `route`, it cancels the call of that id. The handshake alone says who is calling. */
 const message = z.strictObject({
   id: z.uint32(),
   route: z.string().optional(),

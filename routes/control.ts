@@ -25,7 +25,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
   app.use(guard(access));
   app.route("/", dashboardRoutes());
   app.use(async (c, next) => {
-    // A change asks the store for itself, and must take its lock without delay.
+    // A change reads the store itself, and must take its lock at once, so only other requests wait here.
     if (c.req.method !== "POST" && c.req.method !== "PUT") await instance.lanes.fresh();
     await next();
   });
@@ -45,7 +45,7 @@ export function controlRoutes(instance: Instance, access: Access, ownPort: boole
   return app;
 }
 
-/** A last parameter takes a slash too, so that an id with one is refused for what it is. */
+/** The last parameter also matches slashes, so that an id with one is refused as a bad id, and gets no 404. */
 function patternOf(path: string): string {
   return path.replace(/\{(\w+)\}(\/?)/g, (_, name, slash) => `:${name}${slash || "{.+}"}`);
 }

@@ -71,7 +71,7 @@ async function* events(
       clearedAt = log.clearedAt;
       yield event("clear", { upTo: log.cleared });
     }
-    // Those that the reader has yet to get will come as they are then.
+    // An entry that the reader has yet to get needs no revision: it is sent in its latest state.
     const read = readCursor(cursor, log);
     const revised = log.revisedSince(revisions).filter(({ id }) => id <= read).map((record) => toEntry(record, lane));
     revisions = log.revisions;

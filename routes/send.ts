@@ -17,7 +17,7 @@ import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
 import { readJson } from "./upload.ts";
 
-/** Nobody waits for the answer, so nobody would ever leave a request that hangs, or an endless stream. */
+/** These requests have no client to give up on them, so a hang or an endless stream needs this limit. */
 const PATIENCE_SECONDS = 30;
 
 const testRequest = z.strictObject({

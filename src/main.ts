@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import process from "node:process";
 import { check } from "./cli/check.ts";
-import { parseCommandLine, UsageError } from "./cli/flags.ts";
+import { parseCommandLine } from "./cli/flags.ts";
+import { UsageError } from "./cli/usage_error.ts";
 import { helpText, presetsText } from "./cli/help.ts";
 import { serve } from "./cli/serve.ts";
 import { isWorker } from "./cli/worker_link.ts";

@@ -5,7 +5,8 @@ import { readConfigFile } from "../rules/config/read.ts";
 import { reason } from "../base/reason.ts";
 import type { Identity } from "../net/tls/authority.ts";
 import { pemBlocks } from "../net/tls/pem.ts";
-import { type Flags, UsageError } from "./flags.ts";
+import type { Flags } from "./flags.ts";
+import { UsageError } from "./usage_error.ts";
 
 /** The certificate and key that the flags name. Each is checked here, since a client would only see a broken handshake. */
 export function ownIdentity({ tlsCert, tlsKey }: Flags): Identity | undefined {

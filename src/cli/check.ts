@@ -3,7 +3,8 @@ import { configAsJson } from "../rules/config/read.ts";
 import { warningsFor } from "../rules/config/warnings.ts";
 import type { Log } from "../base/log.ts";
 import { configPath, readAtStart } from "./config_file.ts";
-import { type Flags, UsageError } from "./flags.ts";
+import type { Flags } from "./flags.ts";
+import { UsageError } from "./usage_error.ts";
 
 /** Validates a config and gives it in its one spelling. It connects to nothing, and only parses scripts. */
 export function check(flags: Flags, log: Log): string {

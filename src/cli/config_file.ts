@@ -8,7 +8,8 @@ import type { Validation } from "../rules/config/validate.ts";
 import { formatPath } from "../base/shared/config_path.ts";
 import { DEFAULT_HOST } from "../server.ts";
 import { hostOf, portOf } from "./address.ts";
-import { type Flags, UsageError } from "./flags.ts";
+import type { Flags } from "./flags.ts";
+import { UsageError } from "./usage_error.ts";
 
 const DEFAULT_FILE = "chaos.yaml";
 

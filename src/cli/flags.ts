@@ -6,8 +6,6 @@ import { ALL_FLAGS, type Command, COMMANDS, type Flag, FLAGS, isFlagOf, SWEEP_FL
 import { type Given, isWhole } from "./flag_values.ts";
 import { UsageError } from "./usage_error.ts";
 
-export { UsageError };
-
 type Environment = Record<string, string | undefined>;
 
 export interface CommandLine {

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { reason } from "../base/reason.ts";
-import { UsageError } from "./flags.ts";
+import { UsageError } from "./usage_error.ts";
 
 /** Makes sure, before any long work, that the file which a flag names can be written. Gives a function that writes it. */
 export function outputFile(flag: string, path: string): (text: string) => void {

@@ -14,7 +14,8 @@ import { decideAccess } from "./access.ts";
 import { hostOf, portOf } from "./address.ts";
 import { ownIdentity } from "./certificates.ts";
 import { configPath, readAtStart } from "./config_file.ts";
-import { type Flags, UsageError } from "./flags.ts";
+import type { Flags } from "./flags.ts";
+import { UsageError } from "./usage_error.ts";
 import { stampOf } from "./watch.ts";
 import type { Handover } from "./worker_link.ts";
 

@@ -5,7 +5,8 @@ import { STOP_SIGNALS } from "../run/signals.ts";
 import { startWatchdog } from "../run/watchdog.ts";
 import { Workspace } from "../run/workspace.ts";
 import { CommandRunner, type CommandSettings } from "../sweep/runners/command.ts";
-import { type Flags, UsageError } from "./flags.ts";
+import type { Flags } from "./flags.ts";
+import { UsageError } from "./usage_error.ts";
 import { policyFor, readSetup } from "./setup.ts";
 import { type Surroundings, SweepJob } from "./sweep_job.ts";
 

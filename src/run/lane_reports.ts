@@ -1,5 +1,5 @@
 import type { Finding, Stats } from "../base/api.ts";
-import { holdsGeneratedId } from "../rules/calls/endpoint.ts";
+import { holdsGeneratedId } from "../base/shared/path_segments.ts";
 import type { Instance } from "../instance.ts";
 import type { LaneLog } from "../engine/journal/journal.ts";
 import type { Observer } from "../engine/journal/observer.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { patternOf, segmentsOf, templateOf } from "../../src/rules/calls/endpoint.ts";
+import { patternOf, segmentsOf, templateOf } from "../../src/base/shared/path_segments.ts";
 import { matchablePath, parsePattern } from "../../src/rules/matching/pattern.ts";
 import { Endpoints } from "../../src/sweep/plan/endpoints.ts";
 import { test } from "../support/world.ts";

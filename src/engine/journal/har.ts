@@ -8,7 +8,7 @@ import { rounded } from "./entry.ts";
 /** How HAR says that a size is not known. */
 const UNKNOWN = -1;
 
-/** With its bodies if they are wanted, and else with what they told of the response's size once decompressed. */
+/** An entry with its bodies, or without them but with the response's decompressed size. */
 export type HarEntry = Entry & Partial<EntryBodies> & { contentBytes?: number };
 
 /** Entries as HAR 1.2. What HAR has no field for stands under `_chaos`. */

@@ -7,7 +7,7 @@ const JOURNAL_BYTES = 64 * 1024 * 1024;
 /** Reads one lane's records as they are added, and so before any can be evicted. */
 export interface LogReader {
   add(record: TrafficRecord): void;
-  /** So many were served by other instances, and were gone before this one read them. */
+  /** Other instances served this many records, which were dropped before this one read them. */
   skip(count: number): void;
   /** The log was emptied on request. Requests that arrived before `at` are of no more interest. */
   clear(at: number): void;
@@ -90,7 +90,7 @@ export class LaneLog {
     this.#charge(size);
   }
 
-  /** Goes on after an id whose record, like those before it, will never come. */
+  /** Skips past an id: its record, and those before it, will never come. */
   skipTo(id: number): void {
     if (id <= this.last) return;
     this.reader?.skip(id - this.last);
@@ -112,7 +112,7 @@ export class LaneLog {
     socket.revision = ++this.revisions;
   }
 
-  /** The records that have changed since there were so many revisions. */
+  /** The records that have changed since this revision. */
   revisedSince(revisions: number): TrafficRecord[] {
     return revisions === this.revisions
       ? []

@@ -10,7 +10,7 @@ import { isFaulted, type TrafficRecord } from "./record.ts";
 export interface PageFilter {
   after?: string;
   limit?: number;
-  /** Keeps only the newest so many; the others do not count as dropped. */
+  /** Keeps only this many of the newest. The others do not count as dropped. */
   last?: number;
   faulted?: boolean;
   /** As in `when`: with no port, on any. */

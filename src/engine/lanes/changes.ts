@@ -76,7 +76,7 @@ export class Changes {
   /** Builds a lane's version again, which restarts every count, draw and time window. Gives nothing if there is no such lane. */
   async restart(lane: string): Promise<VersionInfo | undefined> {
     const { lanes, now } = this.#parts;
-    // Tests that share a lane may ask at the same moment, and none has done anything wrong.
+    // Tests that share a lane may reset it at the same moment, so resets queue and are not refused.
     const restarted = await this.#restarts.add(() =>
       this.#holding(lane, async () => {
         for (let tries = 1; tries <= TRIES; tries++) {
@@ -94,7 +94,7 @@ export class Changes {
     return restarted;
   }
 
-  /** Keeps the next start from taking a save of the running rules for an edit of the file, which would win. */
+  /** Notes that the file now holds the running rules. The next start would otherwise take it for an edit, and load it. */
   fileSaved(text: string): void {
     this.#saved = { before: this.#parts.lanes.default.info.fileHash, after: sha256(text) };
   }
@@ -148,7 +148,7 @@ export class Changes {
     }
   }
 
-  /** Where the stored rules are rejected and there are no earlier ones, the file's run in their place, marked stale. */
+  /** Keeps the stored rules. If this instance rejects them and has no others, it runs the file's, marked as stale. */
   async #keep(stored: VersionInfo, draft: Draft): Promise<{ draft: Draft }> {
     const { active, lanes, log } = this.#parts;
     if (!active.current) {
@@ -199,7 +199,7 @@ export class Changes {
     const expired = [...this.#parts.lanes.stored.values()].filter((info): info is VersionInfo =>
       !(info instanceof Unreadable) && !this.#parts.lanes.isLive(info) && !this.#locked.has(info.lane)
     );
-    // A few at a time outpace the making of lanes, and keep one change from paying for all.
+    // Each new lane removes a few: enough to keep up, and no one change pays for all.
     await Promise.all(expired.slice(0, 8).map((info) => this.#parts.store.commit(info.lane, info, undefined)));
   }
 
@@ -209,7 +209,7 @@ export class Changes {
   }
 }
 
-/** Whether a change failed for a reason that is none of its own, so that the same one may yet succeed. */
+/** Whether a change failed through no fault of its own, and so may succeed if it is tried again. */
 export function isTemporary(error: unknown): boolean {
   return error instanceof Refused || error instanceof StoreDown || error instanceof UnreadFile;
 }

@@ -31,7 +31,7 @@ export class RulesFile {
   readonly #overrides: Overrides;
   readonly #changes: Changes;
   #content: FileContent = { issues: [] };
-  /** What the file gave when it was last loaded or saved. Anything else in it is somebody's work. */
+  /** What the file gave when it was last loaded or saved. Any other text there is somebody's edit. */
   #known: string;
   /** What was saved, until the watcher has come across it. */
   #written?: string;

@@ -50,7 +50,7 @@ export interface Traffic {
   /** Says that a snapshot's tallies are changing. Like `record`, it is on the hot path and never waits. */
   watch?(snapshot: Snapshot): void;
   record(snapshot: Snapshot, record: TrafficRecord): void;
-  /** Waits until other instances have stored what they have served. Gives the moment at which each that fails to was lost. */
+  /** Waits until other instances have stored what they have served. For each that does not, gives when it was lost. */
   awaitOthers?(): Promise<number[]>;
   /** Brings the snapshot's log up to date. */
   pull(snapshot: Snapshot): Promise<void>;

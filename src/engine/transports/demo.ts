@@ -6,7 +6,7 @@ import { HeaderList } from "../../net/http/header_list.ts";
 import { answer, type Reply } from "../../net/http/message.ts";
 import { pathOf, queryOf } from "../../net/http/request_target.ts";
 import { type Params, parsePattern } from "../../rules/matching/pattern.ts";
-import { Router } from "../../rules/matching/router.ts";
+import { RouteIndex } from "../../rules/matching/route_index.ts";
 import { type Peer, type SocketEvent, tunnelTo, weighEvent } from "../../net/http/tunnel.ts";
 import { accepting } from "../../net/websocket/accept.ts";
 import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
@@ -24,7 +24,7 @@ type Handler = (call: UpstreamRequest, params: Params, caller: Caller) => Reply;
 export class Demo implements Transport {
   #commits = 0;
   readonly #ordersByKey = new LRUCache<string, object>({ max: 1000 });
-  readonly #router = new Router<Handler>();
+  readonly #router = new RouteIndex<Handler>();
 
   constructor() {
     const routes: Record<string, Handler> = {

@@ -10,7 +10,7 @@ const STALL_MS = 5;
 /** Calls that overlap show that their neighbours within this time may be parallel too. */
 const NEIGHBOUR_MS = 1000;
 
-/** How badly it would reflect on a caller to have made `next` after its attempts so far. */
+/** How much a caller would be to blame if `next` followed its attempts so far. */
 export type Blame = (next: Attempt, caller: readonly Attempt[]) => number;
 
 /** The most attempts that were under way at once. They are in order of arrival. */
@@ -46,7 +46,7 @@ export function byKey(attempts: readonly Attempt[]): { keyed: Attempt[][]; other
  */
 export function callersOf(attempts: readonly Attempt[], blame: Blame, known: number): Attempt[][] {
   const { keyed, others } = byKey(attempts);
-  // A client that keeps its key for a retry means another call by another key.
+  // If a client keeps its key on a retry, then a new key means a new call.
   const keepsKeys = keyed.length > 0;
   const alone = others.filter(({ keys }) => keepsKeys && keys.length > 0).map((attempt) => [attempt]);
   const unkeyed = others.filter(({ keys }) => !keepsKeys || keys.length === 0);

@@ -64,7 +64,7 @@ export class Findings {
     for (const list of lists) for (const found of list) this.add(found);
   }
 
-  /** `isRetold` says that it may be one that is already here, as another instance saw it. */
+  /** `isRetold`: another instance found it, so it may be here already. */
   add(found: KeptFinding, { isRetold = false } = {}): void {
     const own = `${found.kind} ${found.call?.id}`;
     const hasRoom = this.#all.size < MAX_FINDINGS || this.#all.has(own);

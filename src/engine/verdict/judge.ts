@@ -14,7 +14,7 @@ const LOOK_BACK = { requests: 64, ms: 1000 };
 
 const MAX_SAMPLES = 500;
 
-/** Every lane's open calls, within one budget. Each stands with the judge that must hear of its eviction. */
+/** Every lane's open calls, within one budget. Each is kept with its judge, which is told if it is evicted. */
 export type OpenCalls = LRUCache<CallHistory, Judge>;
 
 /** Judges one lane's requests as they end, until its journal is cleared. */
@@ -74,7 +74,7 @@ export class Judge {
     this.seenFrom = this.log.last + count + 1;
   }
 
-  /** Judges the calls that have changed, and gives way after each. */
+  /** Judges the calls that have changed, and yields after each. */
   *catchUp(): Generator<void> {
     for (const history of [...this.#changed]) {
       if (this.#changed.delete(history)) yield this.#judge(history);
@@ -143,7 +143,7 @@ export class Judge {
     history.add(toAttempt(record));
     if (history.isFull) {
       this.#settle(history.trim());
-      // What was found on it before may now be among the settled too.
+      // Its provisional findings may now be settled, and must not count twice.
       if (this.#provisional.has(history)) this.#judge(history);
     }
     this.#changed.add(history);

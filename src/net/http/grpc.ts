@@ -4,8 +4,6 @@ import type { Reply } from "./message.ts";
 import { isGrpcType } from "../../base/shared/content_type.ts";
 import { GRPC_STATUS_NAMES, type GrpcStatusName } from "../../base/shared/grpc_status.ts";
 
-export { grpcStatusName, statusMeant } from "../../base/shared/grpc_status.ts";
-
 export const DEADLINE_EXCEEDED = 4;
 
 export const PUSHBACK = "grpc-retry-pushback-ms";

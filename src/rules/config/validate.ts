@@ -1,7 +1,7 @@
 import { RULE_KEYS } from "../faults/list.ts";
 import { parsePattern, type Pattern } from "../matching/pattern.ts";
 import { tidyRouteKey } from "../../base/shared/route_key.ts";
-import { acceptsMethod } from "../matching/router.ts";
+import { acceptsMethod } from "../matching/route_index.ts";
 import { type Problem, show } from "../schema/issue.ts";
 import { formatPath, type Path } from "../../base/shared/config_path.ts";
 import { isMap, respell } from "../schema/respell.ts";

@@ -7,7 +7,7 @@ import type { Step } from "../faults/fault.ts";
 import { reason } from "../../base/reason.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { type Params, parsePattern } from "../matching/pattern.ts";
-import { Router } from "../matching/router.ts";
+import { RouteIndex } from "../matching/route_index.ts";
 import { formatPath } from "../../base/shared/config_path.ts";
 
 export interface CompiledRule {
@@ -51,7 +51,7 @@ export function compile(config: Config, since: number): RuleSet {
   }
   if (routes.size === 0) return { rules, match: () => global, routeOf: () => undefined };
 
-  const router = new Router<CompiledRule[]>();
+  const router = new RouteIndex<CompiledRule[]>();
   for (const [key, compiled] of routes) router.add(parsePattern(key), compiled);
   return {
     rules,

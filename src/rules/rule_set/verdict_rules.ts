@@ -4,7 +4,7 @@ import { FieldNames } from "../calls/field_names.ts";
 import { DEFAULT_GATHER_MS, type Expectations, type VerdictOptions } from "../config/verdict_schema.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { parsePattern } from "../matching/pattern.ts";
-import { Router } from "../matching/router.ts";
+import { RouteIndex } from "../matching/route_index.ts";
 import { wildcard } from "../schema/wildcard.ts";
 
 interface Addressed {
@@ -41,7 +41,7 @@ export function compileVerdict(options: VerdictOptions): VerdictRules {
 export const USUAL_VERDICT: VerdictRules = compileVerdict({});
 
 function anyOf(routes: readonly string[]): (request: Addressed) => boolean {
-  const router = new Router<true>();
+  const router = new RouteIndex<true>();
   for (const key of routes) router.add(parsePattern(key), true);
   return ({ method, url }) => {
     try {

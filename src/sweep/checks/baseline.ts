@@ -1,5 +1,5 @@
 import type { Finding } from "../../base/api.ts";
-import { statusMeant } from "../../net/http/grpc.ts";
+import { statusMeant } from "../../base/shared/grpc_status.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import type { Endpoint, Endpoints } from "../plan/endpoints.ts";
 import { firstRecordOf, type TestRun } from "../observation.ts";

@@ -1,6 +1,6 @@
 // Picks the calls that are swept: one for each endpoint, caller and kind of answer, and for a later page.
 import type { TrafficRecord } from "../../engine/journal/record.ts";
-import { statusMeant } from "../../net/http/grpc.ts";
+import { statusMeant } from "../../base/shared/grpc_status.ts";
 import type { TestId } from "../observation.ts";
 import { Callers, sitesOf } from "./callers.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";

@@ -1,10 +1,10 @@
-import { patternOf, type Segment, splitSuffix, templateOf } from "../../rules/calls/endpoint.ts";
+import { patternOf, type Segment, splitSuffix, templateOf } from "../../base/shared/path_segments.ts";
 import { TARGET } from "../../rules/conditions/service.ts";
 import type { ServicesOptions } from "../../rules/config/service_schema.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { matchablePath, parsePattern, type Pattern } from "../../rules/matching/pattern.ts";
-import { Router } from "../../rules/matching/router.ts";
+import { RouteIndex } from "../../rules/matching/route_index.ts";
 import { Secrets } from "../secrets.ts";
 import { groupedSegments } from "./groups.ts";
 
@@ -34,7 +34,7 @@ export interface Endpoint {
 
 /** Tests for the endpoints on a route, or the one with an id. Throws if `key` could be neither. */
 export function matcherFor(key: string): (endpoint: Endpoint) => boolean {
-  const router = new Router<true>();
+  const router = new RouteIndex<true>();
   const namesOwner = /^\S+ [A-Z-]+ \//.test(key);
   if (!namesOwner) router.add(parsePattern(key), true);
   return ({ id, method, paths }) => id === key || [...paths].some((path) => router.all(method, path).length > 0);

@@ -1,4 +1,4 @@
-import { templateOf } from "../../rules/calls/endpoint.ts";
+import { templateOf } from "../../base/shared/path_segments.ts";
 import type { Endpoint } from "./endpoints.ts";
 
 const MAX_HINTS = 3;

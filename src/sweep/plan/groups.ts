@@ -2,7 +2,7 @@
 // credentials.
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { pathOf } from "../../net/http/request_target.ts";
-import { type Segment, segmentsOf } from "../../rules/calls/endpoint.ts";
+import { type Segment, segmentsOf } from "../../base/shared/path_segments.ts";
 import { matchablePath, type Pattern } from "../../rules/matching/pattern.ts";
 import type { Secrets } from "../secrets.ts";
 

@@ -2,7 +2,7 @@
 import { plural } from "../../base/words.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { pathOf } from "../../net/http/request_target.ts";
-import { segmentsOf, templateOf } from "../../rules/calls/endpoint.ts";
+import { segmentsOf, templateOf } from "../../base/shared/path_segments.ts";
 import type { Config } from "../../rules/config/schema.ts";
 import { asSentence, idleServices } from "../../run/advice.ts";
 import type { TestResult } from "../../run/probes/report.ts";

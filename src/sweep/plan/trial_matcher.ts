@@ -2,7 +2,7 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { TARGET } from "../../rules/conditions/service.ts";
 import { matchablePath, parsePattern } from "../../rules/matching/pattern.ts";
-import { Router } from "../../rules/matching/router.ts";
+import { RouteIndex } from "../../rules/matching/route_index.ts";
 import { wildcard } from "../../rules/schema/wildcard.ts";
 import { SWEEP_FAULTS } from "../faults/list.ts";
 import { sitesOf } from "./callers.ts";
@@ -23,7 +23,7 @@ export interface Conditions {
 export class TrialMatcher {
   readonly routeKeys: readonly string[];
   readonly matching?: "most-specific";
-  readonly #router = new Router<string>();
+  readonly #router = new RouteIndex<string>();
 
   constructor(targets: readonly Endpoint[], known: readonly Endpoint[]) {
     // A route with no rules keeps /users/me from being taken for /users/:id.

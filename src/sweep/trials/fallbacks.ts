@@ -1,7 +1,7 @@
 // A call that a test makes only under a fault, such as a fallback, is swept on top of that fault.
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { pathOf } from "../../net/http/request_target.ts";
-import { segmentsOf, templateOf } from "../../rules/calls/endpoint.ts";
+import { segmentsOf, templateOf } from "../../base/shared/path_segments.ts";
 import { Baseline } from "../checks/baseline.ts";
 import type { TestRun } from "../observation.ts";
 import { sitesOf } from "../plan/callers.ts";

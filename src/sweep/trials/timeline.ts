@@ -1,6 +1,6 @@
 import { toEntry } from "../../engine/journal/entry.ts";
 import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
-import { grpcStatusName } from "../../net/http/grpc.ts";
+import { grpcStatusName } from "../../base/shared/grpc_status.ts";
 import type { Evidence, Sign } from "../checks/check.ts";
 
 const ROWS = 12;

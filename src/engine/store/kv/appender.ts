@@ -30,7 +30,7 @@ export class Appender {
     { keysARun: KEYS_AN_UPDATE, runsAtOnce: WRITES_AT_ONCE },
     (byLane) => this.#send(byLane.flat()),
   );
-  /** A parcel is sent again in the update that it first went in, whose receipt tells whether it was stored. */
+  /** A retry reuses the parcel's first update, whose receipt tells whether it was already stored. */
   readonly #resends = new WeakMap<Parcel, () => Promise<number>>();
 
   constructor(updates: Updates) {

@@ -9,7 +9,7 @@ import { encode, keys } from "./format.ts";
 const TIMEOUT_MS = 2000;
 const PROBE_MS = 500;
 
-/** A call that timed out goes on retrying inside Deno. So that such calls do not pile up, others fail at once this long. */
+/** A call that timed out goes on retrying inside Deno. To keep those from piling up, new calls fail for this long. */
 const STUCK_MS = 3000;
 
 /** Deno KV's limits on one read and one write, with room to spare. */

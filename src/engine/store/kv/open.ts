@@ -50,7 +50,7 @@ async function open(location: string): Promise<Deno.Kv> {
     encodeV8: notBytes,
     decodeV8: notBytes,
     fetcher: client.fetch,
-    // It waits a second, so no more fit in the time that a call has.
+    // Each retry waits a second, so no more would fit in a call's time limit.
     maxRetries: 1,
   }).catch((error) => {
     client.close();

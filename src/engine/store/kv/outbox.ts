@@ -45,7 +45,7 @@ export class Outbox {
     return this.snapshot.log.isClosed ? 0 : this.#records.length + this.#dropped + (this.#parcel?.ids ?? 0);
   }
 
-  /** Whether records are waiting. The count of those that an unreadable log refused does not hurry anybody. */
+  /** Whether records are waiting. Those that an unreadable log refused do not count. */
   get isBehind(): boolean {
     return !this.snapshot.log.isClosed && (this.#records.length > 0 || this.#parcel !== undefined);
   }

@@ -36,7 +36,7 @@ export class Progress {
    */
   async awaitOthers(): Promise<number[]> {
     const asked = wallClock();
-    // One that was idle tells of its first request as that comes, which a single reading could just miss.
+    // An idle instance announces its first request as it arrives, which a single read could just miss.
     for (let isFirst = true;; isFirst = false) {
       const lostAt = (await this.#others()).filter(({ through }) => through < asked)
         .map(({ through }) => through + OVERDUE_MS);

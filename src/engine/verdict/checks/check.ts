@@ -32,6 +32,6 @@ export interface Check {
   /** Whether it would count against a caller to have made `next`. Among parallel callers, it then goes to another. */
   blames?(next: Attempt, caller: readonly Attempt[], expect: Expectations): boolean;
   find(evidence: Evidence): Offence[];
-  /** For what only several calls show: `find` then gives samples, and this those that add up to a finding. */
+  /** For a finding that takes several calls: `find` gives samples, and this picks those that add up to one. */
   across?<Sample extends Offence>(samples: readonly Sample[]): { guilty: Sample[]; what: string } | undefined;
 }

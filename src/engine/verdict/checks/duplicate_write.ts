@@ -36,7 +36,7 @@ export const duplicateWrite: Check = {
   },
 };
 
-/** Where most of a burst was answered, its calls came whatever became of those before. Otherwise they may all be retries. */
+/** If most of a burst was answered, its calls are independent. Otherwise they may all be retries. */
 function isQueue(burst: readonly Attempt[]): boolean {
   return burst.filter(({ isLostWrite }) => isLostWrite).length * 2 < burst.length;
 }

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { matchablePath, parsePattern } from "../../src/rules/matching/pattern.ts";
-import { acceptsMethod, Router } from "../../src/rules/matching/router.ts";
+import { acceptsMethod, RouteIndex } from "../../src/rules/matching/route_index.ts";
 import { test } from "../support/world.ts";
 
 function routerOf(keys) {
-  const router = new Router();
+  const router = new RouteIndex();
   for (const key of keys) router.add(parsePattern(key), key);
   return router;
 }

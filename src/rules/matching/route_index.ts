@@ -19,7 +19,7 @@ interface Node<T> {
 }
 
 /** Finds the routes for a request. A tree of path segments picks the candidates, so more routes cost no more time. */
-export class Router<T> {
+export class RouteIndex<T> {
   readonly #root: Node<T> = {};
   #size = 0;
 

@@ -1,1 +1,0 @@
-export * from "../../base/shared/path_segments.ts";
