@@ -141,7 +141,7 @@ export class Sweep {
     }
     await trials.tryCombinations(this.#combinations(trials.done));
     await trials.checkTests();
-    if (!runs.hasTime) {
+    if (runs.ranOut) {
       this.#notes.push(`The budget ran out, with ${plural(trials.notTried.length, "trial")} not tried.`);
     }
   }
@@ -153,9 +153,7 @@ export class Sweep {
     const leftOut = leftOutTests(clean);
     this.#notSwept.push(...leftOut.values(), ...callsLeftAlone(first));
     this.#notes.push(...cleanRunNotes(clean, this.#options.config));
-    const [seen, again] = [first, second].map((run) =>
-      sightingsIn(run).filter(({ test }) => test === null || !leftOut.has(test))
-    );
+    const [seen, again] = [first, second].map((run) => sightingsIn(run).filter(({ test }) => !leftOut.has(test)));
     this.#endpoints.learn([seen.map(({ record }) => record), again.map(({ record }) => record)]);
     const found = this.#calls.learn(seen);
     if (found.length > 0) return found;

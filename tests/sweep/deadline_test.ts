@@ -105,19 +105,42 @@ test("a wait is a bug with no timeout, advice with a long one, and nothing if on
 });
 
 test("a clean run that does nothing says what it waits for, and is given up sooner once its tests are over", () => {
-  const waitOf = (events, leastMs) => {
+  const waitOf = (events, leastMs, test) => {
     const stall = new Stall(leastMs);
     for (const event of events) stall.hear(event);
     const said = [];
-    for (let s = 0; !said.at(-1)?.isOver; s++) said.push(...[stall.check(1000 * s, ["ok"]) ?? []].flat());
+    for (let s = 0; !said.at(-1)?.isOver; s++) said.push(...[stall.check(1000 * s, ["ok"], test) ?? []].flat());
     return said.map(({ says }) => says).join("\n");
   };
   const [start, end] = [{ type: "test-start", test: "a.py::slow" }, { type: "test-end", test: "a.py::slow" }];
-  assert.match(waitOf([start]), /the test a.py::slow has done nothing for 15 s.*given up after 3 min.\n.*for 3 min/);
+  assert.match(
+    waitOf([start], 0, start.test),
+    /the test a.py::slow has done nothing for 15 s.*given up after 3 min.\n.*for 3 min/,
+  );
   assert.match(
     waitOf([start, end, { type: "runner-end" }]),
     /^The tests are over.* for 10 s\. If it is in watch mode.*$/,
   );
   assert.match(waitOf([]), /has not exited.* for 15 s.*\n.* for 60 s/);
   assert.match(waitOf([], 90_000), /\n.* for 90 s/);
+});
+
+test("a test that a fault holds is let go to clean up, and what it then does is not held for or against it", async (t) => {
+  const program = `
+    test("holds a table", async () => {
+      shared.tables.add(runs());
+      await retry(() => call("/a", { at: "app.js:1", timeoutMs: null }));
+      shared.tables.delete(runs());
+    });`;
+  const { bugs, report, shared } = await sweep(t, program, ["--faults", "hang", "--timeout", "1s"], {
+    tables: new Set(),
+  });
+  assert.deepEqual([bugs, report.trials[0].timeline.length, shared.tables.size], [["hang app.js:1"], 1, 0]);
+});
+
+test("a teardown that waits for the request that a fault took is no hang of the app's", async (t) => {
+  const program = `
+    test("asks", () => call("/a", { at: "app.js:1" }).catch(() => shared.teardown = (sleep) => (shared.teardown = undefined, sleep(99_000))));`;
+  const { code, report } = await sweep(t, program, ["--faults", "outage", "--timeout", "1s"]);
+  assert.deepEqual([code, report.trials[0].outcome], [0, "failed"]);
 });

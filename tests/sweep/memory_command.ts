@@ -114,6 +114,8 @@ export function memoryCommand(root, program, shared) {
           for (const hook of hooks) await hook();
           emit("phase", { test, phase: "body" });
           await body();
+          emit("phase", { test, phase: "teardown" });
+          await shared.teardown?.(sleep);
           emit("test-end", { test, result: "passed" });
         } catch ({ name: type, message }) {
           process.exitCode = 1;

@@ -203,3 +203,10 @@ test("shards share the trials out, each once, and --test picks a test", async (t
   assert.deepEqual(shards.flat().sort(), [..."abcdef"].map((name) => `GET /${name} error`));
   assert.deepEqual(await idsOf("--test", "app.test.js > c"), ["GET /c error"]);
 });
+
+test("a program with no probe after the tests is swept as a whole command, if that passes", async (t) => {
+  const program = (more) => `await retry(() => call("/smoke")); test("sums", () => { ${more} });`;
+  assert.deepEqual((await sweep(t, program(""), ERROR)).outcomes, { "GET /smoke error": "survived" });
+  const { code, output } = await sweep(t, program(`throw new Error("no")`), ERROR);
+  assert.deepEqual([code, /calls that belong to no one test/.test(output)], [2, true], output);
+});

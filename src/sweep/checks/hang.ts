@@ -6,13 +6,18 @@ import { wasProgressing } from "./progress.ts";
 /** From here on, a limit is a library's last resort and nobody's choice. */
 const NO_REAL_LIMIT_MS = 300_000;
 
+/** How far a request's clock and its run's may differ. */
+const CLOCK_MS = 10;
+
 type Words = Pick<Sign, "kind" | "level" | "headline" | "fix"> & { detail?: string };
 
 /** The test did not end. */
 export const hang: Check = (evidence) => {
   const { run, hits } = evidence;
   if (!run.timedOut) return [];
-  const waiting = hits.find(({ record }) => record.start + record.durationMs >= run.startedAt + run.durationMs);
+  const waiting = hits.find(({ record }) =>
+    record.start + record.durationMs > run.startedAt + run.durationMs - CLOCK_MS
+  );
   const { detail, ...words } = waiting ? waitingWords(waiting, evidence) : runningWords(evidence);
   const ended = `${whatRan(run)} was still running after ${formatDuration(run.durationMs)}, and was ended.`;
   return [{

@@ -42,8 +42,8 @@ export async function cleanRuns(runner: TestRunner, options: CleanRunOptions): P
   };
   const first = await run(options.tests);
   const calling = testsThatCall(first);
-  const second = await run(calling ?? options.tests);
-  if (calling === undefined) requirePassing(first, second);
+  const second = calling?.length === 0 ? first : await run(calling ?? options.tests);
+  if (first.tests.length === 0) requirePassing(first, second);
   requireTraffic(first, second, config);
   const failing = calling?.filter(({ id }) => hasFailed(first, id) && hasFailed(second, id)) ?? [];
   const direct = failing.length > 0 && config.discover ? await run(failing, false) : undefined;

@@ -6,7 +6,7 @@ import { segmentsOf, templateOf } from "../../base/shared/path_segments.ts";
 import type { Config } from "../../rules/config/schema.ts";
 import { asSentence, idleServices } from "../../run/advice.ts";
 import type { TestResult } from "../../run/probes/report.ts";
-import { type Observation, resultOf, testOf } from "../observation.ts";
+import { focus, type Observation, resultOf, type TestId, testOf } from "../observation.ts";
 import { ABOUT_LANES, type CleanRuns } from "./clean_runs.ts";
 import { type Maker, makerOf, sightingsIn } from "./sightings.ts";
 
@@ -25,7 +25,7 @@ const MAKERS: Partial<Record<Maker, string>> = {
 };
 
 /** The tests that cannot be relied on, by id. One that fails in the second run may only have missed its neighbours. */
-export function leftOutTests({ first, second, disturbed }: CleanRuns): Map<string, NotSwept> {
+export function leftOutTests({ first, second, disturbed }: CleanRuns): Map<TestId, NotSwept> {
   const calling = new Set(first.records.map(testOf));
   const whyNot = ({ id, result, error }: TestResult): string | undefined => {
     if (result === "passed") return undefined;
@@ -38,10 +38,18 @@ export function leftOutTests({ first, second, disturbed }: CleanRuns): Map<strin
   };
   // A parent fails with any of its subtests.
   const excused = new Set(first.tests.filter(({ result }) => result === "failed").map(({ parent }) => parent));
-  return new Map(first.tests.flatMap((test) => {
+  const leftOut = new Map<TestId, NotSwept>();
+  for (const test of first.tests) {
     const why = excused.has(test.id) && !calling.has(test.id) ? undefined : whyNot(test);
-    return why ? [[test.id, { what: test.id, why, site: null }]] : [];
-  }));
+    if (why) leftOut.set(test.id, { what: test.id, why, site: null });
+  }
+  if (
+    sightingsIn(first).some(({ test }) => test === null) && ![first, second].every((run) => focus(run, null).passed)
+  ) {
+    const why = "only the whole command's passing could judge them, and it fails with no fault";
+    leftOut.set(null, { what: "The calls that belong to no one test", why, site: null });
+  }
+  return leftOut;
 }
 
 export const FLAKY = "it is flaky: with no fault, it passed once and failed once";

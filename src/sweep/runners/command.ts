@@ -7,11 +7,12 @@ import { HeaderList } from "../../net/http/header_list.ts";
 import { readConfig } from "../../rules/config/read.ts";
 import { clientNotes } from "../../run/advice.ts";
 import type { LaneRecord } from "../../run/lane_reports.ts";
+import type { TestResult } from "../../run/probes/report.ts";
 import { runOnce, type RunOptions, type RunReport, type Unattended } from "../../run/run_once.ts";
 import type { Observation } from "../observation.ts";
 import { pathSecretsIn } from "../secrets.ts";
 import type { RunRequest, TestRunner } from "./runner.ts";
-import { Supervisor } from "./supervisor.ts";
+import { Supervisor, type TimeUp } from "./supervisor.ts";
 
 export interface CommandSettings extends Pick<RunOptions, "workspace">, Pick<Unattended, "start"> {
   command: readonly string[];
@@ -46,12 +47,13 @@ export class CommandRunner implements TestRunner {
       onStart: () => supervisor.start(),
       onListening: ({ observers }) =>
         observers.push({
-          onFault: () => supervisor.faulted(),
-          onEnd: ({ lane }, record) => isSwept({ lane, record }) && supervisor.recorded(record),
+          onFault: ({ link }) => supervisor.faulted(link),
+          onEnd: ({ lane, link }, record) => isSwept({ lane, record }) && supervisor.recorded(link, record),
         }),
     }).finally(() => supervisor.stop());
     signal.throwIfAborted();
-    return { ...observationOf(report, supervisor.output.text()), stalled: supervisor.stalled };
+    const run = observationOf(report, supervisor.output.text());
+    return supervisor.timeUp ? asItStood(run, supervisor.timeUp) : run;
   }
 }
 
@@ -74,6 +76,16 @@ function observationOf(report: RunReport, output: string): Observation {
     laneRequests: lanes.reduce((sum, { requests }) => sum + requests, 0),
     changedRules: main.stats.version > 1,
   };
+}
+
+/** A teardown that does not end is a fixture's doing, as when it waits for the request that a fault took. */
+function asItStood(run: Observation, { atMs, open, stalled }: TimeUp): Observation {
+  const tests = run.tests.map((test): TestResult => {
+    if (open.get(test.id) === false) return { ...test, result: "unfinished", error: undefined };
+    return open.has(test.id) && test.result === "unfinished" ? { ...test, result: "failed" } : test;
+  });
+  const records = run.records.filter(({ start }) => start < run.startedAt + atMs);
+  return { ...run, timedOut: true, durationMs: atMs, stalled, tests, records };
 }
 
 function isSwept({ lane, record: { method, url, requestHeaders } }: LaneRecord): boolean {

@@ -14,7 +14,6 @@ const RUN_ONCE = "If it is in watch mode, have it run once, as with vitest run, 
 
 /** Tells when a run with no fault has stopped getting anywhere, and what it is waiting for. */
 export class Stall {
-  readonly #open = new Set<string>();
   readonly #leastMs: number;
   #isFinished = false;
   #activeAt = 0;
@@ -31,24 +30,21 @@ export class Stall {
   }
 
   hear(event: ProbeEvent): void {
-    if (event.type === "test-start") this.#open.add(event.test);
-    if (event.type === "test-end") this.#open.delete(event.test);
     if (event.type === "runner-end") this.#isFinished = true;
     if (event.type === "runner" || event.type === "test-start") this.#isFinished = false;
   }
 
-  /** Gives a sentence once when the quiet grows long, and again, with `isOver`, when the run is to be given up. */
-  check(elapsedMs: number, lastLines: readonly string[]): { says: string; isOver: boolean } | undefined {
+  /** Gives a sentence once when the quiet grows long, and again, with `isOver`, when the run is to be given up. `test` is one that is open. */
+  check(elapsedMs: number, lastLines: readonly string[], test?: string): { says: string; isOver: boolean } | undefined {
     const quietMs = elapsedMs - this.#activeAt;
-    const [limitMs, says] = this.#wait(`done nothing for ${formatDuration(quietMs)}`, lastLines);
+    const [limitMs, says] = this.#wait(`done nothing for ${formatDuration(quietMs)}`, lastLines, test);
     if (quietMs >= limitMs) return { says, isOver: true };
     if (quietMs < QUIET_MS.untilTold || this.#isTold) return undefined;
     this.#isTold = true;
     return { says: `${says} It is given up after ${formatDuration(limitMs)}.`, isOver: false };
   }
 
-  #wait(idle: string, lastLines: readonly string[]): [limitMs: number, says: string] {
-    const test = [...this.#open].at(-1);
+  #wait(idle: string, lastLines: readonly string[], test?: string): [limitMs: number, says: string] {
     const allowed = (ms: number): number => Math.max(ms * PATIENCE, this.#leastMs);
     const longer = "If that is usual, allow it with --timeout.";
     if (test) return [allowed(QUIET_MS.test), `With no fault, the test ${test} has ${idle}. ${longer}`];

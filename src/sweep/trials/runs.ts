@@ -3,7 +3,7 @@ import type { RunRequest, TestRunner } from "../runners/runner.ts";
 import { type Claim, type Limits, Scheduler } from "./scheduler.ts";
 
 /** The budget has run out, so a run was not started. */
-export class OutOfTime extends Error {}
+class OutOfTime extends Error {}
 
 export interface Place {
   claim: Claim;
@@ -14,6 +14,8 @@ export interface Place {
 
 /** Starts runs when it is their turn, while the budget lasts and nothing has gone wrong. */
 export class Runs {
+  /** Whether the budget has kept a run from starting. */
+  ranOut = false;
   readonly #runner: TestRunner;
   readonly #scheduler: Scheduler;
   readonly #endsAt: number;
@@ -28,7 +30,7 @@ export class Runs {
   }
 
   /** The first trial is always tried, so that no budget makes a sweep of nothing. */
-  get hasTime(): boolean {
+  get #hasTime(): boolean {
     return performance.now() < this.#endsAt || !this.#hasTried;
   }
 
@@ -36,7 +38,10 @@ export class Runs {
   start(place: Place, request: () => RunRequest): Promise<{ run: Observation; isCrowded: boolean }> {
     return this.#scheduler.run(place.claim, place.priority, async (turn) => {
       if (this.#failure) throw this.#failure.error;
-      if (!place.isOwed && !this.hasTime) throw new OutOfTime();
+      if (!place.isOwed && !this.#hasTime) {
+        this.ranOut = true;
+        throw new OutOfTime();
+      }
       const given = request();
       this.#hasTried ||= !given.isClean;
       const run = await this.#runner.run({ ...given, watcher: turn.watcher });

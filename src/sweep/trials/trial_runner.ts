@@ -63,12 +63,14 @@ export class TrialRunner {
     const placements = await Promise.all(trial.faults.map(({ call }) => solo.place(call, priority)));
     if (placements.includes(undefined)) return undefined;
     const { test } = placements.at(-1)!;
-    const faults = trial.faults.map((injection, i): Aimed => {
-      const { sample, test: { records } } = placements[i]!;
-      return { ...injection, sample, before: records.slice(0, records.indexOf(sample)) };
-    });
+    // Not before its turn, since all of a sweep's trials wait for theirs at once.
+    const aimed = (): Aimed[] =>
+      trial.faults.map((injection, i) => {
+        const { sample, test: { records } } = placements[i]!;
+        return { ...injection, sample, before: records.slice(0, records.indexOf(sample)) };
+      });
     const config = (): string =>
-      trialConfig(own, faults, test.id === null ? undefined : secrets.hide(test.id, () => "*"), endpoints.all);
+      trialConfig(own, aimed(), test.id === null ? undefined : secrets.hide(test.id, () => "*"), endpoints.all);
     const { tests, shortcut } = test.selection;
     const ran = await this.#runs.start({ claim: isAlone ? ALONE : test.claim, priority, isOwed }, () => ({
       config: config(),
@@ -81,7 +83,7 @@ export class TrialRunner {
     this.ended++;
     secrets.learn(run.records.filter((record) => !endpoints.of(record)));
     const given = {
-      trial: { ...trial, faults },
+      trial: { ...trial, faults: aimed() },
       run,
       baseline: test.baseline,
       endpoints,
