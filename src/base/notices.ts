@@ -3,7 +3,7 @@ import type { Log } from "./log.ts";
 const KEPT = 50;
 const RECENT_MS = 5 * 60 * 1000;
 
-/** What clients have done that their owner has to hear of. Each is logged once, and kept for the dashboard and reports. */
+/** Things that clients did, which the operator must be told. Each is logged once, and kept for the dashboard and reports. */
 export class Notices {
   readonly #warn: Log["warn"];
   /** When each last happened. */

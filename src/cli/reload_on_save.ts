@@ -45,7 +45,7 @@ export function reloadOnSave(
       for (const warning of warnings) log.warn(`warning: ${warning}`);
       return true;
     } catch (error) {
-      // What keeps a file from being read may pass, so that is said once and tried again.
+      // A file may be unreadable only for a moment, so the error is shown once and the read is retried.
       if (error instanceof UnreadFile ? unread === saved : isTemporary(error)) return false;
       file.refused(error);
       const why = reason(explained(error, flags, path));

@@ -7,7 +7,7 @@ export function isPreflight({ method, headers }: Pick<ProxiedRequest, "method" |
   return method === "OPTIONS" && headers.has("origin") && headers.has("access-control-request-method");
 }
 
-/** Lets the page that sent a request read an answer whole, with credentials too, unless the answer has its own say. */
+/** Lets the page that sent a request read an answer whole, with credentials too, unless the answer has its own CORS headers. */
 export function openToPage(request: HeaderList, answer: HeaderList): void {
   const origin = request.get("origin");
   if (origin === undefined) return;
@@ -30,6 +30,6 @@ export function couldRead(name: string, request: HeaderList, answer: HeaderList)
   const exposed = commaList(answer.get("access-control-expose-headers")?.toLowerCase());
   const allowsCredentials = allowed === origin && answer.get("access-control-allow-credentials") === "true";
   if (allowed !== origin && allowed !== "*" || request.has("cookie") && !allowsCredentials) return false;
-  // A page that asks with credentials gets nothing by *, and with no cookie set it cannot be told that it did.
+  // * exposes nothing to a request with credentials, and one with no cookie may still be such a request.
   return exposed.includes(name) || exposed.includes("*") && !allowsCredentials;
 }

@@ -39,7 +39,7 @@ export interface Tunnel {
   readonly protocol: string;
   readonly toClient: MessageFilter[];
   readonly toServer: MessageFilter[];
-  /** At the client's end, and so after what faults do to messages for it, but before what they do to its own. */
+  /** Measured at the client's end: after faults for messages to it, and before faults for messages from it. */
   meters?: { fromClient: Meter; toClient: Meter };
 }
 

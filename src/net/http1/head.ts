@@ -11,7 +11,7 @@ export function requestLine(method: string, target: string, version = "HTTP/1.1"
   return `${method} ${target} ${version}\r\n`;
 }
 
-/** A reason carries no meaning, so one that cannot be sent gives way to the usual one. */
+/** A reason phrase carries no meaning, so one that cannot be sent is replaced by the standard one. */
 export function statusLine(status: number, reason?: string): string {
   if (status === 200 && reason === "OK") return "HTTP/1.1 200 OK\r\n";
   if (!Number.isInteger(status) || status < 100 || status > 999) throw new Error(`${status} is not a status`);

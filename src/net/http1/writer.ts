@@ -50,11 +50,11 @@ export class MessageWriter {
     this.#send(undefined, "");
   }
 
-  /** Each chunk leaves in a packet of its own, as faults that slice a body need. The next waits for what this gives. */
+  /** Each chunk leaves in a packet of its own, as faults that slice a body need. Await the result before the next. */
   write(chunk: Uint8Array): Promise<void> | undefined {
     if (this.#bytes > 0) this.#socket.uncork();
     this.#send(chunk, "");
-    // With all of a declared length the other end may leave, so the message has to end without delay.
+    // Once it has the whole declared length, the other end may leave, so the message must end at once.
     if (this.#bytes === this.#framing) return undefined;
     if (this.#socket.writableNeedDrain) return drained(this.#socket);
     if ((this.#sinceRest += weighChunk(chunk)) < BYTES_A_TURN) return undefined;

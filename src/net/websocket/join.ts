@@ -9,7 +9,7 @@ export async function join(client: Duplex, tunnel: Tunnel): Promise<void> {
   if (upstream instanceof Duplex && tunnel.toClient.length + tunnel.toServer.length === 0) {
     return splice(client, upstream, tunnel.meters);
   }
-  // A fault may keep the two ends from hearing of each other, so here a client that stops sending has left.
+  // A fault may keep a close from reaching the other end, so here a client that stops sending counts as gone.
   client.on("end", () => closeGently(client));
   const [{ framedPeer }, { relay }] = await Promise.all([import("./framed_peer.ts"), import("./relay.ts")]);
   const server = upstream instanceof Duplex ? framedPeer(upstream, "server") : upstream;

@@ -8,7 +8,7 @@ import { isRead, nameOf, operationsOf } from "./operation.ts";
 import type { RequestHead } from "./dialects/dialect.ts";
 import type { Origin } from "../../base/origin.ts";
 
-/** What repeating a request does: nothing, the same again, or, unless it is under the same key, something more. */
+/** What a repeat does: nothing (a read), the same again (idempotent), or a second write unless it has the same key. */
 export type Effect = "read" | "repeatable" | "write";
 
 /** What a request is an attempt at. */

@@ -1,4 +1,4 @@
-// When two requests are the same: for draws, counts and holds by their address, and for the verdict by all that stays.
+// When two requests are the same call. Draws, counts and holds compare addresses; the verdict, all that a retry keeps.
 import { hash, sha256 } from "../../base/hash.ts";
 import type { Addressee } from "../../net/http/message.ts";
 import { pathOf, queryOf } from "../../net/http/request_target.ts";

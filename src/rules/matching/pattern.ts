@@ -46,7 +46,7 @@ function createPattern(key: string): Pattern {
   const data = tokenize(fromChi(path, constraints));
   let matcher: ReturnType<typeof match> | undefined;
   const build = (): ReturnType<typeof match> => matcher ??= match(data, { decode: false });
-  // Building is left to the first request that comes near, except for the shapes that path-to-regexp may refuse.
+  // A matcher is built on its first use, except for shapes that path-to-regexp may refuse, which must fail now.
   if (
     data.tokens.some((token, i) => token.type === "group" || token.type !== "text" && isVariable(data.tokens[i + 1]))
   ) {

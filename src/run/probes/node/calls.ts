@@ -3,23 +3,9 @@ import type { Socket } from "node:net";
 import { emit } from "./channel.ts";
 import { currentTest } from "./current_test.ts";
 import { guarded } from "./guard.ts";
-import { framesAlong, type Trail, trailHere } from "./sites/trail.ts";
+import { framesAlong, trailHere } from "./sites/trail.ts";
 import { connectionOf } from "./sockets/connection.ts";
-
-/** What is known of a call where it is made, which may be long before it is sent. */
-export interface Source {
-  trail: Trail;
-  test?: string;
-  timeoutMs?: number | null;
-}
-
-export interface Call extends Source {
-  method: string;
-  /** Such as `https://api.example.com:8443`. */
-  origin: string;
-  /** As in the request's line. */
-  path: string;
-}
+import type { Call, Source } from "./call_info.ts";
 
 export function sourceHere(): Source {
   return { trail: trailHere(), test: currentTest() };

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import process from "node:process";
-import { reportCall, type Source, sourceHere } from "../calls.ts";
+import { reportCall, sourceHere } from "../calls.ts";
+import type { Source } from "../call_info.ts";
 import { guarded, wrap } from "../guard.ts";
 import { limitOf } from "./timeouts.ts";
 

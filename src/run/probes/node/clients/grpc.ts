@@ -2,7 +2,8 @@
 import type { OutgoingHttpHeaders } from "node:http2";
 import type { Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
-import { type Source, sourceHere } from "../calls.ts";
+import { sourceHere } from "../calls.ts";
+import type { Source } from "../call_info.ts";
 import { guarded, watch, wrap } from "../guard.ts";
 import { hasNamedHosts, isNamedHost } from "../named_hosts.ts";
 import { onLoad } from "../runners/patch.ts";

@@ -2,15 +2,8 @@
 import type { Agent, ClientRequest } from "node:http";
 import { Socket } from "node:net";
 import process from "node:process";
-import {
-  type Call,
-  isForProxy,
-  originOf,
-  reportUnswept,
-  reportWhenConnected,
-  type Source,
-  sourceHere,
-} from "../calls.ts";
+import { isForProxy, originOf, reportUnswept, reportWhenConnected, sourceHere } from "../calls.ts";
+import type { Call, Source } from "../call_info.ts";
 import { guarded, watch, wrap } from "../guard.ts";
 import { connectionOf, markAsProxied } from "../sockets/connection.ts";
 

@@ -1,6 +1,7 @@
 import type { ClientHttp2Session, ClientHttp2Stream } from "node:http2";
 import net from "node:net";
-import { type Call, originOf, reportWhenConnected, sourceHere } from "../calls.ts";
+import { originOf, reportWhenConnected, sourceHere } from "../calls.ts";
+import type { Call } from "../call_info.ts";
 import { guarded, wrap } from "../guard.ts";
 import { connectionOf } from "../sockets/connection.ts";
 import { connect } from "../sockets/route.ts";

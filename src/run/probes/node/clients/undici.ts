@@ -1,7 +1,8 @@
 // Node's own `fetch` and the undici package, which publish on the same channels.
 import channels from "node:diagnostics_channel";
 import type { Socket } from "node:net";
-import { type Call, isConnectError, isForProxy, reportCall, reportOn, type Source, sourceHere } from "../calls.ts";
+import { isConnectError, isForProxy, reportCall, reportOn, sourceHere } from "../calls.ts";
+import type { Call, Source } from "../call_info.ts";
 import { guarded, wrap } from "../guard.ts";
 import { continueFrom } from "../sites/trail.ts";
 import { currentFetch } from "./fetch.ts";

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import type { Call } from "../calls.ts";
+import type { Call } from "../call_info.ts";
 
 /** What is known of a socket that this thread has opened. */
 export interface Connection {
