@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import tls, { type TLSSocket } from "node:tls";
 import { Queue } from "../../base/queue.ts";
 import { closeGently, resetAfterWrites } from "../http/close_gently.ts";
@@ -100,7 +101,11 @@ export class Line implements Redirect, Transport, Connections {
       return new Http2Call(request, caller, pool).reply;
     }
     const call = new SocketCall(request, caller, this, new Wire(() => this.#isInStep = true));
-    this.#queue.add(() => new Promise<void>((released) => call.start(released)));
+    this.#queue.add(async () => {
+      // The server's close may have come before this request, and still be unread.
+      if (this.#idle) await nextTurn();
+      await new Promise<void>((released) => call.start(released));
+    });
     return call.reply;
   }
 
