@@ -1,0 +1,34 @@
+import { test } from "../../support/world.ts";
+import { assertSameThroughProbe } from "../differential.ts";
+import { ENV, NODES, PROJECT, withPackages } from "./support.ts";
+
+/**
+ * When a server's session tickets and its reset are both there as a client reads, libuv reports an end and not the reset.
+ * That race is any server's, so only the attempts are compared.
+ */
+function mask(line) {
+  const { id, error } = JSON.parse(line);
+  return error && /^\/reset\/.*\/https\/new$/.test(id) ? JSON.stringify({ id, error: true }) : line;
+}
+
+function compare(t, node, clients, options) {
+  const command = [node, "differential.mjs"];
+  return assertSameThroughProbe(t, { command, cwd: PROJECT, env: ENV, clients, timeoutMs: 3000, mask, ...options });
+}
+
+/** The global `fetch` has one pool for all cases, so which of them get a used connection is left to chance. */
+const GROUPS = [
+  [["http", "undici", "axios"], { warmUp: true }],
+  [["fetch", "ky", "openai", "fetch2", "fetch3"]],
+  [["got", "superagent", "stripe", "aws"]],
+];
+
+for (const [i, [clients, options]] of GROUPS.entries()) {
+  // Each group has another Node, where there are several.
+  const node = NODES[i % NODES.length];
+  test(
+    `on ${node}, a probe is invisible to ${clients.join(", ")}`,
+    (t) => compare(t, node, clients, options),
+    withPackages(),
+  );
+}
