@@ -14,7 +14,7 @@ import Stripe from "stripe";
 import superagent from "superagent";
 import undici from "undici";
 
-let timeout = 30_000;
+const timeout = Number(process.env.TIMEOUT_MS);
 const ca = readFileSync(process.env.CA_FILE, "utf8");
 
 const bodyOf = (method) => method === "POST" ? "x" : undefined;

@@ -34,7 +34,9 @@ func (d *Dialer) chaosDial(ctx context.Context, network, address string) (conn C
 		return nil, false, nil
 	}
 	conn, err = d.chaosDialProxy(ChaosDirect(ctx), network, host, port, route.port)
-	if err == nil && route.isTLS {
+	if err != nil {
+		chaosDecline(ChaosDirect(context.Background()), route.port)
+	} else if route.isTLS {
 		nettrace.ChaosRedirected.Store(conn.LocalAddr(), route.server)
 	}
 	return conn, true, err

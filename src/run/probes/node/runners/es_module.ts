@@ -3,6 +3,10 @@ import Module from "node:module";
 import process from "node:process";
 import { shared } from "../shared.ts";
 
+export function declares(source: string, name: string): boolean {
+  return new RegExp(`^(async function|function|class) ${name}\\b`, "m").test(source);
+}
+
 /**
  * Hands `replace` the named top-level functions and classes of an ES module once it has run, and puts what that returns in
  * their place. The module is the one whose path matches and which declares the first name. The rest are `undefined` if it
@@ -15,7 +19,6 @@ export function onEsModule<Bindings>(
 ): void {
   const key = `module.${names[0]}`;
   shared(key, () => replace);
-  const declaration = new RegExp(`^(async function|function|class) ${names[0]}\\b`, "m");
   const bindings = names.map((name) => `${name}: typeof ${name} === "function" ? ${name} : undefined`);
   const addition = `
     import chaosEdgeShelf from "node:os";
@@ -24,7 +27,7 @@ export function onEsModule<Bindings>(
   const isCandidate = (file: unknown) => path.test(String(file).replaceAll("\\", "/"));
   const edit = (source: string | Uint8Array) => {
     const text = typeof source === "string" ? source : new TextDecoder().decode(source);
-    return declaration.test(text) && !text.includes("chaosEdgeShelf") ? text + addition : undefined;
+    return declares(text, names[0]) && !text.includes("chaosEdgeShelf") ? text + addition : undefined;
   };
 
   // Node 20 has only hooks that cost a thread. Its loader reads files the first way, and vitest's `vm` pools both.

@@ -1,7 +1,7 @@
 // jest's main process. The tests themselves are followed in jest_circus.ts.
 import { emit, plan } from "../channel.ts";
-import { hookCircus, type ProjectConfig } from "./jest_circus.ts";
-import { around, hasMethods, onLoad } from "./patch.ts";
+import { CIRCUS, hookCircus, type ProjectConfig } from "./jest_circus.ts";
+import { around, hasMethods, onLoad, standAside } from "./patch.ts";
 import { idInProject, isSelecting, isTrial, isWanted } from "./selection.ts";
 import { launch, shortcutWith } from "./shortcut.ts";
 
@@ -52,10 +52,10 @@ export function hookJest(): void {
   const end = () => isFollowed && emit({ type: "runner-end" });
 
   onLoad<JestConfig>(/\/jest-config\/build\/index\.js$/, ({ exports }) => {
-    if (!hasMethods(exports, "readConfigs")) return;
+    if (!hasMethods(exports, "readConfigs")) return standAside("jest");
     around(exports, "readConfigs", async (_exports, args, read) => {
       const found = await read(...args);
-      isFollowed = found.configs.every(({ testRunner }) => testRunner.includes("jest-circus"));
+      isFollowed = found.configs.every(({ testRunner }) => CIRCUS.test(testRunner));
       if (!isFollowed) {
         emit({ type: "note", message: "jest's tests can be told apart only with its default runner, jest-circus." });
         return found;

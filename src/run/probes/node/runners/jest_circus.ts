@@ -45,8 +45,10 @@ type Adapter = (global: unknown, config: ProjectConfig, env: Environment, runtim
 /** Even where none may be updated, jest writes a file with an obsolete snapshot again. */
 const UNSAVED = { save: () => ({ deleted: false, saved: false }) };
 
+export const CIRCUS = /[\\/]jest-circus[\\/](build[\\/])?runner\.js$/;
+
 export function hookCircus(): void {
-  onLoad<Adapter | { default: Adapter }>(/\/jest-circus\/(build\/)?runner\.js$/, (module) => {
+  onLoad<Adapter | { default: Adapter }>(CIRCUS, (module) => {
     const adapter = "default" in module.exports ? module.exports.default : module.exports;
     if (typeof adapter !== "function") return standAside("jest");
     module.exports = (...args) => {

@@ -30,6 +30,8 @@ interface Test {
   createHook(name: string, fn: Body, options?: object): unknown;
   getRunArgs(): unknown;
   addReadySubtest(subtest: Test): void;
+  /** Only of a file, for each event from its process. */
+  addToReport(event: { type: string }): void;
   pass(): void;
   fail(error: unknown): void;
   postRun(error?: unknown): void;
@@ -97,6 +99,7 @@ function declare(parent: Test, args: Parameters<Test["createSubtest"]>, create: 
   if (isFile) {
     const isSkipped = name !== "" && !isFileWanted(resolve(String(name)));
     test = create(kind, name, options, fn, isSkipped ? { ...overrides, skip: true } : overrides);
+    if (!isSkipped) noteIfEmpty(test, String(name));
   } else {
     const outer = parent === parent.root ? undefined : declared.get(parent) ?? underConstruction.at(-1);
     const file = outer?.file ?? entryOf(parent.root);
@@ -112,6 +115,15 @@ function declare(parent: Test, args: Parameters<Test["createSubtest"]>, create: 
   }
   if (plan!.liftLimits) test.timeout = null;
   return test;
+}
+
+/** To `node --test`, a plain script is a test too. */
+function noteIfEmpty(file: Test, name: string): void {
+  if (isTrial || !hasMethods(file, "addToReport")) return;
+  let hasTests = false;
+  before(file, "addToReport", (_file, { type }) => hasTests ||= type === "test:start");
+  const message = `${idOfFile(resolve(name))} declares no test with node:test, so its calls count as a fixture's.`;
+  before(file, "pass", () => hasTests || emit({ type: "note", message }));
 }
 
 /** Any of a test's name, options and function may be left out. */

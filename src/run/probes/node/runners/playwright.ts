@@ -37,17 +37,18 @@ interface Globals {
 let current: { info: TestInfo; open: OpenTest; hasBegun: boolean; errors: unknown[] } | undefined;
 
 export function hookPlaywright(): void {
+  let fits = false;
   onLoad(/\/playwright\/lib\/program\.js$/, () => {
     if (process.argv[2] !== "test") return;
+    if (!fits) return standAside("Playwright");
     emit({ type: "runner", name: "playwright", shortcut: shortcutWith([...launch!.execArgv, ...launch!.argv]) });
     process.once("exit", () => emit({ type: "runner-end" }));
     if (isTrial) process.argv.splice(3, Infinity, ...argumentsOfTrial(process.argv.slice(3)));
   });
 
   onLoad<Globals>(/\/playwright\/lib\/(common\/)?globals\.js$/, (module) => {
-    if (!hasMethods(module.exports, "setCurrentTestInfo", "setCurrentlyLoadingFileSuite")) {
-      return standAside("Playwright");
-    }
+    fits = hasMethods(module.exports, "setCurrentTestInfo", "setCurrentlyLoadingFileSuite");
+    if (!fits) return;
     // Its exports are getters.
     const globals = module.exports = Object.defineProperty({ ...module.exports }, "__esModule", { value: true });
     let loading: Suite | undefined;

@@ -45,9 +45,10 @@ function causesOf(error: unknown): unknown[] {
 
 function isAssertion(error: unknown): boolean {
   if (!isErrorLike(error)) return false;
-  // Bun's are plain errors.
+  // Bun's and supertest's are plain errors.
   return /Assertion|ExpectError/.test(typeOf(error)) || error.code === "ERR_ASSERTION" || "matcherResult" in error ||
-    /^expect\(/m.test(stripVTControlCharacters(error.message));
+    /^expect\(/m.test(stripVTControlCharacters(error.message)) ||
+    framesOf(error).some((frame) => frame.function?.startsWith("Test._assert"));
 }
 
 export function describeError(error: unknown): TestError {

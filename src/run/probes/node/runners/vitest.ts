@@ -7,7 +7,7 @@ import { onEsModule } from "./es_module.ts";
 import { around, before, hasMethods, standAside } from "./patch.ts";
 import { idInProject, isSelecting, isTrial, isWanted } from "./selection.ts";
 import { launch, shortcutWith } from "./shortcut.ts";
-import { hookVitestWorker } from "./vitest_worker.ts";
+import { fitsWorkers, hookVitestWorker } from "./vitest_worker.ts";
 
 interface Config {
   name?: string;
@@ -45,7 +45,9 @@ const OWN_POOLS = /^(forks|threads|vmForks|vmThreads)$/;
 
 export function hookVitest(): void {
   if (process.env[WORKER_VARIABLE] && (!isMainThread || process.send)) return hookVitestWorker();
-  if (!isMainThread || !isVitest(launch!.argv[0])) return;
+  const folder = isMainThread && folderOf(launch!.argv[0]);
+  if (!folder) return;
+  if (!fitsWorkers(folder)) return standAside("vitest");
   let isFound = false;
   process.once("exit", () => isFound || !process.env.VITEST || standAside("vitest"));
   onEsModule<{ Vitest: { prototype: Vitest } }>(/\/vitest\/dist\/.*cli-api.*\.js$/, ["Vitest"], ({ Vitest }) => {
@@ -56,11 +58,14 @@ export function hookVitest(): void {
   });
 }
 
-function isVitest(script = ""): boolean {
+/** The package's folder, if this is its command. */
+function folderOf(script = ""): string | undefined {
   try {
-    return script.includes("vitest") && /[\\/]vitest[\\/](vitest\.mjs|dist[\\/]cli\.js)$/.test(realpathSync(script));
+    if (script.includes("vitest")) {
+      return /^(.*[\\/]vitest)[\\/](vitest\.mjs|dist[\\/]cli\.js)$/.exec(realpathSync(script))?.[1];
+    }
   } catch {
-    return false;
+    // It is not a file.
   }
 }
 

@@ -1,8 +1,11 @@
 // vitest's workers. No hook of a custom runner comes between a test's fixtures and its function, or lifts its own time limit.
+import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { plan } from "../channel.ts";
-import { onEsModule } from "./es_module.ts";
+import { declares, onEsModule } from "./es_module.ts";
 import { hinted, OpenTest } from "./open_test.ts";
-import { announced, around, before, standAside } from "./patch.ts";
+import { announced, around, before } from "./patch.ts";
 import { createNamer, idInProject, isTrial, isWanted } from "./selection.ts";
 import { describeError } from "./test_error.ts";
 
@@ -45,6 +48,8 @@ interface Internals {
 
 const NAMES = ["withTimeout", "withFixtures", "startTests", "runSuite", "runTest", "failTask"] as const;
 
+const RUNNER_FILE = /\/(@vitest\/runner\/dist\/[^/]+|vitest\/dist\/chunks\/run\.[^/]+)\.js$/;
+
 const wanted = new WeakMap<Task, { id: string; file: string; isMeantToRun: boolean; open?: OpenTest }>();
 const running = new Set<Task>();
 const followed = new WeakSet<Runner>();
@@ -52,9 +57,26 @@ const followed = new WeakSet<Runner>();
 /** A result's own errors are copies, which have lost their classes. */
 const thrown = new WeakMap<Result, unknown>();
 
+/** Whether the workers of the vitest in this folder can be followed. Up to vitest 4, their runner is a package of its own. */
+export function fitsWorkers(folder: string): boolean {
+  const isRunner = (file: string) => {
+    const source = RUNNER_FILE.test(file.replaceAll("\\", "/")) ? readFileSync(file, "utf8") : "";
+    return NAMES.every((name) => declares(source, name));
+  };
+  const holdsRunner = (find: () => string) => {
+    try {
+      const place = find();
+      return readdirSync(place).some((name) => isRunner(join(place, name)));
+    } catch {
+      return false;
+    }
+  };
+  return holdsRunner(() => join(folder, "dist/chunks")) ||
+    holdsRunner(() => dirname(createRequire(join(folder, "package.json")).resolve("@vitest/runner")));
+}
+
 export function hookVitestWorker(): void {
-  onEsModule<Internals>(/\/(@vitest\/runner\/dist\/[^/]+|vitest\/dist\/chunks\/run\.[^/]+)\.js$/, [...NAMES], (own) => {
-    if (NAMES.some((name) => !own[name])) return standAside("vitest");
+  onEsModule<Internals>(RUNNER_FILE, [...NAMES], (own) => {
     before(own, "startTests", (_own, _files, runner) => follow(runner));
     around(own, "withFixtures", (_own, args, proceed) => proceed(...announceBody(args)));
     around(own, "runSuite", (_own, [suite, runner], run) => {
