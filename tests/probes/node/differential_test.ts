@@ -32,3 +32,10 @@ for (const [i, [clients, options]] of GROUPS.entries()) {
     withPackages(),
   );
 }
+
+for (const runtime of [["deno", "run", "-A", "--no-config", "--no-lock", "--node-modules-dir=manual"], ["bun"]]) {
+  test(`a probe is invisible to ${runtime[0]}'s own fetch`, (t) => {
+    const options = { command: [...runtime, "native.mjs"], cwd: PROJECT, clients: ["fetch"], schemes: ["http"] };
+    return assertSameThroughProbe(t, { ...options, timeoutMs: 2000, modes: ["discover"] });
+  }, { needs: [runtime[0]] });
+}

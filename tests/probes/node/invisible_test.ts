@@ -87,13 +87,18 @@ for (
     ["bun", "runtime.mjs"],
   ]
 ) {
-  test(`under ${command.slice(0, 2).join(" ")}, fetch has its line, and node:http is redirected too`, async (t) => {
-    const { calls } = await probed(t, command, { env: { API_URL: (await t.upstream()).url } });
-    assert.deepEqual(calls.map(({ sites, timeoutMs, wasRedirected }) => [sites[0], timeoutMs, wasRedirected]), [
-      [lineOf("runtime.mjs", "fetch"), 6000, false],
-      [lineOf("runtime.mjs", "http"), undefined, true],
-    ]);
-  }, { needs: [command[0]] });
+  test(
+    `under ${command.slice(0, 2).join(" ")}, fetch and node:http have their lines, and are redirected`,
+    async (t) => {
+      const { calls, relayed } = await probed(t, command, { env: { API_URL: (await t.upstream()).url } });
+      assert.deepEqual(calls.map(({ sites, timeoutMs }) => [sites[0], timeoutMs]), [
+        [lineOf("runtime.mjs", "fetch"), 6000],
+        [lineOf("runtime.mjs", "http"), undefined],
+      ]);
+      assert.equal(relayed.size, 2);
+    },
+    { needs: [command[0]] },
+  );
 }
 
 test("the probe asks Deno for no permission", async (t) => {

@@ -68,7 +68,7 @@ export async function probed(t, command, { env, proxyUrl = "http://127.0.0.1:3" 
       .map(({ file, line }) => `${relative(PROJECT, file)}:${line}`),
     wasRedirected: relayed.has(call.localPort),
   }));
-  return { ...run, ofType, calls, questions };
+  return { ...run, ofType, calls, questions, relayed };
 }
 
 export function alone(t, command, env) {

@@ -33,7 +33,10 @@ export async function checkScenario(project, { name, command, shop, other, diffe
   checkErrors(project, whole.tests, shop);
 
   const alone = await project.alone(command);
-  const linesOf = ({ output }) => mask(steady(output)).split("\n").map((line) => line.trimEnd()).sort();
+  const linesOf = ({ output }) =>
+    mask(steady(output)).split("\n").map((line) => line.trimEnd())
+      // Following a call across its awaits adds a frame to the stack of a timer.
+      .filter((line) => !line.includes("node:internal/async_hooks")).sort();
   assert.deepEqual(linesOf(whole), linesOf(alone));
   assert.equal(whole.code, alone.code);
 

@@ -36,7 +36,7 @@ async function routed(
   if (tls) {
     if (!isNamedHost(host, port)) connection.obstacle = await checkServer(socket, options);
     if (connection.obstacle || socket.destroyed) return;
-    trustProxy(socket, options);
+    trustProxy(socket, options, isNamedHost(host, port));
   }
   connection.isRedirected = true;
   disguise(socket, connection, answer.port);

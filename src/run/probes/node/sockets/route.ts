@@ -6,16 +6,16 @@ import { plan } from "../channel.ts";
 export const { connect } = net.Socket.prototype;
 
 /** Asks chaos-edge where to connect. If it has gone, or `client` closes first, the answer is to go on as planned. */
-export function askRoute(question: RouteQuestion, client: net.Socket): Promise<RouteAnswer> {
+export function askRoute(question: RouteQuestion, client?: net.Socket): Promise<RouteAnswer> {
   return new Promise<string>((resolve) => {
     const socket = new net.Socket();
     let text = "";
     const finish = () => {
-      client.off("close", finish);
+      client?.off("close", finish);
       socket.destroy();
       resolve(text);
     };
-    client.once("close", finish);
+    client?.once("close", finish);
     socket.on("data", (data) => (text += data).includes("\n") && finish()).on("error", finish).on("end", finish);
     Reflect.apply(connect, socket, [{ host: "127.0.0.1", port: plan!.routePort }]);
     socket.write(`${JSON.stringify(question)}\n`);

@@ -24,7 +24,7 @@ export const loadTls = (): typeof import("node:tls") => require("node:tls");
 export async function checkServer(client: Socket, options: TlsOptions): Promise<string | undefined> {
   if (options.cert || options.pfx || options.pskCallback) return "its client proves who it is in the TLS handshake";
   if (options.rejectUnauthorized === false) return;
-  if (hasOwnRoots(options) && !contextOf(client)) return "its client trusts only roots of its own";
+  if (!contextOf(client)) return "on this runtime its client cannot be made to trust the proxy";
   const certificate = await new Promise<DetailedPeerCertificate | undefined>((resolve) => {
     const finish = (certificate?: DetailedPeerCertificate) => {
       client.off("close", giveUp);
@@ -43,10 +43,11 @@ export async function checkServer(client: Socket, options: TlsOptions): Promise<
   options.checkServerIdentity = (host) => check(host, certificate);
 }
 
-/** The variables give the proxy's CA to every client but one with roots of its own. */
-export function trustProxy(socket: Socket, options: TlsOptions): void {
+/** For a named host, the variables give the proxy's CA to every client but one with roots of its own. */
+export function trustProxy(socket: Socket, options: TlsOptions, isNamed: boolean): void {
   const context = contextOf(socket);
-  if (!context || !hasOwnRoots(options) || options.rejectUnauthorized === false || trusting.has(context)) return;
+  if (!context || isNamed && !hasOwnRoots(options)) return;
+  if (options.rejectUnauthorized === false || trusting.has(context)) return;
   trusting.add(context);
   context.context.addCACert(readFileSync(plan!.caFile));
 }
