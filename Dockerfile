@@ -18,7 +18,8 @@ RUN deno install --frozen --entrypoint src/main.ts
 # CHAOS_PORT goes before the port of a mounted config, so the health check always knows where to ask.
 ENV CHAOS_HOST=0.0.0.0 CHAOS_PORT=5000
 # The CA is kept here. Mount a volume on it, or clients have to trust a new one with each container.
-RUN mkdir data
+# Any user may write it, since a container that saves its rules runs as their file's owner.
+RUN mkdir -m 1777 data
 ENV XDG_DATA_HOME=/app/data
 EXPOSE 5000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["deno", "eval", "--no-config", "Deno.env.set('NO_PROXY', '127.0.0.1'); const port = Deno.env.get('CHAOS_CONTROL_PORT') ?? Deno.env.get('CHAOS_PORT'); Deno.exit((await fetch('http://127.0.0.1:' + port + '/_chaos/health')).ok ? 0 : 1)"]

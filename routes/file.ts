@@ -35,7 +35,7 @@ export const fileRoutes: Route[] = [
       await lanes.sync();
       const { version } = lanes.default.info;
       if (ifMatch(c)?.(version) === false) throw wrongVersion(version);
-      const warnings = file.save(lanes.default);
+      const warnings = await file.save(lanes.default);
       log.warn(`version ${version} is saved in ${file.path}`);
       return c.json({ ok: true, version, path: file.path, warnings } satisfies api.Saved);
     },

@@ -26,7 +26,7 @@ export function reloadOnSave(
     try {
       await lanes.fresh();
       const before = lanes.default.info;
-      const text = file.caughtUp(lanes.default);
+      const text = await file.caughtUp(lanes.default);
       if (text !== undefined) {
         onLoaded?.({ stamp: saved, text });
         return true;

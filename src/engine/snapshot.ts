@@ -25,7 +25,7 @@ export interface VersionInfo {
   readonly seed: string | number;
   readonly source: Version["source"];
   readonly expiresAt?: number;
-  /** Of the config file as it was last loaded, which later versions carry on. */
+  /** Of the config file as it was last loaded or saved, which later versions carry on. */
   readonly fileHash?: string;
   /** How many times its counts, draws and time windows have been restarted, and when that last was. */
   readonly resets?: number;

@@ -46,8 +46,6 @@ export class Changes {
   readonly #parts: ChangeParts;
   readonly #locked = new Set<string>();
   readonly #restarts = new Queue();
-  /** The file's hash before and after rules were saved to it, for the next version to carry on. */
-  #saved?: { before?: string; after: string };
 
   constructor(parts: ChangeParts) {
     this.#parts = parts;
@@ -94,9 +92,25 @@ export class Changes {
     return restarted;
   }
 
-  /** Notes that the file now holds the running rules. The next start would otherwise take it for an edit, and load it. */
-  fileSaved(text: string): void {
-    this.#saved = { before: this.#parts.lanes.default.info.fileHash, after: sha256(text) };
+  /**
+   * Stores that the file holds rules which were saved to it, for as long as it `isUnedited`. The next start, of any
+   * instance, would otherwise take it for an edit and load it. The version stays the same, and so do its counts.
+   */
+  async fileSaved(text: string, isUnedited: () => boolean): Promise<void> {
+    const { lanes, store } = this.#parts;
+    const fileHash = sha256(text);
+    for (let tries = 1; tries <= TRIES; tries++) {
+      const stored = await this.#stored(DEFAULT_LANE);
+      if (!stored || stored.fileHash === fileHash || !isUnedited()) return;
+      const next = { info: { ...stored, fileHash }, text: await store.text(stored) };
+      if (await store.commit(DEFAULT_LANE, stored, next) === "done") return await lanes.sync();
+    }
+    throw lostRace();
+  }
+
+  /** Whether this is the file that was last loaded or saved, by any instance. */
+  isFileLoaded(text: string): boolean {
+    return (this.#parts.lanes.stored.get(DEFAULT_LANE) as VersionInfo | undefined)?.fileHash === sha256(text);
   }
 
   /** Gives whether there was such a lane. */
@@ -144,7 +158,8 @@ export class Changes {
 
       // Instances that share a file load it at the same moment, and another may just have removed an expired lane.
       stored = await this.#stored(lane);
-      if (tries === TRIES || !isOperators && (current || stored)) throw lostRace();
+      const wasOnlySaved = current !== undefined && sameVersion(stored, current);
+      if (tries === TRIES || !isOperators && !wasOnlySaved && (current || stored)) throw lostRace();
     }
   }
 
@@ -161,8 +176,6 @@ export class Changes {
   #nextVersion(lane: string, stored: VersionInfo | undefined, draft: Draft, source: Change["source"]): VersionInfo {
     const current = this.#parts.lanes.isLive(stored) ? stored : undefined;
     const at = this.#parts.now();
-    if (source === "file") this.#saved = undefined;
-    const saved = lane === DEFAULT_LANE && this.#saved?.before === current?.fileHash ? this.#saved : undefined;
     return {
       id: randomUUID(),
       lane,
@@ -173,7 +186,7 @@ export class Changes {
       seed: draft.config.seed ?? randomInt(1, 2 ** 32),
       source,
       expiresAt: lane === DEFAULT_LANE ? undefined : at + (draft.config.ttlMs ?? DEFAULT_LANE_TTL_MS),
-      fileHash: source === "file" ? sha256(draft.text) : saved?.after ?? current?.fileHash,
+      fileHash: source === "file" ? sha256(draft.text) : current?.fileHash,
     };
   }
 

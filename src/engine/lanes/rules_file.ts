@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import type { FileStatus } from "../../base/api.ts";
 import { replaceFile } from "../../base/replace_file.ts";
 import { asYaml } from "../../rules/config/as_yaml.ts";
@@ -14,8 +15,11 @@ import type { Changes } from "./changes.ts";
 const FLAGS_WIN =
   "these rules go against --target, --seed, --preset or --intercept, which will win again when the file is loaded";
 
+const CHANGED = "has changed since it was loaded";
+
 /** The file as it is on disk. What is worked out from it is kept for as long as its text is the same. */
 interface FileContent {
+  bytes?: Uint8Array;
   text?: string;
   /** Its text with the flags' overrides, if it is a valid config. */
   loads?: string;
@@ -50,7 +54,7 @@ export class RulesFile {
       ? "broken"
       : this.#holds(content, running)
       ? "same"
-      : loads === this.#known
+      : loads === this.#known || this.#changes.isFileLoaded(loads!)
       ? "differs"
       : "changed";
     return { path: this.path, state, issues, savedVersion: this.savedVersion };
@@ -63,37 +67,32 @@ export class RulesFile {
   }
 
   /** Gives warnings. It makes no new version, so counts and draws go on. */
-  save(running: Snapshot): string[] {
+  async save(running: Snapshot): Promise<string[]> {
     const { state, issues } = this.status(running);
-    if (state === "broken" || state === "changed") {
-      const why = state === "broken"
-        ? `cannot be loaded as it is (${issues[0].message})`
-        : "has changed since it was loaded";
-      throw new Refused(409, `${this.path} ${why}, so it is not overwritten; have it loaded first`);
-    }
-    const { text, isExact } = this.#plan(this.#content, running);
-    if (state === "differs") {
-      try {
-        replaceFile(this.path, text);
-      } catch (error) {
-        throw new Refused(409, `cannot replace ${this.path}, which needs it and its folder writable: ${reason(error)}`);
-      }
-      this.#written = text;
-      this.#markSaved(this.#read(), running);
-    }
+    if (state === "broken") throw this.#notOverwritten(`cannot be loaded as it is (${issues[0].message})`);
+    if (state === "changed") throw this.#notOverwritten(CHANGED);
+    const content = this.#content;
+    const { text, isExact } = this.#plan(content, running);
+    // What is on disk once it is written may already be somebody's edit.
+    const loads = state === "differs" ? this.#loadsOf(text) : content.loads!;
+    if (state === "differs") this.#write(content, text);
+    await this.#markSaved(loads, running);
     return isExact ? [] : [FLAGS_WIN];
   }
 
   /** For the watcher: the file's rules if it has only caught up with the running ones, and so needs no loading. */
-  caughtUp(running: Snapshot): string | undefined {
+  async caughtUp(running: Snapshot): Promise<string | undefined> {
     const content = this.#read();
-    const isOwnSave = this.#written !== undefined && content.text === this.#written;
+    const { text, loads } = content;
+    const isOwnSave = this.#written !== undefined && text === this.#written;
     this.#written = undefined;
-    if (isOwnSave) return content.loads;
-    // Another worker has saved them.
-    if (running.info.source === "file" || !this.#holds(content, running)) return undefined;
-    this.#markSaved(content, running);
-    return content.loads;
+    if (isOwnSave || loads === undefined) return loads;
+    if (running.info.source === "file") return undefined;
+    // Another instance has saved the running rules, or some that it has changed since.
+    if (this.#holds(content, running)) await this.#markSaved(loads, running);
+    else if (loads !== this.#known && this.#changes.isFileLoaded(loads)) this.#known = loads;
+    else return undefined;
+    return loads;
   }
 
   loaded(text: string): void {
@@ -106,9 +105,25 @@ export class RulesFile {
     this.#read().issues = issuesOf(error);
   }
 
-  #markSaved({ loads }: FileContent, { info }: Snapshot): void {
+  #write({ bytes }: FileContent, text: string): void {
+    let isWritten: boolean;
+    try {
+      isWritten = replaceFile(this.path, bytes!, Buffer.from(text));
+    } catch (error) {
+      throw new Refused(409, `cannot write ${this.path}: ${reason(error)}`);
+    }
+    if (!isWritten) throw this.#notOverwritten(CHANGED);
+    this.#written = text;
+  }
+
+  #notOverwritten(why: string): Refused {
+    return new Refused(409, `${this.path} ${why}, so it is not overwritten; have it loaded first`);
+  }
+
+  async #markSaved(loads: string, { info }: Snapshot): Promise<void> {
     this.savedVersion = info.version;
-    if (loads !== undefined) this.#changes.fileSaved(this.#known = loads);
+    this.#known = loads;
+    await this.#changes.fileSaved(loads, () => this.#read().loads === loads);
   }
 
   #holds(content: FileContent, running: Snapshot): boolean {
@@ -124,12 +139,17 @@ export class RulesFile {
     return content.plan = { id, ...fileTextFor(running, destination) };
   }
 
+  #loadsOf(text: string): string {
+    return readConfig(text, { overrides: this.#overrides }).text;
+  }
+
   #read(): FileContent {
     let text: string | undefined;
     try {
-      text = decodeConfig(readConfigFile(this.path));
-      if (text === this.#content.text) return this.#content;
-      return this.#content = { text, loads: readConfig(text, { overrides: this.#overrides }).text, issues: [] };
+      const bytes = readConfigFile(this.path);
+      text = decodeConfig(bytes);
+      if (text === this.#content.text) return Object.assign(this.#content, { bytes });
+      return this.#content = { bytes, text, loads: this.#loadsOf(text), issues: [] };
     } catch (error) {
       return this.#content = { text, issues: issuesOf(error) };
     }

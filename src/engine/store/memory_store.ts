@@ -2,7 +2,15 @@ import { wallClock } from "../../base/wall_clock.ts";
 import { type Counters, MemoryCounters } from "../../rules/rule_set/counters.ts";
 import { sameVersion, type VersionInfo } from "../snapshot.ts";
 import { DEFAULT_LANE } from "../../base/default_lane.ts";
-import { type Committed, HISTORY_LENGTH, MAX_LANES, type Store, type Stored, type Traffic } from "./store.ts";
+import {
+  type Committed,
+  HISTORY_LENGTH,
+  isStillCurrent,
+  MAX_LANES,
+  type Store,
+  type Stored,
+  type Traffic,
+} from "./store.ts";
 
 /** The store of an instance that stands alone. */
 export class MemoryStore implements Store {
@@ -28,7 +36,7 @@ export class MemoryStore implements Store {
   }
 
   commit(lane: string, previous: VersionInfo | undefined, next: Stored | undefined): Promise<Committed> {
-    if (!sameVersion(this.#versions.get(lane), previous)) return Promise.resolve("conflict");
+    if (!isStillCurrent(this.#versions.get(lane), previous)) return Promise.resolve("conflict");
     if (!previous && lane !== DEFAULT_LANE && this.#versions.size > MAX_LANES) return Promise.resolve("full");
     this.#versions = new Map(this.#versions);
     if (previous && previous.epoch !== next?.info.epoch) this.#histories.delete(previous.epoch);

@@ -1,7 +1,7 @@
 import type { LaneLog } from "../journal/journal.ts";
 import type { TrafficRecord } from "../journal/record.ts";
 import type { Counters } from "../../rules/rule_set/counters.ts";
-import type { Snapshot, VersionInfo } from "../snapshot.ts";
+import { sameVersion, type Snapshot, type VersionInfo } from "../snapshot.ts";
 
 export const MAX_LANES = 1000;
 export const HISTORY_LENGTH = 50;
@@ -11,6 +11,11 @@ export type Committed = "done" | "conflict" | "full";
 export interface Stored {
   info: VersionInfo;
   text: string;
+}
+
+/** Whether a commit may follow `previous`. A save changes the file's hash and nothing else, and must not be undone. */
+export function isStillCurrent(current: VersionInfo | undefined, previous: VersionInfo | undefined): boolean {
+  return sameVersion(current, previous) && current?.fileHash === previous?.fileHash;
 }
 
 /** The store could not be reached, or is locked. */

@@ -1,7 +1,7 @@
 import type * as z from "zod";
-import { sameVersion, type VersionInfo } from "../../snapshot.ts";
+import type { VersionInfo } from "../../snapshot.ts";
 import { DEFAULT_LANE } from "../../../base/default_lane.ts";
-import { type Committed, MAX_LANES, Unreadable } from "../store.ts";
+import { type Committed, isStillCurrent, MAX_LANES, Unreadable } from "../store.ts";
 import { Batcher } from "./batcher.ts";
 import type { Database, Key, NewRow, Row } from "./database.ts";
 import { decode, decodeOrError, encode, keys, records } from "./format.ts";
@@ -81,7 +81,7 @@ function decide(byLane: Move[][], [indexRow, ...rows]: Row[]): ReturnType<Decide
     let moved = false;
     return moves.map(({ lane, previous, next }) => {
       if (current instanceof Unreadable) return current;
-      if (moved || !sameVersion(current, previous)) return "conflict";
+      if (moved || !isStillCurrent(current, previous)) return "conflict";
       const lanes = index.lanes + (lane === DEFAULT_LANE ? 0 : Number(Boolean(next)) - Number(Boolean(previous)));
       if (lanes > MAX_LANES) return "full";
       moved = true;
