@@ -10,14 +10,15 @@ export function mockApi({ slowMs = 0 } = {}) {
   const api = { commits: 0, reply };
   const keys = new Set();
   let requests = 0;
-  function reply(res, { method, headers, body }) {
+  function reply(res, { method, url, headers, body }) {
     const cors = headers.origin && {
       "access-control-allow-origin": headers.origin,
       "access-control-allow-headers": headers["access-control-request-headers"] ?? "",
       connection: "close",
     };
     if (method === "OPTIONS") return respond(cors, "")(res);
-    const isRead = method === "GET" || /ListQueues/.test(headers["x-amz-target"]) || /"query":"query/.test(body);
+    const isRead = method === "GET" || url.endsWith("/chat/completions") ||
+      /ListQueues/.test(headers["x-amz-target"]) || /"query":"query/.test(body);
     const key = KEY_HEADERS.map((name) => headers[name]).find(Boolean) ?? KEY_FIELD.exec(body)?.[1];
     if (!isRead && !keys.has(key)) api.commits++;
     if (key) keys.add(key);

@@ -40,9 +40,9 @@ function stripe(url, maxNetworkRetries) {
   });
 }
 
-const chat = (url, options) =>
-  new OpenAI({ baseURL: url, apiKey: "dummy", timeout: TIMEOUT_MS }).chat.completions
-    .create({ model: "mock", messages: [{ role: "user", content: "Hello" }] }, options);
+const batch = (url, options) =>
+  new OpenAI({ baseURL: url, apiKey: "dummy", timeout: TIMEOUT_MS }).batches
+    .create({ input_file_id: "file-1", endpoint: "/v1/embeddings", completion_window: "24h" }, options);
 
 /** Its retry comes over a second later, and so is signed anew. */
 function sqs(url, command) {
@@ -93,8 +93,11 @@ const CLIENTS = {
   "axios-retry with a fixed delay": (url) => viaAxios({ retryDelay: () => 100 }).get(url),
   "Stripe with its own retries": (url) => stripe(url, 2).charges.create({ amount: 500 }),
   "Stripe in a retry loop": (url) => twice(() => stripe(url, 0).charges.create({ amount: 500 })),
-  "OpenAI with a key": (url) => chat(url, { headers: { "idempotency-key": "a" } }),
-  "OpenAI as it comes": (url) => chat(url),
+  "OpenAI with a key": (url) => batch(url, { headers: { "idempotency-key": "a" } }),
+  "OpenAI as it comes": (url) => batch(url),
+  "OpenAI asking a model": (url) =>
+    new OpenAI({ baseURL: url, apiKey: "dummy", timeout: TIMEOUT_MS }).chat.completions
+      .create({ model: "mock", messages: [{ role: "user", content: "Hello" }] }),
   "SQS with a deduplication id": (url) => sqs(url, new SendMessageCommand({ ...message, MessageDeduplicationId: "a" })),
   "SQS sending": (url) => sqs(url, new SendMessageCommand(message)),
   "SQS listing": (url) => sqs(url, new ListQueuesCommand({})),

@@ -30,6 +30,7 @@ const WRITERS = {
     ["OpenAI with a key", [LOST, SLOW, LIMIT], 1],
     ["OpenAI as it comes", [LOST, LATE, SLOW], 2],
     ["OpenAI as it comes", [DOWN, LIMIT], 1],
+    ["OpenAI asking a model", [LOST, LATE], 0],
     ["SQS with a deduplication id", [LOST, LATE], 1],
     ["SQS sending", [LOST, LATE], 2],
     ["SQS listing", [LOST, LATE], 0],

@@ -9,14 +9,14 @@ import type { BodyWatcher } from "./body_watcher.ts";
 import type { Content } from "./content.ts";
 import type { FieldNames } from "./field_names.ts";
 import { isKeyName, isKeyValue, MAY_NAME_A_KEY } from "./idempotency.ts";
-import type { Operation, RequestHead } from "./dialects/dialect.ts";
+import type { Asked, Operation, RequestHead } from "./dialects/dialect.ts";
 import { isSignature, MAY_BE_SIGNED, signer, unsigned } from "./signature.ts";
 
 type Addressed = Pick<RequestHead, "method" | "url"> & { addressee: Pick<Addressee, "scope"> };
 
 /** Two users who make the same call are told apart by these headers. */
 const NAMES_A_USER =
-  /^(authorization|cookie)$|(^|-)((api|auth|access|subscription|private)-?(key|token)|(user|tenant|account)-?id)$/i;
+  /^(authorization|cookie)$|(^|-)((api|auth|access|client|subscription|private)-?(key|token)|(user|tenant|account)-?id)$/i;
 
 const MAX_KEYS = 16;
 
@@ -41,14 +41,17 @@ export class CallIdentity {
   id: number;
   /** The hashes of the idempotency keys that were left aside. */
   readonly keys: number[] = [];
+  readonly #asked: Asked;
   readonly #rules: IdentityRules;
 
-  constructor(seed: number, rules: IdentityRules) {
+  constructor(seed: number, asked: Asked, rules: IdentityRules) {
     this.id = seed;
+    this.#asked = asked;
     this.#rules = rules;
   }
 
-  addHead({ method, url, headers }: RequestHead, isWrite: boolean): void {
+  addHead(isWrite: boolean): void {
+    const { method, url, headers } = this.#asked.request;
     this.#add(method);
     this.#add(pathOf(url));
     this.#add(url.includes("?") ? `?${this.#steadyFields(queryOf(url))}` : "");
@@ -85,7 +88,9 @@ export class CallIdentity {
 
   /** Whether a field is no part of the call's identity. If it is a key, that is noted. */
   #takesAside(name: string, values: () => readonly string[]): boolean {
-    if (!isKeyName(name) && !this.#rules.idempotencyKeys.has(name)) return this.#rules.ignoreFields.has(name);
+    if (!isKeyName(name, this.#asked) && !this.#rules.idempotencyKeys.has(name)) {
+      return this.#rules.ignoreFields.has(name);
+    }
     if (this.keys.length < MAX_KEYS) this.#noteKeys(values());
     return true;
   }

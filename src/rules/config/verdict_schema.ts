@@ -1,3 +1,4 @@
+import { METHODS } from "node:http";
 import * as z from "zod";
 import { finding } from "../../base/api.ts";
 import { parsePattern } from "../matching/pattern.ts";
@@ -7,13 +8,21 @@ export const DEFAULT_GATHER_MS = 25;
 
 const fields = z.array(z.string().trim().min(1, "expected a name, or a JSON Pointer such as /order/ref"));
 
-const route = z.string().superRefine((key, ctx) => {
+/** As against a route, which has a method or starts with its path. `*` and `*rest` are paths. */
+export function isOperationName(key: string): boolean {
+  return /^\*?[\w$]\S*$/.test(key) && !/^\*[a-z]\w*$/.test(key) && !METHODS.includes(key.split("/")[0]);
+}
+
+function checkRoute(key: string, ctx: z.RefinementCtx): void {
   try {
     parsePattern(key);
   } catch (error) {
     ctx.addIssue((error as Error).message);
   }
-});
+}
+
+const route = z.string().superRefine(checkRoute);
+const routeOrOperation = z.string().superRefine((key, ctx) => isOperationName(key) ? undefined : checkRoute(key, ctx));
 
 const waiver = z.object({
   kind: finding.shape.kind.optional(),
@@ -32,7 +41,7 @@ const expect = z.object({
 
 export const verdictSchema = z.object({
   idempotencyKeys: fields.optional().describe("More names, or JSON Pointers, that hold an idempotency key"),
-  reads: z.array(route).optional().describe("Routes that only read, whatever their method"),
+  reads: z.array(routeOrOperation).optional().describe("Routes or operations that only read, whatever their method"),
   ignoreFields: fields.optional().describe("Names, or JSON Pointers, whose value may differ between a call's attempts"),
   ignore: z.array(waiver).meta({ examples: [[{ kind: "no-backoff", route: "GET /poll" }]] }).optional().describe(
     "Findings that do not count, each by its `kind`, `route` or `operation`",

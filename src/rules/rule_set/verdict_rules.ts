@@ -1,7 +1,12 @@
 import type { Finding } from "../../base/api.ts";
 import type { CallRules } from "../calls/call.ts";
 import { FieldNames } from "../calls/field_names.ts";
-import { DEFAULT_GATHER_MS, type Expectations, type VerdictOptions } from "../config/verdict_schema.ts";
+import {
+  DEFAULT_GATHER_MS,
+  type Expectations,
+  isOperationName,
+  type VerdictOptions,
+} from "../config/verdict_schema.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { parsePattern } from "../matching/pattern.ts";
 import { RouteIndex } from "../matching/route_index.ts";
@@ -25,10 +30,13 @@ export function compileVerdict(options: VerdictOptions): VerdictRules {
     isOnRoute: route === undefined ? undefined : anyOf([route]),
     isOperation: operation === undefined ? undefined : wildcard(operation),
   }));
+  const reads = options.reads ?? [];
+  const readingOperations = reads.filter(isOperationName).map(wildcard);
   return {
     idempotencyKeys: new FieldNames(options.idempotencyKeys),
     ignoreFields: new FieldNames(options.ignoreFields),
-    reads: anyOf(options.reads ?? []),
+    reads: anyOf(reads.filter((key) => !isOperationName(key))),
+    isRead: (operation) => readingOperations.some((matches) => matches(operation)),
     gatherMs: options.gatherMs ?? DEFAULT_GATHER_MS,
     expect: options.expect ?? {},
     ignores: (found, call) =>

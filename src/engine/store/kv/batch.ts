@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { hash } from "../../../base/hash.ts";
-import { effectOfMethod } from "../../../rules/calls/call.ts";
+import { effectOfMethod } from "../../../rules/calls/dialects/http.ts";
 import { HeaderList } from "../../../net/http/header_list.ts";
 import type { TrafficRecord } from "../../journal/record.ts";
 import { redactHeaders, redactUrl } from "../../../base/redact/redact.ts";

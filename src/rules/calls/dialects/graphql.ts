@@ -4,7 +4,9 @@ import { parse } from "graphql/language/parser.mjs";
 import { LRUCache } from "lru-cache";
 import { mediaType } from "../../../base/shared/content_type.ts";
 import { pointerTo } from "../../../base/json/pointer.ts";
-import { type Dialect, eachMessage, type Operation } from "./dialect.ts";
+import type { Content } from "../content.ts";
+import { type Dialect, eachMessage, type Effect, type Operation, type RequestHead } from "./dialect.ts";
+import { marked } from "./forms.ts";
 
 /** A larger document would hold up traffic while it is parsed, and counts as malformed. */
 const MAX_TOKENS = 50_000;
@@ -14,7 +16,7 @@ const STARTS_A_DOCUMENT = /^[\s,]*([#{"]|(query|mutation|subscription|fragment)\
 interface Defined {
   name?: string;
   firstField: string;
-  reads: boolean;
+  effect: Effect;
 }
 
 /** An app sends the same few documents over and over. */
@@ -23,7 +25,25 @@ const documents = new LRUCache<string, Defined[]>({
   sizeCalculation: (_, text) => 256 + text.length,
 });
 
-export const graphql: Dialect = (request, content) => {
+export const graphql: Dialect = {
+  operations: operationsIn,
+  failures({ request, content, answer }) {
+    const operations = operationsIn(request, content);
+    if (!operations) return undefined;
+    const failed = (): unknown => (
+      {
+        data: null,
+        errors: [{ message: marked("Internal server error"), extensions: { code: "INTERNAL_SERVER_ERROR" } }],
+      }
+    );
+    const body = Array.isArray(content.json) ? operations.map(failed) : failed();
+    // A subscription, or a deferred part, comes as a stream.
+    const isStream = /^(text\/event-stream|multipart\/)/.test(answer.headers.get("content-type") ?? "");
+    return { notFound: undefined, badAnswer: isStream ? undefined : { status: 200, body } };
+  },
+};
+
+function operationsIn(request: RequestHead, content: Content): Operation[] | undefined {
   const { text } = content;
   if (content.format === "json" && (text.includes('"query"') || text.includes('"operationName"'))) {
     return eachMessage(content.json, read);
@@ -36,7 +56,7 @@ export const graphql: Dialect = (request, content) => {
     fields.get(name)?.[0]
   );
   return eachMessage({ query: isBare ? text : query, operationName, extensions }, read);
-};
+}
 
 function read(message: Record<string, unknown>, pointer: string): Operation | undefined {
   const { query, variables, extensions } = message;
@@ -50,7 +70,7 @@ function read(message: Record<string, unknown>, pointer: string): Operation | un
   }
   const defined = definitionsIn(query);
   const chosen = defined.find(({ name }) => name === asked) ?? defined[0];
-  return chosen && { name: asked ?? chosen.name ?? chosen.firstField, reads: chosen.reads, arguments: within };
+  return chosen && { name: asked ?? chosen.name ?? chosen.firstField, effect: chosen.effect, arguments: within };
 }
 
 function definitionsIn(text: string): Defined[] {
@@ -67,7 +87,7 @@ function parseDefinitions(text: string): Defined[] {
       .map(({ name, operation, selectionSet: { selections } }) => ({
         name: name?.value,
         firstField: selections.find((node) => node.kind === "Field")?.name.value ?? operation,
-        reads: operation !== "mutation",
+        effect: operation === "mutation" ? "write" : "read",
       }));
   } catch {
     return [];

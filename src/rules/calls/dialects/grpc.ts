@@ -5,7 +5,9 @@ import type { Dialect } from "./dialect.ts";
 const READS = /\/grpc\.(health|reflection)\.[^/]+\/[^/]+$|\/Watch(?![a-z])[^/]*$/;
 
 /** gRPC and gRPC-Web post to `/package.Service/Method`. */
-export const grpc: Dialect = ({ url, headers }) => {
-  const name = headers.get("content-type")?.startsWith("application/grpc") && pathOf(url).split("/").at(-1);
-  return name ? [{ name, reads: READS.test(pathOf(url)) || undefined }] : undefined;
+export const grpc: Dialect = {
+  operations({ url, headers }) {
+    const name = headers.get("content-type")?.startsWith("application/grpc") && pathOf(url).split("/").at(-1);
+    return name ? [{ name, effect: READS.test(pathOf(url)) ? "read" : undefined }] : undefined;
+  },
 };
