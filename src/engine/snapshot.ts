@@ -7,6 +7,7 @@ import type { Counters } from "../rules/rule_set/counters.ts";
 import type { SeededRandom } from "../rules/rule_set/random.ts";
 import type { Services } from "../rules/rule_set/services.ts";
 import type { Tallies } from "../rules/rule_set/tallies.ts";
+import type { Upstream } from "../rules/rule_set/upstream.ts";
 import type { VerdictRules } from "../rules/rule_set/verdict_rules.ts";
 import type { Target } from "../net/http/target.ts";
 
@@ -37,6 +38,7 @@ export interface Snapshot extends Readonly<Draft> {
   readonly info: VersionInfo;
   readonly ruleSet: RuleSet;
   readonly target?: Target;
+  readonly upstream?: Upstream;
   /** Only the default rules have any. */
   readonly services: Services;
   readonly tracer?: Tracer;

@@ -7,7 +7,7 @@ import http2 from "node:http2";
 import net from "node:net";
 import tls from "node:tls";
 import { mendOnDeno } from "../../src/base/runtime/deno_http2.ts";
-import { onHiddenReset } from "../../src/base/runtime/deno_tls.ts";
+import { mendTlsOnDeno, wasReset } from "../../src/base/runtime/deno_tls.ts";
 import { Parser } from "../../src/base/runtime/http_parser.ts";
 import { markHandshakeDone } from "../../src/base/runtime/tls_handshake.ts";
 import { ignoreWriteErrors } from "../../src/base/runtime/write_errors.ts";
@@ -79,13 +79,12 @@ test("deno_http2: a session's traffic goes through the methods that are replaced
 
 test("deno_tls: a reset beneath TLS is told from a close", async (t) => {
   for (const [hangUp, expected] of [["resetAndDestroy", true], ["destroy", false]]) {
-    let wasTold = false;
-    const { client, secure, tcp } = await tlsPair(t, (socket) => onHiddenReset(socket, () => wasTold = true));
+    const { client, secure, tcp } = await tlsPair(t, mendTlsOnDeno);
     secure.write("so that nothing is left unread");
     await once(client, "data");
     tcp[hangUp]();
     await until(() => client.destroyed);
-    assert.equal(wasTold, expected, hangUp);
+    assert.equal(wasReset(client), expected, hangUp);
   }
 });
 

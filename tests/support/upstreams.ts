@@ -91,3 +91,12 @@ export async function certificate(t, name, names) {
   assert.equal((await launch(t, [...make.split(" "), ...more]).exited).code, 0);
   return { key: readFileSync(`${t.dir}/${name}.key`), cert: readFileSync(`${t.dir}/${name}.pem`) };
 }
+
+let authority;
+
+/** A server's key and certificate for these names, and the `ca` that signed it. */
+export async function identity(...names) {
+  const { createAuthority, signerOf } = await import("../../src/net/tls/authority.ts");
+  authority ??= await createAuthority();
+  return { ...await (await signerOf(authority))(names), ca: authority.cert };
+}

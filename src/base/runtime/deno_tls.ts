@@ -4,9 +4,21 @@ import process from "node:process";
 /** libuv's code for a connection that was closed in order. */
 const UV_EOF = -4095;
 
+interface Reader {
+  readStart(): number;
+  readStop(): number;
+}
+
 /** What Deno's TLS sockets are made of, which is not a documented API and so stays behind this file. */
+interface Handle extends Reader {
+  _nativeTcpHandle?: Reader | null;
+  emitEof(): void;
+  setHandle(owner: object): void;
+  close(done?: () => void): void;
+}
+
 interface Internals {
-  _handle?: { emitEof?(): void };
+  _handle?: Handle | null;
   _readableState: { ended: boolean };
 }
 
@@ -14,20 +26,70 @@ interface Bindings {
   binding(name: "stream_wrap"): { streamBaseState: Int32Array; kReadBytesOrError: number };
 }
 
+const NOBODY = {};
+
+const reset = new WeakSet<Socket>();
+
+/** For every TLS socket, as soon as it is made. On other runtimes it does nothing. */
+export function mendTlsOnDeno<Secure extends Socket>(socket: Secure): Secure {
+  let mended: Handle | undefined;
+  const mend = (): void => {
+    const { _handle: handle } = socket as unknown as Internals;
+    if (!handle?._nativeTcpHandle || handle === mended) return;
+    mended = handle;
+    pauseBeneath(handle);
+    noteReset(handle, socket);
+    freeOnClose(handle);
+  };
+  mend();
+  // Each of a host's addresses is tried with a new handle.
+  return mended && socket.connecting
+    ? socket.on("connectionAttempt", mend).prependOnceListener("connect", mend)
+    : socket;
+}
+
 /**
- * Deno ends a TLS socket in the same way whether the connection beneath was closed or reset. This tells of a reset, before
- * that end, unless the peer had already closed TLS itself. Other runtimes give an error, and there it does nothing.
+ * Deno ends a TLS socket in the same way whether the connection beneath was closed or reset. This tells which, by the time
+ * of that end, unless the peer had already closed TLS itself. Other runtimes give an error.
  */
-export function onHiddenReset(socket: Socket, tell: () => void): void {
-  socket.once("secureConnect", () => {
-    const { _handle: handle, _readableState: state } = socket as unknown as Internals;
-    const emitEof = handle?.emitEof;
-    if (!emitEof) return;
-    handle.emitEof = () => {
-      const { streamBaseState, kReadBytesOrError } = (process as unknown as Bindings).binding("stream_wrap");
-      const read = streamBaseState[kReadBytesOrError];
-      if (read < 0 && read !== UV_EOF && !state.ended) tell();
-      emitEof.call(handle);
-    };
-  });
+export function wasReset(socket: Socket): boolean {
+  return reset.has(socket);
+}
+
+/**
+ * Deno pauses TLS and not the connection beneath, so it decrypts without bound into a buffer, and then loses an end that
+ * waits behind that. This pauses the connection, and lets TLS hand over whatever it has read.
+ */
+function pauseBeneath(handle: Handle): void {
+  const { readStart } = handle;
+  let isPaused = false;
+  handle.readStop = () => {
+    isPaused = true;
+    return handle._nativeTcpHandle?.readStop() ?? 0;
+  };
+  handle.readStart = () => {
+    if (isPaused) handle._nativeTcpHandle?.readStart();
+    isPaused = false;
+    return readStart.call(handle);
+  };
+}
+
+function noteReset(handle: Handle, socket: Socket): void {
+  const { emitEof } = handle;
+  handle.emitEof = () => {
+    const { streamBaseState, kReadBytesOrError } = (process as unknown as Bindings).binding("stream_wrap");
+    const read = streamBaseState[kReadBytesOrError];
+    if (read < 0 && read !== UV_EOF && !(socket as unknown as Internals)._readableState.ended) reset.add(socket);
+    emitEof.call(handle);
+  };
+}
+
+/** A handle holds on to itself, and Deno lets go only if a handshake began: not without a connection, or a whole hello. */
+function freeOnClose(handle: Handle): void {
+  const { close } = handle;
+  handle.close = (done) =>
+    close.call(handle, () => {
+      handle.setHandle(NOBODY);
+      done?.();
+    });
 }

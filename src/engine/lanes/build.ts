@@ -4,6 +4,7 @@ import { compile } from "../../rules/rule_set/compile.ts";
 import { SeededRandom } from "../../rules/rule_set/random.ts";
 import { Services } from "../../rules/rule_set/services.ts";
 import { Tallies } from "../../rules/rule_set/tallies.ts";
+import { compileUpstream } from "../../rules/rule_set/upstream.ts";
 import { compileVerdict } from "../../rules/rule_set/verdict_rules.ts";
 import type { Snapshot, VersionInfo } from "../snapshot.ts";
 import type { Store } from "../store/store.ts";
@@ -25,6 +26,7 @@ export async function build(
     text,
     ruleSet,
     target: config.target === undefined ? undefined : parseTarget(config.target),
+    upstream: compileUpstream(config.upstream, ["upstream"]),
     services: new Services(config.services),
     tracer: config.otel && await tracers.for(config.otel),
     verdictRules: config.verdict && compileVerdict(config.verdict),

@@ -1,5 +1,4 @@
 // Who a request is for: the config's target, a service, or another host that is reached through the proxy.
-import type { UpstreamOptions } from "../../rules/config/schema.ts";
 import { ProxyError } from "../../net/http/failures.ts";
 import { isLoopback } from "../../net/http/loopback.ts";
 import type { Addressee } from "../../net/http/message.ts";
@@ -10,15 +9,17 @@ import type { Target } from "../../net/http/target.ts";
 import type { Lanes } from "../lanes/lanes.ts";
 import type { Link } from "../../net/listeners/link.ts";
 import type { Service } from "../../rules/rule_set/services.ts";
+import type { Upstream } from "../../rules/rule_set/upstream.ts";
 import { coversDomains } from "../../rules/schema/host_pattern.ts";
 import { show } from "../../rules/schema/issue.ts";
 import type { Snapshot } from "../snapshot.ts";
+import type { HttpProxy } from "../../net/upstream/http_proxy.ts";
 import { Line } from "../../net/upstream/line.ts";
 
 /** An addressee, and how to reach it. */
 export interface Delivery extends Addressee {
   readonly target: Target;
-  readonly upstream: UpstreamOptions | undefined;
+  readonly upstream: Upstream | undefined;
   /** The client's own connection to that target, where it is to notice no proxy. */
   readonly line?: Line;
 }
@@ -93,12 +94,18 @@ export function interceptedBy({ scheme, headers }: Link, { lanes, addresses }: P
 
 /** A lane follows the default rules' target, and their options for reaching it, unless it has its own. */
 export function deliveryOf({ service, site, isRedirected, line }: Asked, snapshot: Snapshot, main: Snapshot): Delivery {
-  const { target, config } = service || !snapshot.target ? main : snapshot;
-  const shared = snapshot.config.upstream ?? config.upstream;
+  const { target, config, upstream } = service || !snapshot.target ? main : snapshot;
+  const shared = snapshot.upstream ?? upstream;
   if (service && site) return intercepted(service, site, shared, line);
   if (site && isRedirected) return discovered(site, line);
   if (service) return direct(service.name, service.target!, service.upstream ?? shared);
-  if (site) return direct(null, site, { preserveHost: true });
+  if (site) {
+    return direct(null, site, {
+      preserveHost: true,
+      files: main.upstream?.roots,
+      proxy: proxyFor(site, main.upstream),
+    });
+  }
   if (target) return direct(null, target, shared);
   if (!config.services) throw new ProxyError("no-service", "the config has no target, so this port leads nowhere");
   const names = Object.keys(config.services).join(", ");
@@ -109,19 +116,26 @@ export function deliveryOf({ service, site, isRedirected, line }: Asked, snapsho
   );
 }
 
-function direct(service: string | null, target: Target, upstream: UpstreamOptions | undefined): Delivery {
+/** For a host that the top-level `upstream` was not written for. To a proxy elsewhere, loopback is another machine. */
+export function proxyFor({ hostname }: Target, shared: Upstream | undefined): HttpProxy | undefined {
+  return shared?.proxy && !isLoopback(hostname) ? shared.proxy : undefined;
+}
+
+function direct(service: string | null, target: Target, upstream: Upstream | undefined): Delivery {
   return { service, scope: service ?? "", site: target, isIntercepted: false, target, upstream };
 }
 
-/** The request goes on as the client wrote it, and what is shared on how to connect is not meant for a real host. */
+/** The request goes on as the client wrote it, and a real host shares only the way out and the roots. */
 function intercepted(
   { name, target, upstream: own }: Service,
   site: Target,
-  shared: UpstreamOptions = {},
+  shared: Upstream = {},
   line?: Line,
 ): Delivery {
-  const { timeoutMs, insecure, http2 } = shared;
-  const upstream = { preserveHost: true, ...own ?? (target ? { timeoutMs, insecure, http2 } : { timeoutMs }) };
+  const { timeoutMs, insecure, http2, files, roots } = shared;
+  const proxy = proxyFor(target ?? site, shared);
+  const inherited = target ? { timeoutMs, proxy, files, insecure, http2 } : { timeoutMs, proxy, files: roots };
+  const upstream = { preserveHost: true, ...own ?? inherited };
   return { service: name, scope: site.host, site, isIntercepted: true, target: target ?? site, upstream, line };
 }
 

@@ -1,28 +1,17 @@
 import { within } from "../../base/deadline.ts";
 import { discard } from "../../net/http/body.ts";
 import { BrokenOff, ClientLeft, Cut, ProxyError, StreamReset } from "../../net/http/failures.ts";
-import { reason } from "../../base/reason.ts";
 import { type Body, errorReply, HTTP2, type Reply } from "../../net/http/message.ts";
+import { noAnswer } from "../../net/upstream/http_proxy.ts";
 import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
 import { rewriteReplyUrls, slashlessRedirect } from "../../net/upstream/rewrite_urls.ts";
 import type { Exchange } from "./exchange.ts";
+import { tlsAdvice } from "./tls_advice.ts";
 import { frontOf, upstreamRequestOf } from "./upstream_request.ts";
 import type { Wire } from "../../net/http/wire.ts";
 
 /** How long a copy of a request, which no client waits for, may hold a connection. */
 const RESEND_MS = 30_000;
-
-const HINTS: [cause: RegExp, hint: string][] = [
-  [
-    /certificate/i,
-    " (trust it with NODE_EXTRA_CA_CERTS, or set upstream.insecure; for an intercepted host, the service's own)",
-  ],
-  [
-    /handshake.?failure|insufficient.?security|protocol.?version|unsupported.?protocol|PeerIncompatible/i,
-    " (it may offer only ciphers or TLS versions that this runtime lacks, or want a client certificate; Node has the " +
-    "most ciphers)",
-  ],
-];
 
 const asCame = new WeakMap<Wire, [status: number, headers: readonly string[], body: Body]>();
 
@@ -48,8 +37,7 @@ export async function forward(exchange: Exchange): Promise<Reply> {
   } catch (error) {
     if (exchange.ended) throw new ClientLeft();
     if (error instanceof ProxyError) return errorReply(error);
-    const hint = HINTS.find(([cause]) => cause.test(reason(error)))?.[1] ?? "";
-    const why = `no answer from ${target.text}: ${reason(error)}${hint}`;
+    const why = noAnswer(target.text, upstream?.proxy, error) + tlsAdvice(error, target, upstream);
     const reply = errorReply(new ProxyError("upstream-unreachable", why));
     if (error instanceof StreamReset && exchange.link.protocol === HTTP2) reply.reset = error.code;
     else if (exchange.line) {

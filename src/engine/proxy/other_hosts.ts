@@ -3,7 +3,9 @@ import { ProxyError } from "../../net/http/failures.ts";
 import type { OwnAddresses } from "../../net/http/own_addresses.ts";
 import type { Target } from "../../net/http/target.ts";
 import type { Services } from "../../rules/rule_set/services.ts";
-import { openSocket } from "../../net/upstream/open_socket.ts";
+import { refuseLoop } from "../../net/upstream/dial.ts";
+import { type HttpProxy, noAnswer, openTunnel } from "../../net/upstream/http_proxy.ts";
+import type { Opening } from "../../net/upstream/open_socket.ts";
 
 const MAX_LISTED = 200;
 
@@ -29,13 +31,20 @@ export class OtherHosts {
 
   /**
    * Connects for a `CONNECT`. Throws a `ProxyError`. A tunnel may lead to the proxy itself and yet cannot loop, since the
-   * `CONNECT` is not passed on.
+   * `CONNECT` is passed on only to another proxy.
    */
-  tunnelTo(site: Target): Socket {
+  tunnelTo(site: Target, proxy: HttpProxy | undefined): Opening<Socket> {
     this.admit(site);
-    const socket = openSocket(site);
+    const { socket, opened } = openTunnel(site, proxy);
+    if (proxy) refuseLoop(socket, proxy.address, this.#addresses);
     this.#tunnels.set(socket, site);
-    return socket.on("close", () => this.#tunnels.delete(socket));
+    socket.on("close", () => this.#tunnels.delete(socket));
+    const explain = (error: unknown): never => {
+      throw error instanceof ProxyError
+        ? error
+        : new ProxyError("upstream-unreachable", noAnswer(site.host, proxy, error));
+    };
+    return { socket, opened: opened.catch(explain) };
   }
 
   /** A tunnel that is kept alive would carry a newly intercepted host's requests past every rule. */

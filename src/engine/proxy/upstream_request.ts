@@ -50,6 +50,8 @@ export function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
     wantsTrailers,
     http2,
     insecure,
+    files: upstream?.files,
+    proxy: upstream?.proxy,
     addresses: exchange.parts.addresses,
     client,
   };

@@ -1,9 +1,7 @@
 import { Buffer } from "node:buffer";
-import { once } from "node:events";
 import type { Socket } from "node:net";
 import { closeGently } from "../http/close_gently.ts";
 import { ProxyError } from "../http/failures.ts";
-import { reason } from "../../base/reason.ts";
 import { errorReply } from "../http/message.ts";
 import { readClientHello } from "./client_hello.ts";
 import { splice } from "../websocket/splice.ts";
@@ -73,8 +71,8 @@ export class Arrival implements Served {
 
   readonly #connect = async (socket: Socket, connect: Connect): Promise<void> => {
     try {
-      const { hostname, socket: other } = this.#port.gateway(connect.authority);
-      if (other) return await this.#passOn(socket, other, connect);
+      const { hostname, tunnel } = this.#port.gateway(connect.authority);
+      if (tunnel) return await this.#passOn(socket, tunnel.socket, tunnel.opened);
       this.#hostname = hostname;
       socket.write(ESTABLISHED);
       this.#expectWebClient(socket, connect);
@@ -96,12 +94,10 @@ export class Arrival implements Served {
     });
   }
 
-  async #passOn(socket: Socket, other: Socket, { authority }: Connect): Promise<void> {
+  async #passOn(socket: Socket, other: Socket, opened: Promise<unknown>): Promise<void> {
     const giveUp = (): void => void other.destroy(new Error("the client left"));
     socket.once("close", giveUp);
-    await once(other.on("error", () => {}), "connect").catch((error) => {
-      throw new ProxyError("upstream-unreachable", `no answer from ${authority}: ${reason(error)}`);
-    });
+    await opened;
     socket.off("close", giveUp).write(ESTABLISHED);
     splice(socket, other);
     // Nothing tells whether a call is under way in it.

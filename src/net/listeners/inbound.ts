@@ -22,8 +22,11 @@ export function connectionId(): number {
   return Math.ceil(Math.random() * 2 ** 30);
 }
 
-/** Gives a socket that is connecting to the host of a `CONNECT`, or none to intercept it. Throws a `ProxyError`. */
-export type Gateway = (authority: string) => { hostname: string; socket: Socket | undefined };
+/** Gives a tunnel to the host of a `CONNECT`, or none to intercept it. Both it and the tunnel fail with a `ProxyError`. */
+export type Gateway = (authority: string) => {
+  hostname: string;
+  tunnel: { socket: Socket; opened: Promise<unknown> } | undefined;
+};
 
 /** The certificate for a host that a client named, in a tunnel or its hello; with none, for the address it connected to. */
 export type ContextFor = (hostname: string | undefined, localAddress: string) => Promise<SecureContext>;

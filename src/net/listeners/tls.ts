@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import { reason } from "../../base/reason.ts";
 import type { Port } from "./inbound.ts";
+import { mendTlsOnDeno } from "../../base/runtime/deno_tls.ts";
 import { markHandshakeDone } from "../../base/runtime/tls_handshake.ts";
 
 const HANDSHAKE_RECORD = 0x16;
@@ -40,6 +41,7 @@ export async function endTls(
     SNICallback: (name, give) =>
       void contextFor(hostname = name || hostname, address).then((context) => give(null, context), fail),
   });
+  mendTlsOnDeno(secure);
   return await new Promise((resolve) => {
     let failure: Error | undefined;
     const leave = (): void => void secure.destroy();

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { type Head, MAX_HEAD_BYTES, Parser, type ParserEvents } from "../../base/runtime/http_parser.ts";
 import type { Wire } from "../http/wire.ts";
-import { onHiddenReset } from "../../base/runtime/deno_tls.ts";
+import { wasReset } from "../../base/runtime/deno_tls.ts";
 import { ignoreWriteErrors } from "../../base/runtime/write_errors.ts";
 
 export type Failure = Error & { code?: string; isOrderly?: boolean };
@@ -30,11 +30,9 @@ export class UpstreamConnection implements ParserEvents {
   readonly #parser: Parser = new Parser("responses", this);
   #receiver?: Receiver;
   #unheard = true;
-  #wasReset = false;
 
   constructor(socket: Socket) {
     this.socket = socket;
-    onHiddenReset(socket, () => this.#wasReset = true);
     socket.on("data", this.#received).on("end", this.#ended).on("error", (error) => this.#fail(error));
     socket.on("close", () => {
       this.#fail(hangUp());
@@ -94,8 +92,9 @@ export class UpstreamConnection implements ParserEvents {
   };
 
   readonly #ended = (): void => {
-    if (!this.#wasReset) this.#parser.finish();
-    this.#fail(Object.assign(hangUp(), { isOrderly: !this.#wasReset }));
+    const isOrderly = !wasReset(this.socket);
+    if (isOrderly) this.#parser.finish();
+    this.#fail(Object.assign(hangUp(), { isOrderly }));
   };
 
   #fail(error: Failure): void {

@@ -94,14 +94,16 @@ export class Http2Pool {
 
   async #connect(): Promise<void> {
     const destination = this.#destination;
-    const socket = "open" in destination ? destination.open() : dial(destination, ["h2", "http/1.1"]);
+    const dialled = "open" in destination ? destination.open() : dial(destination, ["h2", "http/1.1"]);
     const { secure, origin } = destination.target;
-    this.#sockets.add(socket);
-    socket.on("close", () => this.#sockets.delete(socket)).on("end", () => socket.destroy());
+    const outer = "opened" in dialled ? dialled.socket : dialled;
+    this.#sockets.add(outer.on("close", () => this.#sockets.delete(outer)));
+    const socket = "opened" in dialled ? await dialled.opened : dialled;
+    socket.on("end", () => socket.destroy());
     await new Promise((resolve, reject) => {
       socket.once(secure ? "secureConnect" : "connect", resolve).on("error", reject);
       socket.on("close", () => reject(new Error("it closed the connection")));
-      if ("open" in destination && isConnected(socket)) resolve(undefined);
+      if (("open" in destination || !secure) && isConnected(socket)) resolve(undefined);
     });
     if (socket.errored) throw socket.errored;
     if (secure && (socket as TLSSocket).alpnProtocol !== "h2") {

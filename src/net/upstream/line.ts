@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import tls, { type TLSSocket } from "node:tls";
 import { Queue } from "../../base/queue.ts";
+import { mendTlsOnDeno, wasReset } from "../../base/runtime/deno_tls.ts";
 import { closeGently, resetAfterWrites } from "../http/close_gently.ts";
 import { DIRECT } from "../http/direct.ts";
 import { BrokenOff } from "../http/failures.ts";
@@ -151,17 +152,15 @@ export class Line implements Redirect, Transport, Connections {
   #startTls(socket: Socket): Socket {
     const { servername, protocols } = this.#hello!;
     const ALPNProtocols = protocols.length > 0 ? protocols : undefined;
-    return tls.connect({ socket, servername, ALPNProtocols, rejectUnauthorized: false, ...DIRECT }).on(
-      "error",
-      () => {},
-    );
+    const secure = tls.connect({ socket, servername, ALPNProtocols, rejectUnauthorized: false, ...DIRECT });
+    return mendTlsOnDeno(secure).on("error", () => {});
   }
 
   #watch(socket: Socket): Socket {
     this.#detach();
     [this.#socket, this.#isFresh] = [socket, true];
     const ended = (): void => {
-      this.#ending ??= socket.errored ? "reset" : "close";
+      this.#ending ??= socket.errored || wasReset(socket) ? "reset" : "close";
       this.#mirror();
     };
     socket.on("end", ended).on("close", ended);

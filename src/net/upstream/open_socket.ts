@@ -5,6 +5,12 @@ import { ProxyError } from "../http/failures.ts";
 import type { Target } from "../http/target.ts";
 import { isHandshaking } from "../../base/runtime/tls_handshake.ts";
 
+/** A connection that cannot be used yet. To destroy its socket gives it up. */
+export interface Opening<Connection> {
+  readonly socket: Socket;
+  readonly opened: Promise<Connection>;
+}
+
 /** Opens a socket to a host. Throws a `ProxyError` if the process can hold no more sockets. */
 export function openSocket(
   { hostname: host, port }: Target,

@@ -1,6 +1,8 @@
+import type { Socket } from "node:net";
 import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { UpstreamConnection } from "./connection.ts";
 import { type Destination, dial } from "./dial.ts";
+import type { Opening } from "./open_socket.ts";
 
 /** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
 export const IDLE_MS = 4000;
@@ -12,7 +14,7 @@ export type Connections = Pick<Pool, "take" | "connect" | "keep">;
 export class Pool {
   readonly #destination: Destination;
   readonly #idleMs: number;
-  readonly #open = new Set<UpstreamConnection>();
+  readonly #open = new Set<Socket>();
   /** The most recently used is last. */
   #idle: UpstreamConnection[] = [];
   #sweeper?: ReturnType<typeof setTimeout>;
@@ -27,7 +29,7 @@ export class Pool {
     return this.#open.size === 0;
   }
 
-  take(): UpstreamConnection {
+  take(): UpstreamConnection | Opening<UpstreamConnection> {
     for (let idle; (idle = this.#idle.pop());) {
       if (idle.socket.writable && performance.now() - idle.idleSince < this.#idleMs) return idle;
       idle.socket.destroy();
@@ -35,11 +37,12 @@ export class Pool {
     return this.connect();
   }
 
-  connect(): UpstreamConnection {
-    const connection = keepShape(new UpstreamConnection(dial(this.#destination)));
-    this.#open.add(connection);
-    connection.socket.on("close", () => this.#open.delete(connection));
-    return connection;
+  connect(): UpstreamConnection | Opening<UpstreamConnection> {
+    const dialled = dial(this.#destination);
+    const socket = "opened" in dialled ? dialled.socket : dialled;
+    this.#open.add(socket.on("close", () => this.#open.delete(socket)));
+    if (!("opened" in dialled)) return keepShape(new UpstreamConnection(socket));
+    return { socket, opened: dialled.opened.then((tunnel) => new UpstreamConnection(tunnel.resume())) };
   }
 
   keep(connection: UpstreamConnection): void {
@@ -53,7 +56,7 @@ export class Pool {
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#sweeper);
-    for (const { socket } of this.#open) socket.destroy();
+    for (const socket of this.#open) socket.destroy();
   }
 
   #sweep(): void {

@@ -20,6 +20,11 @@ import type { Caller, UpstreamRequest } from "./transport.ts";
 
 const NONE: readonly string[] = [];
 
+interface RequestHead {
+  readonly text: string;
+  readonly framing: Framing;
+}
+
 /** One request and its response. It has a connection until both are whole, or either fails. */
 export class SocketCall implements Receiver {
   readonly reply: Promise<Reply>;
@@ -31,6 +36,8 @@ export class SocketCall implements Receiver {
   #resolve!: (reply: Reply) => void;
   #reject!: (error: unknown) => void;
   #connection?: UpstreamConnection;
+  /** The socket of a tunnel that is being opened for it. */
+  #tunnel?: Socket;
   #onRelease?: () => void;
   #isCancelled = false;
   #isSent = false;
@@ -119,25 +126,36 @@ export class SocketCall implements Receiver {
   }
 
   #send(afresh: boolean): void {
-    const caller = this.#caller;
-    const { body, target } = this.#request;
     try {
-      const { text, framing } = requestHead(this.#request);
-      const connection = this.#connection = afresh ? this.#pool.connect() : this.#pool.take();
-      const { socket } = connection;
-      connection.attach(this);
-      if (connection.idleSince > 0 || this.wire && isConnected(socket)) caller.reachedUpstream = true;
-      else socket.once(target.secure ? "secureConnect" : "connect", () => caller.reachedUpstream = true);
-      const writer = keepShape(new MessageWriter(socket, text, framing));
-      if (body !== null) connection.readDespiteWriteErrors();
-      if (body === null || body instanceof Uint8Array) return this.#finishSending(writer, body ?? undefined);
-      this.#upload(body, writer, connection).catch((error) => {
-        this.#abort(error);
-        caller.discardBody();
-      });
+      const head = requestHead(this.#request);
+      const taken = afresh ? this.#pool.connect() : this.#pool.take();
+      if (!("opened" in taken)) return this.#sendOn(taken, head);
+      this.#connection = undefined;
+      this.#tunnel = taken.socket;
+      taken.opened.then((connection) => {
+        this.#tunnel = undefined;
+        if (this.#isCancelled) connection.socket.destroy();
+        else this.#sendOn(connection, head);
+      }).catch((error) => this.#isCancelled || this.#abort(error));
     } catch (error) {
       this.#abort(error);
     }
+  }
+
+  #sendOn(connection: UpstreamConnection, { text, framing }: RequestHead): void {
+    const caller = this.#caller;
+    const { body, target } = this.#request;
+    const { socket } = this.#connection = connection;
+    connection.attach(this);
+    if (connection.idleSince > 0 || isConnected(socket)) caller.reachedUpstream = true;
+    else socket.once(target.secure ? "secureConnect" : "connect", () => caller.reachedUpstream = true);
+    const writer = keepShape(new MessageWriter(socket, text, framing));
+    if (body !== null) connection.readDespiteWriteErrors();
+    if (body === null || body instanceof Uint8Array) return this.#finishSending(writer, body ?? undefined);
+    this.#upload(body, writer, connection).catch((error) => {
+      this.#abort(error);
+      caller.discardBody();
+    });
   }
 
   async #upload(body: AsyncIterable<Uint8Array>, writer: MessageWriter, { socket }: UpstreamConnection): Promise<void> {
@@ -215,6 +233,7 @@ export class SocketCall implements Receiver {
     // The journal may already say that the request was sent.
     this.#connection?.socket.uncork();
     this.#connection?.socket.destroy();
+    this.#tunnel?.destroy();
     this.#release();
     this.#stream?.close(error);
     this.#reject(error);
@@ -241,7 +260,7 @@ function unreadReply(wire: Wire, socket: Socket): Reply {
   };
 }
 
-function requestHead(request: UpstreamRequest): { text: string; framing: Framing } {
+function requestHead(request: UpstreamRequest): RequestHead {
   const { method, url, headers, body, upgrade, wantsTrailers, verbatim } = request;
   const declared = declaredFraming(new HeaderList(headers));
   const framing = declared ?? (body === null ? 0 : "chunked");

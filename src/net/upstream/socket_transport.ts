@@ -1,9 +1,11 @@
 import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { Queue } from "../../base/queue.ts";
+import { HeaderList } from "../http/header_list.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
 import { type Destination, destinationOf } from "./dial.ts";
 import { Http2Call } from "./http2_call.ts";
 import { Http2Pool, NoHttp2 } from "./http2_pool.ts";
+import type { HttpProxy } from "./http_proxy.ts";
 import { Pool } from "./pool.ts";
 import { SocketCall } from "./socket_call.ts";
 import { type Caller, signsInConnection, type Transport, type UpstreamRequest } from "./transport.ts";
@@ -21,7 +23,8 @@ export class SocketTransport implements Transport {
   readonly #pins = new WeakMap<ClientConnection, Map<string, Pin>>();
   readonly #pinned = new Set<Pool>();
 
-  send(request: UpstreamRequest, caller: Caller): Promise<Reply> {
+  send(given: UpstreamRequest, caller: Caller): Promise<Reply> {
+    const request = given.proxy && !needsTunnel(given) ? addressedTo(given.proxy, given) : given;
     const destination = destinationOf(request);
     const pin = this.#pins.get(request.client)?.get(destination.key) ??
       (signsInConnection(request) ? this.#pin(request.client, destination) : undefined);
@@ -60,6 +63,18 @@ export class SocketTransport implements Transport {
     );
     return pin;
   }
+}
+
+/** Many proxies allow a tunnel only for TLS. But to a request that it reads, a proxy gives the `Host` of its URL. */
+function needsTunnel({ target, http2, upgrade, headers }: UpstreamRequest): boolean {
+  return target.secure || http2 !== undefined || upgrade !== undefined ||
+    new HeaderList(headers).get("host")?.toLowerCase() !== target.host;
+}
+
+/** RFC 9112, 3.2.2. */
+function addressedTo(proxy: HttpProxy, request: UpstreamRequest): UpstreamRequest {
+  const url = request.target.origin + (request.url === "*" ? "" : request.url);
+  return { ...request, target: proxy.address, url, headers: [...request.headers, ...proxy.headers], proxy: undefined };
 }
 
 function poolFor<Kind extends Pool | Http2Pool>(

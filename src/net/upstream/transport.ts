@@ -2,6 +2,8 @@ import { HeaderList } from "../http/header_list.ts";
 import type { Body, ClientConnection, Reply } from "../http/message.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
+import type { TlsFiles } from "../tls/client_context.ts";
+import type { HttpProxy } from "./http_proxy.ts";
 
 /** The request exactly as the upstream is to get it. */
 export interface UpstreamRequest {
@@ -21,6 +23,8 @@ export interface UpstreamRequest {
   /** Whether it must go on HTTP/2, or is to if the upstream speaks that. */
   readonly http2: "required" | "preferred" | undefined;
   readonly insecure: boolean;
+  readonly files?: TlsFiles;
+  readonly proxy?: HttpProxy;
   /** The proxy's own, to which no name may lead it. */
   readonly addresses: OwnAddresses;
   readonly client: ClientConnection;

@@ -8,6 +8,7 @@ import { type Grants, GUARDS, keyOf, privilegesOf } from "./privileges.ts";
 import { listRules } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
 import { servicesWithPorts } from "./service_list.ts";
+import { unfitFiles } from "./tls_files.ts";
 
 const NOT_ON_EDGE = "the edge listener takes no services: Deno Deploy serves one port, and its terms forbid forward " +
   "proxies. Use the socket listener, or a lane with a target for each API";
@@ -51,7 +52,9 @@ export class Policy {
   }
 
   /** Objections to a config from the file or the library API. */
-  readonly toTrusted = (config: Config): Problem[] => this.#unworkable(config, privilegesOf(config));
+  readonly toTrusted = (
+    config: Config,
+  ): Problem[] => [...this.#unworkable(config, privilegesOf(config)), ...unfitFiles(config)];
 
   /** Objections to a config from HTTP or from a store. Nothing of it has been evaluated. */
   readonly toUntrusted = (config: Config): Problem[] => {
@@ -61,6 +64,8 @@ export class Policy {
       ...refused.filter(({ path }, i) => path !== refused[i - 1]?.path)
         .map(({ kind, value, path }) => ({ path, message: GUARDS[kind].whyRefused(value) })),
       ...this.#unworkable(config, privileges),
+      // Not even whether a file exists is told of one that is refused.
+      ...refused.length > 0 ? [] : unfitFiles(config),
     ];
   };
 
@@ -100,10 +105,14 @@ export class Policy {
   }
 
   #loops(privileges: Privilege[], addresses = this.addresses): Problem[] {
-    return privileges.filter(({ kind, value }) => kind === "origin" && addresses.has(parseTarget(value)))
-      .map(({ path, value }) => ({
+    return privileges.filter(({ kind, value }) =>
+      (kind === "origin" || kind === "proxy") && addresses.has(parseTarget(value))
+    )
+      .map(({ kind, path, value }) => ({
         path,
-        message: `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
+        message: kind === "proxy"
+          ? "this is the proxy's own address, so requests would go round for ever; name the other proxy, or use --port"
+          : `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
       }));
   }
 }

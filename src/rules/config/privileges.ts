@@ -7,6 +7,8 @@ import type { Path } from "../../base/shared/config_path.ts";
 import { READERS } from "../schema/spellings.ts";
 import { listRules } from "./rule_list.ts";
 import type { Config, UpstreamOptions } from "./schema.ts";
+import { listUpstreams } from "./service_list.ts";
+import { FILE_OPTIONS } from "./upstream_schema.ts";
 
 /** What the operator allows to any config. */
 export interface Grants {
@@ -56,7 +58,13 @@ export const GUARDS: Record<Privilege["kind"], Guard> = {
     isGranted: () => false,
     whyRefused: () => "only the config file can switch discover on, since it opens every local server to the rules",
   },
+  "file": {
+    lasts: false,
+    isGranted: () => false,
+    whyRefused: (path) => `a posted config may name only the files that the config file names, and ${path} is not one`,
+  },
   "origin": ORIGIN,
+  "proxy": ORIGIN,
   "stand-in": ORIGIN,
   "host": HOST,
   "real-host": HOST,
@@ -75,15 +83,14 @@ export function privilegesOf(config: Config): Privilege[] {
     privileges.push({ kind: "origin", value: config.otel.endpoint, path: ["otel", "endpoint"] });
     privileges.push(...hostPrivileges(config.otel.headers, ["otel", "headers"]));
   }
-  privileges.push(...settingsOf(config.upstream, ["upstream"]));
-  for (const [name, { target, host, upstream }] of Object.entries(config.services ?? {})) {
+  for (const { path, upstream } of listUpstreams(config)) privileges.push(...upstreamPrivileges(upstream, path));
+  for (const [name, { target, host }] of Object.entries(config.services ?? {})) {
     const path = ["services", name, "host"];
     if (host) privileges.push({ kind: "host", value: host, path });
     const at = ["services", name, "target"];
     if (target) privileges.push({ kind: "origin", value: target, path: at });
     else privileges.push({ kind: "real-host", value: host!, path });
     if (target && host && target !== DEMO) privileges.push({ kind: "stand-in", value: target, path: at });
-    privileges.push(...settingsOf(upstream, ["services", name, "upstream"]));
   }
   for (const { path, faults } of listRules(config)) {
     for (const { fault, options } of faults) {
@@ -96,9 +103,18 @@ export function privilegesOf(config: Config): Privilege[] {
   return privileges.filter(({ kind, value }) => kind !== "origin" || parseTarget(value).transport === "network");
 }
 
-function settingsOf(upstream: UpstreamOptions | undefined, parent: Path): Privilege[] {
-  return (["preserveHost", "insecure"] as const).filter((value) => upstream?.[value])
-    .map((value) => ({ kind: "setting", value, path: [...parent, value] }));
+function upstreamPrivileges(upstream: UpstreamOptions, parent: Path): Privilege[] {
+  const asked = (kind: Privilege["kind"], keys: readonly (keyof UpstreamOptions)[]): Privilege[] =>
+    keys.filter((key) => upstream[key]).map((key) => ({
+      kind,
+      value: kind === "setting" ? key : String(upstream[key]),
+      path: [...parent, key],
+    }));
+  return [
+    ...asked("setting", ["preserveHost", "insecure"]),
+    ...asked("file", FILE_OPTIONS),
+    ...asked("proxy", ["proxy"]),
+  ];
 }
 
 function byAllowedTargets(covers: (allowed: string, value: string) => boolean): Guard["isGranted"] {

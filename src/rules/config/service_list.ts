@@ -1,7 +1,8 @@
+import type { Path } from "../../base/shared/config_path.ts";
 import { TARGET } from "../conditions/service.ts";
 import { type Problem, show, unknownName } from "../schema/issue.ts";
 import { listRules } from "./rule_list.ts";
-import type { Config } from "./schema.ts";
+import type { Config, UpstreamOptions } from "./schema.ts";
 import type { ServiceOptions, ServicesOptions } from "./service_schema.ts";
 
 /** The services that have a port of their own. */
@@ -11,6 +12,14 @@ export function servicesWithPorts({ services = {} }: Config): [name: string, opt
 
 export function interceptedHosts({ services = {} }: Config): string[] {
   return Object.values(services).flatMap(({ host }) => host ?? []);
+}
+
+/** Each `upstream` that a config has: its own, and its services'. */
+export function listUpstreams({ upstream, services = {} }: Config): { path: Path; upstream: UpstreamOptions }[] {
+  return [
+    { path: ["upstream"], upstream },
+    ...Object.entries(services).map(([name, { upstream }]) => ({ path: ["services", name, "upstream"], upstream })),
+  ].flatMap(({ path, upstream }) => upstream ? [{ path, upstream }] : []);
 }
 
 /** Conditions that name none of these services, and so could never hold. */

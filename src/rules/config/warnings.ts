@@ -5,7 +5,13 @@ import type { Config } from "./schema.ts";
 import { interceptedHosts, servicesWithPorts, unknownServices } from "./service_list.ts";
 
 /** The upstream options that the runtime's `fetch` cannot carry out. */
-const IGNORED_ON_EDGE = "Bun" in globalThis ? ["http2"] as const : ["http2", "preserveHost", "insecure"] as const;
+const IGNORED_ON_EDGE = [
+  "http2",
+  "cert",
+  "ca",
+  "proxy",
+  ..."Bun" in globalThis ? [] : ["preserveHost", "insecure"] as const,
+] as const;
 
 /** What is valid in a config, but will not do on this listener what it seems to say. */
 export function warningsFor(config: Config, listener: Health["listener"]): string[] {

@@ -94,7 +94,7 @@ export interface FaultContext {
 /** Something that a config may do only if it comes from the file, or the operator allowed it. */
 export interface Privilege {
   /** A `host` may be intercepted, and a `real-host` also reached. A `stand-in` is an origin that gets clients' own `Host`. */
-  kind: "script" | "origin" | "setting" | "host" | "real-host" | "stand-in" | "discovery";
+  kind: "script" | "origin" | "setting" | "host" | "real-host" | "stand-in" | "discovery" | "proxy" | "file";
   value: string;
   path: Path;
 }

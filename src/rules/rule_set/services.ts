@@ -1,12 +1,13 @@
-import type { ServiceOptions, ServicesOptions } from "../config/service_schema.ts";
+import type { ServicesOptions } from "../config/service_schema.ts";
 import { parseTarget, type Target } from "../../net/http/target.ts";
 import { type HostPattern, parseHostPattern } from "../schema/host_pattern.ts";
+import { compileUpstream, type Upstream } from "./upstream.ts";
 
 export interface Service {
   readonly name: string;
   readonly host?: HostPattern;
   readonly target?: Target;
-  readonly upstream?: ServiceOptions["upstream"];
+  readonly upstream?: Upstream;
 }
 
 /** A config's services, compiled. */
@@ -20,7 +21,7 @@ export class Services {
       name,
       host: host === undefined ? undefined : parseHostPattern(host),
       target: target === undefined ? undefined : parseTarget(target),
-      upstream,
+      upstream: compileUpstream(upstream, ["services", name, "upstream"]),
     }));
     this.#intercepted = all.filter(({ host }) => host).sort((a, b) => specificity(b.host!) - specificity(a.host!));
     this.#withPorts = new Map(all.filter(({ host }) => !host).map((service) => [service.name, service]));

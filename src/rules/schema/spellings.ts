@@ -65,7 +65,9 @@ function readUrl(value: unknown): unknown {
   // `http:/host` is a slip and not a host named "http", and `4000` is a port and not an address.
   if (/^https?[:/](?!\/\/)|^\d*$/i.test(text)) return text;
   const url = text.includes("://") ? text : `http://${text}`;
-  return url.replace(/^[^/]*\/\/[^/]*/, (origin) => origin.toLowerCase()).replace(/(?<=[^/])\/+$/, "");
+  const inLowerCase = (_: string, scheme: string, credentials = "", host = ""): string =>
+    scheme.toLowerCase() + credentials + host.toLowerCase();
+  return url.replace(/^([^/]*\/\/)([^/]*@)?([^/]*)/, inLowerCase).replace(/(?<=[^/])\/+$/, "");
 }
 
 /** A host may be pasted as its URL. */
