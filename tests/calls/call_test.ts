@@ -1,27 +1,8 @@
 import assert from "node:assert/strict";
-import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { BodyWatcher } from "../../src/rules/calls/body_watcher.ts";
-import { describeCall } from "../../src/rules/calls/call.ts";
-import { HeaderList } from "../../src/net/http/header_list.ts";
-import { parseFields, queryOf } from "../../src/net/http/request_target.ts";
-import { compileVerdict } from "../../src/rules/rule_set/verdict_rules.ts";
 import { test } from "../support/world.ts";
-
-function describe({ method = "POST", url = "/x", headers = {}, json, form, body, pieces = 1 << 16, verdict = {} }) {
-  const type = json ? "application/json" : form ? "application/x-www-form-urlencoded" : undefined;
-  const list = HeaderList.from(Object.entries({ ...type && { "content-type": type }, ...headers }));
-  const bytes = Buffer.from(body ?? form ?? (typeof json === "string" ? json : JSON.stringify(json)) ?? "");
-  const watcher = bytes.length > 0 ? new BodyWatcher(list) : null;
-  for (let at = 0; at < bytes.length; at += pieces) watcher.add(bytes.subarray(at, at + pieces));
-  watcher?.end();
-  const head = { method, url, query: parseFields(queryOf(url)), headers: list };
-  return describeCall({ ...head, addressee: { site: { host: "api.test" } } }, watcher, 0, compileVerdict(verdict));
-}
-
-const rpc = (method, id = 1) => ({ jsonrpc: "2.0", method, id });
-const amz = (target) => ({ json: {}, headers: { "x-amz-target": target } });
+import { amz, describe, rpc } from "./support.ts";
 
 const OPERATIONS = [
   [{ json: { query: "query Cart { cart }" } }, "Cart", "read"],
@@ -56,7 +37,12 @@ const OPERATIONS = [
   [{ body: "not gzip", headers: { "content-encoding": "gzip" } }, null, "write"],
   [{ method: "GET", url: "/search?query=shoes" }, null, "read"],
   [{ method: "PUT" }, null, "repeatable"],
-  [{ url: "/search?q=1", verdict: { reads: ["POST /search"] } }, null, "read"],
+  [{ url: "/quote?q=1", verdict: { reads: ["POST /quote"] } }, null, "read"],
+  [{ json: [rpc("priceCart"), rpc("getCart")], verdict: { reads: ["price*"] } }, "priceCart,getCart", "read"],
+  [{ json: [rpc("priceCart"), rpc("pay")], verdict: { reads: ["price*"] } }, "priceCart,pay", "write"],
+  [{ json: rpc("tools/call"), verdict: { reads: ["tools/call"] } }, "tools/call", "read"],
+  [{ json: { query: "mutation Quote { a }" }, verdict: { reads: ["Quote"] } }, "Quote", "read"],
+  [{ verdict: { reads: ["*"] } }, null, "read"],
 ];
 
 test("a request's operation, and whether it writes", () => {
@@ -87,6 +73,11 @@ test("a key is found wherever APIs put it, and a fresh one leaves the call the s
     (key) => ({ json: { order: { ref: key } }, verdict: { idempotencyKeys: ["/order/ref"] } }),
     (key) => ({ json: { query: "mutation { pay }", variables: { input: { idempotencyKey: key } } } }),
     (key) => ({ ...amz("SQS.SendMessageBatch"), json: { Entries: [{ MessageDeduplicationId: key }] } }),
+    (key) => ({ url: `/compute/v1/projects/p/zones/z/instances?requestId=${key}` }),
+    (key) => ({ json: { requestId: key }, headers: { "x-goog-api-client": "gl-node" } }),
+    (key) => ({ headers: { authorization: aws4("a", 1), "X-Amz-Client-Token": key } }),
+    (key) => amz("ECS.RunTask", { clientToken: key }),
+    (key) => ({ json: { ...rpc("tools/call"), params: { name: "pay", arguments: { idempotency_key: key } } } }),
     (key) => multipart("b", { file: "x".repeat(2e6), idempotency_key: key }),
   ];
   for (const place of places) {
@@ -95,6 +86,31 @@ test("a key is found wherever APIs put it, and a fresh one leaves the call the s
     assert.deepEqual([a.keys[0] === again.keys[0], a.keys[0] === b.keys[0]], [true, false], String(place));
   }
   assert.deepEqual(describe({ json: { idempotent: true, idempotency_key: "" } }).keys, []);
+});
+
+test("a token that authenticates is no key, and nor is an id that only traces", () => {
+  for (
+    const request of [{ headers: { "Client-Token": "a" } }, { json: { ClientToken: "a" } }, { url: "/x?requestId=a" }, {
+      url: "/api/v4/projects/1/issues?request_id=a",
+    }, { headers: { "X-Request-Id": "a", "x-goog-api-client": "gl-node" } }]
+  ) {
+    assert.deepEqual(describe(request).keys, [], JSON.stringify(request));
+  }
+});
+
+const ago = (seconds) => new Date(Date.now() - seconds * 1000);
+
+test("a time that is data makes another call", () => {
+  const times = [
+    (n) => ({ json: { startsAt: ago(-3600 * n) } }),
+    (n) => ({ json: { timestamp: ago(3600 * n) } }),
+    (n) => ({ json: { orderId: +ago(n) } }),
+    (n) => ({ json: { note: `at ${ago(n).toISOString()}` } }),
+    (n) => ({ json: { phone: 1202555010 + n } }),
+    (n) => ({ method: "GET", url: `/x?since=${+ago(n)}` }),
+    (n) => ({ url: "/search", json: { until: ago(n) } }),
+  ];
+  for (const make of times) assert.notEqual(describe(make(1)).callId, describe(make(2)).callId, String(make));
 });
 
 const aws4 = (key, n) => `AWS4-HMAC-SHA256 Credential=${key}/2030010${n}/r/sqs/aws4_request, Signature=${n}`;
@@ -111,6 +127,15 @@ const RENEWED = [
   (n, m) => ({ json: `{"idempotency_key":"${n}","id":900719925474099300${m}}` }),
   (n, m) => ({ json: { meta: { sentAt: n }, m }, verdict: { ignoreFields: ["/meta/sentAt"] } }),
   (n, m) => ({ url: `/x?m=${m}&_=${n}`, headers: { cookie: `s=${n}` }, verdict: { ignoreFields: ["_", "Cookie"] } }),
+  (n, m) => ({ json: { m, meta: { at: ago(n) } } }),
+  (n, m) => ({ json: `{"m": ${m}, "created": "${ago(n).toISOString().slice(0, -1).replace("T", " ")}123"}` }),
+  (n, m) => ({ json: { m, ts: ago(n) / 1000 } }),
+  (n, m) => ({ json: { m, sent_at: `2001-01-01T00:00:0${n}Z` } }),
+  (n, m) => ({ form: `m=${m}&time=${encodeURIComponent(ago(n).toISOString())}` }),
+  (n, m) => ({ url: `/x?m=${m}&_=${+ago(n)}` }),
+  (n, m) => multipart("b", { m, at: +ago(n) }),
+  (n, m) => ({ json: { ...rpc("tools/call", n), params: { name: `pay${m}`, _meta: { progressToken: n } } } }),
+  (_, m) => ({ headers: { "Client-Token": `${m}` } }),
   (_, m) => amz(`SQS.Purge${m}`),
   (_, m) => ({ body: "<a/>", headers: { soapaction: `urn:Pay${m}` } }),
   (n, m) => multipart(`boundary${n}`, { note: "hi", file: `${m}`.repeat(2e6) }),

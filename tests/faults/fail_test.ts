@@ -21,6 +21,20 @@ test("each failure has its default status and body, and spares the upstream", as
   assert.equal(p.up.seen.length, 0);
 });
 
+test("echo gives each answer the values of its own request, and spares a request that has none", async (t) => {
+  const p = await t.rules({ fail: { status: 200, body: { id: null, error: "é" }, echo: { "/id": "/call/id" } } });
+  for (const id of ['"$&"', "9007199254740993", '{"a":[1]}']) {
+    const { text, headers } = await p.send("/x", { body: `{"call":{"id":${id}}}` });
+    assert.deepEqual([text, headers["content-type"]], [`{"id":${id},"error":"é"}`, "application/json; charset=utf-8"]);
+  }
+  assert.equal(p.up.seen.length, 0);
+  await p.send("/x", { json: {} });
+  assert.equal(p.up.seen.length, 1);
+  assert.match(JSON.stringify(await p.lastEntry()), /the request has no \/call\/id to echo/);
+  const refused = await p.reload({ global: [{ fail: { body: "text", echo: { "/id": "/id" } } }] });
+  assert.match(refused.text, /body has no \/id/);
+});
+
 test("a map is sent as JSON, headers are as given, and 204 has no body", async (t) => {
   const headers = { "Retry-After": 2, "set-cookie": ["a=1", "b=2"] };
   const p = await t.proxy({

@@ -59,6 +59,16 @@ test("pushback counts as Retry-After does, from a fault or in the upstream's tra
   assert.equal(await findingsOf(t, pushback(100), obedient), "");
 });
 
+test("a negative pushback forbids a retry, and one of zero allows it at once", async (t) => {
+  const trailers = (ms) => ({ "grpc-status": "14", "grpc-retry-pushback-ms": ms });
+  assert.match(
+    await findingsOf(t, {}, times(2, "Get"), trailers("-1")),
+    /^ignored-retry-after: .* asked for no retry$/,
+  );
+  assert.equal(await findingsOf(t, {}, times(1, "Get"), trailers("-1")), "");
+  assert.equal(await findingsOf(t, {}, times(2, "Get"), trailers("0")), "");
+});
+
 test("a gRPC status is judged as the HTTP status that means the same", async (t) => {
   const verdict = { expect: { maxAttempts: 2, noRetryOn: [400] } };
   const after = (status) => findingsOf(t, { verdict }, times(3, "Get"), { "grpc-status": status });

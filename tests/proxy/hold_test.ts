@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { mock } from "node:test";
+import { FailureHold } from "../../src/engine/proxy/failure_hold.ts";
 import { connect, until } from "../support/clients.ts";
 import { trickle } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
@@ -37,4 +39,14 @@ test("an injected failure that is held says why in its entry", async (t) => {
     assert.match(held, /^for \d+ ms, so that parallel calls could arrive/);
     assert.ok(injectedMs > 0);
   }
+});
+
+test("a hasty run's fourth failure is held too, so that users who keep coming are seen to overlap", () => {
+  const hold = new FailureHold();
+  const exchange = { snapshot: { info: { id: "a" } }, request: { method: "GET", url: "/", addressee: { scope: "" } } };
+  let now = 1000;
+  const clock = mock.method(performance, "now", () => now);
+  const held = [0, 30, 30, 30, 30, 30, 30, 200].map((gap) => hold.holdMs(exchange, now += gap, 25));
+  clock.mock.restore();
+  assert.deepEqual(held, [25, 0, 0, 75, 45, 15, 0, 25]);
 });

@@ -31,6 +31,7 @@ const TIMELINES = {
     "one of two parallel calls": [lost(0), paid(0.5), paid(100)],
     "by two parallel calls at once": [lost(0), lost(0.5), paid(2), paid(2.5)],
     "by parallel callers that never get an answer": range(20).map((i) => lost(i, { durationMs: 3.5 })),
+    "after a retry that the upstream turned away": [lost(0), paid(100, { status: 429 }), paid(200)],
     "by a loop around an SDK that keeps its key": [lost(0, key("a")), lost(500, key("a")), paid(900, key("b"))],
   },
   "ignored-retry-after": {
@@ -60,6 +61,8 @@ const TIMELINES = {
     "an earlier call's retry": [failed(0, { method: "POST", ...key("b") }), lost(60, key("a")), paid(200, key("b"))],
     "a retry of what never got through": [lost(0, { reachedUpstream: false }), paid(100)],
     "a retry after the upstream's own error": [paid(0, { status: 500 }), paid(100)],
+    "a retry that the upstream refused": [lost(0), paid(100, { status: 409 })],
+    "the same in gRPC": [lost(0), paid(100, { grpcStatus: 6 })],
     "PUT, which may be repeated": [lost(0, { method: "PUT" }), paid(100, { method: "PUT" })],
     "another body, URL or user": [
       lost(0),
@@ -208,6 +211,33 @@ for (const [kind, [expect, guilty, innocent]] of Object.entries(EXPECTED)) {
     for (const [i, records] of innocent.entries()) assert.equal(kinds(records, { expect }), "", `timeline ${i}`);
   });
 }
+
+/** The kinds that are found, and how many calls were in doubt. */
+function outcome(records, expect) {
+  const one = lane({ expect });
+  records.toSorted((a, b) => a.start + a.durationMs - b.start - b.durationMs).forEach(one.add);
+  return [one.findings().map(({ kind }) => kind).join(), one.judge().unjudged.crowded];
+}
+
+test("where one caller's attempts cannot be told from another's, nobody is blamed, and the verdict says so", () => {
+  const expect = { maxAttempts: 3 };
+  assert.deepEqual(outcome(loops(2, 6, 200), expect), ["", 1]);
+  assert.deepEqual(outcome(loops(2, 3, 200), expect), ["", 0]);
+  const keyed = loops(2, 6, 200).map((one) => ({ ...one, method: "POST", ...key(`${one.connection}`) }));
+  assert.deepEqual(outcome(keyed, expect), ["too-many-attempts", 0]);
+  // Each user waits as long as it is asked to. Only two of them happen to meet.
+  const users = [0, 300, 600, 2600, 2610].flatMap((at) => [limited(at, 5, { durationMs: 25 }), ok(at + 5100)]);
+  assert.deepEqual(outcome(users), ["", 1]);
+  const permanent = [0, 300, 600, 610].map((at) => ok(at, { status: 400, durationMs: 25 }));
+  assert.deepEqual(outcome(permanent, { noRetryOn: [400] }), ["", 1]);
+});
+
+test("callers who come much later take no finding back", () => {
+  const later = [ok(100_000, { durationMs: 9 }), ok(100_001)];
+  assert.deepEqual(outcome([limited(0, 1), ok(200), ...later]), ["ignored-retry-after", 0]);
+  const tries = range(4).map((i) => failed(i * 200));
+  assert.deepEqual(outcome([...tries, ...later], { maxAttempts: 3 }), ["too-many-attempts", 0]);
+});
 
 test("findings of one kind on one call merge, and each time is counted once however many there are", () => {
   const pairs = range(3000).flatMap((i) => [lost(i * 200), paid(i * 200 + 100)]);

@@ -195,7 +195,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
   hold(): Promise<void> | undefined {
     if (this.#waits?.heldMs !== undefined || this.ended) return undefined;
     const waits = this.#waits ??= new Waits(this);
-    waits.heldMs = this.parts.failureHold.holdMs(this, this.arrived + this.verdictRules.gatherMs);
+    waits.heldMs = this.parts.failureHold.holdMs(this, this.arrived, this.verdictRules.gatherMs);
     return waits.heldMs > 0 ? waits.sleep(waits.heldMs) : undefined;
   }
 

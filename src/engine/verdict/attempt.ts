@@ -30,8 +30,10 @@ export interface Attempt {
   readonly failed: boolean;
   /** Whether it is a write that is not safe to repeat, reached the upstream, and got no usable answer. */
   readonly isLostWrite: boolean;
+  /** Whether the upstream itself answered with an error, and so wrote nothing. */
+  readonly wasRefused: boolean;
   readonly waitedMs: number;
-  /** What its answer's `Retry-After`, or gRPC's pushback, asked for, if the client could read that. */
+  /** What its answer's `Retry-After`, or gRPC's pushback, asked for, if the client could read that. Infinite for no retry. */
   readonly retryAfterMs?: number;
   /** Until when another attempt counts as its retry. */
   readonly deadline: number;
@@ -79,9 +81,10 @@ export function toAttempt(record: TrafficRecord): Attempt {
     reachedUpstream,
     failed,
     isLostWrite: isLostWrite(record),
+    wasRefused: wasRefused(record),
     waitedMs,
     retryAfterMs: askedMs && couldRead("retry-after", request, answer) ? askedMs : undefined,
-    deadline: end + RETRY_WINDOW_MS + (askedMs ?? 0),
+    deadline: end + RETRY_WINDOW_MS + (Number.isFinite(askedMs) ? askedMs! : 0),
     mayHaveQueued: record.method === "GET" && request.has("sec-fetch-site") && request.get("pragma") !== "no-cache",
     streak: 0,
   };
@@ -89,6 +92,10 @@ export function toAttempt(record: TrafficRecord): Attempt {
 
 function isLostWrite({ effect, reachedUpstream, unanswered }: TrafficRecord): boolean {
   return unanswered && reachedUpstream && effect === "write";
+}
+
+function wasRefused(record: TrafficRecord): boolean {
+  return record.outcome === "forwarded" && !record.unanswered && (statusMeant(record) ?? 0) >= 400;
 }
 
 /** A client that cancels a read of its own accord has not failed, and nor has one that polls for a 404 to go away. */
@@ -99,10 +106,11 @@ function hasFailed(record: TrafficRecord): boolean {
     outcome === "injected" && status >= 400 || isLostWrite(record);
 }
 
-/** gRPC clients do not read `Retry-After`, even on an HTTP error. */
+/** gRPC clients do not read `Retry-After`, even on an HTTP error. A pushback that is negative, or no number, forbids a retry (gRFC A6). */
 function pushback(headers: HeaderList): number | undefined {
-  const ms = Number(headers.get(PUSHBACK));
-  return ms > 0 ? ms : undefined;
+  const value = headers.get(PUSHBACK);
+  if (value === undefined) return undefined;
+  return /^\d+$/.test(value) ? Number(value) || undefined : Infinity;
 }
 
 /** RFC 9110, 10.2.3: seconds, or a date. Some APIs add `Retry-After-Ms`, which their SDKs obey in its place. */

@@ -1,6 +1,6 @@
 import type { VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
 import type { Attempt } from "./attempt.ts";
-import { callersOf, overlapOf } from "./callers.ts";
+import { amongMoreThan, callersOf, firstCallersOf, overlapOf } from "./callers.ts";
 import type { Check, Offence } from "./checks/check.ts";
 import { CHECKS } from "./checks/list.ts";
 import { type CallName, Findings, firstEntries, type KeptFinding } from "./findings.ts";
@@ -21,9 +21,13 @@ export interface Charge extends Offence {
 export class CallHistory {
   readonly call: CallName;
   rules: VerdictRules;
+  /** Whether it has ever looked guilty where one caller's attempts could not be told from another's. */
+  isInDoubt = false;
   #attempts: Attempt[] = [];
   /** The most attempts that were under way at once, among those that are forgotten. */
   #overlap = 0;
+  /** How many callers it had at first, once those attempts are forgotten. */
+  #firstCallers?: number;
   /** For each check, the attempts that are part of an offence that has been settled. */
   #counted?: Map<Check, Set<Attempt>>;
   /** Offences of forgotten attempts that a key could yet clear, by each such key. */
@@ -65,6 +69,7 @@ export class CallHistory {
   trim(): Charge[] {
     const charges = this.#judge();
     this.#overlap = Math.max(this.#overlap, overlapOf(this.#attempts));
+    this.#firstCallers ??= firstCallersOf(this.#attempts);
     const forgotten = new Set(this.#attempts.splice(0, MAX_ATTEMPTS / 2));
     const old = charges.filter(({ attempts }) => forgotten.has(attempts[0]));
     const settled = old.filter((charge) => !this.#isCounted(charge));
@@ -93,12 +98,15 @@ export class CallHistory {
     const blame = (next: Attempt, caller: readonly Attempt[]): number =>
       CHECKS.reduce((sum, check) => 2 * sum + Number(check.blames?.(next, caller, expect) ?? 0), 0);
     const callers = callersOf(attempts, blame, this.#overlap);
-    const evidence = { attempts, callers, overlap: Math.max(this.#overlap, overlapOf(attempts)), expect };
+    const overlap = Math.max(this.#overlap, overlapOf(attempts));
+    const hasCompany = amongMoreThan(1, attempts, this.#overlap);
+    const isInCrowd = amongMoreThan(this.#firstCallers ?? firstCallersOf(attempts), attempts, this.#overlap);
+    const evidence = { attempts, callers, overlap, hasCompany, isInCrowd, expect };
     return CHECKS.flatMap((check) => {
       const offences = check.find(evidence);
-      return offences.length > 0 && rules.ignores(check.kind, call)
-        ? []
-        : offences.map((one) => ({ ...one, check, call }));
+      if (offences.length === 0 || rules.ignores(check.kind, call)) return [];
+      this.isInDoubt ||= offences.some(({ isDoubtful }) => isDoubtful);
+      return offences.filter(({ isDoubtful }) => !isDoubtful).map((one) => ({ ...one, check, call }));
     });
   }
 }

@@ -15,13 +15,37 @@ export type Blame = (next: Attempt, caller: readonly Attempt[]) => number;
 
 /** The most attempts that were under way at once. They are in order of arrival. */
 export function overlapOf(attempts: readonly Attempt[]): number {
+  return Math.max(0, ...underWay(attempts));
+}
+
+/** How many attempts were under way as each arrived, with itself. */
+function underWay(attempts: readonly Attempt[]): number[] {
   const ends = attempts.map(({ end }) => end).sort((a, b) => a - b);
-  let [ended, most] = [0, 0];
-  for (const [i, { start }] of attempts.entries()) {
+  let ended = 0;
+  return attempts.map(({ start }, i) => {
     while (ended < i && ends[ended] <= start) ended++;
-    most = Math.max(most, i + 1 - ended);
-  }
-  return most;
+    return i + 1 - ended;
+  });
+}
+
+/** How many callers there were when the call first failed. The hold on that failure has gathered them. */
+export function firstCallersOf(attempts: readonly Attempt[]): number {
+  const { end } = attempts.find(({ failed }) => failed) ?? attempts[0];
+  return overlapOf(attempts.filter(({ start }) => start < end + QUEUED_MS));
+}
+
+/**
+ * Gives a test of whether more than `count` callers were about during a run of attempts, so that it may not be one caller's.
+ * A key proves that it is. `known` is the overlap among attempts that have been forgotten.
+ */
+export function amongMoreThan(
+  count: number,
+  attempts: readonly Attempt[],
+  known: number,
+): (run: readonly Attempt[]) => boolean {
+  const since = known > count ? -Infinity : attempts[underWay(attempts).findIndex((n) => n > count)]?.start ?? Infinity;
+  return (run) =>
+    since <= run.at(-1)!.deadline && !run[0].keys.some((key) => run.every(({ keys }) => keys.includes(key)));
 }
 
 /** The attempts under each idempotency key that came more than once, and then all the others. */

@@ -39,6 +39,7 @@ export class Judge {
   /** The open calls that have changed since they were last judged, and what was found on the others. */
   readonly #changed = new Set<CallHistory>();
   readonly #provisional = new Map<CallHistory, { findings: KeptFinding[]; samples: Charge[] }>();
+  readonly #inDoubt = new WeakSet<CallHistory>();
   readonly #settled = new Findings();
   readonly #samples: Charge[] = [];
   /** The id of each call's last record: two maps, so that the older can be dropped whole. */
@@ -99,6 +100,7 @@ export class Judge {
   evict(history: CallHistory): void {
     if (history.awaitsRetry(this.#now)) this.unjudged.evicted++;
     this.#settle(history.charges());
+    this.#noteDoubt(history);
     this.#open.delete(history.call.id);
     this.#changed.delete(history);
     this.#provisional.delete(history);
@@ -163,10 +165,17 @@ export class Judge {
 
   #judge(history: CallHistory): void {
     const charges = history.charges();
+    this.#noteDoubt(history);
     const samples = charges.filter(({ check }) => check.across);
     const findings = findingsOf(charges.filter(({ check }) => !check.across));
     if (charges.length > 0) this.#provisional.set(history, { findings, samples });
     else this.#provisional.delete(history);
+  }
+
+  #noteDoubt(history: CallHistory): void {
+    if (!history.isInDoubt || this.#inDoubt.has(history)) return;
+    this.#inDoubt.add(history);
+    this.unjudged.crowded++;
   }
 
   #settle(charges: readonly Charge[]): void {

@@ -13,7 +13,7 @@ const LONGEST_FOLLOW_MS = 15 * 60 * 1000;
 
 const shared = z.object({
   findings: z.array(keptFinding),
-  unjudged: z.object({ unread: z.int(), evicted: z.int(), missed: z.int() }),
+  unjudged: z.object({ unread: z.int(), evicted: z.int(), missed: z.int(), crowded: z.int().default(0) }),
 });
 
 /**

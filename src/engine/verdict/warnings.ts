@@ -13,7 +13,7 @@ export function trafficWarnings({ requests, tested }: Pick<Judge, "requests" | "
   return tested === 0 ? ["no request reached the upstream or met a fault, so nothing was tested"] : [];
 }
 
-export function unjudgedWarnings({ unread, evicted, missed }: Unjudged): string[] {
+export function unjudgedWarnings({ unread, evicted, missed, crowded }: Unjudged): string[] {
   return [
     unread > 0 &&
     `${plural(unread, "failed request")} went unjudged: the body was too large to look at, or did not arrive`,
@@ -21,6 +21,9 @@ export function unjudgedWarnings({ unread, evicted, missed }: Unjudged): string[
     `${plural(evicted, "call")} went unjudged: so many failed at once that they were forgotten before a retry`,
     missed > 0 &&
     `${plural(missed, "request")} went unjudged: they were dropped from the shared journal before it was read`,
+    crowded > 0 &&
+    `${plural(crowded, "call")} had several callers, so one caller's attempts could not be counted or timed; ` +
+      "give each caller its own key, cookie or lane",
   ].filter((warning) => warning !== false);
 }
 

@@ -61,9 +61,14 @@ export function describeCall(
   const { origin } = request;
   // No test retries another's call, or a fixture's.
   const identity = keepShape(
-    new CallIdentity(origin ? hash(`${origin.isFixture} ${origin.during}`, seed) : seed, asked, rules),
+    new CallIdentity(
+      origin ? hash(`${origin.isFixture} ${origin.during}`, seed) : seed,
+      asked,
+      effect !== "read",
+      rules,
+    ),
   );
-  identity.addHead(effect !== "read");
+  identity.addHead();
   // JSON or a form that could not be looked at may be a read, or hold a key.
   const isUnknown = body !== null && (body.hash === null ||
     typeof read === "string" && (body.kind === "json" || body.kind === "form") && identity.keys.length === 0);

@@ -11,6 +11,7 @@ import type { FieldNames } from "./field_names.ts";
 import { isKeyName, isKeyValue, MAY_NAME_A_KEY } from "./idempotency.ts";
 import type { Asked, Operation, RequestHead } from "./dialects/dialect.ts";
 import { isSignature, MAY_BE_SIGNED, signer, unsigned } from "./signature.ts";
+import { isFreshStamp, MAY_BE_STAMPED, withoutFreshStamps } from "./timestamps.ts";
 
 type Addressed = Pick<RequestHead, "method" | "url"> & { addressee: Pick<Addressee, "scope"> };
 
@@ -42,15 +43,17 @@ export class CallIdentity {
   /** The hashes of the idempotency keys that were left aside. */
   readonly keys: number[] = [];
   readonly #asked: Asked;
+  readonly #isWrite: boolean;
   readonly #rules: IdentityRules;
 
-  constructor(seed: number, asked: Asked, rules: IdentityRules) {
+  constructor(seed: number, asked: Asked, isWrite: boolean, rules: IdentityRules) {
     this.id = seed;
     this.#asked = asked;
+    this.#isWrite = isWrite;
     this.#rules = rules;
   }
 
-  addHead(isWrite: boolean): void {
+  addHead(): void {
     const { method, url, headers } = this.#asked.request;
     this.#add(method);
     this.#add(pathOf(url));
@@ -60,7 +63,7 @@ export class CallIdentity {
     let user = 0;
     for (let i = 0; i < raw.length; i += 2) {
       const [name, value] = [raw[i], raw[i + 1]];
-      if (isWrite && this.#takesAside(name, () => [value])) continue;
+      if (this.#isWrite && this.#takesAside(name, () => [value])) continue;
       if (!NAMES_A_USER.test(name) || this.#rules.ignoreFields.has(name)) continue;
       user = (user + hash(/^authorization$/i.test(name) ? signer(value) : value)) % 2 ** 52;
     }
@@ -71,10 +74,13 @@ export class CallIdentity {
   addBody(body: BodyWatcher, content: Content | undefined, operations: readonly Operation[]): void {
     const { multipart } = body;
     if (multipart) {
-      const steady = multipart.fields.filter(({ name, value }) => !this.#takesAside(name, () => [value]));
+      const steady = multipart.fields.filter(({ name, value }) => !this.#isRenewed(name, value));
       return this.#add(sha256(steady.map(({ text }) => text).join() + multipart.rest));
     }
-    if (content?.format === "json") return this.#add(sha256(this.#steadyJson(content, operations)));
+    if (content?.format === "json") {
+      const steady = this.#steadyJson(content, operations);
+      return this.#add(sha256(this.#isWrite ? withoutFreshStamps(steady) : steady));
+    }
     this.#add(content?.format === "form" ? sha256(this.#steadyFields(content.text)) : body.hash!);
   }
 
@@ -95,19 +101,24 @@ export class CallIdentity {
     return true;
   }
 
+  /** A read's time is part of its question. */
+  #isRenewed(name: string, value: string): boolean {
+    return this.#takesAside(name, () => [value]) || this.#isWrite && isFreshStamp(name, value);
+  }
+
   #noteKeys(values: readonly string[]): void {
     for (const value of values) if (isKeyValue(value)) this.keys.push(hash(value));
   }
 
   #steadyFields(text: string): string {
     const maySign = MAY_BE_SIGNED.test(text);
-    if (!maySign && !this.#mayTakeFrom(text)) return text;
+    if (!maySign && !this.#mayTakeFrom(text) && !(this.#isWrite && MAY_BE_STAMPED.test(text))) return text;
     // One for each pair that is not empty.
     const fields = [...new URLSearchParams(`&${text}`)];
     const isSigned = maySign && fields.some(([name]) => isSignature(name));
     return text.split("&").filter(Boolean).flatMap((pair, i) => {
       const [name, value] = fields[i];
-      return this.#takesAside(name, () => [value]) ? [] : (isSigned ? unsigned(name, pair) : pair) ?? [];
+      return this.#isRenewed(name, value) ? [] : (isSigned ? unsigned(name, pair) : pair) ?? [];
     }).join("&");
   }
 

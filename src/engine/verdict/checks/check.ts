@@ -10,6 +10,10 @@ export interface Evidence {
   readonly callers: readonly (readonly Attempt[])[];
   /** The most attempts that have ever been under way at once. */
   readonly overlap: number;
+  /** Whether several callers were about, so that these attempts may not all be one's. */
+  hasCompany(run: readonly Attempt[]): boolean;
+  /** Whether more callers have joined since the call first failed, so that any of these may be a newcomer's first. */
+  isInCrowd(run: readonly Attempt[]): boolean;
   readonly expect: Expectations;
 }
 
@@ -20,6 +24,8 @@ export interface Offence {
   what: string;
   /** Idempotency keys, any of which would clear the client if it came again. */
   clearedBy?: readonly number[];
+  /** The attempts may be those of several callers, who each did right. It is then a warning, and no finding. */
+  isDoubtful?: boolean;
 }
 
 /** One kind of finding. */

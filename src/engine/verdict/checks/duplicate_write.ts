@@ -22,7 +22,7 @@ export const duplicateWrite: Check = {
         const isAnothersRetry = (sameKey.get(again)?.[0].start ?? Infinity) < lost.start;
         const isParallel = again.start < lost.end || burst.has(lost) && burst.get(lost) === burst.get(again);
         if (claimed.has(again) || isAnothersRetry || isParallel) continue;
-        if (again.reachedUpstream) {
+        if (again.reachedUpstream && !again.wasRefused) {
           claimed.add(again);
           const how = again.keys.length === 0 ? "with no Idempotency-Key" : "under another Idempotency-Key";
           const what = `reached the upstream, lost its answer, and was sent again ${how}`;

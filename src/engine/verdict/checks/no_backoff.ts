@@ -26,7 +26,7 @@ export const noBackoff: Check = {
         attempts,
         what: `failed ${attempts.length} times in a row, with under ${HASTY_MS} ms between`,
       }));
-    return [...storms, ...alone];
+    return [...storms, ...alone].map((one) => ({ ...one, isDoubtful: evidence.isInCrowd(one.attempts) }));
   },
 };
 

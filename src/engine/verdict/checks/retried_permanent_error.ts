@@ -8,12 +8,13 @@ export const retriedPermanentError: Check = {
   kind: "retried-permanent-error",
   fix: "Retry only on a status that may pass, such as 429 or 503, and report the others at once.",
   blames: (next, caller, expect) => isInVain(next, caller.at(-1)!, expect),
-  find: ({ callers, expect }) =>
+  find: ({ callers, isInCrowd, expect }) =>
     callers.flatMap((caller) => runsOf(caller, (next, last) => isInVain(next, last, expect)))
       .filter((run) => run.length > 1)
       .map((attempts) => ({
         attempts,
         what: `was sent again after ${statusWords(attempts[0])}, which noRetryOn lists`,
+        isDoubtful: isInCrowd(attempts),
       })),
 };
 

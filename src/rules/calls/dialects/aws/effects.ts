@@ -6,7 +6,7 @@ import { effectBy, effectOfName } from "../verbs.ts";
 
 /** Beside the usual verbs: requests for tokens and keys, and work on what is sent. */
 const READS = new RegExp(
-  "^((Admin|Batch)?(Get|List|Describe|Detect)(?!Or[A-Z])[A-Z]|(Filter|Head|Select|Validate)[A-Z]|AssumeRole|" +
+  "^((Admin|Batch)?(Get|List|Describe|Detect)(?!(Or|And)[A-Z])[A-Z]|(Filter|Head|Select|Validate)[A-Z]|AssumeRole|" +
     "(Admin)?InitiateAuth$|(En|De|ReEn)crypt$|Generate(DataKey|Random|Mac)|Sign$|Verify(Mac)?$|TranslateText$)",
 );
 
