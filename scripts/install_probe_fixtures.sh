@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Installs the runners and clients that the projects under tests/probes pin.
+# Installs the runners and clients that the projects under tests/probes and tests/clients pin.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-for manifest in $(git grep -l '"dependencies"' -- 'tests/probes/*/package.json'); do
+for manifest in $(git grep -l '"dependencies"' -- 'tests/probes/*/package.json' 'tests/clients/*/package.json'); do
   npm install --prefix "$(dirname "$manifest")" --loglevel=error --no-package-lock --no-audit --no-fund
 done

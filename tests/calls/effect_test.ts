@@ -90,9 +90,14 @@ const DIALECTS = {
     ],
   },
   "JSON-RPC": {
-    read: [{ json: rpc("findByNameAndAge") }, { json: rpc("eth_call") }, tool("get_weather")],
+    read: [{ json: rpc("findByNameAndAge") }, { json: rpc("eth_call") }, tool("get_weather"), tool("count_votes")],
     repeatable: [{ json: rpc("eth_sendRawTransaction") }, { json: rpc("notifications/cancelled") }],
-    write: [{ json: rpc("findOneAndUpdate") }, { json: rpc("eth_sendTransaction") }, tool("send_mail")],
+    write: [
+      { json: rpc("findOneAndUpdate") },
+      { json: rpc("eth_sendTransaction") },
+      tool("send_mail"),
+      tool("count_vote"),
+    ],
   },
   "RPC by path": {
     read: ["/shop.v1.Stock/ListItems", "/twirp/shop.Stock/GetItem", "/api/users.list", slack("/api/users.info")],
@@ -108,7 +113,15 @@ const DIALECTS = {
     repeatable: ["/books/_doc/1", "/vectors/upsert", bulk({ delete: { _id: "1" } }, { index: { _id: "2" } }, { a: 1 })],
     write: [
       ...["/search/orders", "/saved-search", "/search-alerts", "/research", "/todo/list", "/scan", "/get-started"],
-      ...["/api/getOrCreateUser", "/budget", "/queries", "/books/_doc", "/books/_update/1"],
+      ...[
+        "/api/getOrCreateUser",
+        "/budget",
+        "/estimate",
+        "/create-search",
+        "/queries",
+        "/books/_doc",
+        "/books/_update/1",
+      ],
       { url: "/query", json: { sql: "BEGIN;\nINSERT INTO t VALUES (1)" } },
       { url: "/query", form: "q=%0AINSERT+INTO+t" },
       bulk({ index: { _id: "1" } }, { a: 1 }, { index: {} }, { a: 2 }),

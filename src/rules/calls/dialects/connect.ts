@@ -23,8 +23,10 @@ export const connect: Dialect = {
   failures(sample, path) {
     const method = methodOf(sample, path);
     if (!method || sample.request.headers.get("content-type")?.startsWith("application/grpc")) return undefined;
+    const unavailable = error(503, "unavailable", "Service unavailable");
     return {
-      unavailable: error(503, "unavailable", "Service unavailable"),
+      unavailable,
+      outage: unavailable,
       throttle: () => error(429, "resource_exhausted", "Too many requests"),
       asksForPause: [],
       unauthorized: error(401, "unauthenticated", "The token has expired"),

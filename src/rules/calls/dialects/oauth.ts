@@ -21,6 +21,7 @@ export const oauth: Dialect = {
     !asksForToken(sample, path) ? undefined : {
       unavailable: error(503, "temporarily_unavailable", "Service unavailable"),
       throttle: withPause(error(429, "too_many_requests", "Too many requests")),
+      asksForPause: ["seconds"],
       // Here a 401 means that the client's own secret is wrong, which does not pass.
       unauthorized: undefined,
       notFound: undefined,

@@ -2,11 +2,13 @@
 import type { Dialect } from "./dialect.ts";
 import { effectOfName, wordsOf } from "./verbs.ts";
 
-/** Words that are not also the name of a thing to create, as `list`, `scan` and `search-alerts` are. */
-const ASKS = new RegExp(
-  "^(?!.*\\bsaved?\\b)((\\w+ )*search|(search|find|lookup) by .*|find|lookup|autocomplete|suggest|geocode|" +
-    "validate|preview|estimate|calculate|(batch |bulk |multi )?get)$",
-);
+/** Words that are not also the name of a thing to create, as `list`, `scan`, `estimate` and `search-alerts` are. */
+const ASKS =
+  /(^| )search$|^((search|find|lookup) by .*|find|lookup|autocomplete|geocode|preview|calculate|(batch |bulk |multi )?get)$/;
+const ALSO_WRITES = /\b(saved?|create|add|new|start|and|or)\b/;
+
+/** Most paths have none of the words here, and need no closer look. */
+const MAY_ASK = /search|find|lookup|autocomplete|geocode|preview|calculate|get|describe|quer|upsert|browse|points/i;
 
 /** `getUser` and `get_metadata`, but not a page's `get-started`. */
 const GETS = /^(get|describe)[A-Z_]/;
@@ -19,14 +21,15 @@ const WRITING_STATEMENT = /\b(insert|update|delete|merge|create|drop|alter|call|
 
 export const search: Dialect = {
   effect({ request, content }, path) {
-    const last = /([^/]*?)(\.(json|xml|php))?\/?$/.exec(path.slice(-100))![1];
+    if (!MAY_ASK.test(path)) return undefined;
+    const last = path.replace(/(\.(json|xml|php))?\/?$/, "").split("/").at(-1)!;
     if (last === "query") {
       const statement = `${content.text} ${[...request.query.values(), ...content.fields.values()].join(" ")}`;
       const isSeen = content.text !== "" || request.query.size > 0;
       return isSeen && !WRITING_STATEMENT.test(statement.replace(/\\[nrt]/g, " ")) ? "read" : undefined;
     }
     if (last === "upsert") return "repeatable";
-    const reads = ASKS.test(wordsOf(last)) && !/\b(and|or)\b/.test(wordsOf(last)) ||
+    const reads = ASKS.test(wordsOf(last)) && !ALSO_WRITES.test(wordsOf(last)) ||
       GETS.test(last) && effectOfName(last) === "read" || OTHERS.test(path);
     return reads ? "read" : undefined;
   },

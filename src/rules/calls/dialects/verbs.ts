@@ -3,8 +3,11 @@ import type { Effect } from "./dialect.ts";
 
 const MAX_NAME = 200;
 
-const READS =
-  /^(batch |transact )?(get|list|describe|query|search|scan|fetch|find|read|lookup|retrieve|count|estimate|ping)\b/;
+/** `countVotes` reads, while `countVote` and `pingUser` may well write. */
+const READS = new RegExp(
+  "^(batch |transact )?(get|list|describe|query|search|scan|fetch|find|read|lookup|retrieve|estimate)\\b|" +
+    "^(ping|count( .*s)?)$",
+);
 
 /** `getOrCreate` and `findOneAndUpdate` go on to write. `findByNameAndAge` does not. */
 const GOES_ON = new RegExp(
