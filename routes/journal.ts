@@ -4,14 +4,15 @@ import { Refused } from "../src/net/http/refused.ts";
 import type { Instance } from "../src/instance.ts";
 import { bodiesOf } from "../src/engine/journal/bodies.ts";
 import { toEntry } from "../src/engine/journal/entry.ts";
-import { toHar } from "../src/engine/journal/har.ts";
+import { toHar, toHarEntries } from "../src/engine/journal/har.ts";
 import { harEntries } from "../src/engine/journal/har_bodies.ts";
 import type { LaneLog } from "../src/engine/journal/journal.ts";
-import { readPage, readRecords } from "../src/engine/journal/page.ts";
+import { readRecords } from "../src/engine/journal/page.ts";
 import type { TrafficRecord } from "../src/engine/journal/record.ts";
 import { hostPattern } from "../src/rules/schema/host_pattern.ts";
 import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import { laneQuery, snapshotOf } from "./lane_id.ts";
+import { longJson } from "./long_json.ts";
 import { count, flag, idInPath } from "./query.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
 import { servicesOf } from "./status.ts";
@@ -33,7 +34,11 @@ export const journalRoutes: Route[] = [
     summary: "Requests, in order of completion",
     query: journalQuery,
     gives: json(api.journal),
-    handle: async (c, instance, query) => c.json(readPage(await logOf(instance, query.lane), query)),
+    async handle(c, instance, query) {
+      const log = await logOf(instance, query.lane);
+      const { records, ...place } = readRecords(log, query);
+      return await longJson(c, { entries: [], ...place }, entriesOf(records, log.lane));
+    },
   }),
   route({
     method: "GET",
@@ -43,11 +48,11 @@ export const journalRoutes: Route[] = [
     gives: json(),
     async handle(c, instance, query) {
       const log = await logOf(instance, query.lane);
-      const records = readRecords(log, query).records
-        .map((record) => ({ record: instance.originals.of(record) ?? record, lane: log.lane }));
-      const entries = await harEntries(records, query.bodies ?? false);
+      const records = readRecords(log, query).records.map((record) => instance.originals.of(record) ?? record);
+      const entries = harEntries(records, () => log.lane, query.bodies ?? false);
+      const proxyUrl = c.get("proxyUrl");
       c.header("content-disposition", `attachment; filename="chaos-edge.har"`);
-      return c.json(toHar(entries, c.get("proxyUrl"), servicesOf(instance, c.get("proxyUrl"))));
+      return await longJson(c, toHar([]), toHarEntries(entries, proxyUrl, servicesOf(instance, proxyUrl)));
     },
   }),
   route({
@@ -82,6 +87,10 @@ export async function recordOf(c: Ctx, instance: Instance, lane: string): Promis
   if (record) return record;
   const why = id > log.last ? "there has been none yet" : id > log.cleared ? "it was evicted" : "it was cleared";
   throw new Refused(404, `the journal has no entry ${id}: ${why}`);
+}
+
+function* entriesOf(records: readonly TrafficRecord[], lane: string): Generator<api.Entry> {
+  for (const record of records) yield toEntry(record, lane);
 }
 
 async function logOf(instance: Instance, lane: string | undefined): Promise<LaneLog> {

@@ -27,6 +27,7 @@ export function story(entry: Entry): string {
       return `The client left before the answer was complete. ${upstream}`;
     case "upstream-error": {
       const code = entry.responseHeaders["x-chaos-error"];
+      if (websocket?.closedBy === "upstream") return `A real error: ${closing(websocket)}.`;
       if (code === undefined) return "A real error: the upstream failed to answer in full.";
       return `${OWN_ERRORS[String(code)] ?? `The proxy refused it, as ${code}.`} ${upstream}`;
     }
@@ -39,9 +40,17 @@ export function story(entry: Entry): string {
         return "The handshake passed. A shared journal is not told what followed.";
       }
       const how = isFaulted(entry) ? "The upstream answered, and rules interfered" : "Passed through untouched";
+      if (websocket?.closedBy) return `${how}, and ${closing(websocket)}.`;
       return websocket?.open ? `${how} so far. The socket is open.` : `${how}.`;
     }
   }
+}
+
+function closing({ closedBy, closeCode }: NonNullable<Entry["websocket"]>): string {
+  if (closeCode === 1006) return `the ${closedBy} ended the connection with no close frame`;
+  return `the ${closedBy} closed the socket${
+    closeCode === undefined || closeCode === 1005 ? "" : ` with ${closeCode}`
+  }`;
 }
 
 export const STATES: Record<OpenEntry["state"], string> = {

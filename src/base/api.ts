@@ -147,7 +147,15 @@ export const entry = z.object({
   responseHeaders: headers,
   requestBytes: z.int().nullable().describe("How much of the body was read; null in an entry of an older release"),
   responseBytes: z.int().nullable().describe("How much of the body was sent, compressed if it was"),
-  websocket: z.object({ open: z.boolean(), fromClient: transfer, toClient: transfer }).optional()
+  websocket: z.object({
+    open: z.boolean(),
+    closedBy: z.enum(["client", "upstream", "fault", "proxy"]).optional().describe("Who began to close it"),
+    closeCode: z.int().optional().describe(
+      "Of that close frame: 1005 if it had no code, and 1006 if there was no frame",
+    ),
+    fromClient: transfer,
+    toClient: transfer,
+  }).optional()
     .describe("What has followed an upgrade. A shared journal does not have it"),
 });
 

@@ -1,6 +1,6 @@
 import { type TestCase, toJunit } from "../base/junit.ts";
 import { type Log, printable } from "../base/log.ts";
-import { toHar } from "../engine/journal/har.ts";
+import { toHar, toHarEntries } from "../engine/journal/har.ts";
 import { harEntries } from "../engine/journal/har_bodies.ts";
 import { unrunTests } from "../run/advice.ts";
 import { testRefOf } from "../run/probes/protocol.ts";
@@ -64,6 +64,11 @@ async function harOf({ url, services, records, recordsLeftOut }: RunReport, log:
   if (recordsLeftOut > 0) {
     log.warn(`--har has the first ${records.length} requests; ${recordsLeftOut} more did not fit`);
   }
-  const entries = await harEntries(records, false);
-  return JSON.stringify(toHar(entries, url, Object.entries(services).map(([name, url]) => ({ name, url }))));
+  const lanes = new Map(records.map(({ record, lane }) => [record, lane]));
+  const read = harEntries([...lanes.keys()], (record) => lanes.get(record)!, false);
+  const entries: object[] = [];
+  for await (const entry of toHarEntries(read, url, Object.entries(services).map(([name, url]) => ({ name, url })))) {
+    entries.push(entry);
+  }
+  return JSON.stringify(toHar(entries));
 }

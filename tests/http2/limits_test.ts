@@ -1,25 +1,25 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
-import { pattern, range, sleep, until } from "../support/clients.ts";
-import { frame, frameClient, goaway, PREFACE, request, reset, SETTINGS } from "../support/frames.ts";
-import { answerCall, ask, GRPC, http2Upstream, open, rpc, session } from "../support/http2.ts";
+import tls from "node:tls";
+import { pattern, range, sleep, until, wireOf } from "../support/clients.ts";
+import { listenOnSockets } from "../../src/net/listeners/socket_listener.ts";
+import { gush, settled } from "../support/flow.ts";
+import {
+  data,
+  frame,
+  frameClient,
+  frameUpstream,
+  goaway,
+  headers,
+  PREFACE,
+  request,
+  reset,
+  SETTINGS,
+} from "../support/frames.ts";
+import { answerCall, ask, GRPC, http2Upstream, messages, open, rpc, session } from "../support/http2.ts";
+import { RUNTIME } from "../support/processes.ts";
 import { test } from "../support/world.ts";
-
-/** Writes for as long as it is let, and counts. */
-function gush(stream) {
-  const flow = { bytes: 0 };
-  const more = () => {
-    if (flow.bytes < 64e6) stream.write(pattern(65536), (error) => error || (flow.bytes += 65536, more()));
-  };
-  more();
-  return flow;
-}
-
-async function settled(flow) {
-  for (let before = -1; flow.bytes === 0 || flow.bytes !== before; await sleep(150)) before = flow.bytes;
-  return flow.bytes;
-}
 
 test("a slow reader at either end holds up its own stream, and no other", async (t) => {
   let download;
@@ -101,4 +101,46 @@ test("a client that opens and resets streams without end is disconnected", async
   wire.write(...resets(1803, 3000));
   assert.match(await until(() => wire.story(0)), /^GOAWAY/);
   await wire.ended(0);
+});
+
+test("with a limit on heads, an unfinished one ends its connection, while a refused or slow request does not", async (t) => {
+  const slowly = async () => (await sleep(700), new Response("late"));
+  const listener = await listenOnSockets({ warn() {}, headMs: 500 })(slowly, { host: "127.0.0.1", port: 0 });
+  t.defer(() => listener.close(0));
+  const [stuck, patient] = [await frameClient(t, listener.port), await frameClient(t, listener.port)];
+  await until(() => stuck.socket.bytesRead > 0 && patient.socket.bytesRead > 0);
+  stuck.write(request(1, "/"), frame("HEADERS", 1, 3, Buffer.of(0x82)));
+  patient.write(
+    request(1, "/"),
+    request(3, "/", Object.fromEntries(range(1000).map((i) => [`x${i}`, "a".repeat(100)]))),
+  );
+  await stuck.ended(0);
+  assert.match(await patient.ended(1), /late.*END/);
+  patient.write(request(5, "/"));
+  assert.match(await patient.ended(5), /late.*END/);
+});
+
+test("a head or trailers past the proxy's limits are not blamed on the upstream", async (t) => {
+  const head = { ":status": "200", "content-type": "application/grpc" };
+  let frames;
+  const up = await frameUpstream(t, (wire, { id, isLast }) => isLast && wire.write(...frames(id)));
+  const p = await t.proxy({}, { up });
+  const many = Object.fromEntries(range(4000).map((i) => [`x${i}`, "a"]));
+  // Node stops reading such a connection, and says nothing.
+  for (const fields of [many, ...RUNTIME === "node" ? [] : [{ x: "a".repeat(70_000) }]]) {
+    const status = { "grpc-status": "0", ...fields };
+    const asTrailers = (id) => [headers(id, head), data(id, messages("a")), headers(id, status, true)];
+    for (frames of [asTrailers, (id) => [headers(id, { ...head, ...status }, true)]]) {
+      const { fields: got } = await rpc(session(t, p.url), "Get");
+      assert.match(got["grpc-message"], /could not pass on the answer.*(this proxy's limit|past its limits)/);
+    }
+  }
+});
+
+test("a client that chose HTTP/2 in its handshake is not answered in HTTP/1.1", async (t) => {
+  const options = { port: (await t.proxy()).port, host: "127.0.0.1", rejectUnauthorized: false, ALPNProtocols: ["h2"] };
+  const wire = await wireOf(t, tls.connect(options), "secureConnect");
+  wire.write("INVALID CONNECTION PREFACE\r\n\r\n");
+  await until(() => wire.text || wire.ending);
+  assert.doesNotMatch(wire.text, /HTTP\/1/);
 });

@@ -163,8 +163,8 @@ const turn = (isLast) =>
   });
 
 /** What must not depend on the route. The proxy sends its own 100, declines h2c, and writes any other offer last. */
-async function transcript(up, port, turns, isPipelined) {
-  const { requests, responses, echoed } = await up.play(port, turns, isPipelined);
+async function transcript(up, port, turns, isPipelined, isSecure = false) {
+  const { requests, responses, echoed } = await up.play(port, turns, isPipelined, isSecure);
   const kept = ({ method, target, status, reason, headers, body, trailers }) => {
     const lines = headers.flatMap((name, i) => i % 2 || OWN.test(name) ? [] : `${name}: ${headers[i + 1]}`);
     const offer = lines.filter((line) => line === "Upgrade: tcp");
@@ -177,12 +177,15 @@ async function transcript(up, port, turns, isPipelined) {
   };
 }
 
-async function compareConversations(t, up, numRuns) {
+async function compareConversations(t, up, numRuns, isSecure = false) {
   const [p, direct] = [await t.proxy({ upstream: { insecure: true } }, { up }), await startConversations(t)];
   await fc.assert(
     fc.asyncProperty(fc.array(turn(false), { maxLength: 3 }), turn(true), fc.boolean(), async (first, last, piped) => {
       const turns = [...first, last];
-      assert.deepEqual(await transcript(up, p.port, turns, piped), await transcript(direct, direct.port, turns, piped));
+      assert.deepEqual(
+        await transcript(up, p.port, turns, piped, isSecure),
+        await transcript(direct, direct.port, turns, piped),
+      );
     }),
     { seed: 1, numRuns, endOnFailure: true },
   );
@@ -195,6 +198,10 @@ test("random conversations on one connection are the same through the proxy as d
 test("random conversations are the same with TLS to the upstream", async (t) => {
   await compareConversations(t, await startConversations(t, await certificate(t, "up", "DNS:localhost")), 50);
 }, { needs: ["openssl"] });
+
+test("random conversations are the same with TLS from the client", async (t) => {
+  await compareConversations(t, await startConversations(t), 40, true);
+});
 
 test("a conversation is the same wherever its bytes are split", async (t) => {
   const up = await startConversations(t);

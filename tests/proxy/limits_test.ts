@@ -7,8 +7,9 @@ import { HeaderList } from "../../src/net/http/header_list.ts";
 import { endToEnd } from "../../src/net/http/hop_by_hop.ts";
 import { takeLane } from "../../src/engine/proxy/lane_choice.ts";
 import { IncomingRequest } from "../../src/engine/proxy/request.ts";
-import { connect, range, send, sleep, until } from "../support/clients.ts";
+import { connect, exchange, range, send, sleep, until } from "../support/clients.ts";
 import { launch, MAIN, portOf, RUNTIME } from "../support/processes.ts";
+import { startRawUpstream } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
 const SPACES = " ".repeat(2e6);
@@ -126,3 +127,23 @@ if (process.platform === "linux" && RUNTIME !== "node") {
     await until(async () => (await send(port, "/users", { leaveAfter: 1000 })).status === 200);
   }, { needs: ["prlimit"] });
 }
+
+test("a head's limit counts its line ends, and trailers past it are not blamed on the upstream", async (t) => {
+  const lines = (kib) => "a: b\r\n".repeat(kib * 1024 / 6);
+  const answers = {
+    "/": "HTTP/1.1 204 OK\r\n\r\n",
+    "/head": `HTTP/1.1 204 OK\r\n${lines(129)}\r\n`,
+    "/trailers": `HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n1\r\na\r\n0\r\n${lines(129)}\r\n`,
+  };
+  const up = await startRawUpstream(
+    t,
+    (socket, text) => /^GET /.test(text) && socket.write(answers[text.split(" ")[1]]),
+  );
+  const p = await t.serve(["--target", up.url]);
+  const ask = async (more) => (await exchange(t, p.port, `GET / HTTP/1.1\r\nconnection: close\r\n${more}\r\n`)).text;
+  assert.match(await ask(lines(129)), /^HTTP\/1.1 431/);
+  assert.match(await ask(lines(126)), /^HTTP\/1.1 204/);
+  assert.match((await p.send("/head")).text, /head is over 128 KiB, which is this proxy's limit/);
+  assert.equal((await p.send("/trailers")).complete, false);
+  await until(() => /trailers are over 128 KiB, which is this proxy's limit/.test(p.run.output));
+});

@@ -6,13 +6,15 @@ import { once } from "node:events";
 import http2 from "node:http2";
 import net from "node:net";
 import tls from "node:tls";
-import { mendOnDeno } from "../../src/base/runtime/deno_http2.ts";
+import { mendOnDeno, wasGivenUp } from "../../src/base/runtime/deno_http2.ts";
 import { mendTlsOnDeno, wasReset } from "../../src/base/runtime/deno_tls.ts";
 import { Parser } from "../../src/base/runtime/http_parser.ts";
 import { markHandshakeDone } from "../../src/base/runtime/tls_handshake.ts";
 import { ignoreWriteErrors } from "../../src/base/runtime/write_errors.ts";
 import { createAuthority, signerOf } from "../../src/net/tls/authority.ts";
 import { until } from "../support/clients.ts";
+import { gush, settled } from "../support/flow.ts";
+import { frameUpstream, headers } from "../support/frames.ts";
 import { http2Upstream, rpc } from "../support/http2.ts";
 import { launch, ROOT } from "../support/processes.ts";
 import { listening } from "../support/upstreams.ts";
@@ -77,6 +79,23 @@ test("deno_http2: a session's traffic goes through the methods that are replaced
   await until(() => unused.size === 0, "the session to call each of them");
 });
 
+test("deno_http2: a session that nghttp2 has given up is told from one that its peer has closed", async (t) => {
+  for (
+    const [answer, expected] of [[(wire, id) => wire.write(headers(id, { x: "a".repeat(70_000) })), true], [
+      (wire) => wire.socket.end(),
+      false,
+    ]]
+  ) {
+    const up = await frameUpstream(t, (wire, { id, isLast }) => isLast && answer(wire, id));
+    const socket = net.connect(up.port, "127.0.0.1");
+    t.defer(() => socket.destroy());
+    await once(socket, "connect");
+    const session = mendOnDeno(http2.connect(up.url, { createConnection: () => socket }), socket).on("error", () => {});
+    await rpc(session, "Get");
+    assert.equal(wasGivenUp(session), expected);
+  }
+});
+
 test("deno_tls: a reset beneath TLS is told from a close", async (t) => {
   for (const [hangUp, expected] of [["resetAndDestroy", true], ["destroy", false]]) {
     const { client, secure, tcp } = await tlsPair(t, mendTlsOnDeno);
@@ -86,6 +105,42 @@ test("deno_tls: a reset beneath TLS is told from a close", async (t) => {
     await until(() => client.destroyed);
     assert.equal(wasReset(client), expected, hangUp);
   }
+});
+
+test("deno_tls: a paused socket stops its sender, and an empty write finishes", async (t) => {
+  const { client, secure } = await tlsPair(t, mendTlsOnDeno);
+  client.pause();
+  const flow = gush(secure);
+  assert.ok(await settled(flow) < 32e6, `${flow.bytes} bytes were taken`);
+  let isWritten = false;
+  client.write("x");
+  client.write("", () => isWritten = true);
+  await until(() => isWritten);
+  flow.stop();
+  await until(() => client.resume().readableEnded);
+});
+
+test("deno_tls: a socket whose handshake never began is freed, at either end", async (t) => {
+  const script = `import { once } from "node:events";
+    import net from "node:net";
+    import tls from "node:tls";
+    const server = net.createServer();
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const { port } = server.address();
+    const closed = (socket) => new Promise((done) => socket.on("error", () => {}).on("close", () => done(new WeakRef(socket))));
+    async function halfHello(mend) {
+      net.connect(port, "127.0.0.1").resume().end(Uint8Array.of(0x16, 3, 1, 2, 0, 1));
+      const [tcp] = await once(server, "connection");
+      return closed(mend(new tls.TLSSocket(tcp, { isServer: true, SNICallback() {} })).resume());
+    }
+    const refused = (mend) => closed(mend(tls.connect(port, "127.0.0.1")));
+    const refs = [await halfHello((socket) => socket), await halfHello(runtime.mendTlsOnDeno)];
+    await once(server.close(), "close");
+    refs.push(await refused((socket) => socket), await refused(runtime.mendTlsOnDeno));
+    for (let i = 0; i < 5; i++) await new Promise((done) => setTimeout(() => done(gc()), 10));
+    console.log(JSON.stringify(refs.map((ref) => ref.deref() ? "kept" : "freed")));`;
+  const flags = ["--v8-flags=--expose-gc"];
+  assert.deepEqual(await printedBy(t, "deno_tls.ts", script, { flags }), ["kept", "freed", "kept", "freed"]);
 });
 
 test("tls_handshake: node:http2 waits for a handshake that is over, until it is marked as done", async (t) => {

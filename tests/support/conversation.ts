@@ -93,9 +93,10 @@ export async function startConversations(t, keys) {
     });
   });
 
-  async function play(port, turns, isPipelined) {
+  async function play(port, turns, isPipelined, isSecure) {
     const seen = scene = { turns, requests: [], responses: [], echoed: "", changed() {} };
-    const socket = net.connect({ port, host: "127.0.0.1", allowHalfOpen: true });
+    const place = { port, host: "127.0.0.1", allowHalfOpen: true };
+    const socket = isSecure ? tls.connect({ ...place, rejectUnauthorized: false }) : net.connect(place);
     let failure;
     const fail = (error) => (failure = error, seen.changed());
     const timer = setTimeout(fail, 20_000, new Error("the conversation stalled"));
@@ -116,7 +117,7 @@ export async function startConversations(t, keys) {
       onRaw: (text) => (seen.echoed += text, seen.changed()),
     });
     try {
-      await once(socket, "connect");
+      await once(socket, isSecure ? "secureConnect" : "connect");
       for (const [i, { request, response }] of turns.entries()) {
         const headers = [["Host", "h"], ["X-Turn", i], ...request.headers];
         if (request.expects) headers.push(["Expect", "100-continue"]);

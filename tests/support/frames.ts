@@ -7,7 +7,7 @@ import { listening } from "./upstreams.ts";
 
 export const PREFACE = Buffer.from("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
 
-const TYPES = ["DATA", "HEADERS", "PRIORITY", "RST", "SETTINGS", "PUSH", "PING", "GOAWAY", "WINDOW"];
+const TYPES = ["DATA", "HEADERS", "PRIORITY", "RST", "SETTINGS", "PUSH", "PING", "GOAWAY", "WINDOW", "CONTINUATION"];
 
 const words = (...numbers) => Buffer.from(new Uint32Array(numbers).buffer).swap32();
 
@@ -16,15 +16,25 @@ export function frame(type, flags, id, payload = "") {
   return Buffer.concat([head, words(id), Buffer.from(payload)]);
 }
 
-/** Names and values must each be under 127 bytes. */
+const MAX_FRAME_BYTES = 16_384;
+
+/** A string after its length (RFC 7541, 5.1 and 5.2). */
+function literal(text) {
+  const length = [Math.min(text.length, 127)];
+  for (let rest = text.length - 127; rest >= 0; rest = rest < 128 ? -1 : rest >> 7) {
+    length.push(rest < 128 ? rest : rest % 128 + 128);
+  }
+  return Buffer.concat([Buffer.from(length), Buffer.from(text, "latin1")]);
+}
+
 export function headers(id, fields, isLast = false) {
-  const block = Object.entries(fields).flatMap(([name, value]) => [
-    Buffer.of(0, name.length),
-    Buffer.from(name),
-    Buffer.of(value.length),
-    Buffer.from(value, "latin1"),
-  ]);
-  return frame("HEADERS", 4 | Number(isLast), id, Buffer.concat(block));
+  const block = Buffer.concat(Object.entries(fields).flatMap((pair) => [Buffer.of(0), ...pair.map(literal)]));
+  const frames = [];
+  for (let at = 0; at === 0 || at < block.length; at += MAX_FRAME_BYTES) {
+    const flags = (at + MAX_FRAME_BYTES >= block.length ? 4 : 0) | Number(at === 0 && isLast);
+    frames.push(frame(at === 0 ? "HEADERS" : "CONTINUATION", flags, id, block.subarray(at, at + MAX_FRAME_BYTES)));
+  }
+  return Buffer.concat(frames);
 }
 
 export const request = (id, path, fields = {}, isLast = true) =>

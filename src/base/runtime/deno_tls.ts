@@ -17,9 +17,12 @@ interface Handle extends Reader {
   close(done?: () => void): void;
 }
 
+type Written = string | Uint8Array;
+
 interface Internals {
   _handle?: Handle | null;
   _readableState: { ended: boolean };
+  _writeGeneric(isMany: boolean, data: Written | { chunk: Written }[], encoding: string, done: () => void): void;
 }
 
 interface Bindings {
@@ -42,6 +45,7 @@ export function mendTlsOnDeno<Secure extends Socket>(socket: Secure): Secure {
     freeOnClose(handle);
   };
   mend();
+  if (mended) finishEmptyWrites(socket as unknown as Internals);
   // Each of a host's addresses is tried with a new handle.
   return mended && socket.connecting
     ? socket.on("connectionAttempt", mend).prependOnceListener("connect", mend)
@@ -81,6 +85,16 @@ function noteReset(handle: Handle, socket: Socket): void {
     const read = streamBaseState[kReadBytesOrError];
     if (read < 0 && read !== UV_EOF && !(socket as unknown as Internals)._readableState.ended) reset.add(socket);
     emitEof.call(handle);
+  };
+}
+
+/** An empty write is how to hear that those before it have left. Deno may never finish one, nor start the next. */
+function finishEmptyWrites(socket: Internals): void {
+  const { _writeGeneric } = socket;
+  socket._writeGeneric = (isMany, data, encoding, done) => {
+    const isEmpty = Array.isArray(data) ? data.every(({ chunk }) => chunk.length === 0) : data.length === 0;
+    if (isEmpty) done();
+    else _writeGeneric.call(socket, isMany, data, encoding, done);
   };
 }
 

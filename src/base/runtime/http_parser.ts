@@ -36,6 +36,9 @@ export interface ParseError extends Error {
 /** Node insists on an object for its async hooks. Given one, Deno enters a scope for every read, at a cost. */
 const RESOURCE = "Deno" in globalThis ? undefined : {};
 
+/** The colon, the space and the line's end, which llhttp leaves out of its own count. */
+const LINE_BYTES = 4;
+
 const NONE: readonly string[] = [];
 
 /**
@@ -47,11 +50,13 @@ export class Parser {
   /** A long head comes in instalments, and so do trailers. */
   #fields: string[] | undefined;
   #target = "";
+  /** Once it is set, nothing more is told. */
+  #overflow?: ParseError;
 
   constructor(reads: "requests" | "responses", events: ParserEvents) {
     const native = this.#native!;
     native.initialize(reads === "requests" ? HTTPParser.REQUEST : HTTPParser.RESPONSE, RESOURCE, MAX_HEAD_BYTES, 0);
-    if (events.onBegin) native[HTTPParser.kOnMessageBegin] = () => events.onBegin!();
+    if (events.onBegin) native[HTTPParser.kOnMessageBegin] = () => void (this.#overflow || events.onBegin!());
     native[HTTPParser.kOnHeaders] = (fields: string[], target: string) => {
       (this.#fields ??= []).push(...fields);
       this.#target += target;
@@ -78,20 +83,21 @@ export class Parser {
         upgrade,
       };
       this.#fields = undefined;
-      return events.onHead(head) ? 1 : 0;
+      return this.#fits(head.headers, head.target) && events.onHead(head) ? 1 : 0;
     };
-    native[HTTPParser.kOnBody] = (chunk: Uint8Array) => events.onBody(chunk);
+    native[HTTPParser.kOnBody] = (chunk: Uint8Array) => void (this.#overflow || events.onBody(chunk));
     native[HTTPParser.kOnMessageComplete] = () => {
       const trailers = this.#fields ?? NONE;
       this.#fields = undefined;
       this.#target = "";
-      events.onEnd(trailers);
+      if (this.#fits(trailers, "")) events.onEnd(trailers);
     };
   }
 
   /** Gives how many bytes it took, which is all but those after an upgrade. After an error it takes no more. */
   feed(bytes: Uint8Array): number | ParseError {
-    return this.#native?.execute(bytes) ?? bytes.length;
+    const taken = this.#overflow ?? this.#native?.execute(bytes) ?? bytes.length;
+    return this.#overflow ?? taken;
   }
 
   /** Says that the input has ended, which completes a body that runs until then. */
@@ -103,5 +109,14 @@ export class Parser {
   close(): void {
     this.#native?.close();
     this.#native = undefined;
+  }
+
+  #fits(fields: readonly string[], target: string): boolean {
+    let bytes = target.length + fields.length / 2 * LINE_BYTES;
+    for (let i = 0; i < fields.length; i++) bytes += fields[i].length;
+    if (bytes > MAX_HEAD_BYTES) {
+      this.#overflow ??= Object.assign(new Error("overflow"), { code: "HPE_HEADER_OVERFLOW" });
+    }
+    return !this.#overflow;
   }
 }

@@ -46,6 +46,8 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
     ...socket && {
       websocket: {
         open: !socket.closed,
+        closedBy: socket.closed?.closedBy,
+        closeCode: socket.closed?.closeCode,
         fromClient: toTransfer(socket.fromClient),
         toClient: toTransfer(socket.toClient),
       },

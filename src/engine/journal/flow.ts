@@ -31,6 +31,11 @@ export class Flow {
     return 100 + 80 * (this.#later?.length ?? 0);
   }
 
+  /** How many of its captured bytes can still be read. */
+  get held(): number {
+    return this.#ring.holds(this.#start) ? this.kept : 0;
+  }
+
   add(chunk: Uint8Array): void {
     this.bytes += chunk.length;
     this.counter?.add(chunk);

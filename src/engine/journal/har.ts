@@ -11,12 +11,18 @@ const UNKNOWN = -1;
 /** An entry with its bodies, or without them but with the response's decompressed size. */
 export type HarEntry = Entry & Partial<EntryBodies> & { contentBytes?: number };
 
-/** Entries as HAR 1.2. What HAR has no field for stands under `_chaos`. */
-export function toHar(entries: HarEntry[], proxyUrl: string, services: ServiceUrls): object {
-  const baseUrlOf = (entry: Entry): string => addressOf(entry, proxyUrl, services).baseUrl;
-  const sorted = entries.toSorted((a, b) => a.at.localeCompare(b.at));
-  const creator = { name: "chaos-edge", version: VERSION };
-  return { log: { version: "1.2", creator, entries: sorted.map((entry) => harEntry(entry, baseUrlOf(entry))) } };
+/** A HAR 1.2 file with these, which `toHarEntries` has made. */
+export function toHar(entries: object[]): object {
+  return { log: { version: "1.2", creator: { name: "chaos-edge", version: VERSION }, entries } };
+}
+
+/** What HAR has no field for stands under `_chaos`. */
+export async function* toHarEntries(
+  entries: AsyncIterable<HarEntry>,
+  proxyUrl: string,
+  services: ServiceUrls,
+): AsyncGenerator<object> {
+  for await (const entry of entries) yield harEntry(entry, addressOf(entry, proxyUrl, services).baseUrl);
 }
 
 function harEntry(entry: HarEntry, baseUrl: string): object {

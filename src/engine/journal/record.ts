@@ -9,7 +9,9 @@ export interface SocketRecord {
   readonly toClient: Flow;
   /** Grows, within a lane, each time that readers are to look again. */
   revision: number;
-  closed?: Pick<TrafficRecord, "durationMs" | "injectedMs" | "outcome" | "spoiled">;
+  closed?:
+    & Pick<TrafficRecord, "durationMs" | "injectedMs" | "outcome" | "spoiled">
+    & Pick<NonNullable<Entry["websocket"]>, "closedBy" | "closeCode">;
 }
 
 /** What became of one fault in one request. */

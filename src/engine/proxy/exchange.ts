@@ -4,7 +4,7 @@ import { wallClock } from "../../base/wall_clock.ts";
 import { BodyWatcher } from "../../rules/calls/body_watcher.ts";
 import { type Call, describeCall } from "../../rules/calls/call.ts";
 import type { Step } from "../../rules/faults/fault.ts";
-import { ClientLeft } from "../../net/http/failures.ts";
+import { ClientLeft, type TurnedDown } from "../../net/http/failures.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
 import type { Addressee, ProxiedRequest, Reply } from "../../net/http/message.ts";
 import type { OwnAddresses } from "../../net/http/own_addresses.ts";
@@ -224,6 +224,10 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
 
   discardBody(): void {
     this.body?.discard(Infinity).catch(() => {});
+  }
+
+  turnedDown({ message }: TurnedDown): void {
+    this.parts.notices.add(`could not pass on an answer from ${this.target.origin}: ${message}`);
   }
 
   upgraded(): void {

@@ -1,6 +1,6 @@
 import { within } from "../../base/deadline.ts";
 import { discard } from "../../net/http/body.ts";
-import { BrokenOff, ClientLeft, Cut, ProxyError, StreamReset } from "../../net/http/failures.ts";
+import { BrokenOff, ClientLeft, Cut, ProxyError, StreamReset, TurnedDown } from "../../net/http/failures.ts";
 import { type Body, errorReply, HTTP2, type Reply } from "../../net/http/message.ts";
 import { noAnswer } from "../../net/upstream/http_proxy.ts";
 import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
@@ -37,7 +37,9 @@ export async function forward(exchange: Exchange): Promise<Reply> {
   } catch (error) {
     if (exchange.ended) throw new ClientLeft();
     if (error instanceof ProxyError) return errorReply(error);
-    const why = noAnswer(target.text, upstream?.proxy, error) + tlsAdvice(error, target, upstream);
+    const why = error instanceof TurnedDown
+      ? `could not pass on the answer from ${target.text}: ${error.message}`
+      : noAnswer(target.text, upstream?.proxy, error) + tlsAdvice(error, target, upstream);
     const reply = errorReply(new ProxyError("upstream-unreachable", why));
     if (error instanceof StreamReset && exchange.link.protocol === HTTP2) reply.reset = error.code;
     else if (exchange.line) {

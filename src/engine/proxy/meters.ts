@@ -1,6 +1,7 @@
 // Counts what passes each way in an exchange: its bodies, the start of which is captured, or what its tunnel carries.
 import { eventCounter, MessageCounter } from "../../net/http/message_counters.ts";
 import { type ProxiedRequest, type Reply, sendsBody } from "../../net/http/message.ts";
+import { type Closing, noteClosing, type Tunnel } from "../../net/http/tunnel.ts";
 import { Flow } from "../journal/flow.ts";
 import type { Snapshot } from "../snapshot.ts";
 
@@ -25,8 +26,8 @@ export function meterReply(exchange: Metered, reply: Reply): void {
   const { body, tunnel } = reply;
   if (tunnel) {
     tunnel.meters = {
-      fromClient: exchange.requestFlow = tunnelFlow(exchange),
-      toClient: exchange.responseFlow = tunnelFlow(exchange),
+      fromClient: exchange.requestFlow = tunnelFlow(exchange, tunnel, "client"),
+      toClient: exchange.responseFlow = tunnelFlow(exchange, tunnel, "upstream"),
     };
     return;
   }
@@ -38,8 +39,8 @@ export function meterReply(exchange: Metered, reply: Reply): void {
 }
 
 /** Nothing of a tunnel is captured. */
-function tunnelFlow({ snapshot, received }: Metered): Flow {
+function tunnelFlow({ snapshot, received }: Metered, tunnel: Tunnel, from: Closing["by"]): Flow {
   const flow = new Flow(snapshot.log.bodies, 0);
-  if (received.websocket) flow.counter = new MessageCounter();
+  if (received.websocket) flow.counter = new MessageCounter((code) => noteClosing(tunnel, from, code));
   return flow;
 }

@@ -4,6 +4,7 @@ import { wallClock } from "../../base/wall_clock.ts";
 import { DEADLINE_EXCEEDED, fieldsOf, grpcStatusOf, isFailure } from "../../net/http/grpc.ts";
 import { isLive } from "../../net/http/media_type.ts";
 import type { Reply } from "../../net/http/message.ts";
+import { NO_CODE, NO_FRAME } from "../../net/http/tunnel.ts";
 import type { Ending, Link } from "../../net/listeners/link.ts";
 import type { Call } from "../../rules/calls/call.ts";
 import type { FaultResult, SocketRecord, TrafficRecord } from "../journal/record.ts";
@@ -13,6 +14,9 @@ import type { Waits } from "./waits.ts";
 
 /** A client that stays this long after a response's head was waiting for its body, and not just for the status. */
 const READING_MS = 150;
+
+/** Normal closure, going away, and none given (RFC 6455, 7.4.1). */
+const ORDERLY_CODES = [1000, 1001, NO_CODE];
 
 const NONE: readonly never[] = [];
 
@@ -83,9 +87,19 @@ export function recordOf(exchange: Recordable, ending: Ending, socket: SocketRec
 }
 
 /** What is added to a WebSocket's record when it closes. */
-export function closingOf({ spoiled, arrived, waits }: Recordable, ending: Ending): SocketRecord["closed"] {
-  const outcome = spoiled ? "dropped" : ending === "broken" ? "upstream-error" : "forwarded";
-  return { durationMs: performance.now() - arrived, injectedMs: waits?.injectedMs ?? 0, outcome, spoiled };
+export function closingOf(exchange: Recordable, ending: Ending): SocketRecord["closed"] {
+  const { spoiled, arrived, waits, sent, received } = exchange;
+  const { by, code } = sent?.tunnel?.closing ?? { by: "proxy", code: NO_FRAME };
+  const closeCode = received.websocket && sent?.status === 101 ? code : undefined;
+  const hasFailed = by === "upstream" && closeCode !== undefined && !ORDERLY_CODES.includes(closeCode);
+  return {
+    durationMs: performance.now() - arrived,
+    injectedMs: waits?.injectedMs ?? 0,
+    outcome: spoiled ? "dropped" : ending === "broken" || hasFailed ? "upstream-error" : "forwarded",
+    spoiled,
+    closedBy: by === "proxy" && spoiled ? "fault" : by,
+    closeCode,
+  };
 }
 
 function outcomeOf(ending: Ending, sent: Reply | undefined): Entry["outcome"] {

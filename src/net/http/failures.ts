@@ -1,4 +1,5 @@
 import { reason } from "../../base/reason.ts";
+import { MAX_HEAD_BYTES } from "../../base/runtime/http_parser.ts";
 
 /** Thrown by a fault, from its step or from a body it streams, to break the client's connection or stream there. */
 export class Cut extends Error {
@@ -34,6 +35,14 @@ export class StreamReset extends Error {
   constructor(code: number) {
     super(`it reset the stream, with error code ${code}`);
     this.code = code;
+  }
+}
+
+/** The proxy itself has given an answer up, which its client might have taken. */
+export class TurnedDown extends Error {
+  static forSize(part: "head" | "trailers"): TurnedDown {
+    const what = part === "head" ? "head is" : "trailers are";
+    return new TurnedDown(`its ${what} over ${MAX_HEAD_BYTES / 1024} KiB, which is this proxy's limit`);
   }
 }
 

@@ -1,6 +1,7 @@
 // Counts what a stream carries as its bytes go by. Unlike a parser, a counter holds none of them, and cannot fail.
 import type { HeaderList } from "./header_list.ts";
 import { bodyKind } from "./media_type.ts";
+import { NO_CODE } from "./tunnel.ts";
 
 export interface Counter {
   readonly unit: "events" | "messages";
@@ -9,6 +10,7 @@ export interface Counter {
 }
 
 const [LF, CR] = [0x0a, 0x0d];
+const CLOSE_OPCODE = 8;
 const DATA = new TextEncoder().encode("data:");
 
 /** The counter for a response's body, if that is a stream of events in the clear. */
@@ -66,10 +68,18 @@ export class MessageCounter implements Counter {
   /** What is left of the frame whose head has been read. */
   #skip = 0;
   #head: number[] = [];
+  /** Of a close frame: its mask and its code, as far as they have come, and how long they are. */
+  #close?: { bytes: number[]; length: number };
+  readonly #onClose: (code: number) => void;
+
+  constructor(onClose: (code: number) => void) {
+    this.#onClose = onClose;
+  }
 
   add(chunk: Uint8Array): void {
     for (let at = 0; at < chunk.length;) {
       if (this.#skip === 0) this.#read(chunk[at++]);
+      else if (this.#close) this.#readCode(chunk[at++]);
       else {
         const skipped = Math.min(this.#skip, chunk.length - at);
         this.#skip -= skipped;
@@ -88,5 +98,17 @@ export class MessageCounter implements Counter {
     if (isLast && !isControl) this.count++;
     this.#skip = length + (isMasked ? 4 : 0);
     this.#head = [];
+    if ((head[0] & 0x0f) !== CLOSE_OPCODE) return;
+    if (length < 2) this.#onClose(NO_CODE);
+    else this.#close = { bytes: [], length: isMasked ? 6 : 2 };
+  }
+
+  #readCode(byte: number): void {
+    const { bytes, length } = this.#close!;
+    this.#skip--;
+    if (bytes.push(byte) < length) return;
+    const [high, low] = length === 2 ? bytes : [bytes[4] ^ bytes[0], bytes[5] ^ bytes[1]];
+    this.#close = undefined;
+    this.#onClose(high * 256 + low);
   }
 }

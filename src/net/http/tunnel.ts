@@ -6,6 +6,15 @@ export const MESSAGE_LIMIT = 64 * 1024 * 1024;
 /** How far a peer is read ahead of a fault that holds its messages back. */
 export const READ_AHEAD_BYTES = 1024 * 1024;
 
+/** Reported for a close frame with no code, and for an end with no close frame. Neither may be sent (RFC 6455, 7.4.1). */
+export const NO_CODE = 1005;
+export const NO_FRAME = 1006;
+
+export interface Closing {
+  readonly by: "client" | "upstream" | "proxy";
+  readonly code: number;
+}
+
 export type SocketEvent =
   & { /** When it arrived, by `performance.now()`. */ at: number }
   & (
@@ -41,6 +50,13 @@ export interface Tunnel {
   readonly toServer: MessageFilter[];
   /** Measured at the client's end: after faults for messages to it, and before faults for messages from it. */
   meters?: { fromClient: Meter; toClient: Meter };
+  /** Who began to close it. */
+  closing?: Closing;
+}
+
+/** Only the first counts, since all that follows is an answer to it. */
+export function noteClosing(tunnel: Tunnel, by: Closing["by"], code: number): void {
+  tunnel.closing ??= { by, code };
 }
 
 /** Thrown by a filter to close both ends with a close frame. */

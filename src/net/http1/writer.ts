@@ -97,7 +97,7 @@ export class MessageWriter {
 }
 
 /** Deno's TLS sockets may encode text as UTF-8 whatever they are told, so those are given bytes. */
-function writeText(socket: Socket, text: string): void {
+export function writeText(socket: Socket, text: string): void {
   if ("encrypted" in socket) socket.write(Buffer.from(text, "latin1"));
   else socket.write(text, "latin1");
 }

@@ -1,10 +1,15 @@
 import type { Http2Session, Http2Stream } from "node:http2";
 import type { Socket } from "node:net";
+import { wasGivenUp } from "../../base/runtime/deno_http2.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
-import { StreamReset } from "../http/failures.ts";
-import { isOpen } from "./session.ts";
+import { StreamReset, TurnedDown } from "../http/failures.ts";
+import { isHeadTooLarge, isOpen } from "./session.ts";
 
 const NONE: readonly string[] = [];
+
+/** The runtimes do not say which. */
+const UNREADABLE = "this proxy ended the connection, over a head or trailers past its limits (64 KiB for one field, " +
+  "128 KiB in all), or else frames that break HTTP/2's rules";
 
 /** What the other end sends on a stream after its head. It ends cleanly only if that end said that it had finished. */
 export class IncomingBody extends Channel<Uint8Array> {
@@ -59,12 +64,19 @@ export class IncomingBody extends Channel<Uint8Array> {
     }
     // Deno may have had all of a request before it announces the stream.
     this.isWhole ??= isOpen(stream);
-    const error = this.isWhole
-      ? undefined
-      : this.#session.destroyed || this.#socket.destroyed
-      ? new Error("it closed the connection")
-      : new StreamReset(stream.rstCode);
+    const error = this.#failure();
     this.close(error);
     onEnd(error);
   };
+
+  #failure(): Error | undefined {
+    const [stream, session] = [this.#stream, this.#session];
+    if (this.isWhole) return isHeadTooLarge(this.trailers) ? TurnedDown.forSize("trailers") : undefined;
+    if (wasGivenUp(session) || (stream.errored as { code?: string } | null)?.code === "ERR_HTTP2_ERROR") {
+      return new TurnedDown(UNREADABLE);
+    }
+    return session.destroyed || this.#socket.destroyed
+      ? new Error("it closed the connection")
+      : new StreamReset(stream.rstCode);
+  }
 }

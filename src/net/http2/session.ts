@@ -41,6 +41,16 @@ export const SESSION_OPTIONS = {
   maxSendHeaderBlockLength: 2 * MAX_HEAD_BYTES,
 } satisfies Http2.SessionOptions;
 
+/**
+ * Towards an upstream, the runtime's limits on a head lie well beyond the proxy's. Its refusal would look like the
+ * upstream's own reset.
+ */
+export const UPSTREAM_OPTIONS = {
+  ...SESSION_OPTIONS,
+  settings: { ...SESSION_OPTIONS.settings, maxHeaderListSize: 8 * MAX_HEAD_BYTES },
+  maxHeaderListPairs: 8 * SESSION_OPTIONS.maxHeaderListPairs,
+} satisfies Http2.SessionOptions;
+
 /** Some runtimes hold a client to the limit only once it has acknowledged the settings. */
 export function isHeadTooLarge(raw: readonly string[]): boolean {
   return raw.reduce((bytes, text) => bytes + text.length + FIELD_OVERHEAD_BYTES / 2, 0) > MAX_HEAD_BYTES;

@@ -213,7 +213,10 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
     if (link && this.#links.pop() && this.#fresh > 0) this.#fresh--;
     this.#refuse(
       code === "HPE_HEADER_OVERFLOW"
-        ? answer(431, `chaos-edge: the request's head is over ${MAX_HEAD_BYTES / 1024} KiB\n`)
+        ? answer(
+          431,
+          `chaos-edge: the request's ${link ? "trailers are" : "head is"} over ${MAX_HEAD_BYTES / 1024} KiB\n`,
+        )
         : answer(400, `chaos-edge: the request is not valid HTTP/1.1: ${reason}\n`),
     );
   }

@@ -16,6 +16,7 @@ import {
   REFUSED_STREAM,
   SESSION_OPTIONS,
 } from "../http2/session.ts";
+import { timeHeads } from "./http2_head_timer.ts";
 import { Http2Link, type StreamCarrier } from "./http2_link.ts";
 import { clientIp, connectionId, type Inbound, type Port, type Served } from "./inbound.ts";
 import type { Ending } from "./link.ts";
@@ -55,6 +56,7 @@ export class Http2Connection implements Served, StreamCarrier {
     session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     const timer = port.headMs === undefined ? undefined : setTimeout(() => this.destroy(), port.headMs);
     session.once("remoteSettings", () => clearTimeout(timer));
+    if (port.headMs !== undefined) timeHeads(session, port.headMs, () => this.destroy());
     // A session that fails has told its client why, and also closes.
     session.on("error", () => {}).on("stream", this.#opened).on("close", () => closeGently(socket));
     socket.on("end", () => this.destroy()).on("close", () => clearTimeout(timer));

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
-import { BrokenOff, Cut, StreamReset } from "../http/failures.ts";
+import { BrokenOff, Cut, StreamReset, TurnedDown } from "../http/failures.ts";
 import { reason } from "../../base/reason.ts";
 import { isGrpc, statusFields } from "../http/grpc.ts";
 import { HeaderList } from "../http/header_list.ts";
@@ -184,7 +184,8 @@ export class Http2Link implements Link {
       return resetAfterWrites(this.#stream, error instanceof StreamReset && error.code || INTERNAL_ERROR);
     }
     // This is what a gRPC client makes of a lost connection. A reset would read as INTERNAL.
-    const trailers = statusFields("UNAVAILABLE", `chaos-edge: the upstream broke off: ${reason(error)}`);
+    const what = error instanceof TurnedDown ? "could not pass on the answer" : "the upstream broke off";
+    const trailers = statusFields("UNAVAILABLE", `chaos-edge: ${what}: ${reason(error)}`);
     begun.trailers = () => trailers;
     this.end("broken");
     endBody(this.#stream, undefined, trailers);

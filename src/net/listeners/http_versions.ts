@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import type { TLSSocket } from "node:tls";
 import { NO_HTTP2_SERVER } from "../http2/session.ts";
 import { Connection } from "./connection.ts";
 import { Http2Connection } from "./http2_connection.ts";
@@ -13,6 +14,7 @@ const PREFACE = Buffer.from("PRI ");
 
 /** Serves a socket in the version of HTTP that its client speaks. `first` is what has already been read from it. */
 export function serveHttp(inbound: Inbound, first: Uint8Array, port: Port): Served {
+  if ((inbound.socket as TLSSocket).alpnProtocol === "h2") return new Http2Connection(inbound, first, port);
   if (!PREFACE.every((byte, i) => i >= first.length || first[i] === byte)) return new Connection(inbound, first, port);
   if (first.length < PREFACE.length) return undecided(inbound, first, port);
   if (!NO_HTTP2_SERVER) return new Http2Connection(inbound, first, port);

@@ -9,7 +9,7 @@ import type { Tunnel } from "../http/tunnel.ts";
 import { fieldLines, statusLine } from "../http1/head.ts";
 import { type Head, MAX_HEAD_BYTES } from "../../base/runtime/http_parser.ts";
 import { responseHead } from "../http1/response_head.ts";
-import { declaredFraming, MessageWriter, type Writer } from "../http1/writer.ts";
+import { declaredFraming, MessageWriter, type Writer, writeText } from "../http1/writer.ts";
 import { WireWriter } from "../http1/wire_writer.ts";
 import { join } from "../websocket/join.ts";
 import type { Inbound } from "./inbound.ts";
@@ -118,7 +118,7 @@ export class SocketLink implements Link {
   takeTurn(): void {
     if (this.#hasLeft) return;
     this.#hasTurn = true;
-    if (this.#interim !== "") this.client.socket.write(this.#interim, "latin1");
+    if (this.#interim !== "") writeText(this.client.socket, this.#interim);
     this.#answer?.();
   }
 
@@ -148,7 +148,7 @@ export class SocketLink implements Link {
     // Nothing slows an upstream's hints, so they must not pile up for a client that is not taking them.
     else if ((this.#hasTurn ? socket.writableLength : this.#interim.length) > MAX_HEAD_BYTES) return;
     const head = `${statusLine(status)}${fieldLines(headers)}\r\n`;
-    if (this.#hasTurn) socket.write(head, "latin1");
+    if (this.#hasTurn) writeText(socket, head);
     else this.#interim += head;
   }
 

@@ -4,7 +4,7 @@ import { HeaderList } from "../http/header_list.ts";
 import { isLive } from "../http/media_type.ts";
 import { type Body, sendsBody } from "../http/message.ts";
 import { originForm } from "../http/request_target.ts";
-import { toReadableStream } from "../http/web_stream.ts";
+import { isOnDemand, toReadableStream } from "../http/web_stream.ts";
 import type { Handler, Link } from "./link.ts";
 
 /** What the app gives for a request that it has answered through its link. */
@@ -24,7 +24,7 @@ async function send(response: Response, link: Link): Promise<void> {
   const { status } = response;
   const headers = HeaderList.from(response.headers);
   let body: Body = null;
-  if (response.body && isLive(headers)) body = untilEnd(response.body, link);
+  if (response.body && (isLive(headers) || isOnDemand(response.body))) body = untilEnd(response.body, link);
   else if (sendsBody(link.method, status)) {
     body = new Uint8Array(await response.arrayBuffer());
     headers.set("content-length", String(body.length));

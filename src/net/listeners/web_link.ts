@@ -5,7 +5,7 @@ import { Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { type ClientConnection, type Reply, sendsBody } from "../http/message.ts";
 import { toReadableStream } from "../http/web_stream.ts";
-import type { Peer, SocketEvent, Tunnel } from "../http/tunnel.ts";
+import { NO_FRAME, noteClosing, type Peer, type SocketEvent, type Tunnel } from "../http/tunnel.ts";
 import { relay } from "../websocket/relay.ts";
 import { endingBy, type Link, NO_CONNECTION, type Watcher } from "./link.ts";
 
@@ -127,15 +127,18 @@ export class WebLink implements Link {
   #upgrade({ headers }: Reply, tunnel: Tunnel): Response {
     const { response, peer } = this.#client.upgrade!(headers.get("sec-websocket-protocol"));
     this.#watcher?.upgraded();
-    peer.then((client) => relay(this.#leaving(client), tunnel.upstream as Peer, tunnel), () => {}).finally(this.#left);
+    peer.then((client) => relay(this.#leaving(client, tunnel), tunnel.upstream as Peer, tunnel), () => {}).finally(
+      this.#left,
+    );
     return response;
   }
 
   /** Ends the exchange once all that the client sent is taken, since a fault may keep the upstream from ever hearing of it. */
-  #leaving(client: Peer): Peer {
+  #leaving(client: Peer, tunnel: Tunnel): Peer {
     const left = this.#left;
     async function* events(): AsyncGenerator<SocketEvent> {
       yield* client.events;
+      noteClosing(tunnel, "client", NO_FRAME);
       left();
     }
     return { events: events(), send: (event) => client.send(event), end: () => client.end() };

@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
-import { type Head, MAX_HEAD_BYTES, Parser, type ParserEvents } from "../../base/runtime/http_parser.ts";
+import { type Head, Parser, type ParserEvents } from "../../base/runtime/http_parser.ts";
+import { TurnedDown } from "../http/failures.ts";
 import type { Wire } from "../http/wire.ts";
 import { wasReset } from "../../base/runtime/deno_tls.ts";
 import { ignoreWriteErrors } from "../../base/runtime/write_errors.ts";
@@ -8,7 +9,8 @@ export type Failure = Error & { code?: string; isOrderly?: boolean };
 
 /** The call that is using a connection. */
 export interface Receiver extends Omit<ParserEvents, "onBegin"> {
-  /** Whether the whole of its final response has come. */
+  /** Whether the head of its final response has come, and whether the whole has. */
+  readonly hasHead: boolean;
   readonly isComplete: boolean;
   /** Takes each read before the parser does. */
   readonly wire?: Pick<Wire, "add">;
@@ -83,11 +85,9 @@ export class UpstreamConnection implements ParserEvents {
     }
     if (this.#receiver?.takesUnreadable()) return;
     this.#fail(
-      new Error(
-        taken.code === "HPE_HEADER_OVERFLOW"
-          ? `its response's head is over ${MAX_HEAD_BYTES / 1024} KiB`
-          : `its response is not valid HTTP/1.1: ${taken.reason ?? taken.code}`,
-      ),
+      taken.code === "HPE_HEADER_OVERFLOW"
+        ? TurnedDown.forSize(this.#receiver?.hasHead ? "trailers" : "head")
+        : new Error(`its response is not valid HTTP/1.1: ${taken.reason ?? taken.code}`),
     );
   };
 

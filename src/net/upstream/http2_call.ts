@@ -1,6 +1,6 @@
 import type { ClientHttp2Stream, IncomingHttpStatusHeader } from "node:http2";
 import { setImmediate } from "node:timers";
-import { BrokenOff, StreamReset } from "../http/failures.ts";
+import { BrokenOff, StreamReset, TurnedDown } from "../http/failures.ts";
 import { reason } from "../../base/reason.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { endToEnd } from "../http/hop_by_hop.ts";
@@ -9,7 +9,7 @@ import { responseHasBody } from "../http1/response_head.ts";
 import { sendFields, withoutPseudo } from "../http2/fields.ts";
 import { IncomingBody } from "../http2/incoming_body.ts";
 import { endBody, reset, writeChunk } from "../http2/outgoing_body.ts";
-import { adopt, CANCEL, isOpen, REFUSED_STREAM } from "../http2/session.ts";
+import { adopt, CANCEL, isHeadTooLarge, isOpen, REFUSED_STREAM } from "../http2/session.ts";
 import type { Http2Pool, Http2Upstream } from "./http2_pool.ts";
 import { UploadBuffer } from "./upload_buffer.ts";
 import type { Caller, UpstreamRequest } from "./transport.ts";
@@ -91,6 +91,7 @@ export class Http2Call {
       this.#caller.inform(head[":status"]!, withoutPseudo(raw!));
     });
     stream.on("response", (head, flags, raw?: string[]) => {
+      if (isHeadTooLarge(raw!)) return this.#cancel(TurnedDown.forSize("head"));
       this.#head = { status: head[":status"]!, raw: raw!, isAll: (flags & END_STREAM) !== 0 };
       this.#body!.start();
       if (upload instanceof UploadBuffer) upload.forget();
@@ -98,6 +99,8 @@ export class Http2Call {
       setImmediate(() => this.#replyOnce());
     });
     this.#body = new IncomingBody(stream, upstream.socket, (error) => {
+      if (error instanceof TurnedDown) this.#caller.turnedDown?.(error);
+      if (this.#isCancelled && !this.#head) return;
       if (this.#head) {
         this.#hasEnded = !error;
         return this.#replyOnce();

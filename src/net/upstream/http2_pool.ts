@@ -2,7 +2,7 @@ import type { ClientHttp2Session } from "node:http2";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 import { mendOnDeno } from "../../base/runtime/deno_http2.ts";
-import { CONNECTION_WINDOW_BYTES, http2, MAX_STREAMS, SESSION_OPTIONS } from "../http2/session.ts";
+import { CONNECTION_WINDOW_BYTES, http2, MAX_STREAMS, UPSTREAM_OPTIONS } from "../http2/session.ts";
 import { type Destination, dial } from "./dial.ts";
 import { isConnected } from "./open_socket.ts";
 import { IDLE_MS } from "./pool.ts";
@@ -111,7 +111,10 @@ export class Http2Pool {
       socket.destroy();
       throw new NoHttp2();
     }
-    const session = mendOnDeno(http2().connect(origin, { ...SESSION_OPTIONS, createConnection: () => socket }), socket);
+    const session = mendOnDeno(
+      http2().connect(origin, { ...UPSTREAM_OPTIONS, createConnection: () => socket }),
+      socket,
+    );
     const upstream: Http2Upstream = { session, socket, limit: 0, open: 0, opened: 0, idleSince: 0 };
     // A session that fails also closes, and so do its streams.
     session.on("error", () => {}).on("goaway", (code, lastStreamId) => upstream.goaway = { code, lastStreamId });

@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
-import { BrokenOff } from "../http/failures.ts";
+import { BrokenOff, TurnedDown } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { asksToClose, endToEnd } from "../http/hop_by_hop.ts";
 import type { Body, Reply } from "../http/message.ts";
@@ -64,6 +64,10 @@ export class SocketCall implements Receiver {
     caller.onEnd(() => this.#cancel());
   }
 
+  get hasHead(): boolean {
+    return this.#head !== undefined;
+  }
+
   /** `onRelease` is called once the connection is free for another call, or lost. */
   start(onRelease?: () => void): void {
     this.#onRelease = onRelease;
@@ -119,6 +123,7 @@ export class SocketCall implements Receiver {
       this.#caller.reachedUpstream = false;
       return this.#send(true);
     }
+    if (error instanceof TurnedDown) this.#caller.turnedDown?.(error);
     // What came before the failure is still the client's.
     if (this.#head && this.#head.status >= 200) this.#replyOnce(this.#head);
     const mode = error.code === undefined || error.isOrderly ? "close" : "reset";

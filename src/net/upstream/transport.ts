@@ -1,3 +1,4 @@
+import type { TurnedDown } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { Body, ClientConnection, Reply } from "../http/message.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
@@ -48,6 +49,8 @@ export interface Caller {
   inform(status: number, headers: readonly string[]): void;
   /** Says that the upstream will take no more of the request's body. */
   discardBody(): void;
+  /** Hears why the proxy gave the answer up, which a client that has its head cannot be told. */
+  turnedDown?(error: TurnedDown): void;
   /** The request's trailers, once its body has been read. */
   trailers(): readonly string[];
 }

@@ -10,17 +10,17 @@ import { closeGently } from "../http/close_gently.ts";
 import {
   CloseSocket,
   MESSAGE_LIMIT,
+  NO_CODE,
+  noteClosing,
   type Peer,
   READ_AHEAD_BYTES,
   type SocketEvent,
+  type Tunnel,
   weighEvent,
 } from "../http/tunnel.ts";
 
-/** A close frame with no code is reported as 1005, which must not be sent (RFC 6455, 7.4.1). */
-const NO_CODE = 1005;
-
 /** Reads and writes whole messages on a socket whose handshake is done. `side` is who is at its other end. */
-export function framedPeer(socket: Duplex, side: "client" | "server"): Peer {
+export function framedPeer(socket: Duplex, side: "client" | "upstream", tunnel: Tunnel): Peer {
   const events = new Channel<SocketEvent>(socket, READ_AHEAD_BYTES);
   const push = (event: SocketEvent): void => events.push(event, weighEvent(event));
   const receiver = new Receiver({ isServer: side === "client", maxPayload: MESSAGE_LIMIT, skipUTF8Validation: true })
@@ -31,6 +31,8 @@ export function framedPeer(socket: Duplex, side: "client" | "server"): Peer {
     .on("ping", (data: Uint8Array) => push({ type: "ping", data, at: performance.now() }))
     .on("pong", (data: Uint8Array) => push({ type: "pong", data, at: performance.now() }))
     .on("conclude", (code: number, reason: Buffer) => {
+      // A fault may hold the frame back until the connection has ended.
+      noteClosing(tunnel, side, code);
       push({ type: "close", code, reason: reason.toString(), at: performance.now() });
     })
     .on("error", (error) => events.close(new CloseSocket(isTooLarge(error) ? 1009 : 1002)));
@@ -39,7 +41,7 @@ export function framedPeer(socket: Duplex, side: "client" | "server"): Peer {
   if (socket.readableEnded || socket.destroyed) events.close();
 
   const sender = new Sender(socket);
-  const mask = side === "server";
+  const mask = side === "upstream";
   return {
     events,
     send(event): Promise<void> | void {

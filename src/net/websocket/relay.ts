@@ -1,10 +1,22 @@
-import { CloseSocket, type MessageFilter, type Meter, type Peer, type Tunnel } from "../http/tunnel.ts";
+import {
+  CloseSocket,
+  type Closing,
+  type MessageFilter,
+  type Meter,
+  NO_FRAME,
+  noteClosing,
+  type Peer,
+  type SocketEvent,
+  type Tunnel,
+} from "../http/tunnel.ts";
 
 /** Passes messages both ways through the faults' filters, until either end or a fault finishes the connection. */
-export async function relay(client: Peer, server: Peer, { toClient, toServer, meters }: Tunnel): Promise<void> {
+export async function relay(client: Peer, server: Peer, tunnel: Tunnel): Promise<void> {
+  const { toClient, toServer, meters } = tunnel;
   let over = false;
   const pass = async (from: Peer, filters: MessageFilter[], to: Peer): Promise<void> => {
-    for await (const event of filters.reduce((events, filter) => filter(events), from.events)) {
+    const sent = watched(from.events, tunnel, from === client ? "client" : "upstream");
+    for await (const event of filters.reduce<AsyncIterable<SocketEvent>>((events, filter) => filter(events), sent)) {
       if (over) return;
       await to.send(event);
     }
@@ -17,11 +29,20 @@ export async function relay(client: Peer, server: Peer, { toClient, toServer, me
     ]);
   } catch (error) {
     over = true;
+    noteClosing(tunnel, "proxy", error instanceof CloseSocket ? error.code : NO_FRAME);
     for (const peer of [client, server]) {
       if (error instanceof CloseSocket) peer.send({ type: "close", code: error.code, reason: "", at: 0 });
       peer.end();
     }
   }
+}
+
+async function* watched(events: Peer["events"], tunnel: Tunnel, from: Closing["by"]): AsyncGenerator<SocketEvent> {
+  for await (const event of events) {
+    if (event.type === "close") noteClosing(tunnel, from, event.code);
+    yield event;
+  }
+  noteClosing(tunnel, from, NO_FRAME);
 }
 
 function metered(meter: Meter): MessageFilter {

@@ -3,6 +3,8 @@ import { Channel } from "../http/channel.ts";
 import {
   CloseSocket,
   MESSAGE_LIMIT,
+  NO_CODE,
+  NO_FRAME,
   type Peer,
   READ_AHEAD_BYTES,
   type SocketEvent,
@@ -17,9 +19,6 @@ export interface WebSocketLike {
   readonly bufferedAmount?: number;
   getBufferedAmount?(): number;
 }
-
-/** Reported for a close with no code, and for one with no close frame; neither may be sent (RFC 6455, 7.4.1). */
-const UNSENDABLE = [1005, 1006];
 
 /** Sending waits while more than this is unwritten. The standard has no event for that, so it is polled. */
 export const UNWRITTEN_BYTES = 1024 * 1024;
@@ -60,7 +59,7 @@ export class WebPeer implements Peer {
 
   closed(code: number, reason: string): void {
     this.#open = false;
-    if (code !== 1006) this.events.push({ type: "close", code: code || 1005, reason, at: performance.now() }, 0);
+    if (code !== NO_FRAME) this.events.push({ type: "close", code: code || NO_CODE, reason, at: performance.now() }, 0);
     this.events.close();
   }
 
@@ -88,7 +87,7 @@ export class WebPeer implements Peer {
 
   #close(code: number, reason: string): void {
     this.#open = false;
-    if (UNSENDABLE.includes(code)) return this.#socket.close();
+    if (code === NO_CODE || code === NO_FRAME) return this.#socket.close();
     try {
       this.#socket.close(code, reason);
     } catch {
