@@ -44,6 +44,7 @@ export interface InstanceOptions {
   /** The clock of time windows, rate limits and lane expiry. */
   now?(): number;
   originOf?: ProxyParts["originOf"];
+  ownProxyFor?: ProxyParts["ownProxyFor"];
 }
 
 /** How much of each body is captured unasked, where nobody but this machine's user can read it. */
@@ -112,6 +113,7 @@ export class Instance {
       bodyBytesFor: ({ config }) => (config.capture ?? lanes.default.config.capture)?.bodyBytes ?? this.#bodyBytes,
       now,
       originOf: options.originOf,
+      ownProxyFor: options.ownProxyFor,
     };
     lanes.onSwap.push(({ services }) => this.proxy.otherHosts.closeIntercepted(services));
   }

@@ -11,11 +11,14 @@ const SHOWN = 20;
 
 const OWN_STEP =
   "Some clients have no probe and ignore the proxy variables, or are started without ours, and need a step " +
-  "of their own: browsers, and anything under tox or in a container. docs/clients.md has each step.";
+  "of their own: browsers, a Go program that was built before, and anything under tox or in a container. " +
+  "docs/clients.md has each step.";
 
 const DISCOVERED =
   "It made no call to a server on this machine that a probe saw. Python, JavaScript and Go have probes; " +
   "under tox or in a container they need a step from docs/clients.md.";
+
+const DENO = "Deno's probe needs the env, read, write and net permissions, as with -A.";
 
 const MOCKED = "A call that is mocked inside the process, as by nock, msw, responses or VCR, is never sent: " +
   "use the tests that call a server.";
@@ -30,6 +33,7 @@ export function noTraffic(config: Config): string {
     hosts.length > 0 && `It made no call to ${hosts.join(" or ")} that the proxy saw. ${OWN_STEP}`,
     hosts.some((host) => isLoopback(parseHostPattern(host).hostname)) &&
     "And localhost, 127.0.0.1 and [::1] are three hosts here, so name the one that it calls.",
+    (config.discover || hosts.length > 0) && DENO,
     variables.length > 0 &&
     `Have it take its services' base URLs from ${variables.join(", ")}, or name the variables ` +
       "that it already reads with each service's env.",
@@ -50,7 +54,7 @@ export function idleServices({ services = {} }: Config, called: ReadonlySet<stri
   return Object.entries(services).filter(([name]) => !called.has(name)).map(([name, options]) => {
     const remedy = options.host === undefined
       ? `have the client use ${variableOf(name, options)}`
-      : "if the command calls it, its client needs a step from docs/clients.md";
+      : `if the command calls it, that reaches the real ${options.host}, and its client needs a step from docs/clients.md`;
     return `the service ${name} got no request; ${remedy}`;
   });
 }

@@ -145,9 +145,10 @@ export class ProbeHost {
       if (this.#redirects.bypassOf(site) === "refused") this.#origins.refused(site);
       return {};
     }
-    if (!tls) return { port: ownPort };
+    const answer = { port: ownPort, service: this.#redirects.serviceAt(site) };
+    if (!tls) return answer;
     await (this.#caWritten ??= this.#writeCa());
-    return { port: ownPort, tls };
+    return { ...answer, tls };
   }
 
   async #writeCa(): Promise<void> {

@@ -1,10 +1,12 @@
 import { once } from "node:events";
+import process from "node:process";
 import { wallClock } from "../base/wall_clock.ts";
 import type { Draft } from "../rules/config/read.ts";
 import { Instance, type InstanceOptions } from "../instance.ts";
 import { launch, type Server, type ServerOptions } from "../server.ts";
 import { Command, type CommandOptions } from "./command.ts";
 import { proxyVariables, serviceVariables } from "./environment.ts";
+import { ownProxies } from "./interception/own_proxies.ts";
 import { type LaneRecord, type LaneReport, LaneReports } from "./lane_reports.ts";
 import { ProbeHost, type ProbeOptions } from "./probe_host.ts";
 import { PLAN_VARIABLE } from "./probes/protocol.ts";
@@ -64,7 +66,11 @@ export interface RunReport {
 export async function runOnce(draft: Draft, command: readonly string[], options: RunOptions): Promise<RunReport> {
   const { workspace, unattended } = options;
   const originOf: InstanceOptions["originOf"] = options.probes && ((link, to) => host!.originOf(link, to));
-  const instance = new Instance({ ...options.instance, originOf });
+  const ownProxyFor = ownProxies(process.env, {
+    isSelf: (address) => instance.proxy.addresses.has(address),
+    warn: (message) => instance.proxy.notices.add(message),
+  });
+  const instance: Instance = new Instance({ ...options.instance, originOf, ownProxyFor });
   const host: ProbeHost | undefined = options.probes && new ProbeHost(instance, workspace, options.probes);
   const reports = new LaneReports(instance, options);
   let server: Server | undefined;

@@ -59,7 +59,10 @@ test("a sweep aims at each service's endpoints apart, and at each steady host of
 
 test("with no traffic, run says which clients need a step, and that loopback has several names", async (t) => {
   const { stdout } = await t.cli(["run", "--intercept", "localhost:9", "--", "true"]);
-  assert.match(stdout, /no call to localhost:9.*docs\/clients.md.*three hosts[^]*nothing was tested/);
+  assert.match(
+    stdout,
+    /no call to localhost:9.*docs\/clients.md.*three hosts.*Deno's probe needs[^]*nothing was tested/,
+  );
 });
 
 test("using the port as a proxy, with nothing intercepted, fails no strict run", async (t) => {

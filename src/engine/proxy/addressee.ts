@@ -37,6 +37,7 @@ export interface Asked {
 interface Parts {
   readonly lanes: Pick<Lanes, "default">;
   readonly addresses: OwnAddresses;
+  readonly ownProxyFor?: (site: Target) => HttpProxy | undefined;
 }
 
 const TARGET: Asked = {};
@@ -99,13 +100,6 @@ export function deliveryOf({ service, site, isRedirected, line }: Asked, snapsho
   if (service && site) return intercepted(service, site, shared, line);
   if (site && isRedirected) return discovered(site, line);
   if (service) return direct(service.name, service.target!, service.upstream ?? shared);
-  if (site) {
-    return direct(null, site, {
-      preserveHost: true,
-      files: main.upstream?.roots,
-      proxy: proxyFor(site, main.upstream),
-    });
-  }
   if (target) return direct(null, target, shared);
   if (!config.services) throw new ProxyError("no-service", "the config has no target, so this port leads nowhere");
   const names = Object.keys(config.services).join(", ");
@@ -116,8 +110,14 @@ export function deliveryOf({ service, site, isRedirected, line }: Asked, snapsho
   );
 }
 
+/** For a host that is not intercepted. */
+export function deliveryToOther(site: Target, { lanes: { default: { upstream } }, ownProxyFor }: Parts): Delivery {
+  const proxy = proxyFor(site, upstream) ?? ownProxyFor?.(site);
+  return direct(null, site, { preserveHost: true, files: upstream?.roots, proxy });
+}
+
 /** For a host that the top-level `upstream` was not written for. To a proxy elsewhere, loopback is another machine. */
-export function proxyFor({ hostname }: Target, shared: Upstream | undefined): HttpProxy | undefined {
+function proxyFor({ hostname }: Target, shared: Upstream | undefined): HttpProxy | undefined {
   return shared?.proxy && !isLoopback(hostname) ? shared.proxy : undefined;
 }
 

@@ -30,7 +30,9 @@ import { IncomingRequest } from "./request.ts";
 import { RequestBody } from "./request_body.ts";
 import { closingOf, type Recordable, recordOf } from "./to_record.ts";
 import { Waits } from "./waits.ts";
+import { isLocal } from "../../net/http/loopback.ts";
 import type { Origin } from "../../base/origin.ts";
+import type { HttpProxy } from "../../net/upstream/http_proxy.ts";
 import type { Line } from "../../net/upstream/line.ts";
 
 /** What the path of a proxied request needs from its instance. */
@@ -50,6 +52,8 @@ export interface ProxyParts {
   now(): number;
   /** Only where probes are at work. It is asked once for each request. */
   readonly originOf?: (link: Link, to: Addressee) => Origin;
+  /** Only where this proxy has taken the place of the user's own: the one that their environment has for a site. */
+  readonly ownProxyFor?: (site: Target) => HttpProxy | undefined;
 }
 
 /** A fault that a person has picked for one request. */
@@ -144,6 +148,15 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
   }
 
   /** The client's own connection to the upstream, unless a rule has sent the request elsewhere. */
+  /** The proxy through which its target is called. No environment was written for a config's own target on this machine. */
+  get proxy(): HttpProxy | undefined {
+    const { upstream, target, parts: { ownProxyFor } } = this;
+    if (upstream?.proxy || !ownProxyFor || this.line) return upstream?.proxy;
+    const { site, isIntercepted } = this.received.addressee;
+    const isAskedFor = isIntercepted && target === site;
+    return isAskedFor || !isLocal(target.hostname) ? ownProxyFor(target) : undefined;
+  }
+
   get line(): Line | undefined {
     return this.#line?.server.site === this.target ? this.#line : undefined;
   }

@@ -39,7 +39,7 @@ export async function forward(exchange: Exchange): Promise<Reply> {
     if (error instanceof ProxyError) return errorReply(error);
     const why = error instanceof TurnedDown
       ? `could not pass on the answer from ${target.text}: ${error.message}`
-      : noAnswer(target.text, upstream?.proxy, error) + tlsAdvice(error, target, upstream);
+      : noAnswer(target.text, exchange.proxy, error) + tlsAdvice(error, target, upstream);
     const reply = errorReply(new ProxyError("upstream-unreachable", why));
     if (error instanceof StreamReset && exchange.link.protocol === HTTP2) reply.reset = error.code;
     else if (exchange.line) {

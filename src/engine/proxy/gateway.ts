@@ -3,7 +3,7 @@ import { plainAddress } from "../../net/http/loopback.ts";
 import { parseSite } from "../../net/http/site.ts";
 import type { ContextFor, Gateway } from "../../net/listeners/inbound.ts";
 import type { Certificates } from "../../net/tls/certificates.ts";
-import { askedFor, proxyFor } from "./addressee.ts";
+import { askedFor, deliveryToOther } from "./addressee.ts";
 import type { ProxyParts } from "./exchange.ts";
 
 const NOTHING_INTERCEPTED = "no host is intercepted; name one with --intercept HOST, or under services";
@@ -16,7 +16,7 @@ export function gatewayOf(parts: ProxyParts): Gateway {
       throw new ProxyError("bad-target", `this is not a forward proxy: ${NOTHING_INTERCEPTED}`);
     }
     const { site, service } = askedFor("https", authority, parts);
-    const proxy = proxyFor(site, parts.lanes.default.upstream);
+    const proxy = deliveryToOther(site, parts).upstream!.proxy;
     return { hostname: site.hostname, tunnel: service ? undefined : parts.otherHosts.tunnelTo(site, proxy) };
   };
 }

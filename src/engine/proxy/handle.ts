@@ -7,7 +7,7 @@ import { authorityIn, originForm } from "../../net/http/request_target.ts";
 import type { Target } from "../../net/http/target.ts";
 import type { Link } from "../../net/listeners/link.ts";
 import { show } from "../../rules/schema/issue.ts";
-import { askedBy, deliveryOf } from "./addressee.ts";
+import { askedBy, deliveryOf, deliveryToOther } from "./addressee.ts";
 import { Chain } from "./chain.ts";
 import { Exchange, type ProxyParts } from "./exchange.ts";
 import { forward, isAsItCame } from "./forward.ts";
@@ -63,7 +63,7 @@ function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> 
   const choice = { url: originForm(link.target), basePath: "" };
   const unwatched = { ...parts, observers: [], bodyBytesFor: () => 0, originOf: undefined };
   const main = parts.lanes.default;
-  const exchange = new Exchange(unwatched, link, choice, main, deliveryOf({ site }, main, main), performance.now());
+  const exchange = new Exchange(unwatched, link, choice, main, deliveryToOther(site, parts), performance.now());
   exchange.start();
   return forward(exchange).then((reply) => exchange.send(forClient(link, reply)), () => link.cut(new Cut()));
 }

@@ -51,7 +51,7 @@ export function upstreamRequestOf(exchange: Exchange): UpstreamRequest {
     http2,
     insecure,
     files: upstream?.files,
-    proxy: upstream?.proxy,
+    proxy: exchange.proxy,
     addresses: exchange.parts.addresses,
     client,
   };

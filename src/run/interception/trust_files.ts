@@ -1,8 +1,9 @@
-import { Buffer } from "node:buffer";
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import tls from "node:tls";
+import { ownJavaRoots } from "./java.ts";
+import { toKeyStore } from "./key_store.ts";
 
 /** Where Linux distributions and macOS keep their roots. Node 20 has no call that reads them. */
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
@@ -52,7 +53,7 @@ export function writeTrustFiles(
     ca: write("ca.pem", ca),
     extra: write("extra.pem", toPem(certificatesIn(extra))),
     bundle: write("bundle.pem", toPem(all)),
-    keyStore: write("bundle.jks", toKeyStore(all)),
+    keyStore: write("bundle.p12", toKeyStore([...new Set([...all, ...certificatesIn([ownJavaRoots(env)])])])),
   };
 }
 
@@ -70,18 +71,4 @@ function toPem(certificates: readonly string[]): string {
   return certificates
     .map((base64) => `-----BEGIN CERTIFICATE-----\n${base64.replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`)
     .join("");
-}
-
-/** Java reads no PEM. JKS is a list of entries and a checksum, and every JVM opens it, with no password or the usual one. */
-function toKeyStore(certificates: readonly string[]): Uint8Array {
-  const [MAGIC, VERSION, TRUSTED_ENTRY] = [0xfeedfeed, 2, 2];
-  const int = (value: number, bytes = 4): Buffer => Buffer.from(value.toString(16).padStart(2 * bytes, "0"), "hex");
-  const text = (value: string): Buffer[] => [int(value.length, 2), Buffer.from(value)];
-  const entries = certificates.flatMap((base64, i) => {
-    const der = Buffer.from(base64, "base64");
-    return [int(TRUSTED_ENTRY), ...text(`root-${i}`), int(Date.now(), 8), ...text("X.509"), int(der.length), der];
-  });
-  const body = Buffer.concat([int(MAGIC), int(VERSION), int(certificates.length), ...entries]);
-  const salt = Buffer.concat([Buffer.from("changeit", "utf16le").swap16(), Buffer.from("Mighty Aphrodite")]);
-  return Buffer.concat([body, createHash("sha1").update(salt).update(body).digest()]);
 }

@@ -1,15 +1,11 @@
-import { isLoopback } from "../../net/http/loopback.ts";
-import { type HostPattern, parseHostPattern } from "../../rules/schema/host_pattern.ts";
-import { socketPattern } from "./socket_pattern.ts";
+import { parseHostPattern } from "../../rules/schema/host_pattern.ts";
+import type { Environment } from "../probes/language.ts";
+import { javaVariables } from "./java.ts";
+import { directHosts, entriesOf, NO_PROXY, withoutIntercepted } from "./no_proxy.ts";
+import { rivalVariables } from "./own_proxies.ts";
 import { BUNDLE, EXTRA, type TrustFiles } from "./trust_files.ts";
 
-type Environment = Record<string, string | undefined>;
-
 const PROXY = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "grpc_proxy"];
-const NO_PROXY = ["no_proxy", "NO_PROXY", "no_grpc_proxy"];
-
-/** A suite's calls to its own servers would otherwise get a 502 where they expect a refused connection. */
-const LOOPBACK = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
 
 export interface Interception {
   proxyUrl: string;
@@ -22,44 +18,28 @@ export function interceptionVariables(
   { proxyUrl, hosts, files }: Interception,
   env: Environment,
 ): Record<string, string> {
-  const given = (names: string[]): string[] => [...new Set(names.flatMap((name) => env[name] || []))];
-  const all = (names: string[], value: string): object => Object.fromEntries(names.map((name) => [name, value]));
-  const added = (name: string, ...words: string[]): object => ({ [name]: [...given([name]), ...words].join(" ") });
+  const each = (names: string[], value: (name: string) => string): object =>
+    Object.fromEntries(names.map((name) => [name, value(name)]));
   const patterns = hosts.map(parseHostPattern);
-  const direct = directHosts(env, patterns);
+  const listOf = (entries: string[]): string => withoutIntercepted(entries, patterns).join(",");
+  const rivals = rivalVariables(env);
   const url = new URL(proxyUrl);
-  const [host, port] = [url.hostname.replace(/[[\]]/g, ""), url.port || 80];
+  const proxy = { host: url.hostname.replace(/[[\]]/g, ""), port: url.port || "80" };
+  const isOwn = (name: string): boolean => Boolean(env[name] || env[name.toLowerCase()] || env[name.toUpperCase()]);
   return {
-    ...all(PROXY, proxyUrl),
-    ...all(NO_PROXY, direct.join(",")),
-    ...all(BUNDLE, files.bundle),
-    ...all(EXTRA, files.extra),
+    // A probe hides the bare URL from its clients. Where the user had a proxy, they are meant to see one, so it has a slash.
+    ...each([...PROXY, ...rivals.proxies], (name) => isOwn(name) ? `${proxyUrl}/` : proxyUrl),
+    ...each(NO_PROXY, () => listOf(directHosts(env))),
+    ...each(rivals.exemptions, (name) => listOf(entriesOf([env[name], ...directHosts(env)]))),
+    ...each(BUNDLE, () => files.bundle),
+    ...each(EXTRA, () => files.extra),
     CHAOS_CA_FILE: files.ca,
-    CHAOS_INTERCEPTED: `${host} ${port} ${socketPattern(patterns)}`,
-    NODE_USE_ENV_PROXY: "1",
-    ...added(
-      "JAVA_TOOL_OPTIONS",
-      ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=${host} -D${scheme}.proxyPort=${port}`),
-      `-Dhttp.nonProxyHosts=${direct.map((host) => host.replace(/^\./, "*.").replace(/^::1$/, "[::1]")).join("|")}`,
-      `"-Djavax.net.ssl.trustStore=${files.keyStore}"`,
-    ),
+    CHAOS_INTERCEPTED: [
+      `${proxy.host}:${proxy.port}`,
+      ...patterns.map(({ hostname, port = 0 }) => `${hostname}:${port}`),
+    ].join(" "),
+    // It would have Node's own clients use the user's proxy, which they did not.
+    ...!PROXY.some(isOwn) && { NODE_USE_ENV_PROXY: "1" },
+    ...javaVariables(proxy, files.keyStore, patterns, env),
   };
-}
-
-/**
- * The user's own list of hosts that need no proxy, and loopback unless that list is set and empty, without the entries
- * that would let an intercepted host slip by.
- */
-function directHosts(env: Environment, intercepted: readonly HostPattern[]): string[] {
-  const lists = NO_PROXY.flatMap((name) => env[name] ?? []);
-  if (lists.length > 0 && lists.join("") === "") return [];
-  const entries = new Set([...lists, ...LOOPBACK].join().toLowerCase().split(/[,\s]+/));
-  return [...entries].filter((entry) => {
-    const name = entry.replace(/^\*?\.?/, "").replace(/^([^:]*):\d+$/, "$1");
-    return name !== "" && !intercepted.some(({ hostname, port = 443, fits }) =>
-      // To Java, one entry brings in every loopback name.
-      `.${hostname}`.endsWith(`.${name}`) || isLoopback(hostname) && isLoopback(name) ||
-      hostname !== "*" && fits({ hostname: name, port })
-    );
-  });
 }

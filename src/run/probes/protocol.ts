@@ -56,6 +56,8 @@ export interface RouteQuestion {
 export interface RouteAnswer {
   port?: number;
   tls?: boolean;
+  /** Where a service names that host: whether its calls go on to the real server. */
+  service?: "real" | "stand-in";
 }
 
 /** `file` is absolute, and both it and `line` are those of the source that a person edits. */

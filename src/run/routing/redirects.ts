@@ -9,6 +9,7 @@ import { Line } from "../../net/upstream/line.ts";
 import { LocalServer } from "../../net/upstream/local_server.ts";
 import { openBoth, portSettings } from "../../server.ts";
 import type { Bypass } from "../origins/origins.ts";
+import type { RouteAnswer } from "../probes/protocol.ts";
 
 /** A suite may start a server for each of thousands of tests, and each destination takes two descriptors. */
 const KEPT_DESTINATIONS = 100;
@@ -42,6 +43,11 @@ export class Redirects {
 
   bypassOf(site: Target): Bypass | undefined {
     return this.#ruledOut(site) ?? (isLocal(site.hostname) && this.#refused.has(site.port) ? "refused" : undefined);
+  }
+
+  serviceAt(site: Target): RouteAnswer["service"] {
+    const service = this.#instance.lanes.default.services.at(site);
+    return service && (service.target ? "stand-in" : "real");
   }
 
   /** Gives the port that stands for a server; nothing if its client is to connect by itself. */

@@ -1,41 +1,45 @@
-import { Socket } from "node:net";
 import process from "node:process";
 import { isAllowed } from "./channel.ts";
 
-/** The proxy's address, and a pattern for the `host:port` of each socket that is to be led to it. */
-const [host, port, pattern] = (isAllowed("env") && process.env.CHAOS_INTERCEPTED || "").split(" ");
+const LOOPBACK = /^((.+\.)?localhost\.?|127[.\d]+|::1?|0\.0\.0\.0)$/i;
 
-export const hasNamedHosts: boolean = Boolean(pattern);
+/** The proxy's address, and the hosts that the user named. A port of 0 stands for any. */
+const [address, ...named] = (isAllowed("env") && process.env.CHAOS_INTERCEPTED || "").split(" ").map((word) => {
+  const at = word.lastIndexOf(":");
+  return { host: word.slice(0, at), port: Number(word.slice(at + 1)) };
+});
 
-/** Whether the user has named this as a service. With no port, whether on any. */
-export function isNamedHost(name: string, port?: number): boolean {
-  if (!pattern) return false;
-  const ports = port ? [port] : pattern.match(/\d+/g) ?? [];
-  return ports.some((port) => new RegExp(pattern, "i").test(`${name}:${port}`));
+export const proxy: { host: string; port: number } = address;
+
+const patterns = named.map(({ host, port }) => {
+  const source = host.replace(/\W/g, (sign) => sign === "*" ? ".*" : `\\${sign}`);
+  return { names: new RegExp(`^${source}\\.?$`, "i"), port, takesLoopback: port > 0 || !host.includes("*") };
+});
+
+export const hasNamedHosts: boolean = named.length > 0;
+
+export const isLoopback = (host: string): boolean => LOOPBACK.test(host);
+
+function portsOf(host: string): number[] {
+  return patterns.filter(({ names, takesLoopback }) => names.test(host) && (takesLoopback || !isLoopback(host)))
+    .map(({ port }) => port);
 }
 
-/**
- * For a proxy that only serves, and so has no plan. Node's and Bun's SDKs bring agents of their own, which ignore proxy
- * variables, as `fetch` does on Node 20. All of them end in a socket, so this leads those to the proxy, which knows the
- * host by `Host`.
- */
-export function leadNamedHosts(): void {
-  if (!pattern) return;
-  const { connect } = Socket.prototype;
-  Socket.prototype.connect = function (this: Socket, ...args: unknown[]): Socket {
-    // net.connect hands its arguments over as one marked array.
-    const given = Array.isArray(args[0]) ? args[0] : args;
-    const [options] = given;
-    if (options?.port && !options.chaosDirect && isNamedHost(options.host || "localhost", options.port)) {
-      given[0] = { ...options, host, port: Number(port) };
-    }
-    return Reflect.apply(connect, this, args);
-  };
+/** Whether a service covers this. With no port, whether on any. */
+export function isNamedHost(host: string, port?: number): boolean {
+  return portsOf(host).some((one) => !port || one === 0 || one === port);
+}
+
+/** Whether a socket is to be led to the proxy. A host that is named with no port may have a database too. */
+export function isNamedSocket(host: string, port: number, isHttp: () => boolean): boolean {
+  const ports = portsOf(host);
+  // The proxy takes a loopback name in `Host` for its own, unless a service has that very port.
+  return ports.includes(port) || ports.includes(0) && !isLoopback(host) && (port === 80 || port === 443 || isHttp());
 }
 
 /** Node 22 greets NODE_USE_ENV_PROXY with a warning, which is no part of the program's output. */
 export function hideProxyWarning(): void {
-  if (pattern && process.version.startsWith("v22.")) {
+  if (hasNamedHosts && process.version.startsWith("v22.")) {
     const { emit } = process;
     process.emit = function (this: unknown, ...args: [string, { code?: string }?]) {
       return args[0] === "warning" && args[1]?.code === "UNDICI-EHPA" ? false : Reflect.apply(emit, this, args);

@@ -9,7 +9,7 @@ def refuse(event, args):
         host = args[0]
     else:
         return
-    if host not in (None, "localhost", "127.0.0.1", "::1"):
+    if host not in (None, "localhost", b"localhost", "127.0.0.1", "::1"):
         raise OSError(f"offline: {host}")
 
 

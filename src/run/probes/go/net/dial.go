@@ -12,7 +12,10 @@ import (
 // chaosDial connects to the proxy, if this connection is an HTTP client's and the proxy wants it. It sits below a program's
 // own dial function, which so gets the real address and can change or refuse it.
 func (d *Dialer) chaosDial(ctx context.Context, network, address string) (conn Conn, isRedirected bool, err error) {
-	if !runtime.ChaosIsOn || ctx == nil || ctx.Value(chaosDirectKey{}) != nil || !strings.HasPrefix(network, "tcp") {
+	if !runtime.ChaosIsOn && nettrace.ChaosProxy == "" {
+		return nil, false, nil
+	}
+	if ctx == nil || ctx.Value(chaosDirectKey{}) != nil || !strings.HasPrefix(network, "tcp") {
 		return nil, false, nil
 	}
 	host, digits, _ := SplitHostPort(address)
@@ -21,7 +24,14 @@ func (d *Dialer) chaosDial(ctx context.Context, network, address string) (conn C
 	if port <= 0 || port > 65535 || stack.Has("net.(*Resolver).") || "http://"+address == nettrace.ChaosPlan.ProxyURL {
 		return nil, false, nil
 	}
-	dial := chaosDialOf(stack, address)
+	isNamed := chaosIsNamedSocket(stack, host, port)
+	if !runtime.ChaosIsOn {
+		if isNamed {
+			conn, err = d.chaosDialNamed(ctx, host, port)
+		}
+		return conn, isNamed, err
+	}
+	dial := chaosDialOf(stack, address, isNamed)
 	if dial == nil {
 		nettrace.ChaosEmit("port", nettrace.ChaosFields{"port": port, "listens": false})
 		return nil, false, nil
@@ -33,7 +43,7 @@ func (d *Dialer) chaosDial(ctx context.Context, network, address string) (conn C
 	if route.port == 0 {
 		return nil, false, nil
 	}
-	conn, err = d.chaosDialProxy(ChaosDirect(ctx), network, host, port, route.port)
+	conn, err = d.chaosDialProxy(ChaosDirect(ctx), network, host, port, "", route.port)
 	if err != nil {
 		chaosDecline(ChaosDirect(context.Background()), route.port)
 	} else if route.isTLS {
@@ -42,8 +52,10 @@ func (d *Dialer) chaosDial(ctx context.Context, network, address string) (conn C
 	return conn, true, err
 }
 
-// chaosDialOf is nil for a connection that will not start with a request that the probe sees.
-func chaosDialOf(stack nettrace.ChaosStack, address string) *nettrace.ChaosDial {
+// chaosDialOf is nil for a connection that will not start with a request that the probe sees, unless its host is named.
+func chaosDialOf(stack nettrace.ChaosStack, address string, isNamed bool) *nettrace.ChaosDial {
+	host, _, _ := SplitHostPort(address)
+	isTLS := stack.Has("crypto/tls.")
 	dial := nettrace.ChaosCurrent().Dial
 	switch {
 	case stack.Has("golang.org/x/net/internal/socks.", "golang.org/x/crypto/ssh."):
@@ -53,9 +65,10 @@ func chaosDialOf(stack nettrace.ChaosStack, address string) *nettrace.ChaosDial 
 	case stack.Has("google.golang.org/grpc/internal/transport.proxyDial"):
 		return nil
 	case stack.Has("google.golang.org/grpc/internal/transport.dial", "golang.org/x/net/http2.(*Transport).dial"):
-		host, _, _ := SplitHostPort(address)
-		isTLS := stack.Has("crypto/tls.")
 		return &nettrace.ChaosDial{Address: address, ServerName: host, IsTLS: isTLS, MayBeTLS: !isTLS}
+	case isNamed:
+		// To find out would take a handshake with a local server that may speak anything.
+		return &nettrace.ChaosDial{Address: address, ServerName: host, IsTLS: isTLS, MayBeTLS: !chaosIsLocal(host)}
 	case stack.Has("github.com/valyala/fasthttp."):
 		nettrace.ChaosUnswept("A connection to "+address, "fasthttp has no probe")
 	}
@@ -63,7 +76,8 @@ func chaosDialOf(stack nettrace.ChaosStack, address string) *nettrace.ChaosDial 
 }
 
 // chaosDialProxy shows the real address to the dialer's control function, to traces, in errors and as the remote address.
-func (d *Dialer) chaosDialProxy(ctx context.Context, network, host string, port, proxyPort int) (Conn, error) {
+// With no proxyHost, the proxy is on loopback.
+func (d *Dialer) chaosDialProxy(ctx context.Context, network, host string, port int, proxyHost string, proxyPort int) (Conn, error) {
 	real := &TCPAddr{IP: ParseIP(host), Port: port}
 	loopback := IPv4(127, 0, 0, 1)
 	if network == "tcp6" || real.IP != nil && real.IP.To4() == nil {
@@ -88,7 +102,10 @@ func (d *Dialer) chaosDialProxy(ctx context.Context, network, host string, port,
 	if control := dialer.Control; control != nil {
 		dialer.Control = func(network, _ string, raw syscall.RawConn) error { return control(network, real.String(), raw) }
 	}
-	conn, err := dialer.DialContext(chaosTraceAs(ctx, real), network, (&TCPAddr{IP: loopback, Port: proxyPort}).String())
+	if proxyHost == "" {
+		proxyHost = loopback.String()
+	}
+	conn, err := dialer.DialContext(chaosTraceAs(ctx, real), network, JoinHostPort(proxyHost, strconv.Itoa(proxyPort)))
 	if failure, ok := err.(*OpError); ok {
 		failure.Addr = real
 	}

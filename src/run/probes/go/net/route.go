@@ -22,9 +22,13 @@ func chaosAside(ctx context.Context) (context.Context, func()) {
 	return aside, func() { stop(); cancel() }
 }
 
-// chaosAsk gives the proxy's port for a destination, or 0.
-func chaosAsk(ctx context.Context, host string, port int, isTLS bool) int {
-	var answer struct{ Port int }
+// chaosAnswer is the RouteAnswer of protocol.ts.
+type chaosAnswer struct {
+	Port    int
+	Service string
+}
+
+func chaosAsk(ctx context.Context, host string, port int, isTLS bool) (answer chaosAnswer) {
 	conn, err := chaosDialLoopback(ctx, nettrace.ChaosPlan.RoutePort)
 	if err == nil {
 		defer conn.Close()
@@ -35,7 +39,7 @@ func chaosAsk(ctx context.Context, host string, port int, isTLS bool) int {
 	if err != nil && ctx.Err() == nil {
 		nettrace.ChaosNote("A Go client could not ask the proxy where to connect, and went straight to its server.")
 	}
-	return answer.Port
+	return answer
 }
 
 type chaosRoute struct {
@@ -50,29 +54,37 @@ func chaosRouteOf(ctx context.Context, dial *nettrace.ChaosDial, host string, po
 	ctx, release := chaosAside(ctx)
 	defer release()
 	isLocal := chaosIsLocal(host)
-	route := chaosRoute{isTLS: dial.IsTLS || dial.MayBeTLS && !isLocal && port == 443}
-	if dial.MayBeTLS && !isLocal && port != 80 && port != 443 {
-		return route
-	}
-	route.port = chaosAsk(ctx, host, port, route.isTLS)
+	// To trust the CA costs nothing if no handshake follows.
+	route := chaosRoute{isTLS: dial.IsTLS || dial.MayBeTLS && !isLocal}
+	answer := chaosAsk(ctx, host, port, route.isTLS)
 	// A dial function that looks names up by itself, as a DNS cache does, hides the name that the user gave.
 	name, wanted, _ := SplitHostPort(dial.Address)
-	if route.port == 0 && !isLocal && ParseIP(host) != nil && name != host && wanted == strconv.Itoa(port) {
-		route.port = chaosAsk(ctx, name, port, route.isTLS)
+	if answer.Port == 0 && !isLocal && ParseIP(host) != nil && name != host && wanted == strconv.Itoa(port) {
+		answer = chaosAsk(ctx, name, port, route.isTLS)
 	}
+	route.port = answer.Port
 	if route.port == 0 || !isLocal || !dial.IsTLS && !dial.MayBeTLS || nettrace.ChaosInspect == nil {
 		return route
 	}
 	address := JoinHostPort(host, strconv.Itoa(port))
-	switch route.server = nettrace.ChaosInspect(ctx, address, dial.ServerName); {
-	case route.server == nil || route.server.IsPlain && dial.MayBeTLS:
-	case route.server.Obstacle != "":
-		nettrace.ChaosUnswept("https://"+address, route.server.Obstacle)
+	if answer.Service != "stand-in" {
+		route.server = nettrace.ChaosInspect(ctx, address, dial.ServerName)
+		if route.server == nil || route.server.IsPlain && dial.MayBeTLS {
+			return route
+		}
+	}
+	if route.server != nil && route.server.Obstacle != "" {
+		if answer.Service == "" {
+			nettrace.ChaosUnswept("https://"+address, route.server.Obstacle)
+			chaosDecline(ctx, route.port)
+			return chaosRoute{}
+		}
+		// A host that the user named must never be reached behind the proxy's back.
+		route.server = nil
+	}
+	if !route.isTLS {
 		chaosDecline(ctx, route.port)
-		route.port = 0
-	case dial.MayBeTLS:
-		chaosDecline(ctx, route.port)
-		route.port, route.isTLS = chaosAsk(ctx, host, port, true), true
+		route.port, route.isTLS = chaosAsk(ctx, host, port, true).Port, true
 	}
 	return route
 }

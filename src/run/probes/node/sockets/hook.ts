@@ -4,31 +4,22 @@ import { hookGrpcTls, nameBehind } from "../clients/grpc.ts";
 import { hookHttp2 } from "../clients/http2.ts";
 import { takeUndiciConnect } from "../clients/undici.ts";
 import { guarded, watch, wrap } from "../guard.ts";
-import { isNamedHost } from "../named_hosts.ts";
-import { callSitesOf } from "../sites/stack.ts";
+import { isNamedSocket } from "../named_hosts.ts";
 import { type Connection, connectionOf, markAsProxied, setConnection } from "./connection.ts";
-import { connectAsRouted, type ConnectOptions } from "./redirect.ts";
-
-/** The functions that open a socket for HTTP, as `file function`. */
-const HTTP1 = /^(node|ext):\S*http\S* (\S*createSocket|ClientRequest)$|@mswjs.interceptors.* passthrough$/;
-const HTTP2 = /^(node|ext):\S*http2\S* connect$/;
-const GRPC = /@grpc.grpc-js.*transport\.js /;
+import { ledIfNamed } from "./named_sockets.ts";
+import { type ConnectOptions, hostOf, openerOf, readArguments } from "./opening.ts";
+import { connectAsRouted } from "./redirect.ts";
 
 const isPort = (port: number) => Number.isInteger(port) && port > 0 && port < 65536;
 
 export function hookSockets(): void {
   wrap(net.Socket.prototype, "connect", (connect) =>
     function (this: net.Socket, ...args: unknown[]) {
-      // net.connect hands its arguments over as one marked array.
-      const given = Array.isArray(args[0]) ? args[0] : args;
-      const options: ConnectOptions = typeof given[0] === "object"
-        ? given[0]
-        : { port: given[0], host: typeof given[1] === "string" ? given[1] : undefined };
+      const { options, onConnect } = readArguments(args);
       const connection = guarded(() => noteConnection(this, options));
-      if (!connection) return Reflect.apply(connect, this, args);
+      if (!connection) return Reflect.apply(connect, this, ledIfNamed(args));
       connectAsRouted(this, options, connection);
-      const onConnect = given.at(-1);
-      return typeof onConnect === "function" ? this.once("connect", onConnect) : this;
+      return onConnect ? this.once("connect", onConnect) : this;
     });
   watch(net.Server.prototype, "listen", (_server, given: unknown) => {
     const port = Number(typeof given === "object" ? (given as net.ListenOptions | null)?.port : given);
@@ -41,7 +32,7 @@ function noteConnection(socket: net.Socket, options: ConnectOptions): Connection
   // Bun starts TLS on an open socket with this method too.
   if (options.socket) return void setConnection(socket, connectionOf(options.socket as net.Socket));
   const undici = takeUndiciConnect();
-  const [host, port] = [nameBehind(options.host || "localhost"), Number(options.port)];
+  const [host, port] = [nameBehind(hostOf(options)), Number(options.port)];
   const connection: Connection = { socket, host, port, waiting: [], isIgnored: options.chaosDirect };
   const proxy = new URL(plan!.proxyUrl);
   connection.isToProxy = port === Number(proxy.port) && [proxy.hostname, "localhost"].includes(host);
@@ -52,15 +43,12 @@ function noteConnection(socket: net.Socket, options: ConnectOptions): Connection
   }
   if (connection.isIgnored) return;
 
-  const callers = callSitesOf().map((site) => `${site.getFileName()} ${site.getFunctionName()}`);
-  const isCalledBy = (pattern: RegExp) => callers.some((caller) => pattern.test(caller));
-  const offers = (protocol: string) => String(options.ALPNProtocols).includes(protocol);
-  const mayBeHttp2 = isCalledBy(HTTP2) || isCalledBy(GRPC) || offers("h2");
-  if (mayBeHttp2) hookHttp2();
-  if (isCalledBy(GRPC)) hookGrpcTls();
+  const { isHttp, isHttp2, isGrpc } = openerOf(options);
+  if (isHttp2) hookHttp2();
+  if (isGrpc) hookGrpcTls();
   if (connection.isToProxy) return;
   if (undici?.isToProxy) markAsProxied(connection);
-  if (!(undici || mayBeHttp2 || isCalledBy(HTTP1) || offers("http/1.1") || isNamedHost(host, port))) {
+  if (!(undici || isHttp || isNamedSocket(host, port, () => false))) {
     connection.obstacle = "its connection was opened outside its HTTP client";
     emit({ type: "port", port, listens: false });
     return;

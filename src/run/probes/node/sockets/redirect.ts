@@ -2,10 +2,10 @@ import { errorMonitor } from "node:events";
 import net from "node:net";
 import { isNamedHost } from "../named_hosts.ts";
 import type { Connection } from "./connection.ts";
+import type { ConnectOptions } from "./opening.ts";
 import { askRoute, connect } from "./route.ts";
-import { checkServer, type TlsOptions, trustProxy } from "./tls.ts";
+import { checkServer, trustProxy } from "./tls.ts";
 
-export type ConnectOptions = net.TcpNetConnectOpts & TlsOptions;
 type Changes = Partial<ConnectOptions>;
 
 /** The proxy listens at these too, so a client keeps its own way of looking them up. */

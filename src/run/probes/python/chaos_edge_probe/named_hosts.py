@@ -1,31 +1,44 @@
-"""Serves the hosts that the user named, to any client and with no plan: trusts the CA, and connects to the proxy."""
+"""The hosts that the user named, and the CA that answers for them. Neither needs a plan."""
 
 import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any
 
 __tracebackhide__ = True
 
-_NOT_LOOPBACK = r"(?!((.+\.)?localhost\.?|127[.\d]+|::1?|0\.0\.0\.0):)"
+_LOOPBACK = r"(?i)((.+\.)?localhost\.?|127[.\d]+|::1?|0\.0\.0\.0)$"
 
-_ca = _proxy_host = _proxy_port = _pattern = ""
-
-# Whether chaos-edge has already said where the connection that is being made should go.
-is_settled: "Callable[[], bool]" = bool
+proxy = ("", 0)
+_ca = ""
+# Each one's name, which may have wildcards, and its port, or 0 for any.
+_hosts: "list[tuple[str, int]]" = []
 
 
 def configure() -> None:
-    global _ca, _proxy_host, _proxy_port, _pattern
+    global _ca, _hosts, proxy
     _ca = os.environ.get("CHAOS_CA_FILE", "")
-    _proxy_host, _proxy_port, _pattern = (os.environ.get("CHAOS_INTERCEPTED") or "  ").split(" ")
+    places = [word.rpartition(":") for word in os.environ.get("CHAOS_INTERCEPTED", "").split()]
+    proxy, *_hosts = [(name, int(port)) for name, _, port in places if port.isdigit()] or [proxy]
 
 
-def is_named(host: str, port: object, prefix: str = "") -> bool:
+def is_loopback(host: str) -> bool:
     import re
 
-    return bool(_pattern and re.match(prefix + _pattern, "%s:%s" % (host, port), re.I))
+    return bool(re.match(_LOOPBACK, host))
+
+
+def ports_of(host: str) -> "set[int]":
+    """The ports on which a host is named. A wildcard with no port leaves out this machine."""
+    from fnmatch import fnmatchcase
+
+    fitting = [(name, port) for name, port in _hosts if fnmatchcase(host.lower().rstrip("."), name)]
+    return {port for name, port in fitting if port or "*" not in name or not is_loopback(host)}
+
+
+def is_named(host: str, port: int) -> bool:
+    return bool(_hosts and ports_of(host) & {0, port})
 
 
 def trust_ca(ssl: "Any") -> None:
@@ -37,27 +50,3 @@ def trust_ca(ssl: "Any") -> None:
             load(self, _ca)
 
     ssl.SSLContext.load_verify_locations = load_verify_locations
-
-
-class _Proxy(str):
-    """The proxy's address, marked for the clients that keep it and put their own port back."""
-
-
-def lead_to_proxy(socket: "Any") -> None:
-    resolve, connect_to = socket.getaddrinfo, socket.socket.connect
-
-    def getaddrinfo(host: "Any", port: "Any", family: int = 0, type: int = 0, proto: int = 0, flags: int = 0) -> "Any":
-        name = host.decode("latin-1") if isinstance(host, bytes) else host
-        # A server looks its own address up too, and not always with AI_PASSIVE.
-        is_remote = name and port and not flags & socket.AI_PASSIVE
-        if not is_remote or is_settled() or not is_named(name, port, _NOT_LOOPBACK):
-            return resolve(host, port, family, type, proto, flags)
-        found = resolve(_proxy_host, int(_proxy_port), family, type, proto)
-        return [(*info[:4], (_Proxy(info[4][0]), *info[4][1:])) for info in found]
-
-    def connect(self: "Any", address: "Any") -> "Any":
-        if isinstance(address, tuple) and address and isinstance(address[0], _Proxy):
-            address = (str(address[0]), int(_proxy_port))
-        return connect_to(self, address)
-
-    socket.getaddrinfo, socket.socket.connect = getaddrinfo, connect

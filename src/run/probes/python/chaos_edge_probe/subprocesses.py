@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .patching import Steps
 
 _FOLDER = os.path.dirname(os.path.dirname(__file__))
+_HANDED_ON = (PLAN_VARIABLE, PARENT_VARIABLE, INSIDE_VARIABLE, "CHAOS_INTERCEPTED", "CHAOS_CA_FILE")
 
 
 def patch(module: Any) -> None:
@@ -33,6 +34,6 @@ def _start(popen: Any, command: Any, *args: Any) -> Steps:
     is_python = isinstance(command, (list, tuple)) and command and str(command[0]) == sys.executable
     if PLAN_VARIABLE in given or is_python:
         known = {**launch.env, **os.environ}
-        env = {name: known[name] for name in (PLAN_VARIABLE, PARENT_VARIABLE, INSIDE_VARIABLE) if name in known}
+        env = {name: known[name] for name in _HANDED_ON if name in known}
         env.update(given, PYTHONPATH=os.pathsep.join(filter(None, (_FOLDER, paths))))
         yield (popen, command, *args[:5], env, *args[6:]), {}

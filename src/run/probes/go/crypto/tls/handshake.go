@@ -21,12 +21,13 @@ type chaosRealSide struct {
 // are known, the client judges those: so one that it does not trust is still refused, and one that it pins still accepted.
 func (c *Conn) chaosHandshake() (end func()) {
 	server, isRedirected := c.chaosServer()
-	if !isRedirected || c.config == nil {
+	// A named host is also reached through a tunnel, or at the proxy's own port.
+	if c.config == nil || !isRedirected && !nettrace.ChaosIsNamed(c.config.ServerName, "") {
 		return func() {}
 	}
 	c.config = c.config.Clone()
 	if server == nil {
-		c.config.RootCAs = chaosWithCA(c.config.RootCAs)
+		c.config.RootCAs = chaosWithCA(c.config.RootCAs, isRedirected)
 		return func() {}
 	}
 	if !server.HasHTTP2 {
@@ -70,13 +71,17 @@ func (c *Conn) chaosVerify(proxyCertificates [][]byte) (isDone bool, err error) 
 	return true, err
 }
 
-func chaosWithCA(roots *x509.CertPool) *x509.CertPool {
+func chaosWithCA(roots *x509.CertPool, isRedirected bool) *x509.CertPool {
 	if roots != nil {
 		roots = roots.Clone()
 	} else if roots, _ = x509.SystemCertPool(); roots == nil {
 		roots = x509.NewCertPool()
 	}
-	ca, _ := os.ReadFile(nettrace.ChaosPlan.CAFile)
+	file := nettrace.ChaosCAFile
+	if isRedirected {
+		file = nettrace.ChaosPlan.CAFile
+	}
+	ca, _ := os.ReadFile(file)
 	roots.AppendCertsFromPEM(ca)
 	return roots
 }

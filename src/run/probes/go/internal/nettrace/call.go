@@ -18,6 +18,8 @@ type ChaosCall struct {
 	// Goroutine makes the attempts. Those that it starts, such as a connection's, outlive the call.
 	Goroutine    uint64
 	IsConnecting bool
+	// Obstacle is why it cannot come through the proxy, if it cannot.
+	Obstacle string
 	// ReachedTransport stays false if a mock answered.
 	ReachedTransport atomic.Bool
 }
@@ -43,6 +45,10 @@ var ChaosBeforeCall = func() {}
 func (call *ChaosCall) Attempt(localPort int) {
 	call.IsConnecting = false
 	ChaosBeforeCall()
+	if call.Obstacle != "" {
+		ChaosUnswept(call.Method+" "+call.URL, call.Obstacle)
+		return
+	}
 	fields := chaosWithOrigin(ChaosFields{"method": call.Method, "url": call.URL})
 	if localPort != 0 {
 		fields["localPort"] = localPort

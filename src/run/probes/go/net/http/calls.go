@@ -61,8 +61,13 @@ func (t *Transport) chaosRoundTrip(req *Request) (end func()) {
 
 // Here, and not in ProxyFromEnvironment, so that the variables still serve grpc-go and WebSocket libraries.
 func chaosHideProxy(cm *connectMethod) {
-	if runtime.ChaosIsOn && cm.proxyURL != nil && cm.proxyURL.String() == nettrace.ChaosPlan.ProxyURL {
+	if !runtime.ChaosIsOn || cm.proxyURL == nil {
+		return
+	}
+	if cm.proxyURL.String() == nettrace.ChaosPlan.ProxyURL {
 		cm.proxyURL = nil
+	} else if call := nettrace.ChaosCurrent().Call; call != nil && "http://"+cm.proxyURL.Host != nettrace.ChaosPlan.ProxyURL {
+		call.Obstacle = "it goes through a proxy of its own"
 	}
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextvars import ContextVar
 
-from .. import channel, named_hosts, stacks
+from .. import channel, named_hosts, named_sockets, stacks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Connection:
         self.was_tried = False
         self.is_open = False
         self.answer: dict[str, Any] | None = None
-        self._stays = is_proxy or self.obstacle is not None
+        self.stays = is_proxy or self.obstacle is not None
 
     def __enter__(self) -> Connection:
         self._outer, self.is_open = _current.get(), True
@@ -47,7 +47,7 @@ class Connection:
 
     def route(self, host: str) -> int | None:
         """The loopback port to connect to instead. `host` is not this one's own if the test maps names to addresses."""
-        if not self.was_tried and not self._stays:
+        if not self.was_tried and not self.stays:
             self.answer = channel.ask_route(self.host if self.host == "localhost" else host, self.port, self.tls)
         self.was_tried = True
         return self.answer.get("port") if self.answer else None
@@ -60,10 +60,17 @@ def current() -> Connection | None:
 
 def _is_settled() -> bool:
     connection = current()
-    return connection is not None and connection.answer is not None
+    return connection is not None and (connection.answer is not None or connection.stays)
 
 
-named_hosts.is_settled = _is_settled
+def _way_to(host: str, port: int, is_tls: bool) -> tuple[str, int] | None:
+    answer = channel.ask_route(host, port, is_tls)
+    if answer is None:
+        return named_hosts.proxy
+    return ("127.0.0.1", answer["port"]) if "port" in answer else None
+
+
+named_sockets.is_settled, named_sockets.way_to = _is_settled, _way_to
 
 
 def is_our_proxy(host: str, port: int) -> bool:
