@@ -69,6 +69,7 @@ export const FLAGS = {
   store: flag("--store PATH|URL", read.text, "A Deno KV file or KV Connect URL that instances share"),
   workers: flag("--workers N", read.whole(1, 256), "Runs N supervised processes on one port (Linux)"),
   tests: flag("--test ID", read.texts, { run: ONLY_THIS_TEST, sweep: ONLY_THIS_TEST }),
+  repeat: flag("--repeat N", read.whole(1, 1000), { run: "runs the last --test N times in one process" }),
   strict: flag("--strict", read.on, {
     run: "exits with 4 if the verdict has warnings, such as a rule that never fired",
     sweep: "exits with 4 if there is advice, or trials that --budget left",
@@ -77,7 +78,11 @@ export const FLAGS = {
   har: flag("--har FILE", read.text, { run: "writes the traffic as HAR" }),
 };
 
-const someFaults = read.someOf(FAULT_NAMES, new Map(FAULT_NAMES.map((name) => [SWEEP_FAULTS[name].heading, name])));
+const FAULT_ALIASES = new Map(SWEEP_FAULTS.map(({ heading, name }) => [heading, name]));
+
+/** The config may add faults, so the names are checked once it has been read. */
+const faultChoice: read.Reader<(known: readonly string[]) => string[]> = (given) => (known) =>
+  read.someOf(known, new Map([...FAULT_ALIASES].filter(([alias]) => !known.includes(alias))))(given);
 
 /** By their keys in `Flags["sweep"]`. */
 export const SWEEP_FLAGS = {
@@ -85,10 +90,10 @@ export const SWEEP_FLAGS = {
     sweep: "sweeps only the tests and calls that reach files changed since this git ref",
   }),
   shard: flag("--shard I/N", read.shard, { sweep: "runs only part I of N of the trials, such as 2/4" }),
-  faults: flag("--faults A,B", (given) => {
-    const chosen = someFaults(given);
-    return FAULT_NAMES.filter((name) => chosen.length === 0 || chosen.includes(name));
-  }, { sweep: `tries only these of ${FAULT_NAMES.join(", ")}` }),
+  faults: flag("--faults A,B", faultChoice, { sweep: `tries only these of ${FAULT_NAMES.join(", ")}, and your own` }),
+  check: flag("--check CMD", read.text, {
+    sweep: "a shell command that has to succeed after every trial, as it does with no fault",
+  }),
   only: flag("--only ROUTE", read.texts, {
     sweep: "tries only the endpoints on this route, or the one with this id; repeatable",
   }),
@@ -111,8 +116,8 @@ export const SWEEP_FLAGS = {
     sweep: "runs at most N trials side by side. Default: as many as share nothing",
   }),
   budgetMs: flag("--budget TIME", read.time, { sweep: "starts no trial after this long; writes go first" }),
-  accept: flag("--accept FILE", read.text, { sweep: "the ids of trials whose problems are known, and do not count" }),
-  updateAccept: flag("--update-accept", read.on, { sweep: "writes this sweep's problems to that file" }),
+  accept: flag("--accept FILE", read.text, { sweep: "the ids of bugs that are known, and do not count" }),
+  updateAccept: flag("--update-accept", read.on, { sweep: "writes this sweep's bugs to that file" }),
   acceptNoRetry: flag("--accept-no-retry", read.on, { sweep: "accepts the advice that a call is not retried" }),
   report: flag("--report DIR", read.withDefault(read.text, "chaos-report"), {
     sweep: "where the report goes. Default: chaos-report",

@@ -3,6 +3,7 @@ import { type Log, printable } from "../base/log.ts";
 import { toHar, toHarEntries } from "../engine/journal/har.ts";
 import { harEntries } from "../engine/journal/har_bodies.ts";
 import { unrunTests } from "../run/advice.ts";
+import { idInRound } from "../run/origins/rounds.ts";
 import { testRefOf } from "../run/probes/protocol.ts";
 import { Workspace } from "../run/workspace.ts";
 import { runOnce, type RunReport } from "../run/run_once.ts";
@@ -22,6 +23,9 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   if (flags.workers !== undefined || flags.store !== undefined) {
     throw new UsageError("run grades one command's traffic on a proxy of its own, so it takes no --workers or --store");
   }
+  if (flags.repeat !== undefined && flags.tests.length === 0) {
+    throw new UsageError("--repeat needs --test ID, the test to repeat");
+  }
   const setup = readSetup({ ...flags, port: flags.port ?? 0 }, log);
   const writeJunit = flags.junit === undefined ? undefined : outputFile("--junit", flags.junit);
   const writeHar = flags.har === undefined ? undefined : outputFile("--har", flags.har);
@@ -30,7 +34,7 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   const report = await runOnce(setup.draft, command, {
     ...setup,
     workspace,
-    probes: { tests: tests.length > 0 ? tests : undefined },
+    probes: { tests: tests.length > 0 ? tests : undefined, repeat: flags.repeat },
     keepRecords: writeHar !== undefined,
     onListening(instance, server): void {
       console.log(printable(bannerOf(instance, server, setup).join("\n")));
@@ -39,7 +43,8 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   }).catch((error) => {
     throw explained(error, flags, setup.path);
   }).finally(() => workspace.close());
-  const unrun = unrunTests(flags.tests, report.probes);
+  const repeated = (flags.repeat ?? 1) > 1 ? [idInRound(flags.tests.at(-1)!, flags.repeat!)] : [];
+  const unrun = unrunTests([...flags.tests, ...repeated], report.probes);
   console.log(printable(summary(report, setup.draft.config, flags.strict, unrun)));
   writeJunit?.(junitOf(report, flags.strict, unrun));
   writeHar?.(await harOf(report, log));

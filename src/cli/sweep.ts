@@ -30,7 +30,7 @@ export async function sweepIn(host: Host, flags: Flags, command: string[], log: 
   const { draft, instance, server } = readSetup({ ...flags, port: flags.port ?? 0 }, log, undefined, {
     discovers: true,
   });
-  const job = new SweepJob(flags, command, host);
+  const job = new SweepJob(flags, draft.config, command, host);
   const proxy: CommandSettings["proxy"] = () => ({
     // The report gives a notice once, where each trial would log it again.
     instance: { ...instance, active: {}, policy: policyFor(flags, server.access), notices: new Notices(() => {}) },
@@ -40,14 +40,18 @@ export async function sweepIn(host: Host, flags: Flags, command: string[], log: 
   try {
     host.guard?.(workspace.folder);
     const settings = { command, proxy, workspace, signal, start, timeoutMs: flags.sweep.timeoutMs, say: job.say };
-    return await job.run(new CommandRunner(settings), draft.config, signal);
+    const { check } = flags.sweep;
+    const checker = check === undefined
+      ? undefined
+      : new CommandRunner({ ...settings, command: ["sh", "-c", check], start: undefined });
+    return await job.run(new CommandRunner(settings), checker, signal);
   } finally {
     workspace.close();
   }
 }
 
 function refuseUnusable(
-  { workers, store, presets, port, controlPort, sweep: { jobs = 1, accept, updateAccept } }: Flags,
+  { workers, store, presets, port, controlPort, sweep: { jobs = 1, check, accept, updateAccept } }: Flags,
 ): void {
   if (workers !== undefined || store !== undefined || presets.length > 0) {
     throw new UsageError(
@@ -56,6 +60,9 @@ function refuseUnusable(
   }
   if (jobs > 1 && (port || controlPort)) {
     throw new UsageError("--jobs needs a free port for each job, so it takes no fixed port");
+  }
+  if (jobs > 1 && check !== undefined) {
+    throw new UsageError("--check looks at what one trial left behind, so it takes no --jobs");
   }
   if (updateAccept && accept === undefined) {
     throw new UsageError("--update-accept needs --accept FILE, the file to write");

@@ -4,6 +4,7 @@ import process from "node:process";
 import { printable } from "../base/log.ts";
 import { reason } from "../base/reason.ts";
 import { redactOutput } from "../base/redact/output.ts";
+import { plural } from "../base/words.ts";
 import { wrapped } from "../base/wrap.ts";
 import { decodeConfig } from "../rules/config/decode.ts";
 import { readConfigFile } from "../rules/config/read.ts";
@@ -20,14 +21,19 @@ import {
   parseAccepted,
   updatedAccepted,
 } from "../sweep/accept.ts";
+import type { SweepFault } from "../sweep/faults/fault.ts";
+import { FAULT_NAMES, SWEEP_FAULTS } from "../sweep/faults/list.ts";
+import { ownFaults } from "../sweep/faults/own.ts";
 import { Changes, ChangesError } from "../sweep/plan/changes.ts";
 import { Unsweepable } from "../sweep/plan/clean_runs.ts";
 import { matcherFor } from "../sweep/plan/endpoints.ts";
+import { cleanConfig } from "../sweep/plan/trial_config.ts";
 import { reportOf } from "../sweep/report.ts";
 import type { Report } from "../sweep/report_schema.ts";
 import { ReportError, ReportFolder } from "../sweep/reporters/folder.ts";
 import { LiveReporter, type Screen } from "../sweep/reporters/live.ts";
 import { terminalReport } from "../sweep/reporters/terminal.ts";
+import { CheckedRunner } from "../sweep/runners/checked.ts";
 import type { TestRunner } from "../sweep/runners/runner.ts";
 import { Sweep, type SweepOptions, type SweepResult } from "../sweep/sweep.ts";
 import type { TrialResult } from "../sweep/trials/result.ts";
@@ -58,39 +64,44 @@ export class SweepJob {
   readonly #flags: Flags;
   readonly #command: readonly string[];
   readonly #err: Screen;
-  readonly #options: Omit<SweepOptions, "config">;
+  readonly #options: SweepOptions;
   readonly #accepted: AcceptLine[];
   readonly #writeAccepted?: (text: string) => void;
   readonly #folder: ReportFolder;
   readonly #live: LiveReporter;
 
-  constructor(flags: Flags, command: readonly string[], { root, out, err }: Surroundings) {
-    const { since, accept, updateAccept, acceptNoRetry, report, jobs } = flags.sweep;
+  constructor(flags: Flags, config: Config, command: readonly string[], { root, out, err }: Surroundings) {
+    const { since, accept, updateAccept, acceptNoRetry, report, jobs, check } = flags.sweep;
     this.#flags = flags;
     this.#command = command;
     this.#err = err;
+    const known = allFaults(config);
+    const names = known.map(({ name }) => name);
+    const chosen = flags.sweep.faults(names);
+    const faults = known.filter(({ name }) => chosen.length === 0 || chosen.includes(name));
     const wanted = flags.sweep.only.map((key) => asRoute("--only", () => matcherFor(key)));
     const groups = flags.sweep.groups.map((key) => asRoute("--group", () => parsePattern(key)));
     const changes = since === undefined ? undefined : asUsage(() => Changes.since(since, root));
-    this.#accepted = accept === undefined || updateAccept && !existsSync(accept) ? [] : readAccepted(accept);
+    this.#accepted = accept === undefined || updateAccept && !existsSync(accept) ? [] : readAccepted(accept, names);
     this.#writeAccepted = updateAccept ? outputFile("--accept", accept!) : undefined;
     this.#folder = asUsage(() => new ReportFolder(report));
-    this.#live = new LiveReporter(out, acceptorFor(this.#accepted, acceptNoRetry));
+    this.#live = new LiveReporter(out, (trial) => acceptorFor(this.#accepted, acceptNoRetry, [trial]));
     this.#options = {
       ...flags.sweep,
-      ...{ groups, changes, files: this.#folder, listener: this.#live },
+      ...{ config, root, faults, groups, changes, files: this.#folder, listener: this.#live },
       tests: flags.tests.length > 0 ? flags.tests.map((id) => testRefOf(id, root)) : undefined,
       only: (endpoint) => wanted.length === 0 || wanted.some((fits) => fits(endpoint)),
-      // A fixed port serves one proxy at a time.
-      jobs: flags.port || flags.controlPort ? 1 : jobs,
+      // A fixed port serves one proxy at a time, and a check looks at what one trial left.
+      jobs: flags.port || flags.controlPort || check !== undefined ? 1 : jobs,
     };
   }
 
   readonly say = (text: string): void => this.#live.say(fitted(text));
 
-  /** Gives the exit code. `signal` is the one that stops the runner. */
-  async run(runner: TestRunner, config: Config, signal: AbortSignal): Promise<number> {
-    const sweep = new Sweep(runner, { ...this.#options, config });
+  /** Gives the exit code. `checker` runs `--check`, and `signal` is the one that stops both. */
+  async run(runner: TestRunner, checker: TestRunner | undefined, signal: AbortSignal): Promise<number> {
+    const checked = checker && new CheckedRunner(runner, checker, cleanConfig(this.#options.config));
+    const sweep = new Sweep(checked ?? runner, this.#options);
     const hide = this.#live.hide = (text) => sweep.secrets.hide(text);
     const stopped = await sweep.run().then(() => undefined, (error) => error).finally(() => this.#live.clear());
     if (stopped instanceof Unsweepable) return this.#refuse(hide(stopped.message));
@@ -99,15 +110,20 @@ export class SweepJob {
 
     const { result } = sweep;
     if (stopped !== undefined) result?.notes.push(`The sweep was stopped early, by ${reason(stopped)}.`);
+    if (checked?.unchecked) {
+      result?.gaps.push(
+        `--check stayed broken after a trial, and so could not judge ${plural(checked.unchecked, "later run")}.`,
+      );
+    }
     const report = result && this.#report(result, sweep);
     if (signal.aborted) return exitCodeFor(signal.reason);
     if (stopped !== undefined) return EXIT_CODES.unwritten;
-    const { bugs, advice, trials, notTried } = report!;
+    const { bugs, advice, trials, notTried, gaps } = report!;
     // --since or --shard may leave nothing to do.
     if (report!.endpoints.length === 0) return 0;
     if (trials.every(({ outcome }) => outcome === "not-reached")) return this.#refuse(NOTHING_REACHED);
     if (bugs.length > 0) return EXIT_CODES.bugs;
-    return this.#flags.strict && advice.length + notTried.length > 0 ? EXIT_CODES.incomplete : 0;
+    return gaps.length > 0 || this.#flags.strict && advice.length + notTried.length > 0 ? EXIT_CODES.incomplete : 0;
   }
 
   #refuse(why: string): number {
@@ -118,7 +134,10 @@ export class SweepJob {
   #report(result: SweepResult, { secrets }: Sweep): Report {
     const { strict, tests, sweep: { report: folder, accept, updateAccept, acceptNoRetry: noRetry, only, groups } } =
       this.#flags;
-    const lines = updateAccept ? updatedAccepted(this.#accepted, result.trials, { noRetry, strict }) : this.#accepted;
+    const isWhole = this.#isWhole(result);
+    const lines = updateAccept
+      ? updatedAccepted(this.#accepted, result.trials, { noRetry, strict, isWhole })
+      : this.#accepted;
     const unmatched = (flag: string, keys: readonly string[]): string[] =>
       keys.filter((key) => !result.called.some(matcherFor(key))).map((key) =>
         `${flag} ${key} fits none of the command's endpoints.`
@@ -127,13 +146,15 @@ export class SweepJob {
       ...result.notes,
       ...unmatched("--only", only),
       ...unmatched("--group", groups),
-      ...[...mendedAmong(lines, result.trials)].map((id) => `${id} shows nothing any more, and can leave ${accept}.`),
+      ...mendedAmong(lines, result.trials, isWhole).map((id) =>
+        `${id} shows nothing any more, and can leave ${accept}.`
+      ),
     ];
     const reportFor = (shown: readonly string[]): Report =>
       reportOf({ ...result, notes }, {
         command: shellLine(shown),
         replay: (trial) => shellLine([...this.#replayOf(trial), "--", ...shown]),
-        isAccepted: acceptorFor(lines, noRetry),
+        isAccepted: acceptorFor(lines, noRetry, result.trials),
         secrets,
       });
     const report = reportFor(this.#command);
@@ -146,12 +167,21 @@ export class SweepJob {
     return report;
   }
 
-  #replayOf({ config, test: { selection: { tests = [] } } }: TrialResult): string[] {
+  /** Whether it tried all that a sweep with no flag does, and so would have shown any bug that is still there. */
+  #isWhole({ notTried, gaps }: SweepResult): boolean {
+    const { config, faults, tests, changes, shard, budgetMs, depth } = this.#options;
+    const isNarrowed = (tests ?? changes ?? shard ?? budgetMs) !== undefined || this.#flags.sweep.only.length > 0 ||
+      depth < 2;
+    return !isNarrowed && faults.length === allFaults(config).length && notTried.length + gaps.length === 0;
+  }
+
+  #replayOf({ config, repeat, test: { selection: { tests = [] } } }: TrialResult): string[] {
     const { port, sweep: { report } } = this.#flags;
     return [
       ...[...typedCommand(), "run", "--config", join(report, config)],
       ...port ? ["--port", String(port)] : [],
-      ...tests.length > MAX_NAMED_TESTS ? [] : tests.flatMap(({ id }) => ["--test", id]),
+      ...tests.length > MAX_NAMED_TESTS && !repeat ? [] : tests.flatMap(({ id }) => ["--test", id]),
+      ...repeat ? ["--repeat", String(repeat)] : [],
     ];
   }
 }
@@ -169,9 +199,16 @@ function asRoute<T>(flag: string, read: () => T): T {
   }
 }
 
-function readAccepted(path: string): AcceptLine[] {
+function allFaults(config: Config): SweepFault[] {
+  const own = ownFaults(config);
+  const taken = own.find(({ name }) => FAULT_NAMES.includes(name));
+  if (taken) throw new UsageError(`sweep.faults.${taken.name}: the sweep has a fault of that name; give yours another`);
+  return [...SWEEP_FAULTS, ...own];
+}
+
+function readAccepted(path: string, faults: readonly string[]): AcceptLine[] {
   try {
-    return parseAccepted(decodeConfig(readConfigFile(path)));
+    return parseAccepted(decodeConfig(readConfigFile(path)), faults);
   } catch (error) {
     const hint = existsSync(path) ? "" : ", or make it with --update-accept";
     throw new UsageError(

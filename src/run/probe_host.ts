@@ -11,6 +11,7 @@ import type { Server } from "../server.ts";
 import { type Workspace, WorkspaceError } from "./workspace.ts";
 import { EventsFile } from "./origins/events_file.ts";
 import { Origins } from "./origins/origins.ts";
+import { Rounds } from "./origins/rounds.ts";
 import {
   type Plan,
   PLAN_VARIABLE,
@@ -30,6 +31,8 @@ const POLL_MS = 30;
 export interface ProbeOptions {
   /** Only these run. */
   tests?: TestRef[];
+  /** How many times the last of them runs, in one process. */
+  repeat?: number;
   liftLimits?: boolean;
   /** With `false`, calls are only observed, and go direct unless a service names their host. */
   redirects?: boolean;
@@ -46,6 +49,7 @@ export class ProbeHost {
   readonly #instance: Instance;
   readonly #redirects: Redirects;
   readonly #origins: Origins;
+  readonly #rounds = new Rounds();
   #folder?: string;
   #events?: EventsFile;
   #routePort?: RoutePort;
@@ -72,7 +76,7 @@ export class ProbeHost {
   /** Gives the variables that load the probes. `trustFile` is one of the files by which clients trust the CA. */
   async open(server: Server, trustFile: string | undefined): Promise<Record<string, string>> {
     const workspace = this.#workspace;
-    const { tests, liftLimits = false } = this.#options;
+    const { tests, repeat, liftLimits = false } = this.#options;
     const folder = this.#folder = workspace.subfolder();
     const events = this.#events = workspace.write(() => new EventsFile(join(folder, "events")));
     const { port: routePort } = this.#routePort = await openRoutePort(
@@ -87,6 +91,7 @@ export class ProbeHost {
       proxyUrl: server.url,
       cache: workspace.subfolder("cache"),
       tests: tests?.map(({ id, file }) => ({ id, file })),
+      repeat,
       liftLimits,
     };
     const path = join(folder, "plan.json");
@@ -171,11 +176,12 @@ export class ProbeHost {
   }
 
   #read(): void {
-    for (const event of this.#events?.read() ?? []) {
-      if (!event) {
+    for (const told of this.#events?.read() ?? []) {
+      if (!told) {
         this.#origins.note("A probe wrote a line that is no event, so a test or a call may be missing.");
         continue;
       }
+      const event = (this.#options.repeat ?? 1) > 1 ? this.#rounds.renamed(told) : told;
       this.#origins.add(event);
       if (event.type === "test-end" || event.type === "phase" && event.phase === "teardown") {
         this.#redirects.closeSpares();

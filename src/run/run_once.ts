@@ -10,7 +10,7 @@ import { ownProxies } from "./interception/own_proxies.ts";
 import { type LaneRecord, type LaneReport, LaneReports } from "./lane_reports.ts";
 import { ProbeHost, type ProbeOptions } from "./probe_host.ts";
 import { PLAN_VARIABLE } from "./probes/protocol.ts";
-import type { ProbeReport } from "./probes/report.ts";
+import { NO_REPORT, type ProbeReport } from "./probes/report.ts";
 import { withSignals } from "./signals.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -91,7 +91,7 @@ export async function runOnce(draft: Draft, command: readonly string[], options:
     options.onStart?.();
     const ended = await (unattended ? runUnattended(argv, how, unattended) : runAttended(argv, how));
     await Promise.all([server.stop(GRACE_MS), host?.stop(GRACE_MS)]);
-    const probes = host?.finish() ?? { runners: [], tests: [], unswept: [], notes: [] };
+    const probes = host?.finish() ?? NO_REPORT;
     const { records, recordsLeftOut } = reports;
     const { url, services } = server;
     const clients = { otherHosts: [...instance.proxy.otherHosts.seen], notices: instance.proxy.notices.all, probes };

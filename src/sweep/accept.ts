@@ -1,8 +1,10 @@
-// The accept file: the ids of trials whose bugs are known, one a line, with comments after a #.
+// The accept file: the ids of known bugs, one a line, with comments after a #. A trial's id stands for all that it shows.
 import { METHODS } from "node:http";
 import { nearest, show } from "../rules/schema/issue.ts";
-import { FAULT_NAMES } from "./faults/list.ts";
-import { isInconclusive, showsBug, type TrialResult } from "./trials/result.ts";
+import { KINDS } from "./checks/kinds.ts";
+import { fileOf } from "./sources.ts";
+import { isInconclusive, type TrialResult } from "./trials/result.ts";
+import type { Shown } from "./trials/shown.ts";
 
 export interface AcceptLine {
   text: string;
@@ -10,68 +12,114 @@ export interface AcceptLine {
   id?: string;
 }
 
-/** A line of the file is no trial's id. */
+/** A line of the file is no id. */
 export class BadAcceptLine extends Error {}
 
-const HEADING = "# Bugs that chaos-edge sweep knows of, and does not count: one trial's id a line.";
+const HEADING = "# Bugs that chaos-edge sweep knows of, and does not count: one id a line.";
 
-export function parseAccepted(text: string): AcceptLine[] {
+const COMMENT = /(^|\s+)#.*/s;
+
+/** `faults` are the names that a trial's id may hold. */
+export function parseAccepted(text: string, faults: readonly string[]): AcceptLine[] {
   const lines = text.trim() === "" ? [] : text.trimEnd().split(/\r\n?|\n/);
   return lines.map((line, i) => {
-    const written = line.replace(/(^|\s)#.*/s, "").trim().split(/\s+/).join(" ");
+    const written = line.replace(COMMENT, "").trim().split(/\s+/).join(" ");
     try {
-      return { text: line, id: written ? written.split(" + ").map(readInjection).join(" + ") : undefined };
+      return { text: line, id: written ? readId(written, faults) : undefined };
     } catch (error) {
       throw new BadAcceptLine(`${i + 1}: ${(error as Error).message}`);
     }
   });
 }
 
-function readInjection(text: string): string {
+function readId(text: string, faults: readonly string[]): string {
+  const [first, ...rest] = text.split(" ");
+  const isBugs = rest.length > 0 && isKind(first.toLowerCase());
+  const withMethod = (word: string, i: number): string => rest[i + 1]?.[0] === "/" ? word.toUpperCase() : word;
+  if (isBugs) return [first.toLowerCase(), ...rest.map(withMethod)].join(" ");
+  const endsInFault = faults.includes(rest.at(-1)?.toLowerCase().replace(/@\d+$/, "") ?? "");
+  const kind = !endsInFault && rest[0]?.[0] !== "/" && nearest(first, KINDS);
+  if (kind && kind !== first) throw new Error(`${show(first)} is not a kind of bug. Did you mean ${kind}?`);
+  return text.split(" + ").map((part) => readInjection(part, faults)).join(" + ");
+}
+
+function isKind(word: string): boolean {
+  return KINDS.some((kind) => kind === word);
+}
+
+function readInjection(text: string, faults: readonly string[]): string {
   const words = text.split(" ");
   const owner = words.splice(0, words[1]?.[0] === "/" ? 0 : 1);
   const [method = "", ...rest] = words;
   const [, fault, call = ""] = /^(.*?)(?:@1|(@[1-9]\d*))?$/.exec(rest.pop()?.toLowerCase() ?? "")!;
   if (!METHODS.includes(method.toUpperCase()) || rest[0]?.[0] !== "/" || rest.length > 2) {
-    throw new Error(`expected a trial's id, such as POST /orders lost-answer; received ${show(text)}`);
+    throw new Error(`expected a bug's id from a report, such as duplicate-write POST /orders; received ${show(text)}`);
   }
-  if (!(FAULT_NAMES as string[]).includes(fault)) {
-    const guess = nearest(fault, FAULT_NAMES);
+  if (!faults.includes(fault)) {
+    const guess = nearest(fault, faults);
     throw new Error(
-      `${show(fault)} is not a fault. ${
-        guess ? `Did you mean ${guess}?` : `Expected one of ${FAULT_NAMES.join(", ")}`
-      }`,
+      `${show(fault)} is not a fault. ${guess ? `Did you mean ${guess}?` : `Expected one of ${faults.join(", ")}`}`,
     );
   }
   return [...owner, method.toUpperCase(), ...rest, fault + call].join(" ");
 }
 
-/** The accepted ids whose trials ran, met their fault and showed nothing. */
-export function mendedAmong(lines: readonly AcceptLine[], trials: readonly TrialResult[]): Set<string | undefined> {
-  const sound = trials.filter((trial) => trial.signs.length === 0 && !isInconclusive(trial));
-  const ids = new Set<string | undefined>(sound.map(({ id }) => id));
-  return new Set(lines.map(({ id }) => id).filter((id) => ids.has(id)));
+export type Acceptor = (sign: Shown) => boolean;
+
+/** Tests for the signs that the file lists, or that a listed one of `trials` shows. `noRetry` adds calls that are given up. */
+export function acceptorFor(lines: readonly AcceptLine[], noRetry: boolean, trials: readonly TrialResult[]): Acceptor {
+  const listed = new Set(lines.map(({ id }) => id));
+  const ids = new Set([...listed, ...trials.filter(({ id }) => listed.has(id)).flatMap(idsShownBy)]);
+  return ({ id, siteId, kind }) =>
+    ids.has(id) || ids.has(siteId) || noRetry && (kind === "not-retried" || kind === "uneven-retry");
+}
+
+function idsShownBy({ signs }: TrialResult): string[] {
+  return signs.map(({ id }) => id);
+}
+
+/** The listed ids that this sweep shows to be gone. Only one that `isWhole` can tell that of a bug's. */
+export function mendedAmong(lines: readonly AcceptLine[], trials: readonly TrialResult[], isWhole: boolean): string[] {
+  const byId = new Map(trials.map((trial) => [trial.id, trial]));
+  const shown = new Set(trials.flatMap(({ signs }) => signs.flatMap(({ id, siteId }) => [id, siteId])));
+  const inDoubt = trials.filter(isInconclusive).flatMap(({ faults }) =>
+    faults.flatMap(({ call }) => [call.endpoint.id, ...call.sites.map(fileOf)])
+  );
+  return lines.flatMap(({ id }) => id ?? []).filter((id) => {
+    const trial = byId.get(id);
+    if (trial) return trial.signs.length === 0 && !isInconclusive(trial);
+    return isWhole && isKind(id.split(" ")[0]) && !shown.has(id) && !inDoubt.some((name) => id.includes(name));
+  });
+}
+
+interface Update {
+  noRetry: boolean;
+  strict: boolean;
+  isWhole: boolean;
 }
 
 /**
- * Adds the trials that would fail this sweep, which if it is `strict` are also those with advice, and drops those that are
- * mended. Comments stay, and so do the ids of trials that did not run.
+ * Adds what would fail this sweep, which if it is `strict` is also the advice, and drops what is mended. A trial's id gives
+ * way to those of what it shows. Comments stay, and so does what this sweep could not judge.
  */
 export function updatedAccepted(
   lines: readonly AcceptLine[],
   trials: readonly TrialResult[],
-  { noRetry, strict }: { noRetry: boolean; strict: boolean },
+  { noRetry, strict, isWhole }: Update,
 ): AcceptLine[] {
-  const [mended, isAccepted] = [mendedAmong(lines, trials), acceptorFor(lines, noRetry)];
-  const added = trials.filter((trial) => (strict ? trial.signs.length > 0 : showsBug(trial)) && !isAccepted(trial))
-    .map(({ id }) => ({ text: id, id }));
-  return [...lines.length > 0 ? lines.filter(({ id }) => !mended.has(id)) : [{ text: HEADING }], ...added];
-}
-
-export type Acceptor = (trial: TrialResult) => boolean;
-
-/** Tests for a trial that shows something and that the file lists or, with `noRetry`, whose call is only given up at once. */
-export function acceptorFor(lines: readonly AcceptLine[], noRetry: boolean): Acceptor {
-  const ids = new Set(lines.map(({ id }) => id));
-  return ({ id, signs }) => signs.length > 0 && (ids.has(id) || noRetry && signs[0].kind === "not-retried");
+  const mended = new Set(mendedAmong(lines, trials, isWhole));
+  const written = new Set(lines.map(({ id }) => id));
+  const linesFor = (ids: readonly string[], comment = ""): AcceptLine[] =>
+    ids.filter((id) => written.size < written.add(id).size).map((id) => ({ text: id + comment, id }));
+  const kept = lines.filter(({ id }) => !mended.has(id!)).flatMap((line) => {
+    const trial = trials.find(({ id, signs }) => id === line.id && signs.length > 0);
+    const comment = COMMENT.exec(line.text)?.[0];
+    const rewritten = trial ? linesFor(idsShownBy(trial), comment) : [line];
+    return rewritten.length === 0 && comment ? [{ text: comment.trim() }] : rewritten;
+  });
+  const isAccepted = acceptorFor(kept, noRetry, trials);
+  const counting = trials.flatMap(({ signs }) => signs).filter((sign) =>
+    (strict || sign.level === "bug") && !isAccepted(sign)
+  );
+  return [...lines.length > 0 ? kept : [{ text: HEADING }], ...linesFor(counting.map(({ id }) => id))];
 }

@@ -1,11 +1,10 @@
 // What a run showed, as plain data. Everything that a sweep plans or judges, it takes from these.
 import type { Finding } from "../base/api.ts";
 import type { TrafficRecord } from "../engine/journal/record.ts";
-import type { TestError } from "../run/probes/protocol.ts";
-import type { ProbeReport, TestResult } from "../run/probes/report.ts";
+import type { PlacedError, ProbeReport, TestResult } from "../run/probes/report.ts";
 
 /** One run of the command. */
-export interface Observation extends ProbeReport {
+export interface Observation extends Omit<ProbeReport, "logs"> {
   exitCode: number;
   /** Whether it had to be ended. */
   timedOut: boolean;
@@ -14,7 +13,7 @@ export interface Observation extends ProbeReport {
   /** In ms since the epoch. */
   startedAt: number;
   durationMs: number;
-  /** With its credentials redacted. */
+  /** With what its runner kept out of it, and its credentials redacted. */
   output: string;
   /** The default rules' traffic, without preflights, in order of arrival. */
   records: TrafficRecord[];
@@ -23,17 +22,35 @@ export interface Observation extends ProbeReport {
   laneRequests: number;
   changedRules: boolean;
   recordsLeftOut: number;
+  /** What `--check` said after it, if it held before. */
+  check?: { holds: boolean; output: string };
 }
 
 /** A test's id, or `null` for the whole command, where no test runner tells its tests apart. */
 export type TestId = string | null;
 
 /** One test's part in a run, without its fixtures' calls. */
-export interface TestRun
-  extends Pick<Observation, "exitCode" | "timedOut" | "startedAt" | "durationMs" | "output" | "records" | "findings"> {
+export interface TestRun extends
+  Pick<
+    Observation,
+    | "exitCode"
+    | "timedOut"
+    | "startedAt"
+    | "durationMs"
+    | "output"
+    | "records"
+    | "findings"
+    | "uncaught"
+    | "timers"
+    | "check"
+  > {
   test: TestId;
+  /** The test's own, which may have passed in a process that then failed. None if it did not start. */
+  result?: TestResult["result"];
   passed: boolean;
-  error?: TestError;
+  /** Its own part of the run's time. */
+  testMs: number;
+  error?: PlacedError;
 }
 
 export function testOf({ origin }: TrafficRecord): TestId {
@@ -46,19 +63,31 @@ export function resultOf({ tests }: Pick<Observation, "tests">, test: TestId): T
 
 /** `cleanExitCode` is what the command gives when this test passes, which another's failure may keep from being 0. */
 export function focus(run: Observation, test: TestId, cleanExitCode = 0): TestRun {
-  const { exitCode, timedOut, startedAt, durationMs, output } = run;
+  const { exitCode, timedOut, startedAt, durationMs, output, uncaught, timers, check } = run;
   const exitedWell = exitCode === 0 || exitCode === cleanExitCode;
-  const whole = { test, exitCode, timedOut, startedAt, durationMs, output };
+  const whole = {
+    test,
+    testMs: resultOf(run, test)?.durationMs ?? durationMs,
+    exitCode,
+    timedOut,
+    startedAt,
+    durationMs,
+    output,
+    uncaught,
+    timers,
+    check,
+  };
   if (test === null) return { ...whole, records: run.records, findings: run.findings, passed: exitedWell && !timedOut };
   const records = run.records.filter((record) => testOf(record) === test);
   const ids = new Set(records.map(({ id }) => id));
-  const { result = "unfinished", error } = resultOf(run, test) ?? {};
+  const { result, error } = resultOf(run, test) ?? {};
   return {
     ...whole,
     records,
     findings: run.findings.filter(({ entries }) => ids.has(entries[0])),
     // A command that outstays its test is ended, and that says nothing of the test.
-    timedOut: timedOut && result === "unfinished",
+    timedOut: timedOut && (result ?? "unfinished") === "unfinished",
+    result,
     passed: result === "passed" && (exitedWell || timedOut),
     error,
   };

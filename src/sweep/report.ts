@@ -5,7 +5,7 @@ import type { Trial } from "./plan/trial.ts";
 import { GENERATOR, type PlannedTrial, type Report, type ReportedTrial } from "./report_schema.ts";
 import type { Secrets } from "./secrets.ts";
 import type { SweepResult } from "./sweep.ts";
-import { showsBug, type TrialResult } from "./trials/result.ts";
+import type { TrialResult } from "./trials/result.ts";
 
 export interface ReportSettings {
   /** As a shell would take it. */
@@ -17,12 +17,12 @@ export interface ReportSettings {
 
 /** The one place where a sweep's result becomes what people and programs see, and so where credentials are taken out. */
 export function reportOf(result: SweepResult, settings: ReportSettings): Report {
-  const { runners, tests, faults, endpoints, trials, notTried, notSwept, notes } = result;
+  const { runners, tests, faults, endpoints, trials, notTried, notSwept, notes, gaps } = result;
   return settings.secrets.hideIn({
     generator: `${GENERATOR} ${VERSION}`,
     ...{ command: settings.command, runners, tests },
     ...groupBugs(trials, settings.isAccepted),
-    faults: [...faults],
+    faults: faults.map(({ name }) => name),
     endpoints: endpoints.map(({ id, sample: { service }, method, route, operation, write }) => (
       { id, service: service ?? undefined, method, route, operation, write }
     )),
@@ -30,7 +30,8 @@ export function reportOf(result: SweepResult, settings: ReportSettings): Report 
     notTried: notTried.map(({ id }) => id),
     notTriedPlans: notTried.map(planned),
     notSwept,
-    notes,
+    notes: [...gaps, ...notes],
+    gaps,
   });
 }
 
@@ -38,7 +39,7 @@ function planned({ id, faults, revealing }: Trial): PlannedTrial {
   return {
     id,
     faults: faults.map(({ call: { endpoint, number }, fault }) => (
-      { endpoint: endpoint.id, fault, ...number > 1 && { call: number } }
+      { endpoint: endpoint.id, fault: fault.name, ...number > 1 && { call: number } }
     )),
     revealing,
     site: faults.at(-1)!.call.sites.at(-1) ?? null,
@@ -46,25 +47,16 @@ function planned({ id, faults, revealing }: Trial): PlannedTrial {
 }
 
 function reported(trial: TrialResult, { isAccepted, replay }: ReportSettings): ReportedTrial {
-  const { outcome, findings, headline, details, note, exitCode, durationMs, error, config, log } = trial;
-  const { timeline, laterAttempts, errorLines, lastLines, signs: [sign] } = trial;
-  const accepted = isAccepted(trial);
+  const { outcome, headline, details, exitCode, durationMs, error, config, log } = trial;
+  const { timeline, laterAttempts, errorLines, lastLines, signs } = trial;
+  const counting = signs.filter((sign) => !isAccepted(sign));
   return {
     ...planned(trial),
-    ...{ test: trial.test.id, outcome, problem: showsBug(trial) && !accepted, accepted, findings, headline, details },
-    ...{
-      fix: sign?.fix,
-      note,
-      exitCode,
-      durationMs,
-      error,
-      timeline,
-      laterAttempts,
-      errorLines,
-      lastLines,
-      config,
-      log,
-    },
-    ...{ replay: replay(trial), onReplay: sign?.onReplay },
+    test: trial.test.id,
+    problem: counting.some(({ level }) => level === "bug"),
+    accepted: signs.length > 0 && counting.length === 0,
+    findings: signs.flatMap(({ finding }) => finding ?? []),
+    ...{ outcome, headline, details, fix: signs[0]?.fix, exitCode, durationMs, error, config, log },
+    ...{ timeline, laterAttempts, errorLines, lastLines, replay: replay(trial), onReplay: signs[0]?.onReplay },
   };
 }

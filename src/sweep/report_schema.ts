@@ -2,8 +2,7 @@
 import * as z from "zod";
 import { finding } from "../base/api.ts";
 import { OUTCOMES } from "./checks/check.ts";
-import { KINDS } from "./checks/list.ts";
-import { FAULT_NAMES } from "./faults/list.ts";
+import { KINDS } from "./checks/kinds.ts";
 
 /** Every report holds this near its start, by which a later sweep knows that it may replace the file. */
 export const GENERATOR = "chaos-edge sweep";
@@ -12,9 +11,10 @@ const ids = z.array(z.string());
 const site = z.string().nullable().describe("The innermost line of the project's own code, as `app/billing.py:42`");
 
 const bug = z.object({
-  id: z.string().describe("Its kind, its first endpoint and its site's file"),
+  id: z.string().describe("For an accept file. It starts with its kind, and outlasts edits that move lines"),
   kind: z.enum(KINDS),
   headline: z.string(),
+  details: ids,
   fix: z.string(),
   site,
   callers: ids.describe("The project's lines above the site, innermost first"),
@@ -37,7 +37,7 @@ const planned = z.object({
   id: z.string(),
   faults: z.array(z.object({
     endpoint: z.string(),
-    fault: z.enum(FAULT_NAMES),
+    fault: z.string(),
     call: z.int().optional().describe("Which of the endpoint's calls, if not the first"),
   })),
   revealing: z.int().describe("How many of the faults are only there to reveal the last one's call, as a fallback"),
@@ -53,7 +53,6 @@ const trial = planned.extend({
   headline: z.string(),
   details: ids,
   fix: z.string().optional(),
-  note: z.string().optional().describe("A reason to look at it though it shows no bug"),
   exitCode: z.int(),
   durationMs: z.number(),
   error: z.string().optional().describe("How the test failed"),
@@ -81,13 +80,14 @@ export const reportSchema = z.object({
   bugs: z.array(bug).describe("Those that count, the worst first"),
   advice: z.array(bug).describe("What is true, but may be intended"),
   accepted: z.array(bug),
-  faults: z.array(z.enum(FAULT_NAMES)),
+  faults: z.array(z.string()),
   endpoints: z.array(endpoint),
   trials: z.array(trial),
   notTried: ids.describe("The ids of the trials that were planned and did not run"),
   notTriedPlans: z.array(planned).describe("The same trials, with their faults"),
   notSwept: z.array(z.object({ what: z.string().describe("A test's id, or a call"), why: z.string(), site })),
   notes: ids,
+  gaps: ids.describe("Why the sweep did not do its job, if it did not. The notes have these too"),
 }).meta({ title: `The report of ${GENERATOR}` });
 
 export type Report = z.output<typeof reportSchema>;

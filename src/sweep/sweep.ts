@@ -1,7 +1,8 @@
 import process from "node:process";
 import { plural } from "../base/words.ts";
 import type { Pattern } from "../rules/matching/pattern.ts";
-import type { FaultName } from "./faults/list.ts";
+import { asSentence, idleServices } from "../run/advice.ts";
+import type { SweepFault } from "./faults/fault.ts";
 import { type Observation, resultOf } from "./observation.ts";
 import { sitesOf } from "./plan/callers.ts";
 import { Calls, type Occurrence, type SweptCall } from "./plan/calls.ts";
@@ -16,6 +17,8 @@ import { sightingsIn } from "./plan/sightings.ts";
 import { planTrials, type Trial } from "./plan/trial.ts";
 import type { TestRunner } from "./runners/runner.ts";
 import { Secrets } from "./secrets.ts";
+import { fileOf, Sources } from "./sources.ts";
+import { trialsInOtherTests } from "./trials/blind_tests.ts";
 import { Fallbacks } from "./trials/fallbacks.ts";
 import { laterCallNotes } from "./trials/later_calls.ts";
 import type { TrialResult } from "./trials/result.ts";
@@ -26,7 +29,9 @@ import { type TrialFiles, TrialRunner } from "./trials/trial_runner.ts";
 import { type TrialListener, Trials } from "./trials/trials.ts";
 
 export interface SweepOptions extends CleanRunOptions {
-  faults: readonly FaultName[];
+  /** The project's folder. */
+  root: string;
+  faults: readonly SweepFault[];
   /** At least so many of each endpoint's different calls meet each fault. */
   calls: number;
   /** Routes whose paths are one endpoint. */
@@ -45,7 +50,7 @@ export interface SweepOptions extends CleanRunOptions {
 }
 
 export interface SweepResult {
-  faults: readonly FaultName[];
+  faults: readonly SweepFault[];
   /** Those that it was asked to sweep. */
   endpoints: Endpoint[];
   /** All that the command was seen to call. */
@@ -59,9 +64,14 @@ export interface SweepResult {
   notSwept: NotSwept[];
   /** What limits the sweep's worth. */
   notes: string[];
+  /** Why it did not do its job, if it did not. */
+  gaps: string[];
 }
 
-/** Finds what breaks tests that pass: discover their calls, plan, try, follow fallbacks, combine, and check on the tests themselves. */
+const OBSTRUCTED =
+  "State that a run left behind kept later trials from their faults. Have the tests clean up when they fail.";
+
+/** Finds what breaks tests that pass: discover their calls, plan, try, follow fallbacks, combine, try recovery, and check on the tests themselves. */
 export class Sweep {
   readonly secrets: Secrets = new Secrets();
   readonly #runner: TestRunner;
@@ -71,12 +81,20 @@ export class Sweep {
   readonly #chosen = new Set<Endpoint>();
   readonly #notSwept: NotSwept[] = [];
   readonly #notes: string[] = [];
+  /** The services that got a request in any run. */
+  readonly #services = new Set<string | null>();
   #clean?: CleanRuns;
   #solo?: SoloTests;
   #trials?: Trials;
 
   constructor(runner: TestRunner, options: SweepOptions) {
-    this.#runner = runner;
+    this.#runner = {
+      run: async (request) => {
+        const run = await runner.run(request);
+        for (const { service } of run.records) this.#services.add(service);
+        return run;
+      },
+    };
     this.#options = options;
     this.#endpoints = new Endpoints(options.config.services, options.groups, this.secrets);
     this.#calls = new Calls(this.#endpoints, options.calls);
@@ -86,7 +104,7 @@ export class Sweep {
   /** As far as it has got, also if `run` has rejected. Nothing before it has a plan. */
   get result(): SweepResult | undefined {
     if (!this.#trials) return undefined;
-    const { done, notTried, notes } = this.#trials;
+    const { done, notTried, notes, isObstructed } = this.#trials;
     const { runners, tests } = this.#clean!.first;
     return {
       faults: this.#options.faults,
@@ -98,12 +116,16 @@ export class Sweep {
       notTried,
       notSwept: [...this.#solo!.notSwept, ...this.#notSwept],
       notes: [...this.#notes, ...notes, ...laterCallNotes(done, this.#endpoints)],
+      gaps: [
+        ...this.#options.tests ? [] : idleServices(this.#options.config, this.#services).map(asSentence),
+        ...isObstructed ? [OBSTRUCTED] : [],
+      ],
     };
   }
 
   /** Rejects with `Unsweepable`, or as the runner does. */
   async run(): Promise<void> {
-    const { config, faults, depth, jobs, timeoutMs, budgetMs = Infinity, files, listener } = this.#options;
+    const { config, root, faults, depth, jobs, timeoutMs, budgetMs = Infinity, files, listener } = this.#options;
     const runs = new Runs(this.#runner, limitsFor(jobs), performance.now() + budgetMs);
     const [endpoints, calls, { secrets }] = [this.#endpoints, this.#calls, this];
 
@@ -119,19 +141,20 @@ export class Sweep {
       timeoutMs,
       hasJobs: jobs !== undefined,
     });
+    const names = { endpoints, calls, sources: new Sources(root) };
     const runner = new TrialRunner(runs, {
+      ...names,
       config,
-      endpoints,
       solo,
       secrets,
       files,
       commandMs: clean.first.durationMs,
     });
-    const trials = this.#trials = new Trials(runner, runs, listener);
+    const trials = this.#trials = new Trials(runner, runs, faults, listener);
     const fallbacks = new Fallbacks({ endpoints, calls, solo, runner });
     for (let stacked = 1; level.length > 0; stacked++) {
       await trials.tryAll(level, stacked < depth ? fallbacks : undefined);
-      level = [];
+      level = stacked === 1 ? trialsInOtherTests(trials.done, calls) : [];
       const planFallbacks = async (): Promise<void> => {
         for await (const { calls, under } of fallbacks.reveal()) {
           level.push(...planTrials(this.#choose(calls), faults, under.faults));
@@ -139,9 +162,11 @@ export class Sweep {
       };
       await runs.all([planFallbacks()]);
     }
+    await trials.tryRecoveries(names);
     await trials.tryCombinations(this.#combinations(trials.done));
     await trials.checkTests();
-    if (runs.ranOut) {
+    if (runs.ranOut && trials.notTried.length === 0) this.#notes.push("The budget ran out before the last checks.");
+    else if (runs.ranOut) {
       this.#notes.push(`The budget ran out, with ${plural(trials.notTried.length, "trial")} not tried.`);
     }
   }
@@ -152,7 +177,7 @@ export class Sweep {
     this.secrets.learn([...first.records, ...second.records]);
     const leftOut = leftOutTests(clean);
     this.#notSwept.push(...leftOut.values(), ...callsLeftAlone(first));
-    this.#notes.push(...cleanRunNotes(clean, this.#options.config));
+    this.#notes.push(...cleanRunNotes(clean));
     const [seen, again] = [first, second].map((run) => sightingsIn(run).filter(({ test }) => !leftOut.has(test)));
     this.#endpoints.learn([seen.map(({ record }) => record), again.map(({ record }) => record)]);
     const found = this.#calls.learn(seen);
@@ -171,7 +196,7 @@ export class Sweep {
       );
     }
     const isChanged = ({ test, record }: Occurrence): boolean => {
-      const files = sitesOf(record).map((site) => site.replace(/:\d+$/, ""));
+      const files = sitesOf(record).map(fileOf);
       return !changes ||
         changes.reach(files.length > 0 && test !== null ? [...files, resultOf(first, test)!.file] : files);
     };

@@ -74,6 +74,10 @@ export interface TrafficRecord extends Call {
   earlier: number;
   /** Only under `run` and `sweep`. It never leaves this instance's memory. */
   origin?: Origin;
+  /** What the upstream answered, even if a fault kept that from the client. Nor does this. */
+  upstreamStatus?: number;
+  /** Only in a sweep: the bodies that are text, and small enough to be kept whole. */
+  texts?: { request?: string; response?: string };
 }
 
 export function isFaulted({ results }: TrafficRecord): boolean {

@@ -107,6 +107,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
   isForwarded = false;
   readsOn = false;
   upstreamMs: number | null = null;
+  upstreamStatus: number | undefined;
   /** Whether a fault has made the reply useless, and whether one is set to. */
   spoiled = false;
   mayBeSpoiled = false;

@@ -1,6 +1,8 @@
 import { within } from "../../base/deadline.ts";
 import { discard } from "../../net/http/body.ts";
 import { BrokenOff, ClientLeft, Cut, ProxyError, StreamReset, TurnedDown } from "../../net/http/failures.ts";
+import { grpcStatusOf } from "../../net/http/grpc.ts";
+import { statusMeant } from "../../base/shared/grpc_status.ts";
 import { type Body, errorReply, HTTP2, type Reply } from "../../net/http/message.ts";
 import { noAnswer } from "../../net/upstream/http_proxy.ts";
 import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
@@ -30,6 +32,9 @@ export async function forward(exchange: Exchange): Promise<Reply> {
       new ProxyError("upstream-timeout", `${target.text} did not answer within ${timeoutMs} ms`);
     const reply = await (timeoutMs ? within(timeoutMs, answered, late) : answered);
     exchange.upstreamMs = performance.now() - start;
+    exchange.upstreamStatus = request.http2
+      ? statusMeant({ status: reply.status, grpcStatus: grpcStatusOf(reply) })!
+      : reply.status;
     if (request.http2 && exchange.link.protocol === "HTTP/1.1") makeRoomForTrailers(reply);
     if (upstream?.rewriteUrls) rewriteReplyUrls(reply.headers, frontOf(exchange), target);
     if (reply.wire) asCame.set(reply.wire, [reply.status, reply.headers.raw, reply.body]);

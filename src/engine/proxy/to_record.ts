@@ -21,7 +21,7 @@ const ORDERLY_CODES = [1000, 1001, NO_CODE];
 const NONE: readonly never[] = [];
 
 export interface Recordable
-  extends Metered, Pick<TrafficRecord, "upstreamMs" | "waitedMs" | "reachedUpstream" | "spoiled"> {
+  extends Metered, Pick<TrafficRecord, "upstreamMs" | "upstreamStatus" | "waitedMs" | "reachedUpstream" | "spoiled"> {
   readonly link: Link;
   readonly body: RequestBody | null;
   readonly arrived: number;
@@ -83,6 +83,7 @@ export function recordOf(exchange: Recordable, ending: Ending, socket: SocketRec
     results: exchange.results ?? NONE,
     earlier: 0,
     origin: received.origin,
+    upstreamStatus: exchange.upstreamStatus,
   };
 }
 

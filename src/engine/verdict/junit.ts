@@ -2,7 +2,7 @@ import type { Finding, Verdict } from "../../base/api.ts";
 import type { TestCase, TestSuite } from "../../base/junit.ts";
 
 /** Other kinds are checked only where a config expects something, so they have no case until they are found. */
-const ALWAYS_CHECKED: Finding["kind"][] = ["duplicate-write", "ignored-retry-after", "no-backoff"];
+export const ALWAYS_CHECKED: Finding["kind"][] = ["duplicate-write", "ignored-retry-after", "no-backoff"];
 
 /** A verdict as a test suite: a case for each kind of finding, and one for each warning, which fails only if `strict`. */
 export function suiteOf({ findings, warnings }: Omit<Verdict, "ok">, lane: string, strict = false): TestSuite {

@@ -25,7 +25,8 @@ export type RuleInput =
   );
 
 /** A config as a program writes it. It is validated like any other. */
-export interface ConfigInput extends Typed<Omit<Config, "global" | "routes">> {
+export interface ConfigInput extends Typed<Omit<Config, "global" | "routes" | "sweep">> {
   global?: readonly RuleInput[];
   routes?: Record<string, readonly RuleInput[]>;
+  sweep?: { faults?: Record<string, RuleInput> };
 }

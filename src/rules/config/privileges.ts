@@ -5,7 +5,7 @@ import { DEMO, parseTarget } from "../../net/http/target.ts";
 import { parseHostPattern } from "../schema/host_pattern.ts";
 import type { Path } from "../../base/shared/config_path.ts";
 import { READERS } from "../schema/spellings.ts";
-import { listRules } from "./rule_list.ts";
+import { listRules, listSweepRules } from "./rule_list.ts";
 import type { Config, UpstreamOptions } from "./schema.ts";
 import { listUpstreams } from "./service_list.ts";
 import { FILE_OPTIONS } from "./upstream_schema.ts";
@@ -92,7 +92,7 @@ export function privilegesOf(config: Config): Privilege[] {
     else privileges.push({ kind: "real-host", value: host!, path });
     if (target && host && target !== DEMO) privileges.push({ kind: "stand-in", value: target, path: at });
   }
-  for (const { path, faults } of listRules(config)) {
+  for (const { path, faults } of [...listRules(config), ...listSweepRules(config)]) {
     for (const { fault, options } of faults) {
       for (const privilege of fault.privileges?.(options) ?? []) {
         privileges.push({ ...privilege, path: [...path, fault.name, ...privilege.path] });

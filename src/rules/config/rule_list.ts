@@ -21,15 +21,20 @@ export function listRules(config: Config): readonly PlacedRule[] {
   return cache.get(config)!;
 }
 
+/** The rules that only a sweep runs. */
+export function listSweepRules({ sweep }: Config): PlacedRule[] {
+  return Object.entries(sweep?.faults ?? {}).map(([name, rule]) => place(rule, ["sweep", "faults", name]));
+}
+
 function placeRules({ global, routes }: Config): PlacedRule[] {
-  const known = allFaults();
-  const placed: PlacedRule[] = [];
-  const add = (rule: Rule, path: Path, route?: string): void => {
-    const faults = Object.keys(rule).filter((key) => known.has(key))
-      .map((name) => ({ fault: known.get(name)!, options: rule[name] }));
-    placed.push({ id: rule.name ?? formatPath(path), path, route, rule, faults });
-  };
-  global.forEach((rule, i) => add(rule, ["global", i]));
-  for (const route in routes) routes[route].forEach((rule, i) => add(rule, ["routes", route, i], route));
+  const placed = global.map((rule, i) => place(rule, ["global", i]));
+  for (const route in routes) routes[route].forEach((rule, i) => placed.push(place(rule, ["routes", route, i], route)));
   return placed;
+}
+
+function place(rule: Rule, path: Path, route?: string): PlacedRule {
+  const known = allFaults();
+  const faults = Object.keys(rule).filter((key) => known.has(key))
+    .map((name) => ({ fault: known.get(name)!, options: rule[name] }));
+  return { id: rule.name ?? formatPath(path), path, route, rule, faults };
 }

@@ -60,6 +60,7 @@ export interface Config extends z.output<z.ZodObject<typeof settings>> {
   ttlMs?: number;
   global: Rule[];
   routes: Record<string, Rule[]>;
+  sweep?: { faults: Record<string, Rule> };
 }
 
 export interface Schemas {
@@ -91,12 +92,17 @@ function build(): Schemas {
     global: rules.default(() => []).describe("Rules for every request, in order"),
     routes: z.record(z.string(), rules, 'expected a map from routes, such as "GET /users/:id", to lists of rules')
       .default(() => ({})).describe("Rules for the requests that match `PATH` or `METHOD PATH`"),
+    sweep: z.object({
+      faults: z.record(z.string(), rule, "expected a map from names to rules").default(() => ({}))
+        .describe("Faults of your own that a sweep tries on each call, by name. Each is a rule"),
+    }).optional().describe("What `sweep` tries besides its own faults"),
   }, "expected a map with a target");
   const annotations = { "x-noun": "key", "x-ignores": "^(\\$schema$|x-)" };
   const lane = config.extend({
     target: settings.target.describe("The upstream. Without it, the lane follows the default rules' target"),
     services: z.never("lanes share the default rules' services, so leave this key out").optional(),
     discover: z.never("lanes share what the default rules discover, so leave this key out").optional(),
+    sweep: z.never("a sweep reads only the config file, so leave this key out").optional(),
     ttlMs: time(1).optional().describe("How long the lane lives after each change. By default 1 h"),
   });
   return { rule, config: config.meta(annotations), lane: lane.meta(annotations) };

@@ -70,14 +70,25 @@ function checkRules(config: unknown, problems: Problem[]): void {
   if (!isMap(config)) return;
   const misspelt = new Set(problems.map(({ path }) => formatPath(path.slice(0, -1))));
   const names = new Set<string>();
+  const requireFault = (rule: object, path: Path): void => {
+    if (Object.keys(rule).every((key) => RULE_KEYS.includes(key)) && !misspelt.has(formatPath(path))) {
+      problems.push({ path, message: "expected at least one fault in this rule, such as latency or fail" });
+    }
+  };
+  const own = isMap(config.sweep) && isMap(config.sweep.faults) ? config.sweep.faults : {};
+  for (const [name, rule] of Object.entries(own)) {
+    const path = ["sweep", "faults", name];
+    if (isMap(rule)) requireFault(rule, path);
+    if (!/^[a-z][a-z\d-]{0,39}$/.test(name)) {
+      problems.push({ path, message: "expected a name of small letters, digits and dashes, such as user-gone" });
+    }
+  }
   const check = (rules: unknown, parent: Path, pattern?: Pattern): void => {
     if (!Array.isArray(rules)) return;
     for (const [i, rule] of rules.entries()) {
       if (!isMap(rule)) continue;
       const path = [...parent, i];
-      if (Object.keys(rule).every((key) => RULE_KEYS.includes(key)) && !misspelt.has(formatPath(path))) {
-        problems.push({ path, message: "expected at least one fault in this rule, such as latency or fail" });
-      }
+      requireFault(rule, path);
       const name = typeof rule.name === "string" && rule.name.trim();
       const taken = name &&
         (names.has(name)
@@ -106,13 +117,15 @@ function checkRules(config: unknown, problems: Problem[]): void {
 
 /** zod gives an object's keys in the schema's order, but a rule's faults run in written order. */
 function restoreOrder(config: Config, written: Config): void {
+  const reordered = (rule: Rule, original: Rule): Rule => {
+    const faults = Object.keys(original).filter((key) => !RULE_KEYS.includes(key));
+    if (faults.length < 2) return rule;
+    return Object.fromEntries([...RULE_KEYS.filter((key) => key in rule), ...faults].map((key) => [key, rule[key]]));
+  };
   const reorder = (rules: Rule[], originals: Rule[]): void =>
-    rules.forEach((rule, i) => {
-      const faults = Object.keys(originals[i]).filter((key) => !RULE_KEYS.includes(key));
-      if (faults.length < 2) return;
-      const keys = [...RULE_KEYS.filter((key) => key in rule), ...faults];
-      rules[i] = Object.fromEntries(keys.map((key) => [key, rule[key]]));
-    });
+    rules.forEach((rule, i) => rules[i] = reordered(rule, originals[i]));
   reorder(config.global, written.global);
   for (const key in config.routes) reorder(config.routes[key], written.routes[key]);
+  const own = config.sweep?.faults ?? {};
+  for (const name in own) own[name] = reordered(own[name], written.sweep!.faults[name]);
 }

@@ -7,6 +7,7 @@ import type { ProjectFiles } from "./project_files.ts";
 import type { Frame, ProbeEvent, Shortcut } from "../probes/protocol.ts";
 import type { ProbeReport, Unswept } from "../probes/report.ts";
 import { sitesOf } from "./sites.ts";
+import { Symptoms } from "./symptoms.ts";
 import { TestLog } from "./test_log.ts";
 
 const MAX = { unswept: 1000, notes: 50, text: 500, resendable: 100 };
@@ -46,6 +47,7 @@ export class Origins {
   /** Those from before any runner had started. If one then does, they were a fixture's. */
   readonly #early = new WeakSet<Origin>();
   readonly #notes = new Set<string>();
+  readonly #symptoms = new Symptoms((frames) => this.#place(frames));
 
   constructor(around: Surroundings) {
     this.#around = around;
@@ -66,7 +68,11 @@ export class Origins {
       case "phase":
         return tests.enter(event);
       case "test-end":
-        return tests.end(event);
+        return tests.end(event, event.error && this.#symptoms.placed(event.error));
+      case "uncaught":
+      case "log":
+      case "timer":
+        return this.#symptoms.add(event);
       case "call":
         return this.#addCall(event);
       case "unswept":
@@ -100,7 +106,13 @@ export class Origins {
     const { runners, hasRunner } = this.#tests;
     const unswept = [...this.#unswept.values()]
       .flatMap(({ one, origin }) => hasRunner && this.#early.has(origin) ? [] : one);
-    return { runners: [...runners], tests: this.#tests.finish(), unswept, notes: [...this.#notes] };
+    return {
+      runners: [...runners],
+      tests: this.#tests.finish(),
+      unswept,
+      notes: [...this.#notes],
+      ...this.#symptoms.report,
+    };
   }
 
   #addCall(event: Extract<ProbeEvent, { type: "call" }>): void {
@@ -122,14 +134,13 @@ export class Origins {
   }
 
   #originAt({ pid, test, frames }: { pid: number; test?: string; frames: Frame[] }): Origin {
-    const testFiles = this.#tests.hasRunner ? this.#testFiles : undefined;
-    const origin = {
-      ...this.#tests.momentOf(pid, test),
-      isProbed: true,
-      ...sitesOf(frames, this.#around.project, testFiles),
-    };
-    if (!testFiles) this.#early.add(origin);
+    const origin = { ...this.#tests.momentOf(pid, test), isProbed: true, ...this.#place(frames) };
+    if (!this.#tests.hasRunner) this.#early.add(origin);
     return origin;
+  }
+
+  #place(frames: readonly Frame[]): Pick<Origin, "sites" | "testSite"> {
+    return sitesOf(frames, this.#around.project, this.#tests.hasRunner ? this.#testFiles : undefined);
   }
 
   #isResent({ method, url, site, origin: { during } }: Call, request: Arrived): boolean {

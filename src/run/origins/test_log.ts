@@ -1,8 +1,8 @@
 import type { Origin } from "../../base/origin.ts";
-import type { ProbeEvent, Shortcut, TestError } from "../probes/protocol.ts";
-import type { TestResult } from "../probes/report.ts";
+import type { ProbeEvent, Shortcut } from "../probes/protocol.ts";
+import type { PlacedError, TestResult } from "../probes/report.ts";
 
-const MAX = { tests: 200_000, ancestors: 100, ports: 100, frames: 100, causes: 10, message: 10_000 };
+const MAX = { tests: 200_000, ancestors: 100, ports: 100 };
 
 type Event<Type> = Extract<ProbeEvent, { type: Type }>;
 type Port = TestResult["ports"][number];
@@ -83,10 +83,10 @@ export class TestLog {
     if (open) open.phase = phase;
   }
 
-  end({ pid, test, result, error }: Event<"test-end">): void {
+  end({ pid, test, result }: Event<"test-end">, error: PlacedError | undefined): void {
     const open = this.#named(pid, test);
     if (!open) return;
-    if (open.result.result !== "failed") Object.assign(open.result, { result }, error && { error: bounded(error) });
+    if (open.result.result !== "failed") Object.assign(open.result, { result }, error && { error });
     this.#close(open);
   }
 
@@ -165,13 +165,4 @@ export class TestLog {
 function addPort(list: Port[], { port, listens }: Port): void {
   const isNew = !list.some((other) => other.port === port && other.listens === listens);
   if (isNew && list.length < MAX.ports) list.push({ port, listens });
-}
-
-function bounded(error: TestError): TestError {
-  const short = <Thrown extends TestError["causes"][number]>(thrown: Thrown): Thrown => ({
-    ...thrown,
-    message: thrown.message.slice(0, MAX.message),
-    frames: thrown.frames.slice(0, MAX.frames),
-  });
-  return { ...short(error), causes: error.causes.slice(0, MAX.causes).map(short) };
 }

@@ -37,6 +37,8 @@ export interface Plan {
   cache: string;
   /** Only these tests run, with their fixtures, and other files are not even loaded. Without it, all do. */
   tests?: TestRef[];
+  /** How many times the last of those runs, in one process and under the same id. A runner that cannot do so runs it once. */
+  repeat?: number;
   /** Whether to switch the runner's own time limits and reruns off, since in a trial they prove nothing. */
   liftLimits: boolean;
 }
@@ -68,8 +70,13 @@ const frames = z.array(frame);
 
 const thrown = z.object({ type: z.string(), message: z.string(), frames });
 
-/** `causes` are the errors behind it, the nearest first. */
-const testError = thrown.extend({ isAssertion: z.boolean(), causes: z.array(thrown) });
+/** `causes` are the errors behind it, the nearest first. An assertion that compares gives its two sides, where they are known. */
+const testError = thrown.extend({
+  isAssertion: z.boolean(),
+  causes: z.array(thrown),
+  actual: z.string().optional(),
+  expected: z.string().optional(),
+});
 
 /** Starts the same runner again, without whatever the user's command does around it. The plan selects its tests. */
 const shortcut = z.object({ argv: z.array(z.string()), cwd: z.string(), env: z.record(z.string(), z.string()) });
@@ -111,6 +118,12 @@ export const probeEvent = z.discriminatedUnion("type", [
   }),
   /** A call, or a mock of a client, that the probe can see and cannot redirect. `why` is a phrase for the user. */
   event("unswept", { what: z.string(), why: z.string(), frames, test: z.string().optional() }),
+  /** An error that nothing caught, such as a rejection or one that ended a thread. `frames` led to the code that left it. */
+  event("uncaught", { error: testError, frames }),
+  /** What the program logged or printed, where its runner may keep that out of the output. */
+  event("log", { message: z.string() }),
+  /** A long timer, which may be a call's timeout, is set. Without `ms`, it has been cleared. */
+  event("timer", { id: z.int(), ms: z.number().optional(), frames: frames.optional() }),
   /** A TCP port that is used for other than an HTTP client's call: listened on, unless 0 was asked for, or connected to. */
   event("port", { port: z.int(), listens: z.boolean() }),
   /** A sentence for the user, such as that a library's release is one that the probe does not fit. */

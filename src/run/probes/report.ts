@@ -1,10 +1,21 @@
+import type { Origin } from "../../base/origin.ts";
 import type { Shortcut, TestError, TestRef } from "./protocol.ts";
+
+/** An error, and the project's lines through which it passed. */
+export type PlacedError = TestError & Pick<Origin, "sites" | "testSite">;
+
+/** A long timer that the project's code set, itself or through a library. Times are in ms since the epoch. */
+export interface Timer {
+  ms: number;
+  setAt: number;
+  clearedAt?: number;
+}
 
 export interface TestResult extends TestRef {
   /** `unfinished` if its process ended, or was ended, first. */
   result: "passed" | "failed" | "skipped" | "unfinished";
   parent?: string;
-  error?: TestError;
+  error?: PlacedError;
   durationMs: number;
   shortcut?: Shortcut;
   /** The ports that were used while it ran, or by its process's fixtures, but not for a call that the proxy carried. */
@@ -30,4 +41,18 @@ export interface ProbeReport {
   /** Each once, and no fixture's. */
   unswept: Unswept[];
   notes: string[];
+  /** Errors that nothing caught, and that no test's own code left so. */
+  uncaught: PlacedError[];
+  logs: string[];
+  timers: Timer[];
 }
+
+export const NO_REPORT: ProbeReport = {
+  runners: [],
+  tests: [],
+  unswept: [],
+  notes: [],
+  uncaught: [],
+  logs: [],
+  timers: [],
+};

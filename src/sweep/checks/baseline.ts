@@ -1,26 +1,37 @@
 import type { Finding } from "../../base/api.ts";
 import { statusMeant } from "../../base/shared/grpc_status.ts";
-import type { TrafficRecord } from "../../engine/journal/record.ts";
+import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
 import type { Endpoint, Endpoints } from "../plan/endpoints.ts";
 import { firstRecordOf, type TestRun } from "../observation.ts";
 import { linesOf } from "../runners/output.ts";
+import { UsualWrites } from "./usual_writes.ts";
 
 /** What a test does without the faults that are on trial: in its clean runs, or under those that reveal a fallback. */
 export class Baseline {
   readonly passes: boolean;
+  /** Whether the upstream refuses one of its calls anyway, as in a test of an error's path. */
+  readonly meetsRefusal: boolean;
+  /** Whether it leaves an error uncaught anyway. */
+  readonly hasUncaught: boolean;
+  readonly writes: UsualWrites;
   readonly #endpoints: Endpoints;
-  readonly #runs: { calls: Map<Endpoint, Map<number | null, number>>; writes: Map<unknown, number> }[];
+  readonly #runs: { calls: Map<Endpoint, Map<number | null, number>> }[];
   /** The most that any of the runs had: of requests in all, and for each endpoint, of requests and of one call's. */
   readonly #requests: number;
   readonly #most = new Map<Endpoint | undefined, { requests: number; repeats: number }>();
   readonly #findings: Set<string>;
   readonly #lines: Set<string>;
+  readonly #sizes: Set<string>;
 
   constructor(runs: readonly TestRun[], endpoints: Endpoints) {
     this.passes = runs.every(({ passed }) => passed);
+    this.meetsRefusal = runs[0].records.some((record) => !isFaulted(record) && (statusMeant(record) ?? 500) >= 400);
+    this.hasUncaught = runs[0].uncaught.length > 0;
+    this.writes = new UsualWrites(runs.map(({ records }) => records), endpoints);
     this.#endpoints = endpoints;
+    this.#sizes = new Set(runs.flatMap(({ records }) => records.map((record) => this.#sizeOf(record))));
     this.#lines = new Set(runs.flatMap(trimmedLinesOf).map(withoutNumbers));
-    this.#runs = runs.map(({ records }) => ({ calls: callsOf(records, endpoints), writes: this.#writesOf(records) }));
+    this.#runs = runs.map(({ records }) => ({ calls: callsOf(records, endpoints) }));
     this.#requests = Math.max(...runs.map(({ records }) => records.length));
     for (const [endpoint, calls] of this.#runs.flatMap(({ calls }) => [...calls])) {
       const most = this.#most.get(endpoint) ?? { requests: 1, repeats: 1 };
@@ -67,30 +78,19 @@ export class Baseline {
     return { endpoint, requests: most.requests, repeats: known || most.repeats };
   }
 
-  /** Whether the upstream took fewer of an endpoint's writes than it always does, and no more of any other's. */
-  lostWrite(endpoint: Endpoint, { records }: TestRun): boolean {
-    const usual = (key: unknown): number[] => this.#runs.map(({ writes }) => writes.get(key) ?? 0);
-    const writes = this.#writesOf(records);
-    return (writes.get(endpoint) ?? 0) < Math.min(...usual(endpoint)) &&
-      [...writes].every(([key, count]) => count <= Math.max(...usual(key)));
+  /** Whether the test calls a request's endpoint anyway. */
+  calls(record: TrafficRecord): boolean {
+    return this.#most.has(this.#endpoints.of(record));
   }
 
-  /** Whether the upstream took more of an endpoint's writes than it ever does. */
-  extraWrite(endpoint: Endpoint, { records }: TestRun): boolean {
-    const usual = this.#runs.map(({ writes }) => writes.get(endpoint) ?? 0);
-    return (this.#writesOf(records).get(endpoint) ?? 0) > Math.max(...usual);
+  /** Whether the test sends this very request anyway, but for its ids: one to its endpoint, with its headers and its size. */
+  sends(record: TrafficRecord): boolean {
+    return this.#sizes.has(this.#sizeOf(record));
   }
 
-  /** By endpoint; those of no known endpoint count together. */
-  #writesOf(records: readonly TrafficRecord[]): Map<unknown, number> {
-    const counts = new Map<unknown, number>();
-    for (const record of records) {
-      const isRefused = record.outcome === "forwarded" && statusMeant(record)! >= 400;
-      if (record.effect === "read" || !record.reachedUpstream || isRefused) continue;
-      const endpoint = this.#endpoints.of(record);
-      counts.set(endpoint, (counts.get(endpoint) ?? 0) + 1);
-    }
-    return counts;
+  #sizeOf(record: TrafficRecord): string {
+    const names = record.requestHeaders.filter((_, i) => i % 2 === 0).map((name) => name.toLowerCase());
+    return JSON.stringify([this.#endpoints.of(record)?.id, record.requestBytes, names.sort()]);
   }
 
   #placeOf(finding: Finding, run: TestRun): string {

@@ -1,24 +1,26 @@
 import type { Finding } from "../../base/api.ts";
+import { statusMeant } from "../../base/shared/grpc_status.ts";
 import { listed } from "../../base/words.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
-import type { Expectations } from "../../rules/config/verdict_schema.ts";
-import { formOf } from "../faults/list.ts";
+import type { VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
 import type { TestRun } from "../observation.ts";
 import type { Endpoints } from "../plan/endpoints.ts";
 import { type Aimed, type Injection, subjectOf, type Trial } from "../plan/trial.ts";
+import type { Sources } from "../sources.ts";
 import type { Baseline } from "./baseline.ts";
+import type { Kind } from "./kinds.ts";
 
 export const OUTCOMES = ["not-reached", "flaky", "hung", "finding", "failed", "unnoticed", "survived"] as const;
 
 export type Outcome = typeof OUTCOMES[number];
-
-export type Kind = Finding["kind"] | "hang" | "lost-write" | "not-retried" | "failed-retry" | "long-timeout";
 
 /** A fault that fired, and the first request that met it. */
 export interface Hit extends Aimed {
   record: TrafficRecord;
   /** Whether its call was made more often than the test makes it anyway. */
   wasRetried: boolean;
+  /** Whether a later attempt then got the upstream's answer. */
+  gotThrough: boolean;
 }
 
 /** A trial's run, and what to compare it with. At least one of its faults fired. */
@@ -29,7 +31,8 @@ export interface Evidence {
   run: TestRun;
   baseline: Baseline;
   endpoints: Endpoints;
-  expect: Expectations;
+  rules: Pick<VerdictRules, "expect" | "ignores">;
+  sources: Pick<Sources, "lineAt">;
 }
 
 /** Something wrong that a trial shows. */
@@ -40,10 +43,13 @@ export interface Sign {
   outcome: Outcome;
   /** The request that it is about. */
   record: TrafficRecord;
-  /** Whether its cause is in the line that makes the call, whatever that asks for, as a missing timeout is. */
-  isOfSite: boolean;
-  /** Whether the traffic shows it, and not only the test's failing or not ending, which a neighbour could cause. */
-  isInTraffic: boolean;
+  /**
+   * Where its cause lies, and so what makes two signs one bug: in the line that makes the call, whatever that asks for, as a
+   * missing timeout does; in the caller of one endpoint; in another line; or in an SDK.
+   */
+  cause: "site" | "caller" | { site: string } | { sdk: string };
+  /** What shows it. A neighbour could cause a test's error, and still more easily its mere failing or not ending. */
+  proof: "traffic" | "error" | "ending";
   /** "POST /orders is written twice when its answer is lost." */
   headline: string;
   details: string[];
@@ -61,9 +67,9 @@ export function sentence({ faults }: Trial<Aimed>, does: string, subject?: strin
   const [last] = faults.slice(-1);
   const named = ({ call }: Injection): string => subjectOf(call.endpoint.id, call.number);
   if (faults.length === 1 && (subject ?? last.call.endpoint.id) === last.call.endpoint.id) {
-    return `${named(last)} ${does} when ${formOf(last.fault, last.sample).words}.`;
+    return `${named(last)} ${does} when ${last.form.words}.`;
   }
-  const meetings = faults.map((one) => `${named(one)} meets "${one.fault}"`);
+  const meetings = faults.map((one) => `${named(one)} meets "${one.fault.name}"`);
   return `${subject ?? last.call.endpoint.id} ${does} when ${listed(...meetings)}.`;
 }
 
@@ -74,4 +80,20 @@ export function whatRan({ test }: TestRun): string {
 
 export function isSafeToRepeat({ effect, keys }: TrafficRecord): boolean {
   return effect !== "write" || keys.length > 0;
+}
+
+/** The status of the error that a fault answered with, if it did. */
+export function injectedStatus({ record }: Hit): number | undefined {
+  const status = statusMeant(record);
+  return record.outcome === "injected" && status! >= 400 ? status! : undefined;
+}
+
+/** The requests that began after a fault's first. */
+export function recordsAfter({ record }: Hit, { records }: TestRun): TrafficRecord[] {
+  return records.slice(records.indexOf(record) + 1);
+}
+
+/** Whether two requests come from one step of a test, and so from one call to the app. */
+export function isSameStep(a: TrafficRecord, b: TrafficRecord): boolean {
+  return a.origin?.testSite === b.origin?.testSite && a.origin?.test != null;
 }

@@ -1,11 +1,13 @@
-import type { TrafficRecord } from "../../engine/journal/record.ts";
+import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
 import { sitesOf } from "../plan/callers.ts";
 import type { Endpoints } from "../plan/endpoints.ts";
 import { type Aimed, ruleName, subjectOf, testedBy } from "../plan/trial.ts";
-import { type Evidence, type Hit, type Outcome, sentence, type Sign, whatRan } from "./check.ts";
+import { type Check, type Evidence, type Hit, type Outcome, sentence, type Sign, whatRan } from "./check.ts";
+import { KINDS } from "./kinds.ts";
 import { CHECKS } from "./list.ts";
 import { excuseFor, howItFailed } from "./retry.ts";
 
+/** Its outcome and its words are what holds if none of its signs does. Those come the worst first. */
 export interface Grade extends Pick<Sign, "headline" | "details"> {
   outcome: Outcome;
   signs: Sign[];
@@ -28,24 +30,31 @@ export function grade(given: Omit<Evidence, "hits">): Grade {
   if (strayed) return missed(strayed.aimed, endpoints.of(strayed.stray!)?.id ?? "another endpoint");
   const tested = testedBy({ faults: landings, revealing: trial.revealing });
   const unmet = tested.find(({ record }) => !record);
-  const hits = tested.flatMap(({ aimed, record }) =>
-    record ? { ...aimed, record, wasRetried: wasRetried(record, given) } : []
-  );
+  const hits = tested.flatMap(({ aimed, record }) => record ? hitOf(aimed, record, given) : []);
   if (hits.length === 0) return missed(unmet!.aimed);
 
   const evidence = { ...given, hits };
-  for (const check of CHECKS) {
-    const signs = check(evidence);
-    if (signs.length > 0) return { ...signs[0], details: signs.flatMap(({ details }) => details), signs, hits };
-  }
-  if (run.passed && unmet) return missed(unmet.aimed);
+  const signs = CHECKS.flatMap((checks) => firstFound(checks, evidence))
+    .sort((a, b) =>
+      Number(a.level === "advice") - Number(b.level === "advice") || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)
+    );
+  if (run.passed && unmet && signs.length === 0) return missed(unmet.aimed);
   return {
-    outcome: run.passed ? "survived" : "failed",
-    headline: sentence(trial, run.passed ? "passes" : "fails", whatRan(run)),
-    details: run.passed ? [] : [`${howItFailed(run)} ${excuseFor(evidence)}`],
-    signs: [],
+    outcome: run.timedOut ? "hung" : run.passed ? "survived" : "failed",
+    headline: sentence(trial, run.timedOut ? "does not end" : run.passed ? "passes" : "fails", whatRan(run)),
+    details: run.passed ? [] : [[howItFailed(run), excuseFor(evidence)].filter(Boolean).join(" ")],
+    signs,
     hits,
   };
+}
+
+function firstFound(checks: readonly Check[], evidence: Evidence): Sign[] {
+  const counts = ({ kind }: Sign): boolean => evidence.hits.every(({ fault }) => fault.shows?.includes(kind) ?? true);
+  for (const check of checks) {
+    const signs = check(evidence);
+    if (signs.length > 0) return signs.filter(counts);
+  }
+  return [];
 }
 
 function missed({ call }: Aimed, taker?: string): Grade {
@@ -66,8 +75,16 @@ function isOwn(record: TrafficRecord, { call: { endpoint, sites } }: Aimed, endp
     (sites.length === 0 || sitesOf(record)[0] === sites[0]);
 }
 
-function wasRetried(record: TrafficRecord, { run, baseline }: Omit<Evidence, "hits">): boolean {
+function hitOf(aimed: Aimed, record: TrafficRecord, { run, baseline, endpoints }: Omit<Evidence, "hits">): Hit {
   const attempts = run.records.filter(({ callId }) => callId === record.callId);
-  return attempts.length > baseline.repeatsOf(record, run) ||
+  // A retry with a new nonce looks like a new call, but is one more than its endpoint usually gets.
+  const toEndpoint = run.records.filter((other) => endpoints.of(other) === aimed.call.endpoint);
+  const isOneMore = toEndpoint.length > baseline.usualFor(record).requests;
+  const wasRetried = isOneMore || attempts.length > baseline.repeatsOf(record, run) ||
     attempts.some((other) => other !== record && other.keys.some((key) => record.keys.includes(key)));
+  const gotThrough = wasRetried &&
+    (isOneMore ? toEndpoint : attempts).some((other) =>
+      other.start > record.start && !isFaulted(other) && other.status !== null
+    );
+  return { ...aimed, record, wasRetried, gotThrough };
 }

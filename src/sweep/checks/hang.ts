@@ -1,68 +1,70 @@
 import { formatDuration, plural } from "../../base/words.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
+import type { TestRun } from "../observation.ts";
 import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
-import { wasProgressing } from "./progress.ts";
+import { LAST_RESORT_MS, waitingHit } from "./long_timeout.ts";
 
-/** From here on, a limit is a library's last resort and nobody's choice. */
-const NO_REAL_LIMIT_MS = 300_000;
+/** How runtimes say that nothing is left which could settle a promise, or wake a goroutine. */
+const NEVER_SETTLES =
+  /Promise resolution is still pending|unsettled top-level await|Top-level await promise never resolved|all goroutines are asleep/;
 
-/** How far a request's clock and its run's may differ. */
-const CLOCK_MS = 10;
+/** Node's exit code for the same. */
+const UNSETTLED = 13;
 
-type Words = Pick<Sign, "kind" | "level" | "headline" | "fix"> & { detail?: string };
+const SETTLE = "Make sure that this failure ends the wait for the request, and that the error reaches the caller.";
+
+type Words = Pick<Sign, "headline" | "fix" | "details">;
 
 /** The test did not end. */
 export const hang: Check = (evidence) => {
-  const { run, hits } = evidence;
+  const { trial, run, hits } = evidence;
+  const common = { kind: "hang", level: "bug", cause: "site" } as const;
+  if (isAbandoned(run)) {
+    const details = [`${whatRan(run)} was left waiting, with nothing that could have woken it.`];
+    const headline = sentence(trial, "never settles", hits[0].call.endpoint.id);
+    return [{ ...common, outcome: "hung", proof: "error", record: hits[0].record, headline, details, fix: SETTLE }];
+  }
   if (!run.timedOut) return [];
-  const waiting = hits.find(({ record }) =>
-    record.start + record.durationMs > run.startedAt + run.durationMs - CLOCK_MS
-  );
-  const { detail, ...words } = waiting ? waitingWords(waiting, evidence) : runningWords(evidence);
-  const ended = `${whatRan(run)} was still running after ${formatDuration(run.durationMs)}, and was ended.`;
+  const waiting = waitingHit(evidence);
+  const { details, ...words } = waiting ? waitingWords(waiting, evidence) : runningWords(evidence);
   return [{
+    ...common,
     ...words,
     outcome: "hung",
     record: (waiting ?? hits[0]).record,
-    isOfSite: true,
-    isInTraffic: waiting !== undefined,
-    details: detail ? [ended, detail] : [ended],
+    proof: waiting ? "traffic" : "ending",
+    details: [`${whatRan(run)} was still running after ${formatDuration(run.durationMs)}, and was ended.`, ...details],
     onReplay: "It has no time limit, so end it with Ctrl-C.",
   }];
 };
 
+function isAbandoned({ test, passed, timedOut, result, exitCode, error, output }: TestRun): boolean {
+  if (passed || timedOut) return false;
+  return NEVER_SETTLES.test(error?.message ?? output) || result === "unfinished" && exitCode === 0 ||
+    test === null && exitCode === UNSETTLED && output.trim() === "";
+}
+
 function waitingWords({ record, call }: Hit, { trial }: Evidence): Words {
   const limitMs = record.origin?.timeoutMs;
   const headline = sentence(trial, `still waits after ${formatDuration(record.durationMs)}`, call.endpoint.id);
-  if (typeof limitMs === "number" && limitMs < NO_REAL_LIMIT_MS) {
-    const detail = `Its client gives up after ${formatDuration(limitMs)}.`;
-    const fix = "If its callers cannot wait that long, shorten the timeout. To see what happens then, raise --timeout.";
-    return { kind: "long-timeout", level: "advice", headline, detail, fix };
-  }
-  const unknown = " If it has one that is longer than this, raise the sweep's --timeout.";
-  return {
-    kind: "hang",
-    level: "bug",
-    headline,
-    detail: limitMs === undefined
-      ? undefined
-      : `Its client has no timeout${limitMs === null ? "" : ` shorter than ${formatDuration(limitMs)}`}.`,
-    fix: `Give the request a timeout.${limitMs === undefined ? unknown : ""}`,
-  };
-}
-
-function runningWords({ trial, hits, run, baseline }: Evidence): Words {
-  if (hits.every(({ record }) => wasProgressing(record, run, baseline))) {
+  const isInBody = record.status !== null;
+  const fix = `Give the request a timeout${isInBody ? " that also covers the reading of its body" : ""}.`;
+  if (limitMs === undefined) {
     return {
-      kind: "long-timeout",
-      level: "advice",
-      headline: sentence(trial, "runs out of time", whatRan(run)),
-      detail: "It was still making progress, so this may be no fault of the client: pauses between retries add up.",
-      fix: "Give it longer with --timeout, or shorten the client's pauses in tests.",
+      headline,
+      details: [],
+      fix: `${fix} If it has one that is longer than this, raise the sweep's --timeout.`,
     };
   }
+  const detail = limitMs === null || limitMs === LAST_RESORT_MS
+    ? `Its client has no timeout${limitMs ? ` but its library's last resort, ${formatDuration(limitMs)}` : ""}.`
+    : `Its client's timeout of ${formatDuration(limitMs)} did not end this wait.`;
+  return { headline, details: [detail], fix };
+}
+
+function runningWords({ trial, hits, run }: Evidence): Words {
   const attempts = run.records.filter(({ callId }) => callId === hits[0].record.callId);
-  return { kind: "hang", level: "bug", headline: sentence(trial, "does not end", whatRan(run)), fix: fixFor(attempts) };
+  return { headline: sentence(trial, "does not end", whatRan(run)), details: [], fix: fixFor(attempts) };
 }
 
 function fixFor(attempts: TrafficRecord[]): string {
@@ -73,5 +75,5 @@ function fixFor(attempts: TrafficRecord[]): string {
   return attempts[1]?.outcome === "forwarded"
     ? "The retry got through, so look for what the failed attempt left open: " +
       "a response that is never read or closed can keep a process alive."
-    : "Make sure that this failure ends the wait for the request, and that the error reaches the caller.";
+    : SETTLE;
 }

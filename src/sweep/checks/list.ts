@@ -1,24 +1,23 @@
-import type { Check, Kind } from "./check.ts";
+import { attempts } from "./attempts.ts";
+import { brokenCheck } from "./broken_check.ts";
+import { changedRetry } from "./changed_retry.ts";
+import type { Check } from "./check.ts";
+import { crash } from "./crash.ts";
+import { duplicateWrite } from "./duplicate_write.ts";
+import { falseFailure } from "./false_failure.ts";
 import { hang } from "./hang.ts";
+import { longTimeout } from "./long_timeout.ts";
 import { lostWrite } from "./lost_write.ts";
+import { partialWrite } from "./partial_write.ts";
 import { retry } from "./retry.ts";
+import { staleToken } from "./stale_token.ts";
 import { verdict } from "./verdict.ts";
+import { wrongResult } from "./wrong_result.ts";
 
-/** The first that finds something speaks for the trial, since the later ones would only see its effects. */
-export const CHECKS: readonly Check[] = [hang, verdict, retry, lostWrite];
-
-/** The worst first. */
-export const KINDS = [
-  "duplicate-write",
-  "lost-write",
-  "hang",
-  "no-timeout",
-  "no-backoff",
-  "ignored-retry-after",
-  "too-many-attempts",
-  "retried-permanent-error",
-  "no-jitter",
-  "failed-retry",
-  "long-timeout",
-  "not-retried",
-] as const satisfies readonly Kind[];
+/** In each list, the first check that finds something speaks, since the later ones would only see its effects. */
+export const CHECKS: readonly (readonly Check[])[] = [
+  [duplicateWrite],
+  [changedRetry],
+  [verdict, attempts],
+  [longTimeout, hang, crash, brokenCheck, wrongResult, lostWrite, staleToken, partialWrite, falseFailure, retry],
+];

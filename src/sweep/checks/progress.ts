@@ -4,7 +4,7 @@ import type { Baseline } from "./baseline.ts";
 import type { TestRun } from "../observation.ts";
 
 /** The most attempts at a call that still look like a client which will give up. */
-const MAX_ATTEMPTS = 10;
+export const MAX_ATTEMPTS = 10;
 
 /** A run whose last request is older than this had fallen silent. */
 const RECENT_MS = 10_000;

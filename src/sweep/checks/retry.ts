@@ -1,31 +1,23 @@
 import { isFaulted } from "../../engine/journal/record.ts";
-import { formOf, SWEEP_FAULTS } from "../faults/list.ts";
 import type { TestRun } from "../observation.ts";
-import { type Check, type Evidence, isSafeToRepeat, sentence, whatRan } from "./check.ts";
+import { type Check, type Evidence, isSafeToRepeat, sentence } from "./check.ts";
 
 /** The test failed where a retry was safe and would have got through. */
 export const retry: Check = (evidence) => {
   const { trial, hits, run } = evidence;
   if (run.passed || excuseFor(evidence) !== undefined) return [];
   const given = hits.find(({ wasRetried }) => !wasRetried);
-  const common = { level: "advice", outcome: "failed", record: (given ?? hits[0]).record, isOfSite: true } as const;
-  if (!given) {
-    return [{
-      ...common,
-      kind: "failed-retry",
-      isInTraffic: false,
-      headline: sentence(trial, "fails, despite a retry,", whatRan(run)),
-      details: [howItFailed(run)],
-      fix: "Check what the failed attempt leaves behind, and that the test allows the time for a retry.",
-    }];
-  }
+  if (!given) return [];
   return [{
-    ...common,
     kind: "not-retried",
-    isInTraffic: true,
+    level: "advice",
+    outcome: "failed",
+    record: given.record,
+    cause: "site",
+    proof: "traffic",
     headline: sentence(trial, "is not retried", given.call.endpoint.id),
     details: [`${howItFailed(run)} The call was safe to repeat, and a second attempt would have got through.`],
-    fix: formOf(given.fault, given.sample).retryFix ?? "Retry the call a few times, with a pause that grows.",
+    fix: given.form.retryFix ?? "Retry the call a few times, with a pause that grows.",
   }];
 };
 
@@ -35,7 +27,10 @@ export function howItFailed({ test, exitCode }: TestRun): string {
 
 /** Why no retry could be expected to save a test that failed. */
 export function excuseFor({ hits, run, baseline }: Evidence): string | undefined {
-  if (hits.some(({ fault }) => SWEEP_FAULTS[fault].lasts)) return "No retry gets past an outage, so that is no bug.";
+  if (hits.some(({ fault }) => fault.course === "lasts")) {
+    return "No retry gets past a fault that lasts, so that is no bug.";
+  }
+  if (hits.some(({ fault }) => fault.course !== "passes")) return "To report such an answer as a failure is no bug.";
   // A dropped HTTP/2 connection takes its other calls with it.
   const lostAnother = run.records.some((one) => one.outcome === "dropped" && !isFaulted(one) && !isSafeToRepeat(one));
   if (lostAnother || hits.some(({ record }) => !isSafeToRepeat(record))) {

@@ -1,17 +1,18 @@
 import type { Finding } from "../../base/api.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
-import { counted } from "../../engine/verdict/junit.ts";
+import { toAttempt } from "../../engine/verdict/attempt.ts";
+import { ALWAYS_CHECKED, counted } from "../../engine/verdict/junit.ts";
 import { firstRecordOf } from "../observation.ts";
 import { type Check, type Evidence, sentence } from "./check.ts";
+import { unlessSdks } from "./sdk.ts";
 
-/** How long after a `Retry-After` of 1 s the retry of a client that obeys it comes. */
-const OBEDIENT_MS = { from: 950, to: 2500 };
+/** How long after its `Retry-After` the retry of a client that obeys it comes. */
+const OBEDIENT_MS = { from: -50, to: 1500 };
 
 /** More findings than this are not looked into. Each takes a pass over the traffic. */
 const MAX_FINDINGS = 20;
 
-const WORDS: Record<Finding["kind"], string> = {
-  "duplicate-write": "is written twice",
+const WORDS: Partial<Record<Finding["kind"], string>> = {
   "ignored-retry-after": "is retried before Retry-After allows",
   "no-backoff": "is retried with no pause",
   "too-many-attempts": "is attempted too often",
@@ -20,38 +21,46 @@ const WORDS: Record<Finding["kind"], string> = {
   "no-jitter": "is retried with no jitter",
 };
 
-/** The verdict has a finding that it does not have without the faults. */
+const ABOUT_LOOPS = ["no-backoff", "too-many-attempts", "no-timeout"];
+
+/** The verdict has a finding that it does not have without the faults. What the config asks for, no SDK is excused. */
 export const verdict: Check = (evidence) => {
   const { trial, run, baseline, endpoints } = evidence;
-  return run.findings.filter((finding) => !baseline.has(finding, run)).slice(0, MAX_FINDINGS).flatMap((finding) => {
+  // A loop that never ends is one bug, whatever else is wrong with it.
+  const isNew = (finding: Finding): boolean =>
+    finding.kind in WORDS && !baseline.has(finding, run) && !(run.timedOut && ABOUT_LOOPS.includes(finding.kind));
+  return run.findings.filter(isNew).slice(0, MAX_FINDINGS).flatMap((finding) => {
     const record = firstRecordOf(finding, run) ?? evidence.hits[0].record;
-    return isExplainedByRepeats(finding, record, evidence) ? [] : {
-      kind: finding.kind,
-      level: "bug",
-      outcome: "finding",
-      record,
-      isOfSite: finding.kind !== "duplicate-write",
-      isInTraffic: true,
-      headline: sentence(trial, WORDS[finding.kind], endpoints.of(record)?.id),
-      details: [`${finding.kind}: ${counted(finding)}.`],
-      fix: finding.fix,
-      finding,
-    };
+    return isExplainedByRepeats(finding, record, evidence) ? [] : unlessSdks(
+      {
+        kind: finding.kind,
+        level: "bug",
+        outcome: "finding",
+        record,
+        cause: "site",
+        proof: "traffic",
+        headline: sentence(trial, WORDS[finding.kind]!, endpoints.of(record)?.id),
+        details: [`${finding.kind}: ${counted({ ...finding, site: undefined, test: undefined })}.`],
+        fix: finding.fix,
+        finding,
+      },
+      ALWAYS_CHECKED.includes(finding.kind)
+        ? run.records.filter(({ id }) => finding.entries.slice(1).includes(id))
+        : [],
+    );
   });
 };
 
 /** A test may make the same call several times, and to the verdict the next one looks like a retry. */
-function isExplainedByRepeats(finding: Finding, first: TrafficRecord, { run, baseline, expect }: Evidence): boolean {
+function isExplainedByRepeats(finding: Finding, first: TrafficRecord, { run, baseline, rules }: Evidence): boolean {
   const repeats = baseline.repeatsOf(first, run);
   if (repeats === 1) return false;
   const attempts = run.records.filter(({ callId }) => callId === first.callId);
   const isObedient = ({ start }: TrafficRecord): boolean => {
-    const pauseMs = start - first.start - first.durationMs;
+    const pauseMs = start - first.start - first.durationMs - (toAttempt(first).retryAfterMs ?? 0);
     return pauseMs >= OBEDIENT_MS.from && pauseMs <= OBEDIENT_MS.to;
   };
   switch (finding.kind) {
-    case "duplicate-write":
-      return attempts.filter(({ reachedUpstream }) => reachedUpstream).length <= repeats;
     case "ignored-retry-after":
       return attempts.length <= repeats || attempts.some(isObedient);
     case "retried-permanent-error":
@@ -59,7 +68,7 @@ function isExplainedByRepeats(finding: Finding, first: TrafficRecord, { run, bas
     case "no-backoff":
       return attempts.length <= repeats * 4;
     case "too-many-attempts":
-      return attempts.length <= repeats * expect.maxAttempts!;
+      return attempts.length <= repeats * rules.expect.maxAttempts!;
     default:
       return false;
   }

@@ -1,8 +1,10 @@
-import { errorBody, type SweepFault } from "./fault.ts";
+import { answering, type SweepFault } from "./fault.ts";
+import { grpcStatus } from "./grpc_status.ts";
 
 export const error: SweepFault = {
+  name: "error",
   heading: "error",
-  words: "it gets a 503",
-  rule: () => ({ fail: { status: 503, body: errorBody("Service unavailable") } }),
-  grpc: { words: "it gets UNAVAILABLE", rule: () => ({ grpc: { status: "UNAVAILABLE" } }) },
+  description: "a passing error, such as a 503",
+  course: "passes",
+  form: ({ failures, isGrpc }) => isGrpc ? grpcStatus("UNAVAILABLE") : answering(failures.unavailable),
 };

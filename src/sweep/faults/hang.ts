@@ -1,9 +1,10 @@
 import type { SweepFault } from "./fault.ts";
 
 export const hang: SweepFault = {
+  name: "hang",
   heading: "hang",
-  words: "no answer comes",
+  description: "no answer comes",
+  course: "passes",
   wait: "timeout",
-  retryFix: "Retry the call when it times out.",
-  rule: () => ({ hang: {} }),
+  form: () => ({ words: "no answer comes", rule: { hang: {} }, retryFix: "Retry the call when it times out." }),
 };

@@ -1,8 +1,15 @@
-import type { SweepFault } from "./fault.ts";
+import type { Form, SweepFault } from "./fault.ts";
+import { grpcStatus } from "./grpc_status.ts";
 
 export const lostAnswer: SweepFault = {
+  name: "lost-answer",
   heading: "lost",
-  words: "its answer is lost",
-  rule: () => ({ dropConnection: { phase: "response" } }),
-  grpc: { rule: () => ({ grpc: { status: "UNAVAILABLE", phase: "response" } }) },
+  description: "the upstream handles it, and the answer is lost",
+  course: "passes",
+  form: ({ isGrpc }) => losing(isGrpc, "its answer is lost"),
 };
+
+export function losing(isGrpc: boolean, words: string): Form {
+  const phase = "response";
+  return isGrpc ? grpcStatus("UNAVAILABLE", { phase }, words) : { words, rule: { dropConnection: { phase } } };
+}

@@ -1,12 +1,14 @@
-import type { SweepFault } from "./fault.ts";
-
-const GATEWAY_PAGE = "<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>\n";
+import { answering, type SweepFault } from "./fault.ts";
+import { grpcStatus } from "./grpc_status.ts";
 
 export const outage: SweepFault = {
+  name: "outage",
   heading: "outage",
-  words: "every attempt gets a 502",
-  lasts: true,
+  description: "every attempt gets an error, such as a gateway's 502",
+  course: "lasts",
   wait: "pauses",
-  rule: () => ({ fail: { status: 502, headers: { "content-type": "text/html" }, body: GATEWAY_PAGE } }),
-  grpc: { words: "every attempt gets UNAVAILABLE", rule: () => ({ grpc: { status: "UNAVAILABLE" } }) },
+  form: ({ failures: { outage }, isGrpc }) =>
+    isGrpc
+      ? grpcStatus("UNAVAILABLE", {}, "every attempt gets UNAVAILABLE")
+      : answering(outage, `every attempt gets a ${outage?.status}`),
 };

@@ -1,8 +1,12 @@
 import type { SweepFault } from "./fault.ts";
 
 export const reset: SweepFault = {
+  name: "reset",
   heading: "reset",
-  words: "its connection is reset",
-  rule: () => ({ dropConnection: { mode: "reset" } }),
-  grpc: { rule: () => ({ dropConnection: { mode: "reset", scope: "connection" } }) },
+  description: "a reset, before the upstream sees it",
+  course: "passes",
+  form: ({ isGrpc }) => ({
+    words: "its connection is reset",
+    rule: { dropConnection: { mode: "reset", ...isGrpc && { scope: "connection" } } },
+  }),
 };

@@ -53,6 +53,20 @@ export class Calls {
     return this.all.some((call) => call.endpoint === endpoint && (site === undefined || call.sites[0] === site));
   }
 
+  /** The lines that tell a request's caller from its endpoint's others. */
+  callerOf(record: TrafficRecord): readonly string[] {
+    const endpoint = this.#endpoints.of(record);
+    return endpoint ? this.#callers.keyOf(endpoint, sitesOf(record)) : sitesOf(record).slice(0, 1);
+  }
+
+  /** Adds a call that is like a known one, but is made in this other test. */
+  addIn(like: SweptCall, occurrence: Occurrence): SweptCall {
+    const number = this.#counts.get(like.endpoint)! + 1;
+    this.#counts.set(like.endpoint, number);
+    this.all.push({ ...like, number, occurrences: [occurrence] });
+    return this.all.at(-1)!;
+  }
+
   /** A call's request in another run of its test. */
   find(
     { endpoint, sites }: SweptCall,

@@ -3,8 +3,6 @@ import { plural } from "../../base/words.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { segmentsOf, templateOf } from "../../base/shared/path_segments.ts";
-import type { Config } from "../../rules/config/schema.ts";
-import { asSentence, idleServices } from "../../run/advice.ts";
 import type { TestResult } from "../../run/probes/report.ts";
 import { focus, type Observation, resultOf, type TestId, testOf } from "../observation.ts";
 import { ABOUT_LANES, type CleanRuns } from "./clean_runs.ts";
@@ -72,12 +70,10 @@ function nameOf({ service, method, url, operation }: TrafficRecord): string {
 }
 
 /** What else the clean runs show that limits a sweep's worth. */
-export function cleanRunNotes({ first, second }: CleanRuns, config: Config): string[] {
+export function cleanRunNotes({ first }: CleanRuns): string[] {
   const { laneRequests, recordsLeftOut, findings, exitCode, tests } = first;
-  const called = new Set([...first.records, ...second.records].map(({ service }) => service));
   const last = tests.at(-1);
   return [
-    ...idleServices(config, called).map(asSentence),
     ...first.notes,
     exitCode !== 0 && (last?.result === "failed" || !tests.some(({ result }) => result === "failed")) &&
     `With no fault, the command exited with ${exitCode}. Any tests that it did not get to were not swept.`,

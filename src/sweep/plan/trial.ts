@@ -1,10 +1,12 @@
 import type { TrafficRecord } from "../../engine/journal/record.ts";
-import { FAULT_NAMES, type FaultName, formOf, SWEEP_FAULTS } from "../faults/list.ts";
+import type { Form, SweepFault } from "../faults/fault.ts";
+import { situationOf } from "../faults/situation.ts";
 import type { SweptCall } from "./calls.ts";
 
 export interface Injection {
   readonly call: SweptCall;
-  readonly fault: FaultName;
+  readonly fault: SweepFault;
+  readonly form: Form;
 }
 
 /** An injection, and its call as the trial's test makes it without that fault. */
@@ -25,7 +27,7 @@ export interface Trial<Fault extends Injection = Injection> {
 
 /** Also the name of its rule. */
 export function injectionId({ call: { endpoint, number }, fault }: Injection): string {
-  return `${endpoint.id} ${fault}${number > 1 ? `@${number}` : ""}`;
+  return `${endpoint.id} ${fault.name}${number > 1 ? `@${number}` : ""}`;
 }
 
 /** What meets a fault, for people: `GET /bans/:id (call 2)`. */
@@ -45,34 +47,39 @@ export function testedBy<Fault>({ faults, revealing }: { faults: readonly Fault[
 /** A rule's name has a limit, and an endpoint has none. */
 export function ruleName(injection: Injection, index: number): string {
   const id = injectionId(injection);
-  return id.length <= 200 ? id : `fault ${index + 1}: ${injection.fault}`;
+  return id.length <= 200 ? id : `fault ${index + 1}: ${injection.fault.name}`;
 }
 
 /** A trial for each call and each fault that can apply to it, on top of `under`. Writes come first, and extra calls last. */
 export function planTrials(
   calls: readonly SweptCall[],
-  faults: readonly FaultName[],
+  faults: readonly SweepFault[],
   under: readonly Injection[] = [],
 ): Trial[] {
   const rank = ({ isExtra, endpoint }: SweptCall): number => 2 * Number(isExtra) + Number(!endpoint.write);
   return calls.toSorted((a, b) => rank(a) - rank(b))
-    .flatMap((call) => faults.map((fault) => ({ call, fault })))
-    .filter(canApply)
+    .flatMap((call) => faults.flatMap((fault) => injectionOf(call, fault) ?? []))
     .map((injection) => trialOf([...under, injection], under.length));
 }
 
 /** An outage hits every call from the same caller, so only the first needs a trial for it. */
-function canApply({ call: { isExtra, occurrences: [{ record }] }, fault }: Injection): boolean {
-  const { lasts, rule } = formOf(fault, record);
-  return !(isExtra && lasts) && rule(record) !== undefined;
+function injectionOf(call: SweptCall, fault: SweepFault): Injection | undefined {
+  const form = call.isExtra && fault.course === "lasts"
+    ? undefined
+    : fault.form(situationOf(call.occurrences[0].record));
+  return form && { call, fault, form };
+}
+
+/** The same trial, with its last fault in another form. */
+export function inForm({ id, faults, revealing }: Trial, form: Form): Trial {
+  return { id, revealing, faults: faults.with(-1, { ...faults.at(-1)!, form }) };
 }
 
 /** The order to run them in: one fault on every call before a second on any, and the slow faults last. */
-export function breadthFirst(trials: readonly Trial[]): Trial[] {
-  const rank = ({ faults }: Trial): number => {
-    const { fault } = faults.at(-1)!;
-    return [undefined, "pauses", "timeout"].indexOf(SWEEP_FAULTS[fault].wait) * FAULT_NAMES.length +
-      FAULT_NAMES.indexOf(fault);
+export function breadthFirst(trials: readonly Trial[], faults: readonly SweepFault[]): Trial[] {
+  const rank = (trial: Trial): number => {
+    const { fault } = trial.faults.at(-1)!;
+    return [undefined, "pauses", "timeout"].indexOf(fault.wait) * faults.length + faults.indexOf(fault);
   };
   return trials.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -4,7 +4,6 @@ import { TARGET } from "../../rules/conditions/service.ts";
 import { matchablePath, parsePattern } from "../../rules/matching/pattern.ts";
 import { RouteIndex } from "../../rules/matching/route_index.ts";
 import { wildcard } from "../../rules/schema/wildcard.ts";
-import { SWEEP_FAULTS } from "../faults/list.ts";
 import { sitesOf } from "./callers.ts";
 import type { Endpoint, Owner } from "./endpoints.ts";
 import type { Aimed } from "./trial.ts";
@@ -41,7 +40,7 @@ export class TrialMatcher {
    */
   conditionsFor({ call: { endpoint, sites }, fault, before }: Aimed): Conditions {
     const { owner, method, operation } = endpoint;
-    const { lasts } = SWEEP_FAULTS[fault];
+    const lasts = fault.course === "lasts";
     // A fault that lasts has to meet the retries too, from whatever line they come.
     const site = sites.length === 0 ? undefined : lasts ? "*" : sites.at(-1);
     const isAt = (record: TrafficRecord): boolean => site === undefined || sitesOf(record).some(wildcard(site));

@@ -1,9 +1,9 @@
 // One page that needs no server and runs no script. The template escapes all that is put into it.
 import { html, raw } from "hono/html";
-import { SWEEP_FAULTS } from "../faults/list.ts";
+import { builtInFault } from "../faults/list.ts";
 import { type Bug, GENERATOR, type Report, type ReportedTrial } from "../report_schema.ts";
 import { bugDetails, type Html, lookOf, trialDetails } from "./html_trial.ts";
-import { type Cell, combinationsOf, rowsOf, titleOf, totalsOf, wordOf } from "./matrix.ts";
+import { type Cell, columnsOf, combinationsOf, rowsOf, titleOf, totalsOf, wordOf } from "./matrix.ts";
 import { STYLE } from "./style.ts";
 
 export function htmlReport(report: Report): string {
@@ -53,9 +53,9 @@ function list(items: Html[]): Html {
 }
 
 function matrix(report: Report): Html {
-  const { faults } = report;
+  const faults = columnsOf(report);
   const headings = faults.map((fault) =>
-    html`<th scope="col">${fault}<small>${SWEEP_FAULTS[fault].words}</small></th>`
+    html`<th scope="col">${fault}<small>${builtInFault(fault)?.description}</small></th>`
   );
   const rows = rowsOf(report).map(({ label, site, after, cells }) => {
     const heading = html`<code>${label}</code>${site && html`<small>${site}</small>`}${

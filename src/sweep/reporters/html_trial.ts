@@ -16,19 +16,19 @@ export function bugDetails(bug: Bug, report: Report): Html {
   const reach = reachOf(bug);
   return html`
     <p><strong>${titleOf(bug)}</strong>${bug.callers.map((site) => html`<small>from <code>${site}</code></small>`)}</p>
-    ${trialDetails({ ...trialOf(bug, report), headline: bug.headline, fix: bug.fix })}
+    ${trialDetails(trialOf(bug, report))}
+    <p class="muted">Its id: <code>${bug.id}</code></p>
     ${reach && html`<p class="muted">${reach}</p>`}
   `;
 }
 
 export function trialDetails(trial: ReportedTrial): Html {
-  const { id, test, headline, details, note, fix, error, errorLines, lastLines, config, log } = trial;
+  const { id, test, headline, details, fix, error, errorLines, lastLines, config, log } = trial;
   return html`
     <h3>${headline}</h3>
     <p><span class="tag ${lookOf(trial)}">${wordOf(trial)}</span> <code>${id}</code></p>
     ${test && html`<p>In the test <code>${test}</code></p>`}
     ${details.map((text) => html`<p>${text}</p>`)}
-    ${note && html`<p>${note}</p>`}
     ${fix && html`<p><strong>Fix.</strong> ${fix}</p>`}
     ${trial.timeline.length > 0 && timeline(trial)}
     ${error ? excerpt("The test's error", [error]) : excerpt("Errors that it prints only under the fault", errorLines)}

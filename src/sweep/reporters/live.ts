@@ -16,15 +16,15 @@ export class LiveReporter implements TrialListener {
   /** Takes credentials out of what is printed. */
   hide: (text: string) => string = (text) => text;
   readonly #screen: Screen;
-  readonly #isAccepted: Acceptor;
+  readonly #acceptorFor: (trial: TrialResult) => Acceptor;
   readonly #told = new Set<string>();
   #total = 0;
   #done = 0;
   #startedAt?: number;
 
-  constructor(screen: Screen, isAccepted: Acceptor) {
+  constructor(screen: Screen, acceptorFor: (trial: TrialResult) => Acceptor) {
     this.#screen = screen;
-    this.#isAccepted = isAccepted;
+    this.#acceptorFor = acceptorFor;
   }
 
   say(text: string): void {
@@ -38,18 +38,25 @@ export class LiveReporter implements TrialListener {
   }
 
   done(trial: TrialResult): void {
-    const { id, outcome, signs: [sign] } = trial;
-    const left = this.#total - ++this.#done;
+    this.#done++;
+    this.revised(trial);
+  }
+
+  revised(trial: TrialResult): void {
+    const { id, outcome, signs } = trial;
+    const left = this.#total - this.#done;
     const leftMs = (performance.now() - this.#startedAt!) / this.#done * left;
     const eta = left > 0 ? `, about ${formatDuration(leftMs)} left` : "";
-    const accepted = this.#isAccepted(trial);
-    const remark = accepted
+    const isAccepted = this.#acceptorFor(trial);
+    const sign = signs.find((one) => !isAccepted(one));
+    const level = sign?.isProvisional ? "perhaps" : `${sign?.level}:`;
+    const remark = sign
+      ? ` (${level} ${sign.kind}${sign.sites.length > 0 ? ` at ${sign.sites[0]}` : ""})`
+      : signs.length > 0
       ? " (accepted)"
-      : sign
-      ? ` (${sign.level}: ${sign.kind}${sign.sites.length > 0 ? ` at ${sign.sites[0]}` : ""})`
       : "";
     const line = `[${this.#done}/${this.#total}${eta}] ${id}: ${outcome}${remark}`;
-    const isNews = sign?.level === "bug" && !accepted && this.#told.size < this.#told.add(sign.cause).size;
+    const isNews = sign?.level === "bug" && this.#told.size < this.#told.add(sign.siteId).size;
     if (!this.#screen.isTTY || isNews) return this.say(line);
     this.clear();
     this.#screen.write(printable(this.hide(line)).slice(0, (this.#screen.columns || 80) - 1));

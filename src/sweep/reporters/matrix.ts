@@ -1,6 +1,5 @@
 // The report as a table of calls by faults, and in totals.
 import { plural } from "../../base/words.ts";
-import type { FaultName } from "../faults/list.ts";
 import { subjectOf, testedBy } from "../plan/trial.ts";
 import type { Bug, PlannedTrial, Report, ReportedTrial } from "../report_schema.ts";
 
@@ -13,7 +12,7 @@ export interface Row {
   /** For a fallback: the faults under which it appears. */
   after?: string;
   /** A fault that cannot apply has none. */
-  cells: Partial<Record<FaultName, Cell>>;
+  cells: Partial<Record<string, Cell>>;
 }
 
 export function rowsOf({ endpoints, trials, notTriedPlans }: Report): Row[] {
@@ -30,6 +29,12 @@ export function rowsOf({ endpoints, trials, notTriedPlans }: Report): Row[] {
   return [...rows.values()].flat();
 }
 
+/** The faults that some call could meet. */
+export function columnsOf({ faults, trials, notTriedPlans }: Report): string[] {
+  const used = new Set([...trials, ...notTriedPlans].map((trial) => testedBy(trial)[0].fault));
+  return faults.filter((fault) => used.has(fault));
+}
+
 export function combinationsOf({ trials }: Report): ReportedTrial[] {
   return trials.filter((trial) => testedBy(trial).length > 1);
 }
@@ -41,9 +46,9 @@ export function wordOf({ outcome, accepted }: ReportedTrial): string {
     outcome;
 }
 
-/** The trial that a bug's headline is from. */
-export function trialOf({ trials: [first] }: Bug, { trials }: Report): ReportedTrial {
-  return trials.find(({ id }) => id === first)!;
+/** The trial that a bug's headline is from, in the bug's words, since a trial may show several. */
+export function trialOf({ trials: [first], headline, details, fix }: Bug, { trials }: Report): ReportedTrial {
+  return { ...trials.find(({ id }) => id === first)!, headline, details, fix };
 }
 
 export function titleOf({ kind, site, endpoints }: Bug): string {
@@ -60,7 +65,7 @@ export function reachOf({ trials, endpoints }: Bug): string | undefined {
 }
 
 /** "2 bugs in 13 trials", and whatever keeps that from being the whole truth. */
-export function totalsOf({ bugs, advice, accepted, trials, notTried }: Report): string {
+export function totalsOf({ bugs, advice, accepted, trials, notTried, gaps }: Report): string {
   const count = (outcome: string): number => trials.filter((trial) => trial.outcome === outcome).length;
   const rest = Object.entries({
     [advice.length === 1 ? "piece of advice" : "pieces of advice"]: advice.length,
@@ -74,5 +79,6 @@ export function totalsOf({ bugs, advice, accepted, trials, notTried }: Report): 
     : bugs.length > 0
     ? plural(bugs.length, "bug")
     : "No bugs";
-  return `${lead} in ${plural(trials.length, "trial")}${rest.length > 0 ? ` (${rest.join(", ")})` : ""}.`;
+  const but = gaps.length > 0 && bugs.length === 0 ? ", but the sweep is incomplete" : "";
+  return `${lead} in ${plural(trials.length, "trial")}${rest.length > 0 ? ` (${rest.join(", ")})` : ""}${but}.`;
 }

@@ -25,8 +25,7 @@ small { display: block; font-size: 12px; font-weight: 400; line-height: 1.3; }
 .matrix { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 6px 4px; text-align: center; }
-thead th + th { width: 10.5%; }
-thead th { min-width: 96px; padding-block: 10px; vertical-align: top; overflow-wrap: normal; }
+thead th { min-width: 72px; padding-block: 10px; vertical-align: top; overflow-wrap: normal; }
 th:first-child { min-width: 170px; padding-left: 14px; text-align: left; }
 tbody tr { border-top: 1px solid var(--line); }
 td .muted { font-size: 13px; }

@@ -1,24 +1,29 @@
 import { formatDuration, plural } from "../../base/words.ts";
 import { WIDTH, wrapped } from "../../base/wrap.ts";
-import { SWEEP_FAULTS } from "../faults/list.ts";
+import { builtInFault } from "../faults/list.ts";
 import { notSweptLines } from "../plan/not_swept.ts";
 import type { Bug, Report, ReportedTrial } from "../report_schema.ts";
 import { CLOSING_LINES } from "../runners/output.ts";
-import { type Cell, combinationsOf, reachOf, rowsOf, titleOf, totalsOf, trialOf, wordOf } from "./matrix.ts";
+import { type Cell, columnsOf, combinationsOf, reachOf, rowsOf, titleOf, totalsOf, trialOf, wordOf } from "./matrix.ts";
 
 const CELL = 7;
+
+/** More faults than this go into a second table. */
+const COLUMNS = 7;
+
 const SHOWN = { rows: 40, attempts: 5, callers: 3, advice: 10, notTried: 20 };
 
-const ACCEPTING = "To live with a bug, list its trials in a file for --accept; --update-accept writes one.";
+const ACCEPTING = "To live with a bug, list its id in a file for --accept; --update-accept writes one.";
 
 const MEANINGS: Record<string, string> = {
   ok: "the test passed",
   failed: "the test failed, which is no bug by itself",
-  found: "the verdict has a finding",
+  found: "the traffic shows a mistake",
   hung: "the test did not end",
-  silent: "a write was lost, and the test passed",
+  silent: "data was lost or spoilt, and the test passed",
   flaky: "what it showed did not come again",
   missed: "the fault did not fire",
+  FAILED: "a bug: a wrong result, a crash or no recovery",
   known: "it is accepted",
   "-": "the fault cannot apply",
   "?": "not tried",
@@ -34,11 +39,15 @@ function markOf(cell: Cell): string {
 export function terminalReport(report: Report): string {
   const { bugs, notes } = report;
   const blocks = [
-    ...table(report),
+    ...tables(report),
     combinationsOf(report).flatMap((trial) => wrapped(trial.id, markOf(trial).padEnd(CELL))),
     firstOf("Not tried:", report.notTried.map((id) => [`  ${id}`]), SHOWN.notTried),
     notSweptLines(report.notSwept).flatMap((line) => line[0] === " " ? line : wrapped(line)),
-    firstOf("Advice, on what may be intended:", report.advice.map((one) => summaryOf(one, "  - ")), SHOWN.advice),
+    firstOf(
+      "Advice, on what may be intended:",
+      report.advice.map((one) => summaryOf({ ...one, headline: `${one.kind}: ${one.headline}` }, "  - ")),
+      SHOWN.advice,
+    ),
     ...bugs.map((bug, i) => bugLines(bug, i + 1, report)),
     [...notes, ...bugs.length > 0 ? [ACCEPTING] : []].flatMap((note) => wrapped(note, "Note: ")),
     [...wrapped(totalsOf(report)), ...bugs.flatMap((bug, i) => summaryOf(bug, `${i + 1}. `.padStart(4)))],
@@ -56,27 +65,30 @@ function firstOf(heading: string, items: string[][], most: number): string[] {
   return [heading, ...items.slice(0, most).flat(), ...more];
 }
 
-function table(report: Report): [rows: string[], legend: string[]] {
-  const all = rowsOf(report);
-  if (all.length === 0) return [[], []];
-  if (all.length > SHOWN.rows) return [[`The report has the table of all ${all.length} calls.`], []];
-  const width = Math.min(WIDTH - CELL * report.faults.length, Math.max(...all.map(({ label }) => label.length)) + 1);
+function tables(report: Report): string[][] {
+  const [all, faults] = [rowsOf(report), columnsOf(report)];
+  if (all.length > SHOWN.rows) return [[`The report has the table of all ${all.length} calls.`]];
+  const width = Math.min(
+    WIDTH - CELL * Math.min(COLUMNS, faults.length),
+    Math.max(...all.map(({ label }) => label.length)) + 1,
+  );
   const line = (label: string, cells: string[]): string =>
     (label.padEnd(width) + cells.map((cell) => ` ${cell}`.padEnd(CELL)).join("")).trimEnd();
   const used = new Set<string>();
-  const lines = all.flatMap(({ label, after, cells }) => {
-    const marks = report.faults.map((fault) => markOf(cells[fault]));
-    for (const mark of marks) used.add(mark);
-    return [
-      ...label.length > width ? [label, line("", marks)] : [line(label, marks)],
-      ...after ? wrapped(after, "  after ") : [],
-    ];
-  });
-  const meaningOf = (mark: string): string => MEANINGS[mark] ?? `a bug: ${MEANINGS[mark.toLowerCase()]}`;
-  return [
-    [line("", report.faults.map((fault) => SWEEP_FAULTS[fault].heading)), ...lines],
-    [...used].map((mark) => `  ${mark.padEnd(CELL)}${meaningOf(mark)}`),
+  const table = (columns: readonly string[]): string[] => [
+    line("", columns.map((fault) => builtInFault(fault)?.heading ?? fault.slice(0, CELL - 1))),
+    ...all.filter(({ cells }) => columns.some((fault) => cells[fault])).flatMap(({ label, after, cells }) => {
+      const marks = columns.map((fault) => markOf(cells[fault]));
+      for (const mark of marks) used.add(mark);
+      return [
+        ...label.length > width ? [label, line("", marks)] : [line(label, marks)],
+        ...after ? wrapped(after, "  after ") : [],
+      ];
+    }),
   ];
+  const parts = faults.flatMap((_, i) => i % COLUMNS === 0 ? [table(faults.slice(i, i + COLUMNS))] : []);
+  const meaningOf = (mark: string): string => MEANINGS[mark] ?? `a bug: ${MEANINGS[mark.toLowerCase()]}`;
+  return [...parts, [...used].map((mark) => `  ${mark.padEnd(CELL)}${meaningOf(mark)}`)];
 }
 
 function bugLines(bug: Bug, number: number, report: Report): string[] {
@@ -84,8 +96,9 @@ function bugLines(bug: Bug, number: number, report: Report): string[] {
   return [
     ...wrapped(`Bug ${number}: ${titleOf(bug)}`, "--- "),
     ...bug.callers.slice(0, SHOWN.callers).map((site) => `    from ${site}`),
-    ...trialLines({ ...trialOf(bug, report), headline: bug.headline, fix: bug.fix }),
+    ...trialLines(trialOf(bug, report)),
     ...reach ? wrapped(reach) : [],
+    `Its id: ${bug.id}`,
   ];
 }
 

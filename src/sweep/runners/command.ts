@@ -4,13 +4,16 @@ import { redactText, secretsIn } from "../../base/redact/output.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { isPreflight } from "../../net/http/cors.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
+import type { Link } from "../../net/listeners/link.ts";
 import { readConfig } from "../../rules/config/read.ts";
 import { clientNotes } from "../../run/advice.ts";
 import type { LaneRecord } from "../../run/lane_reports.ts";
+import type { ProbeEvent } from "../../run/probes/protocol.ts";
 import type { TestResult } from "../../run/probes/report.ts";
 import { runOnce, type RunOptions, type RunReport, type Unattended } from "../../run/run_once.ts";
 import type { Observation } from "../observation.ts";
 import { pathSecretsIn } from "../secrets.ts";
+import { TEXT_BYTES, textsOf } from "../texts.ts";
 import type { RunRequest, TestRunner } from "./runner.ts";
 import { Supervisor, type TimeUp } from "./supervisor.ts";
 
@@ -35,20 +38,27 @@ export class CommandRunner implements TestRunner {
 
   async run(request: RunRequest): Promise<Observation> {
     const { command, proxy, signal, workspace, start } = this.#settings;
-    const { config, tests, shortcut, redirects, isClean } = request;
+    const { config, tests, shortcut, repeat, redirects, isClean } = request;
     signal.throwIfAborted();
     const supervisor = new Supervisor(request, this.#settings);
-    const report = await runOnce(readConfig(config), command, {
+    let textBytes = 0;
+    const recorded = (link: Link, record: TrafficRecord): void => {
+      if (textBytes < TEXT_BYTES.run) record.texts = textsOf(record);
+      textBytes += (record.texts?.request?.length ?? 0) + (record.texts?.response?.length ?? 0);
+      supervisor.recorded(link, record);
+    };
+    const onEvent = (event: ProbeEvent): void => supervisor.event(event);
+    const report = await runOnce(readConfig(`${config}\ncapture: { bodyBytes: ${TEXT_BYTES.body} }`), command, {
       ...proxy(),
       workspace,
       keepRecords: true,
-      probes: { tests, shortcut, redirects, liftLimits: !isClean, onEvent: (event) => supervisor.event(event) },
+      probes: { tests, shortcut, repeat, redirects, liftLimits: !isClean, onEvent },
       unattended: { onOutput: (chunk) => supervisor.printed(chunk), signal: supervisor.signal, start },
       onStart: () => supervisor.start(),
       onListening: ({ observers }) =>
         observers.push({
-          onFault: ({ link }) => supervisor.faulted(link),
-          onEnd: ({ lane, link }, record) => isSwept({ lane, record }) && supervisor.recorded(link, record),
+          onFault: ({ link, request }) => supervisor.faulted(link, request.origin?.timeoutMs),
+          onEnd: ({ lane, link }, record) => isSwept({ lane, record }) && recorded(link, record),
         }),
     }).finally(() => supervisor.stop());
     signal.throwIfAborted();
@@ -58,17 +68,27 @@ export class CommandRunner implements TestRunner {
 }
 
 function observationOf(report: RunReport, output: string): Observation {
-  const { exitCode, timedOut, startedAt, durationMs, recordsLeftOut, probes, lanes: [main, ...lanes] } = report;
+  const {
+    exitCode,
+    timedOut,
+    startedAt,
+    durationMs,
+    recordsLeftOut,
+    probes: { logs, ...probes },
+    lanes: [main, ...lanes],
+  } = report;
   const all = report.records.map(({ record }) => record);
   const secrets = [...secretsIn(all, process.env), ...pathSecretsIn(all)];
-  for (const { error } of probes.tests) {
-    for (const thrown of error ? [error, ...error.causes] : []) thrown.message = redactText(thrown.message, secrets);
+  for (const error of [...probes.tests.flatMap(({ error }) => error ?? []), ...probes.uncaught]) {
+    for (const thrown of [error, ...error.causes]) thrown.message = redactText(thrown.message, secrets);
   }
+  const unprinted = logs.filter((text) => !output.includes(text.trim()));
+  const logged = unprinted.length > 0 ? `[what it logged]\n${unprinted.join("\n")}\n[what it printed]\n` : "";
   return {
     ...{ exitCode, timedOut, startedAt, durationMs, recordsLeftOut },
     ...probes,
     notes: [...probes.notes, ...clientNotes(report)],
-    output: redactText(output, secrets),
+    output: redactText(logged + output, secrets),
     records: report.records.filter(isSwept).map(({ record }) => withoutBodies(record)).sort((a, b) =>
       a.start - b.start
     ),
@@ -85,7 +105,7 @@ function asItStood(run: Observation, { atMs, open, stalled }: TimeUp): Observati
     return open.has(test.id) && test.result === "unfinished" ? { ...test, result: "failed" } : test;
   });
   const records = run.records.filter(({ start }) => start < run.startedAt + atMs);
-  return { ...run, timedOut: true, durationMs: atMs, stalled, tests, records };
+  return { ...run, timedOut: true, durationMs: atMs, stalled, tests, records, uncaught: [] };
 }
 
 function isSwept({ lane, record: { method, url, requestHeaders } }: LaneRecord): boolean {

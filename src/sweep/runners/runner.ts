@@ -7,11 +7,14 @@ import type { Observation } from "../observation.ts";
 export interface Selection {
   tests?: TestRef[];
   shortcut?: TestResult["shortcut"];
+  /** How many times the last of the tests runs, in one process. */
+  repeat?: number;
 }
 
 /** Hears of a run as it goes. Times are in ms since the command started. */
 export interface RunWatcher {
-  onFault?(elapsedMs: number): void;
+  /** `limitMs` is how long the request's client will wait, as its origin has it. */
+  onFault?(elapsedMs: number, limitMs?: number | null): void;
   /** When a request ends. */
   onRecord?(record: TrafficRecord, elapsedMs: number): void;
   onEvent?(event: ProbeEvent, elapsedMs: number): void;

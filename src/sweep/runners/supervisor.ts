@@ -83,9 +83,9 @@ export class Supervisor {
     this.#tell((watcher, ms) => watcher.onEvent?.(event, ms));
   }
 
-  faulted(link: Link): void {
+  faulted(link: Link, limitMs?: number | null): void {
     this.#held.add(link);
-    this.#tell((watcher, ms) => watcher.onFault?.(ms));
+    this.#tell((watcher, ms) => watcher.onFault?.(ms, limitMs));
   }
 
   recorded(link: Link, record: TrafficRecord): void {

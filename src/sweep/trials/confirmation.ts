@@ -1,5 +1,6 @@
 // Nothing is believed on one run, and nothing is blamed on a fault that a test does without it.
-import { asFlaky, isInconclusive, type TrialResult } from "./result.ts";
+import { inForm } from "../plan/trial.ts";
+import { asFlaky, isInconclusive, type TrialResult, withSigns } from "./result.ts";
 import type { Runs } from "./runs.ts";
 import type { SoloTest } from "./solo_tests.ts";
 import type { Attempt, TrialRunner, Tried } from "./trial_runner.ts";
@@ -16,8 +17,17 @@ const BROKEN =
 
 const NOT_ALONE = "It has yet to be run again by itself.";
 
+/** How a trial stands after another run. */
+interface Repeated {
+  result: TrialResult;
+  isSame: boolean;
+  isCrowded: boolean;
+}
+
 export class Confirmation {
   readonly notes: Set<string> = new Set();
+  /** Whether state that a run left behind has kept trials from their faults. */
+  isObstructed = false;
   readonly #runner: TrialRunner;
   readonly #runs: Runs;
   /** By cause: whether a trial has shown it twice. Others that show it are then not run again. */
@@ -25,6 +35,8 @@ export class Confirmation {
   readonly #flaky = new Set<SoloTest["id"]>();
   /** For the trials that rest on a test's failing or not ending: how many runs had ended by then. */
   readonly #failures = new Map<string, number>();
+  /** Whether a client with no probe has yet to outlast a long wait, which would show that it has no timeout. */
+  #isPatient = true;
 
   constructor(runner: TrialRunner, runs: Runs) {
     this.#runner = runner;
@@ -33,17 +45,17 @@ export class Confirmation {
 
   /** With `isInDoubt`, the result blames nobody, and `settleAlone` has the last word. */
   async settle(tried: Tried, attempt: Attempt): Promise<{ result: TrialResult; isInDoubt: boolean }> {
-    if (tried.isCrowded && tried.signs.some(({ isInTraffic }) => !isInTraffic)) {
+    if (tried.isCrowded && tried.signs.some(({ proof }) => proof === "ending")) {
       return { result: asFlaky(tried, NOT_ALONE), isInDoubt: true };
     }
     const isUnexplained = tried.outcome === "not-reached" && !tried.hasStrayed && !tried.passed;
     if (isUnexplained && !tried.isCrowded && tried.test.baseline.passes) this.#flaky.add(tried.test.id);
-    const again = await this.#confirm(tried, attempt);
-    const result = again.isSame ? tried : asFlaky(tried);
-    if (again.isSame && tried.signs.length > 0 && !tried.passed && tried.outcome !== "finding") {
+    if (isUnexplained) this.#failures.set(tried.id, this.#runner.ended);
+    const { result, isCrowded } = await this.#confirm(tried, attempt);
+    if (result.signs.length > 0 && !result.passed && result.outcome !== "finding") {
       this.#failures.set(tried.id, this.#runner.ended);
     }
-    return { result, isInDoubt: isInconclusive(result) && (tried.isCrowded || again.isCrowded) };
+    return { result, isInDoubt: isInconclusive(result) && (tried.isCrowded || isCrowded) };
   }
 
   /** `first` is how the trial went beside others. */
@@ -66,10 +78,11 @@ export class Confirmation {
       const name = id === null ? "The command" : `The test ${id}`;
       const latest = failures.filter((one) => !this.#runner.hasPassedSince(one.test, this.#failures.get(one.id)!));
       if (latest.length > 0 && !await this.#runner.stillPasses(latest[0].test)) {
-        latest.forEach(excuse);
+        latest.filter(({ outcome }) => outcome !== "not-reached").forEach(excuse);
+        this.isObstructed = true;
         return this.notes.add(`${name} ${BROKEN}`);
       }
-      if (!this.#flaky.has(id)) return;
+      if (!this.#flaky.has(id) || failures.every(isInconclusive)) return;
       this.notes.add(`${name} is flaky: the same run gave different results. So a failure had to come six times.`);
       for (const failure of failures.filter(({ outcome }) => outcome === "failed")) {
         let isSame = true;
@@ -79,31 +92,40 @@ export class Confirmation {
     }));
   }
 
-  async #confirm(tried: Tried, attempt: Attempt): Promise<{ isSame: boolean; isCrowded: boolean }> {
-    const causes = tried.signs.map(({ cause }) => cause);
-    const isKnown = tried.signs.every(({ isInTraffic }) => isInTraffic) &&
+  async #confirm(tried: Tried, attempt: Attempt): Promise<Repeated> {
+    const causes = tried.signs.map(({ id }) => id);
+    const isKnown = tried.signs.every(({ proof }) => proof !== "ending") &&
       causes.every((one) => this.#causes.has(one)) &&
       (await Promise.all(causes.map((cause) => this.#causes.get(cause)))).every(Boolean);
-    if (isKnown) return { isSame: true, isCrowded: false };
-    const again = this.#repeat(tried, {
-      ...attempt,
-      isOwed: true,
-      isAlone: attempt.isAlone || !tried.signs[0].isInTraffic,
-    });
-    for (const cause of causes) this.#causes.set(cause, again.then(({ isSame }) => isSame, () => false));
+    if (isKnown) return { result: tried, isSame: true, isCrowded: false };
+    const isAlone = attempt.isAlone ||
+      tried.signs.some(({ proof, level }) => proof === "ending" || proof === "error" && level === "bug");
+    const again = this.#repeat(tried, { ...attempt, isOwed: true, isAlone });
+    for (const cause of causes) {
+      this.#causes.set(cause, again.then(({ result }) => result.signs.some(({ id }) => id === cause), () => false));
+    }
     return await again;
   }
 
   /** A bug has to show in a fresh process, which a shortcut may not give. */
-  async #repeat(first: TrialResult, given: Attempt): Promise<{ isSame: boolean; isCrowded: boolean }> {
+  async #repeat(first: TrialResult, given: Attempt): Promise<Repeated> {
+    const { form, call: { occurrences: [{ record }] } } = first.faults.at(-1)!;
+    const trial = form.again && first.signs[0].kind === "ignored-retry-after" ? inForm(first, form.again()) : first;
+    const isPatient = this.#isPatient && first.signs[0].kind === "hang" && !record.origin?.isProbed;
     const run = async (isFresh: boolean): Promise<Tried> =>
-      (await this.#runner.try(first, { ...given, inspect: undefined, isRepeat: true, isFresh }))!;
+      (await this.#runner.try(trial, { ...given, inspect: undefined, keeps: () => false, isFresh, isPatient }))!;
     const isFresh = first.test.selection.shortcut !== undefined && first.signs.some(({ level }) => level === "bug");
     let again = await run(isFresh);
     // The user's command may not get as far as the test, as when a step before it needs the others to have run.
     if (isFresh && again.outcome === "not-reached") again = await run(false);
-    const isSame = again.signs.some(({ kind }) => kind === first.signs[0].kind);
-    if (first.outcome === "failed" && again.passed && !again.isCrowded) this.#flaky.add(first.test.id);
-    return { isSame, isCrowded: again.isCrowded };
+    const { isCrowded } = again;
+    if (isPatient && again.outcome === "hung") this.#isPatient = false;
+    if (isPatient && again.signs[0]?.kind === "long-timeout") return { result: again, isSame: false, isCrowded };
+    // A check that stays broken cannot be broken a second time.
+    const signs = first.signs.filter(({ kind }) =>
+      again.signs.some((sign) => sign.kind === kind) || kind === "broken-check" && !again.wasChecked
+    );
+    if (first.outcome === "failed" && again.passed && !isCrowded) this.#flaky.add(first.test.id);
+    return { result: signs.length > 0 ? withSigns(first, signs) : asFlaky(first), isSame: signs.length > 0, isCrowded };
   }
 }

@@ -1,10 +1,17 @@
 import type { Baseline } from "../checks/baseline.ts";
+import { LAST_RESORT_MS, LONG_MS } from "../checks/long_timeout.ts";
 import { Progress } from "../checks/progress.ts";
 import type { TestId } from "../observation.ts";
 import type { Deadline } from "../runners/runner.ts";
 
 /** For a client's timeouts and pauses, on top of what a test takes anyway. */
-const WAITS_MS = 15_000;
+const WAITS_MS = LONG_MS;
+
+/** Past the usual timeouts of the languages that have no probe to tell of theirs. */
+const PATIENT_MS = 65_000;
+
+/** For a client whose timeout is known to be longer than the run may take. */
+const GLANCE_MS = 500;
 
 /** For a runner to print its report and exit, on top of that. */
 const EXIT_MS = 3000;
@@ -33,6 +40,11 @@ export function defaultLimit(cleanMs: number, expectedWaitMs = 0): TimeLimit {
   return { cleanMs, timeoutMs, quietMs, maxMs: MAX_STRETCH * timeoutMs };
 }
 
+/** A limit that the user gave stays as it is. */
+export function patientLimit(limit: TimeLimit): TimeLimit {
+  return limit.quietMs === 0 ? limit : defaultLimit(limit.cleanMs, Math.max(PATIENT_MS - WAITS_MS, limit.quietMs));
+}
+
 export interface Timed {
   id: TestId;
   limit: TimeLimit;
@@ -41,9 +53,9 @@ export interface Timed {
 
 /**
  * Under an outage every call backs off in turn, and a correct client's pauses add up to more than any fixed limit. A start
- * that is slower than usual, by up to `startMs`, is not held against the client.
+ * that is slower than usual, by up to `startMs`, is not held against the client. `holds` says that the fault keeps its client waiting.
  */
-export function deadlineFor({ id, limit, baseline }: Timed, startMs = limit.timeoutMs): Deadline {
+export function deadlineFor({ id, limit, baseline }: Timed, startMs = limit.timeoutMs, holds = false): Deadline {
   const { cleanMs, timeoutMs, quietMs, maxMs } = limit;
   const progress = new Progress(baseline);
   let lateMs: number | undefined;
@@ -52,15 +64,16 @@ export function deadlineFor({ id, limit, baseline }: Timed, startMs = limit.time
     get atMs(): number {
       return Math.min(overMs, limitMs + (lateMs ?? startMs));
     },
-    onFault(elapsedMs): void {
+    onFault(elapsedMs, clientMs): void {
       lateMs ??= Math.max(0, elapsedMs - cleanMs);
+      if (holds && clientMs && clientMs !== LAST_RESORT_MS && clientMs > timeoutMs) overMs = elapsedMs + GLANCE_MS;
     },
     onRecord(record, elapsedMs): void {
       if (progress.add(record)) limitMs = Math.min(maxMs, Math.max(limitMs, elapsedMs - (lateMs ?? 0) + quietMs));
     },
     onEvent(event, elapsedMs): void {
       // A request that the test gave up on can keep its process alive.
-      if (event.type === "test-end" && event.test === id) overMs = elapsedMs + cleanMs + EXIT_MS;
+      if (event.type === "test-end" && event.test === id) overMs = Math.min(overMs, elapsedMs + cleanMs + EXIT_MS);
     },
   };
 }

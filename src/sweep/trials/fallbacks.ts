@@ -56,7 +56,7 @@ export class Fallbacks {
       if (followed.has(trial.id) || calls.covers(record)) continue;
       followed.add(trial.id);
       const runs: TestRun[] = [];
-      const attempt = { priority: 0, isRepeat: true, inspect: (run: TestRun) => void runs.push(run) };
+      const attempt = { priority: 0, keeps: () => false, inspect: (run: TestRun) => void runs.push(run) };
       while (runs.length < 2) await runner.try(trial, attempt);
       const { records } = runs[0];
       endpoints.learn([records, runs[1].records], { inBoth: true });

@@ -8,7 +8,7 @@ import type { TrialResult } from "./result.ts";
 export function laterCallNotes(results: readonly TrialResult[], endpoints: Endpoints): string[] {
   const single = results.filter(({ faults }) => faults.length === 1);
   return single.filter(({ faults: [{ call, fault }], outcome }) =>
-    fault === "outage" && outcome === "failed" && call.number === 1
+    fault.name === "outage" && outcome === "failed" && call.number === 1
   )
     .flatMap((outage) => {
       const { endpoint } = outage.faults[0].call;

@@ -1,38 +1,43 @@
-import type { Finding } from "../../base/api.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
-import { HeaderList } from "../../net/http/header_list.ts";
-import type { Evidence, Outcome, Sign } from "../checks/check.ts";
+import { Assertion } from "../checks/assertion.ts";
+import { type Evidence, injectedStatus, type Outcome, recordsAfter } from "../checks/check.ts";
 import type { Grade } from "../checks/grade.ts";
-import { noteOn } from "../checks/notes.ts";
-import { sitesOf } from "../plan/callers.ts";
+import { agentOf } from "../checks/sdk.ts";
 import type { Trial } from "../plan/trial.ts";
 import { errorsAmong, linesOf } from "../runners/output.ts";
+import { type Names, type Shown, shownOf } from "./shown.ts";
 import type { SoloTest } from "./solo_tests.ts";
 import { timelineOf, type TimelineRow } from "./timeline.ts";
 
 const PLAIN_CLIENT =
   /^(curl|wget|python|node|undici|deno|bun|go-http|java|okhttp|apache|axios|got|ruby|faraday|mozilla|grpc)/i;
 
-/** What is kept of a sign. */
-export interface Shown extends Pick<Sign, "kind" | "level" | "isInTraffic" | "headline" | "fix" | "onReplay"> {
-  /** Equal for the signs of one bug. */
-  cause: string;
-  endpoint: string;
-  /** The lines that led to the call, innermost first. */
-  sites: readonly string[];
-}
+const ABOUT_RETRIES = ["duplicate-write", "no-backoff", "ignored-retry-after", "too-many-attempts", "not-retried"];
+
+type Words = Pick<Grade, "outcome" | "headline" | "details">;
 
 /** All that is kept of a trial. It holds none of the run, so that a long sweep's memory stays flat. */
-export interface TrialResult extends Trial, Pick<Grade, "outcome" | "headline" | "details"> {
+export interface TrialResult extends Trial, Words {
   test: SoloTest;
+  /** The worst first. That one gives the trial its outcome and its words. */
   signs: Shown[];
-  /** Whether each call that met a fault was made again. */
+  /** What holds without them. */
+  plain: Words;
+  passed: boolean;
+  /** Whether each call that met a fault was made again, and then got its answer. */
   wasRetried: boolean;
-  /** A reason to look at it though it shows nothing. */
-  note?: string;
-  findings: Finding[];
+  gotThrough: boolean;
+  /** Whether a fault's request got to the upstream, and whether the test then called something new. */
+  reachedUpstream: boolean;
+  tookAnotherWay: boolean;
+  /** How long the client paused before its retry. */
+  pauseMs?: number;
+  /** The injected status, if the test's assertion met that very number. */
+  statusSeen?: number;
   exitCode: number;
   durationMs: number;
+  /** The test's own part of that. */
+  testMs: number;
   /** How the test failed. */
   error?: string;
   timeline: TimelineRow[];
@@ -44,48 +49,61 @@ export interface TrialResult extends Trial, Pick<Grade, "outcome" | "headline" |
   /** Paths within the report's folder. */
   config: string;
   log: string;
+  /** How many times that config is to run the test, if more than once. */
+  repeat?: number;
 }
 
 export function resultFrom(
   evidence: Evidence,
-  { outcome, headline, details, signs, hits }: Grade,
+  { signs, hits: _, hasStrayed: __, ...plain }: Grade,
+  names: Names,
   hide: (text: string) => string,
 ): Omit<TrialResult, keyof Trial | "test" | "config" | "log"> {
-  const { run, baseline } = evidence;
-  const { exitCode, durationMs, error } = run;
-  const lastLines = outcome === "survived" ? [] : linesOf(run.output).slice(-20);
-  const sender = signs.length > 0 && outcome !== "unnoticed" && senderOf(signs[0].record);
+  const { run, baseline, hits, trial } = evidence;
+  const { exitCode, durationMs, error, passed } = run;
+  const isQuiet = passed && signs.length === 0;
+  const lastLines = isQuiet ? [] : linesOf(run.output).slice(-20);
+  const hit = hits.at(-1);
+  const later = hit ? recordsAfter(hit, run) : [];
+  const retry = hit?.wasRetried ? later.find(({ callId }) => callId === hit.record.callId) : undefined;
+  const status = hit && injectedStatus(hit);
+  const mayBeTests = status !== undefined || run.uncaught.length > 0;
+  const shown = signs.map((sign): Shown => {
+    const sender = ABOUT_RETRIES.includes(sign.kind) && typeof sign.cause === "string" && senderOf(sign.record);
+    const details = sender ? [...sign.details, sender] : sign.details;
+    const isProvisional = mayBeTests && ["crash", "wrong-result", "lost-write"].includes(sign.kind);
+    return { ...shownOf({ ...sign, details }, trial.faults.at(-1)!.call.endpoint, names), isProvisional };
+  });
   return {
-    ...{ outcome, headline, exitCode, durationMs, lastLines },
+    ...{ exitCode, durationMs, lastLines, passed, plain, signs: shown },
+    ...wordsOf(shown, plain),
     ...timelineOf(evidence, signs, hide),
-    details: sender ? [...details, sender] : details,
-    signs: signs.map((sign) => shown(sign, evidence)),
+    testMs: run.testMs,
     wasRetried: hits.length > 0 && hits.every(({ wasRetried }) => wasRetried),
-    note: signs.some(({ level }) => level === "bug") ? undefined : noteOn(evidence),
-    findings: signs.flatMap(({ finding }) => finding ?? []),
+    gotThrough: hits.length > 0 && hits.every(({ gotThrough }) => gotThrough),
+    reachedUpstream: hit?.record.reachedUpstream ?? false,
+    tookAnotherWay: later.some((record) => !baseline.calls(record)),
+    pauseMs: retry && retry.start - hit!.record.start - hit!.record.durationMs,
+    statusSeen: error?.isAssertion && new Assertion(error, names.sources).actual.trim() === `${status}`
+      ? status
+      : undefined,
     error: error && linesOf([error.type, error.message].filter(Boolean).join(": ")).slice(0, 3).join("\n"),
-    errorLines: outcome === "survived" ? [] : errorsAmong(baseline.newLinesIn(run), lastLines),
+    errorLines: isQuiet ? [] : errorsAmong(baseline.newLinesIn(run), lastLines),
   };
 }
 
-function shown(
-  { kind, level, isInTraffic, headline, fix, onReplay, record, isOfSite }: Sign,
-  evidence: Evidence,
-): Shown {
-  const { call } = evidence.hits.find((hit) => hit.record === record) ?? evidence.hits.at(-1)!;
-  const endpoint = (evidence.endpoints.of(record) ?? call.endpoint).id;
-  const { testSite } = record.origin ?? {};
-  const sites = sitesOf(record).length > 0 || !testSite ? sitesOf(record) : [testSite];
-  const place = isOfSite
-    ? [sites[0] ?? endpoint]
-    : [endpoint, ...call.endpoint.id === endpoint ? call.sites : sites.slice(0, 1)];
-  const cause = JSON.stringify([kind, level, ...place]);
-  return { kind, level, isInTraffic, headline, fix, onReplay, cause, endpoint, sites };
+export function withSigns<Result extends TrialResult>(result: Result, signs: Shown[]): Result {
+  return { ...result, ...wordsOf(signs, result.plain), signs };
+}
+
+function wordsOf([first]: readonly Shown[], plain: Words): Words {
+  const { outcome, headline, details } = first ?? plain;
+  return { outcome, headline, details };
 }
 
 /** An SDK has a retry loop of its own, which is the one to mend. */
-function senderOf({ requestHeaders }: TrafficRecord): string | undefined {
-  const agent = new HeaderList(requestHeaders).get("user-agent")?.split(" ")[0].slice(0, 60);
+function senderOf(record: TrafficRecord): string | undefined {
+  const agent = agentOf(record);
   return agent && !PLAIN_CLIENT.test(agent)
     ? `The request came from ${agent}. If that is an SDK, look at its retry settings first.`
     : undefined;
@@ -98,7 +116,7 @@ export function isInconclusive({ outcome }: { outcome: Outcome }): boolean {
 
 export function asFlaky(result: TrialResult, headline = "What it showed did not come again."): TrialResult {
   const details = [`The first run showed this: ${result.headline}`];
-  return { ...result, outcome: "flaky", headline, details, signs: [], findings: [] };
+  return withSigns({ ...result, plain: { outcome: "flaky", headline, details } }, []);
 }
 
 export function showsBug({ signs }: TrialResult): boolean {

@@ -14,21 +14,31 @@ export interface TimelineRow {
   isFaulted: boolean;
 }
 
-/** The requests that tell a trial's story, from its first fault on, and how many more there were. */
+/** The requests that tell a trial's story, from its first fault or its first sign on, and how many more there were. */
 export function timelineOf(
   { trial, run, endpoints }: Evidence,
   signs: readonly Sign[],
   hide: (text: string) => string,
 ): { timeline: TimelineRow[]; laterAttempts: number } {
-  const shown = new Set(trial.faults.map(({ call }) => call.endpoint));
+  const shown = new Set([
+    ...trial.faults.map(({ call }) => call.endpoint),
+    ...signs.map(({ record }) => endpoints.of(record)),
+  ]);
   const blamed = new Set(signs.flatMap(({ finding }) => finding?.entries ?? []));
   // A request of no known endpoint is a fallback, and part of the story.
-  const attempts = run.records.slice(Math.max(0, run.records.findIndex(isFaulted)))
+  const first = run.records.findIndex((record) => isFaulted(record) || signs.some((sign) => sign.record === record));
+  const attempts = run.records.slice(Math.max(0, first))
     .filter((record) => blamed.has(record.id) || shown.has(endpoints.of(record) ?? trial.faults[0].call.endpoint));
-  const calls = new Set(attempts.filter((one) => isFaulted(one) || blamed.has(one.id)).map(({ callId }) => callId));
+  const told = [
+    ...attempts.filter((one) => isFaulted(one) || blamed.has(one.id)),
+    ...signs.map(({ record }) => record),
+  ];
+  const calls = new Set(told.map(({ callId }) => callId));
+  const isOtherCall = (record: TrafficRecord): boolean =>
+    !calls.has(record.callId) && !signs.some((sign) => sign.kind !== "not-retried" && sign.record.url === record.url);
   return {
     timeline: attempts.slice(0, ROWS)
-      .map((record) => rowOf({ ...record, url: hide(record.url) }, attempts[0].start, !calls.has(record.callId))),
+      .map((record) => rowOf({ ...record, url: hide(record.url) }, attempts[0].start, isOtherCall(record))),
     laterAttempts: Math.max(0, attempts.length - ROWS),
   };
 }

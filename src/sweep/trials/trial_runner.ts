@@ -1,15 +1,18 @@
 import type { Config } from "../../rules/config/schema.ts";
+import { compileVerdict, type VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
+import { idInRound } from "../../run/origins/rounds.ts";
 import { grade } from "../checks/grade.ts";
 import { focus, type TestRun } from "../observation.ts";
-import type { Endpoints } from "../plan/endpoints.ts";
 import type { Aimed, Trial } from "../plan/trial.ts";
 import { cleanConfig, trialConfig } from "../plan/trial_config.ts";
+import type { RunRequest } from "../runners/runner.ts";
 import type { Secrets } from "../secrets.ts";
-import { deadlineFor } from "./deadline.ts";
+import { deadlineFor, patientLimit } from "./deadline.ts";
 import { resultFrom, type TrialResult } from "./result.ts";
 import type { Place, Runs } from "./runs.ts";
 import { ALONE } from "./scheduler.ts";
-import type { SoloTest, SoloTests } from "./solo_tests.ts";
+import type { Names } from "./shown.ts";
+import type { Placement, SoloTest, SoloTests } from "./solo_tests.ts";
 
 /** Keeps a trial's config and the command's output, and gives their paths. */
 export interface TrialFiles {
@@ -21,21 +24,29 @@ export interface Attempt extends Pick<Place, "priority" | "isOwed"> {
   isAlone?: boolean;
   /** Whether it has to go through the user's own command, with no shortcut. */
   isFresh?: boolean;
-  /** Whether it only repeats a run whose files are kept. */
-  isRepeat?: boolean;
+  /** Whether it waits longer than usual for a client whose timeout is unknown. */
+  isPatient?: boolean;
+  /** Whether its files replace those that an earlier run left. By default they do. */
+  keeps?(result: TrialResult): boolean;
   /** Is shown the run, of which the result keeps little. */
   inspect?(run: TestRun, result: TrialResult): void;
 }
 
 export interface Tried extends TrialResult {
-  passed: boolean;
   isCrowded: boolean;
   hasStrayed: boolean;
+  /** Whether the rule of `--check` could judge it. */
+  wasChecked: boolean;
 }
 
-interface Settings {
+/** How many times a test runs in one process, and in which of those, from 1, every attempt at its call meets the fault. */
+export interface Rounds {
+  count: number;
+  faulted: readonly number[];
+}
+
+interface Settings extends Names {
   config: Config;
-  endpoints: Endpoints;
   solo: SoloTests;
   secrets: Secrets;
   files: TrialFiles;
@@ -49,56 +60,72 @@ export class TrialRunner {
   ended = 0;
   readonly #runs: Runs;
   readonly #settings: Settings;
+  readonly #rules: VerdictRules;
   readonly #lastPass = new Map<SoloTest["id"], number>();
 
   constructor(runs: Runs, settings: Settings) {
     this.#runs = runs;
     this.#settings = settings;
+    this.#rules = compileVerdict(settings.config.verdict ?? {});
   }
 
   /** Gives nothing if no test can be found for one of its calls. */
-  async try(trial: Trial, attempt: Attempt): Promise<Tried | undefined> {
-    const { config: own, endpoints, solo, secrets, files, commandMs } = this.#settings;
-    const { priority, isOwed, isAlone, isFresh, isRepeat } = attempt;
-    const placements = await Promise.all(trial.faults.map(({ call }) => solo.place(call, priority)));
-    if (placements.includes(undefined)) return undefined;
+  async try({ id, faults, revealing }: Trial, attempt: Attempt): Promise<Tried | undefined> {
+    const { endpoints, sources, secrets, files } = this.#settings;
+    const trial = { id, faults, revealing };
+    const placements = await this.#place(trial, attempt);
+    if (!placements) return undefined;
     const { test } = placements.at(-1)!;
     // Not before its turn, since all of a sweep's trials wait for theirs at once.
-    const aimed = (): Aimed[] =>
-      trial.faults.map((injection, i) => {
-        const { sample, test: { records } } = placements[i]!;
-        return { ...injection, sample, before: records.slice(0, records.indexOf(sample)) };
-      });
-    const config = (): string =>
-      trialConfig(own, aimed(), test.id === null ? undefined : secrets.hide(test.id, () => "*"), endpoints.all);
-    const { tests, shortcut } = test.selection;
-    const ran = await this.#runs.start({ claim: isAlone ? ALONE : test.claim, priority, isOwed }, () => ({
-      config: config(),
-      ...isFresh ? { tests } : { tests, shortcut },
-      deadline: deadlineFor(test, test.limit.timeoutMs + (isFresh ? 3 * commandMs : 0)),
-      isClean: false,
-    }));
+    const config = (): string => this.#configOf(aimedAt(trial, placements), test.id ?? undefined);
+    const holds = faults.length === 1 && faults[0].fault.wait === "timeout";
+    const ran = await this.#start(test, attempt, holds, () => ({ config: config() }));
     const run = focus(ran.run, test.id, test.exitCode);
     if (run.passed) this.#lastPass.set(test.id, this.ended);
     this.ended++;
     secrets.learn(run.records.filter((record) => !endpoints.of(record)));
     const given = {
-      trial: { ...trial, faults: aimed() },
+      trial: aimedAt(trial, placements),
       run,
       baseline: test.baseline,
       endpoints,
-      expect: own.verdict?.expect ?? {},
+      sources,
+      rules: this.#rules,
     };
     const graded = grade(given);
     const result = {
       ...trial,
-      ...resultFrom({ ...given, hits: graded.hits }, graded, (text) => secrets.hide(text)),
+      ...resultFrom({ ...given, hits: graded.hits }, graded, this.#settings, (text) => secrets.hide(text)),
       ...files.pathsOf(trial),
-      ...{ test, passed: run.passed, isCrowded: ran.isCrowded, hasStrayed: graded.hasStrayed ?? false },
+      ...{
+        test,
+        isCrowded: ran.isCrowded,
+        hasStrayed: graded.hasStrayed ?? false,
+        wasChecked: run.check !== undefined,
+      },
     };
-    if (!isRepeat) files.keep(trial, config(), run.output);
+    if (attempt.keeps?.(result) ?? true) files.keep(trial, config(), run.output);
     attempt.inspect?.(run, result);
     return result;
+  }
+
+  /** Runs the test of a trial that has been tried several times in one process. `keep` makes that the trial's replay. */
+  async tryRounds(
+    tried: TrialResult,
+    { count, faulted }: Rounds,
+    attempt: Attempt,
+  ): Promise<{ trial: Trial<Aimed>; rounds: TestRun[]; keep(): void }> {
+    const { config: own, files } = this.#settings;
+    const { test } = tried;
+    const trial = aimedAt(tried, (await this.#place(tried, attempt))!);
+    const lasting = trial.faults.map((aimed): Aimed => ({ ...aimed, fault: { ...aimed.fault, course: "lasts" } }));
+    const idOf = (round: number): string => idInRound(test.id!, round);
+    const config = faulted.length === 0
+      ? cleanConfig(own)
+      : this.#configOf({ ...trial, faults: lasting }, faulted.map(idOf));
+    const { run } = await this.#start({ ...test, id: idOf(count) }, attempt, false, () => ({ config, repeat: count }));
+    const rounds = Array.from({ length: count }, (_, i) => focus(run, idOf(i + 1)));
+    return { trial, rounds, keep: () => files.keep(trial, config, run.output) };
   }
 
   /** Whether a test has passed in a run that ended after so many had. */
@@ -108,9 +135,44 @@ export class TrialRunner {
 
   /** Whether a test still passes with no fault. */
   async stillPasses(test: SoloTest): Promise<boolean> {
-    const request = { ...test.selection, config: cleanConfig(this.#settings.config), isClean: true };
-    const place = { claim: test.claim, priority: 0, isOwed: true };
-    const { run } = await this.#runs.start(place, () => ({ ...request, deadline: deadlineFor(test) }));
+    const request = { config: cleanConfig(this.#settings.config), isClean: true };
+    const { run } = await this.#start(test, { priority: 0, isOwed: true }, false, () => request);
     return focus(run, test.id, test.exitCode).passed;
   }
+
+  async #place({ faults }: Trial, { priority }: Attempt): Promise<Placement[] | undefined> {
+    const placements = await Promise.all(faults.map(({ call }) => this.#settings.solo.place(call, priority)));
+    return placements.every((placement) => placement !== undefined) ? placements : undefined;
+  }
+
+  #configOf({ faults }: Trial<Aimed>, tests: string | string[] | undefined): string {
+    const { config, endpoints, secrets } = this.#settings;
+    const pattern = (id: string): string => secrets.hide(id, () => "*");
+    return trialConfig(config, faults, typeof tests === "string" ? pattern(tests) : tests?.map(pattern), endpoints.all);
+  }
+
+  #start(
+    test: SoloTest,
+    { priority, isOwed, isAlone, isFresh, isPatient }: Attempt,
+    holds: boolean,
+    request: () => Pick<RunRequest, "config"> & Partial<RunRequest>,
+  ): ReturnType<Runs["start"]> {
+    const { tests, shortcut } = test.selection;
+    const limit = isPatient ? patientLimit(test.limit) : test.limit;
+    const startMs = limit.timeoutMs + (isFresh ? 3 * this.#settings.commandMs : 0);
+    return this.#runs.start({ claim: isAlone ? ALONE : test.claim, priority, isOwed }, () => ({
+      ...isFresh ? { tests } : { tests, shortcut },
+      deadline: deadlineFor({ ...test, limit }, startMs, holds),
+      isClean: false,
+      ...request(),
+    }));
+  }
+}
+
+function aimedAt({ id, faults, revealing }: Trial, placements: readonly Placement[]): Trial<Aimed> {
+  const aimed = faults.map((injection, i) => {
+    const { sample, test: { records } } = placements[i];
+    return { ...injection, sample, before: records.slice(0, records.indexOf(sample)) };
+  });
+  return { id, revealing, faults: aimed };
 }

@@ -1,15 +1,21 @@
-import { breadthFirst, type Trial } from "../plan/trial.ts";
+import type { SweepFault } from "../faults/fault.ts";
+import { breadthFirst, inForm, type Trial, trialOf } from "../plan/trial.ts";
 import { smallerTrials } from "../plan/combinations.ts";
 import { Confirmation } from "./confirmation.ts";
 import type { Fallbacks } from "./fallbacks.ts";
+import { tryRecovery, worthRecovering } from "./recovery.ts";
 import type { TrialResult } from "./result.ts";
+import { reviewed } from "./review.ts";
 import type { Runs } from "./runs.ts";
+import type { Names } from "./shown.ts";
 import type { Attempt, TrialRunner, Tried } from "./trial_runner.ts";
 
 export interface TrialListener {
   /** How many trials there are so far. */
   planned(total: number): void;
   done(result: TrialResult): void;
+  /** A trial that is done has turned out to show more. */
+  revised(result: TrialResult): void;
 }
 
 /** A sweep's trials and their results. Each result is here as soon as it is known, so that a sweep which is stopped has it. */
@@ -20,8 +26,10 @@ export class Trials {
   readonly #runs: Runs;
   readonly #listener: TrialListener;
   readonly #confirmation: Confirmation;
+  readonly #faults: readonly SweepFault[];
 
-  constructor(runner: TrialRunner, runs: Runs, listener: TrialListener) {
+  constructor(runner: TrialRunner, runs: Runs, faults: readonly SweepFault[], listener: TrialListener) {
+    this.#faults = faults;
     this.#runner = runner;
     this.#runs = runs;
     this.#listener = listener;
@@ -30,7 +38,7 @@ export class Trials {
 
   /** In the order of the plan. */
   get done(): TrialResult[] {
-    return [...this.#plan.keys()].flatMap((id) => this.results.get(id) ?? []);
+    return reviewed([...this.#plan.keys()].flatMap((id) => this.results.get(id) ?? []));
   }
 
   get notTried(): Trial[] {
@@ -38,17 +46,24 @@ export class Trials {
   }
 
   get notes(): string[] {
-    return [...this.done.flatMap(({ note }) => note ?? []), ...this.#confirmation.notes];
+    return [...this.#confirmation.notes];
+  }
+
+  get isObstructed(): boolean {
+    return this.#confirmation.isObstructed;
   }
 
   /** Runs side by side can fail each other, which would make a bug up or hide one. So doubt is settled alone, at the end. */
   async tryAll(trials: readonly Trial[], fallbacks?: Fallbacks): Promise<void> {
     this.#add(trials);
     const inDoubt: [Tried, Attempt][] = [];
+    const firstRuns = new Map<string, Promise<Tried | undefined>>();
     await this.#runs.all(
-      breadthFirst(trials).map(async (trial, priority) => {
+      breadthFirst(trials, this.#faults).map(async (trial, priority) => {
         const attempt: Attempt = { priority, inspect: (run, result) => fallbacks?.notice(run, result, priority) };
-        const tried = await this.#runner.try(trial, attempt);
+        const run = this.#try(trial, attempt, firstRuns);
+        firstRuns.set(trial.id, run);
+        const tried = await run;
         if (!tried) return this.#drop(trial);
         const { result, isInDoubt } = await this.#confirmation.settle(tried, attempt);
         if (!isInDoubt) return this.#record(result);
@@ -57,6 +72,18 @@ export class Trials {
       }),
     );
     await this.#runs.all(inDoubt.map(async (doubt) => this.#record(await this.#confirmation.settleAlone(...doubt))));
+  }
+
+  /** Whether the app gets over the faults that failed its tests. */
+  async tryRecoveries(names: Names): Promise<void> {
+    await this.#runs.all(
+      worthRecovering(this.done).map(async (result, priority) => {
+        const worse = await tryRecovery(result, this.#runner, names, priority);
+        if (!worse) return;
+        this.results.set(worse.id, worse);
+        this.#listener.revised(worse);
+      }),
+    );
   }
 
   /** A combination that goes wrong gives way to the fewest of its faults that still do. */
@@ -77,6 +104,26 @@ export class Trials {
 
   checkTests(): Promise<void> {
     return this.#confirmation.checkTests(this.results);
+  }
+
+  /** Goes on through the fault's harder forms, as long as the client does nothing wrong. Gives nothing if there is nothing to try. */
+  async #try(
+    trial: Trial,
+    attempt: Attempt,
+    firstRuns: ReadonlyMap<string, Promise<Tried | undefined>>,
+  ): Promise<Tried | undefined> {
+    const last = trial.faults.at(-1)!;
+    const milder = this.#faults.find(({ name }) => name === last.fault.follows);
+    const sibling = milder && await firstRuns.get(trialOf(trial.faults.with(-1, { ...last, fault: milder })).id);
+    if (sibling && !sibling.wasRetried && sibling.outcome !== "not-reached") return undefined;
+    const first = await this.#runner.try(trial, attempt);
+    const keeps = ({ signs }: TrialResult): boolean => signs.length > 0;
+    for (let tried = first; tried?.passed && tried.signs.length === 0 && tried.pauseMs !== undefined;) {
+      const form = tried.faults.at(-1)!.form.next?.(tried.pauseMs);
+      tried = form && await this.#runner.try(inForm(trial, form), { priority: attempt.priority, isOwed: true, keeps });
+      if (tried && keeps(tried)) return tried;
+    }
+    return first;
   }
 
   async #shrink(tried: Tried): Promise<Tried> {

@@ -9,11 +9,20 @@ import { guarded } from "./guard.ts";
 import { hideProxyVariables } from "./proxy_variables.ts";
 import { traceCallers } from "./sites/trail.ts";
 import { hookSockets } from "./sockets/hook.ts";
+import { hookTimers, hookUncaught } from "./symptoms.ts";
 
 const EVERYWHERE = [hookSockets, hookHttp, hookFetch, hookSignals, hookGrpcLookup];
 
 /** Deno's and Bun's `fetch` is not undici, and needs the proxy variables. */
-const ON_NODE = [hideProxyVariables, followChildren, hookUndici, followGrpcQueues, traceCallers];
+const ON_NODE = [
+  hideProxyVariables,
+  followChildren,
+  hookUndici,
+  followGrpcQueues,
+  traceCallers,
+  hookUncaught,
+  hookTimers,
+];
 
 export function followCalls(): void {
   const isNode = !process.versions.deno && !process.versions.bun;

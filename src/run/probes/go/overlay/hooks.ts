@@ -46,7 +46,7 @@ export const HOOKS: Record<string, Hook[]> = {
   ]],
   "testing/testing.go": [
     [/^func MainStart\(.*\{/m, "chaosMain(&tests, &benchmarks, &fuzzTargets, &examples)"],
-    ["func (m *M) startAlarm() time.Time {", "chaosLiftLimit()"],
+    ["func (m *M) startAlarm() time.Time {", "chaosLiftLimit(); chaosRepeat()"],
     ["func tRunner(t *T, fn func(t *T)) {", "t.chaosStart(fn)"],
     ["func (t *T) Parallel() {", "defer t.chaosPause()()"],
     ["doPanic := func(err any) {", "t.chaosPanic(err)"],

@@ -87,3 +87,10 @@ func chaosLiftLimit() {
 		*timeout = 1000 * time.Hour
 	}
 }
+
+// Each round runs all the selected tests.
+func chaosRepeat() {
+	if chaosIsRunner && nettrace.ChaosPlan.Repeat > 1 {
+		*count, *failFast = uint(nettrace.ChaosPlan.Repeat), false
+	}
+}

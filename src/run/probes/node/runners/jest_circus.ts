@@ -2,7 +2,7 @@
 import { plan } from "../channel.ts";
 import { hinted, OpenTest } from "./open_test.ts";
 import { announced, onLoad, standAside } from "./patch.ts";
-import { createNamer, idInProject, isTrial, isWanted, NO_LIMIT_MS } from "./selection.ts";
+import { createNamer, idInProject, isTrial, isWanted, NO_LIMIT_MS, repeatsOf } from "./selection.ts";
 import { describeError } from "./test_error.ts";
 
 export interface ProjectConfig {
@@ -68,7 +68,7 @@ function createHandler(config: ProjectConfig, environment: Environment, file: st
   const wanted = new Map<Test, { id: string; open?: OpenTest; errors: unknown[] }>();
   const open = (test: Test) => wanted.get(test)!.open ??= new OpenTest(wanted.get(test)!.id, file);
   const select = (block: Block, blockId: string) => {
-    for (const child of block.children) {
+    for (const child of [...block.children]) {
       const id = nameOf(blockId, child.name);
       if (!isWanted(id)) child.mode = "skip";
       if ("children" in child) select(child, id);
@@ -76,6 +76,9 @@ function createHandler(config: ProjectConfig, environment: Environment, file: st
         wanted.set(child, { id, errors: [] });
         // jest 29 starts these at once, and gives their events only when their turn comes.
         if (child.concurrent) child.fn &&= announced(hinted(() => id, child.fn), () => open(child).enter("body"));
+        const copies = child.concurrent ? [] : repeatsOf(id).map((): Test => ({ ...child, errors: [] }));
+        for (const copy of copies) wanted.set(copy, { id, errors: [] });
+        block.children.splice(block.children.indexOf(child) + 1, 0, ...copies);
       }
     }
   };

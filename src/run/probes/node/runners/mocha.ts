@@ -4,7 +4,7 @@ import type { TestError } from "../../protocol.ts";
 import { emit, plan } from "../channel.ts";
 import { OpenTest } from "./open_test.ts";
 import { around, before, hasMethods, onLoad, standAside } from "./patch.ts";
-import { createNamer, idOfFile, isFileWanted, isSelecting, isWanted } from "./selection.ts";
+import { createNamer, idOfFile, isFileWanted, isSelecting, isWanted, repeatsOf } from "./selection.ts";
 import { launch, shortcutWith, without } from "./shortcut.ts";
 import { describeError } from "./test_error.ts";
 
@@ -15,6 +15,7 @@ interface Runnable {
   parent: Suite;
   state?: "passed" | "failed" | "pending";
   isPending(): boolean;
+  clone(): Runnable;
   retriedTest(): Runnable | undefined;
   timeout(ms?: number): unknown;
   retries(count?: number): unknown;
@@ -135,13 +136,17 @@ function follow(runner: Runner): void {
     return ids.get(item)!;
   };
   const select = (suite: Suite) => {
-    suite.tests = suite.tests.filter((test) => isWanted(idOf(test)));
+    suite.tests = suite.tests.filter((test) => isWanted(idOf(test))).flatMap((test) => {
+      const copies = repeatsOf(idOf(test)).map(() => test.clone());
+      for (const copy of copies) ids.set(copy, idOf(test));
+      return [test, ...copies];
+    });
     suite.suites = suite.suites.filter((inner) => isWanted(idOf(inner)));
     suite.suites.forEach(select);
   };
 
   // mocha ends a test before its `afterEach` hooks, so here it lasts until something else begins.
-  let current: { test: Runnable; open: OpenTest; errors: TestError[] } | undefined;
+  let current: { test: Runnable; first: Runnable; open: OpenTest; errors: TestError[] } | undefined;
   const close = () => {
     if (!current) return;
     const { test, open, errors } = current;
@@ -150,9 +155,9 @@ function follow(runner: Runner): void {
     current = undefined;
   };
   const begin = (test: Runnable) => {
-    const first = test.retriedTest() ?? test;
-    if (current?.open.id !== idOf(first)) close();
-    current ??= { test, open: new OpenTest(idOf(first), fileOf(test)), errors: [] };
+    const first = ids.has(test) ? test : test.retriedTest() ?? test;
+    if (current?.first !== first) close();
+    current ??= { test, first, open: new OpenTest(idOf(first), fileOf(test)), errors: [] };
     current.test = test;
     return current;
   };

@@ -6,7 +6,7 @@ import type { Shortcut } from "../../protocol.ts";
 import { emit, plan } from "../channel.ts";
 import { hinted, OpenTest } from "./open_test.ts";
 import { around, before, hasMethods, standAside } from "./patch.ts";
-import { createNamer, idOfFile, isFileWanted, isTrial, isWanted } from "./selection.ts";
+import { createNamer, idOfFile, isFileWanted, isTrial, isWanted, repeatsOf } from "./selection.ts";
 import { launch, shortcutWith, without } from "./shortcut.ts";
 import { describeError } from "./test_error.ts";
 
@@ -29,6 +29,7 @@ interface Test {
   createSubtest(kind: { name: string }, name: unknown, options: unknown, fn: unknown, overrides?: object): Test;
   createHook(name: string, fn: Body, options?: object): unknown;
   getRunArgs(): unknown;
+  start(): Promise<void>;
   addReadySubtest(subtest: Test): void;
   /** Only of a file, for each event from its process. */
   addToReport(event: { type: string }): void;
@@ -112,9 +113,18 @@ function declare(parent: Test, args: Parameters<Test["createSubtest"]>, create: 
       underConstruction.pop();
     }
     if (isWanted(id)) declared.set(test, entry);
+    if (outer?.isSuite ?? true) repeat(test, entry, () => create(...args));
   }
   if (plan!.liftLimits) test.timeout = null;
   return test;
+}
+
+/** A suite starts its own tests. Any other is started by the call that declares it, which knows of no copies. */
+function repeat(test: Test, entry: Declared, copy: () => Test): void {
+  const copies = repeatsOf(entry.id).map(copy);
+  for (const again of copies) declared.set(Object.assign(again, plan!.liftLimits && { timeout: null }), { ...entry });
+  if (copies.length === 0 || test.parent !== test.root) return;
+  around(test, "start", (_test, _args, start) => Promise.all([start(), ...copies.map((one) => one.start())]).then());
 }
 
 /** To `node --test`, a plain script is a test too. */

@@ -54,6 +54,11 @@ export function isWanted(id: string): boolean {
   return !isSelecting || selected.has(id) || above.has(id) || ancestorsOf(id).some((outer) => selected.has(outer));
 }
 
+/** One item for each time that a test is to run again, after its first. */
+export function repeatsOf(id: string): null[] {
+  return Array(id === plan!.tests?.at(-1)?.id ? (plan!.repeat ?? 1) - 1 : 0).fill(null);
+}
+
 export function isFileWanted(file: string): boolean {
   return !isSelecting || isWanted(idOfFile(file));
 }

@@ -13,6 +13,8 @@ interface ErrorLike {
   cause?: unknown;
   errors?: unknown;
   actual?: unknown;
+  expected?: unknown;
+  matcherResult?: Pick<ErrorLike, "actual" | "expected">;
 }
 
 const isErrorLike = (value: unknown): value is ErrorLike => typeof (value as ErrorLike | null)?.message === "string";
@@ -51,9 +53,19 @@ function isAssertion(error: unknown): boolean {
     framesOf(error).some((frame) => frame.function?.startsWith("Test._assert"));
 }
 
+/** vitest has turned the two sides into text already. */
+function sidesOf(error: ErrorLike): Pick<TestError, "actual" | "expected"> {
+  const sides = error.matcherResult ?? error;
+  if (sides.actual === undefined && sides.expected === undefined) return {};
+  const shown = (side: unknown): string =>
+    (typeof side === "string" ? side : inspect(side, { depth: 6, breakLength: Infinity })).slice(0, MAX_MESSAGE);
+  return { actual: shown(sides.actual), expected: shown(sides.expected) };
+}
+
 export function describeError(error: unknown): TestError {
   try {
-    return { ...summarize(error), isAssertion: isAssertion(error), causes: causesOf(error).map(summarize) };
+    const described = { ...summarize(error), isAssertion: isAssertion(error), causes: causesOf(error).map(summarize) };
+    return described.isAssertion ? { ...described, ...sidesOf(error as ErrorLike) } : described;
   } catch {
     // Anything can be thrown, even an object whose getters throw.
     return { type: typeof error, message: "", frames: [], isAssertion: false, causes: [] };

@@ -6,7 +6,7 @@ import { plan } from "../channel.ts";
 import { declares, onEsModule } from "./es_module.ts";
 import { hinted, OpenTest } from "./open_test.ts";
 import { announced, around, before } from "./patch.ts";
-import { createNamer, idInProject, isTrial, isWanted } from "./selection.ts";
+import { createNamer, idInProject, isTrial, isWanted, repeatsOf } from "./selection.ts";
 import { describeError } from "./test_error.ts";
 
 interface Result {
@@ -84,9 +84,14 @@ export function hookVitestWorker(): void {
       return run(suite, runner).finally(() => endUnstarted(suite, suite.result));
     });
     around(own, "runTest", (_own, [test, runner], run) => {
-      running.add(test);
-      open(test);
-      return run(test, runner).finally(() => end(test));
+      const entry = wanted.get(test);
+      const runOnce = (): Promise<void> => {
+        running.add(test);
+        open(test);
+        return run(test, runner).finally(() => end(test));
+      };
+      const runAgain = (): Promise<void> => (entry!.open = undefined, runOnce());
+      return repeatsOf(entry?.id ?? "").reduce((before) => before.then(runAgain), runOnce());
     });
     before(own, "failTask", (_own, result, error) => {
       if (!thrown.has(result)) thrown.set(result, Array.isArray(error) ? error[0] : error);

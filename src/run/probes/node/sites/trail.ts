@@ -102,6 +102,11 @@ export function trailHere(): Trail {
   return { callers, length: 0 };
 }
 
+/** What led to the making of a promise. */
+export function trailOf(promise: object): Trail | undefined {
+  return Traced.get(promise);
+}
+
 /** What the running callback goes on to do was led to by this, and not by whatever made its resource. */
 export function continueFrom(trail: Trail | undefined): void {
   if (isTracing) Traced.set(hooks.executionAsyncResource(), trail);

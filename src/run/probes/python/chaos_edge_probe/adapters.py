@@ -60,6 +60,7 @@ _ADAPTERS = {
     "threading": "handoffs:patch_threading",
     "concurrent.futures.thread": "handoffs:patch_executor",
     "anyio.to_thread": "handoffs:patch_anyio",
+    "logging": "symptoms:patch_logging",
     "subprocess": "subprocesses:patch",
     "_pytest.config": "runners.pytest:patch",
     "unittest": "runners.unittest:patch",

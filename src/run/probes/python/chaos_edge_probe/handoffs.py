@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextvars import ContextVar
 
-from . import stacks
+from . import stacks, symptoms
 from .patching import FAILED, around
 
 TYPE_CHECKING = False
@@ -40,6 +40,7 @@ def patch_uvloop(module: Any) -> None:
 
 def patch_threading(module: Any) -> None:
     around(module.Thread, "start", _remember_creator)
+    around(module.Thread, "start", symptoms.watch_thread)
     stacks.thread_entries[module.Thread._bootstrap_inner.__code__] = lambda f: _anyio_caller.get() or _creator_at(f)
 
 

@@ -23,6 +23,7 @@ var ChaosPlan struct {
 	ProxyURL   string
 	Cache      string
 	Tests      []struct{ ID, File string }
+	Repeat     int
 	LiftLimits bool
 }
 

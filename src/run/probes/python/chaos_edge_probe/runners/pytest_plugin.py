@@ -9,7 +9,7 @@ from typing import Any, Generator
 
 import pytest
 
-from .. import channel
+from .. import channel, symptoms
 from . import tests
 
 __tracebackhide__ = True
@@ -30,10 +30,18 @@ def _id_of(item: Any) -> str:
     return str(item._chaos_edge_id)
 
 
+def _copies_of(item: Any) -> list[Any]:
+    """An item that runs twice in a row would keep its fixtures, so each repeat is collected anew."""
+    name = item.name
+    return [copy for _ in tests.repeats_of(_id_of(item)) for copy in item.parent.collect() if copy.name == name]
+
+
 class Reporter:
     result = "passed"
     error: dict[str, Any] | None = None
     has_begun = False
+    # The two sides of the test's last comparison that failed.
+    compared: dict[str, str] | None = None
 
     def pytest_sessionstart(self, session: Any) -> None:
         tests.is_running = True
@@ -66,9 +74,15 @@ class Reporter:
     @outermost
     def pytest_runtest_setup(self) -> Wrapper:
         # Of a test that a plugin runs again, the last attempt counts.
-        self.result, self.error = "passed", None
+        self.result, self.error, self.compared = "passed", None, None
         tests.enter("setup")
         yield
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        self.compared = tests.sides(left, right) if op in ("==", "is") else None
+
+    def pytest_warning_recorded(self, warning_message: Any) -> None:
+        symptoms.log(f"{warning_message.category.__name__}: {warning_message.message}")
 
     @innermost
     def pytest_runtest_call(self, item: Any) -> Wrapper:
@@ -97,9 +111,13 @@ class Reporter:
         if outcome.excinfo is None and outcome.get_result().failed and call.excinfo and not self.error:
             error = call.excinfo.value
             self.error = tests.describe(error, isinstance(error, (AssertionError, pytest.fail.Exception)))
+            if isinstance(error, AssertionError):
+                self.error.update(self.compared or {})
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "call":
+            symptoms.log(report.capstdout + report.capstderr)
         if report.failed:
             self.result = "failed"
             self.error = self.error or tests.failure(report.longreprtext)
@@ -130,6 +148,8 @@ class Selector:
         if hasattr(option, "numprocesses") and len(self.ids) <= _FEW_TESTS:
             option.numprocesses, option.dist, option.distload, option.tx = 0, "no", False, []
         option.xmlpath = None
+        if channel.plan.get("repeat", 1) > 1:
+            option.maxfail = 0
         if getattr(option, "basetemp", None):
             # pytest empties it, and other trials may be using it.
             option.basetemp = channel.plan["events"] + ".tmp"
@@ -156,7 +176,7 @@ class Selector:
     @outermost
     def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
         yield
-        items[:] = [item for item in items if _id_of(item) in self.ids]
+        items[:] = [one for item in items if _id_of(item) in self.ids for one in (item, *_copies_of(item))]
 
     def pytest_sessionfinish(self, session: Any) -> None:
         # They may be those of another pytest in the same command.

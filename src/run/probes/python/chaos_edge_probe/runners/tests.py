@@ -35,6 +35,12 @@ def selection() -> dict[str, str] | None:
     return None if chosen is None else {test["id"]: test["file"] for test in chosen}
 
 
+def repeats_of(test: str) -> range:
+    """One item for each time that a test is to run again, after its first."""
+    chosen = plan.get("tests")
+    return range(plan.get("repeat", 1) - 1 if chosen and chosen[-1]["id"] == test else 0)
+
+
 def id_of(file: str, name: str) -> str:
     return real.relpath(file, plan["root"]).replace(os.sep, "/") + "::" + name
 
@@ -90,7 +96,25 @@ def describe(error: BaseException, is_assertion: bool) -> dict[str, Any]:
         for cause in (*(members if isinstance(members, tuple) else ()), one.__cause__, one.__context__):
             if isinstance(cause, BaseException) and len(found) <= _MAX_CAUSES and all(cause is not o for o in found):
                 found.append(cause)
-    return {**_thrown(error), "isAssertion": is_assertion, "causes": [_thrown(cause) for cause in found[1:]]}
+    described = {**_thrown(error), "isAssertion": is_assertion, "causes": [_thrown(cause) for cause in found[1:]]}
+    return {**described, **_unittest_sides(error)} if is_assertion else described
+
+
+def sides(actual: object, expected: object) -> dict[str, str]:
+    try:
+        return {"actual": repr(actual)[:_MAX_MESSAGE], "expected": repr(expected)[:_MAX_MESSAGE]}
+    except Exception:
+        return {}
+
+
+def _unittest_sides(error: BaseException) -> dict[str, str]:
+    """Its message shortens them."""
+    traceback = error.__traceback__
+    while traceback is not None:
+        frame, traceback = traceback.tb_frame, traceback.tb_next
+        if frame.f_code.co_name == "assertEqual" and "__unittest" in frame.f_globals:
+            return sides(frame.f_locals.get("first"), frame.f_locals.get("second"))
+    return {}
 
 
 def failure(message: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from copy import copy
 from fnmatch import fnmatch
 
 from .. import channel, stacks
@@ -175,8 +176,17 @@ def _flatten(suite: Any) -> Iterator[Any]:
 
 def _prune(suite: Any, chosen: dict[str, str]) -> None:
     suite._tests = [test for test in filter(None, suite._tests) if _is_suite(test) or test._chaos_edge_id in chosen]
+    suite._tests = [one for test in suite._tests for one in (test, *_copies_of(test))]
     for inner in filter(_is_suite, suite._tests):
         _prune(inner, chosen)
+
+
+def _copies_of(test: Any) -> list[Any]:
+    """A suite may be selected from more than once."""
+    if _is_suite(test) or hasattr(test, "_chaos_edge_is_repeated"):
+        return []
+    test._chaos_edge_is_repeated = True
+    return [copy(test) for _ in tests.repeats_of(test._chaos_edge_id)]
 
 
 def _place_of(test: Any) -> tuple[str, str]:

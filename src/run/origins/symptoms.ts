@@ -1,0 +1,56 @@
+import type { Origin } from "../../base/origin.ts";
+import { wallClock } from "../../base/wall_clock.ts";
+import type { Frame, ProbeEvent, TestError } from "../probes/protocol.ts";
+import type { PlacedError, ProbeReport, Timer } from "../probes/report.ts";
+
+const MAX = { uncaught: 10, logs: 500, timers: 1000, frames: 100, causes: 10, message: 10_000 };
+
+type Place = (frames: readonly Frame[]) => Pick<Origin, "sites" | "testSite">;
+
+/** What a run's processes showed beside their tests' results: errors that nothing caught, log lines and timers. */
+export class Symptoms {
+  readonly #place: Place;
+  readonly #uncaught: PlacedError[] = [];
+  readonly #logs: string[] = [];
+  readonly #timers = new Map<string, Timer>();
+
+  constructor(place: Place) {
+    this.#place = place;
+  }
+
+  get report(): Pick<ProbeReport, "uncaught" | "logs" | "timers"> {
+    return { uncaught: this.#uncaught, logs: this.#logs, timers: [...this.#timers.values()] };
+  }
+
+  placed(error: TestError): PlacedError {
+    const short = <Thrown extends TestError["causes"][number]>(thrown: Thrown): Thrown => ({
+      ...thrown,
+      message: thrown.message.slice(0, MAX.message),
+      frames: thrown.frames.slice(0, MAX.frames),
+    });
+    return { ...short(error), causes: error.causes.slice(0, MAX.causes).map(short), ...this.#place(error.frames) };
+  }
+
+  add(event: Extract<ProbeEvent, { type: "uncaught" | "log" | "timer" }>): void {
+    if (event.type === "log") {
+      if (this.#logs.length < MAX.logs) this.#logs.push(event.message.slice(0, MAX.message));
+    } else if (event.type === "timer") this.#addTimer(event);
+    else if (!this.#isTests(event.frames) && this.#uncaught.length < MAX.uncaught) {
+      this.#uncaught.push(this.placed(event.error));
+    }
+  }
+
+  #addTimer({ pid, id, ms, frames = [] }: Extract<ProbeEvent, { type: "timer" }>): void {
+    const key = `${pid} ${id}`;
+    const known = this.#timers.get(key);
+    if (known) known.clearedAt = wallClock();
+    else if (ms !== undefined && this.#timers.size < MAX.timers && this.#place(frames).sites.length > 0) {
+      this.#timers.set(key, { ms, setAt: wallClock() });
+    }
+  }
+
+  #isTests(frames: readonly Frame[]): boolean {
+    const { sites, testSite } = this.#place(frames);
+    return sites.length === 0 && testSite !== null;
+  }
+}

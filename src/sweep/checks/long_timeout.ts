@@ -1,0 +1,86 @@
+import { formatDuration } from "../../base/words.ts";
+import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
+import { MAX_ATTEMPTS, wasProgressing } from "./progress.ts";
+
+/** What undici and aiohttp wait when they are given no timeout: a last resort, and nobody's choice. */
+export const LAST_RESORT_MS = 300_000;
+
+/** A client that gives up only after this long has a long timeout. */
+export const LONG_MS = 15_000;
+
+/** How far a request's clock and its run's may differ, and how long before or after a request its timer is set. */
+const CLOCK_MS = 10;
+const TIMER_MS = 2000;
+
+/** The test took too long, and there is reason to think that it would have ended. */
+export const longTimeout: Check = (evidence) => {
+  const { trial, hits, run, baseline } = evidence;
+  const waiting = waitingHit(evidence);
+  const hit = waiting ?? hits.find(({ record }) => record.waitedMs > LONG_MS && !run.timedOut);
+  const limitMs = waiting ? limitOf(waiting, evidence) : hit?.record.waitedMs;
+  const common = { kind: "long-timeout", level: "advice", cause: "site", proof: "traffic" } as const;
+  if (hit && limitMs) {
+    return [{
+      ...common,
+      outcome: waiting ? "hung" : run.passed ? "survived" : "failed",
+      record: hit.record,
+      headline: sentence(trial, `waits for up to ${formatDuration(limitMs)}`, hit.call.endpoint.id),
+      details: waiting
+        ? [`Its client gives up after ${formatDuration(limitMs)}, which the sweep did not wait for.`]
+        : [],
+      fix: "If its callers cannot wait that long, shorten the timeout. To see what happens then, raise --timeout.",
+    }];
+  }
+  if (!run.timedOut || waiting || !hits.every(({ record }) => wasProgressing(record, run, baseline))) {
+    return pausing(evidence);
+  }
+  return [{
+    ...common,
+    outcome: "hung",
+    proof: "ending",
+    record: hits[0].record,
+    headline: sentence(trial, "runs out of time", whatRan(run)),
+    details: ["It was still making progress, so this may be no fault of the client: pauses between retries add up."],
+    fix: "Give it longer with --timeout, or shorten the client's pauses in tests.",
+  }];
+};
+
+/** The fault that still held its request when the run was ended. */
+export function waitingHit({ hits, run }: Evidence): Hit | undefined {
+  const endedAt = run.startedAt + run.durationMs - CLOCK_MS;
+  return run.timedOut ? hits.find(({ record }) => record.start + record.durationMs > endedAt) : undefined;
+}
+
+/** A limit that has already passed does not cover this wait, as one for the headers does not cover the body. */
+function limitOf({ record }: Hit, evidence: Evidence): number | undefined {
+  const own = record.origin?.timeoutMs;
+  if (own && own !== LAST_RESORT_MS && own > record.durationMs) return own;
+  return pendingTimer(record.start, evidence);
+}
+
+/** A client that has set itself a long pause after a failure is not hung. */
+function pausing(evidence: Evidence): Sign[] {
+  const { trial, hits: [{ record, call }], run } = evidence;
+  const last = run.records.at(-1)!;
+  const pauseMs = run.timedOut && !waitingHit(evidence) && pendingTimer(last.start + last.durationMs, evidence);
+  if (!pauseMs || run.records.filter(({ callId }) => callId === record.callId).length >= MAX_ATTEMPTS) return [];
+  return [{
+    kind: "long-timeout",
+    level: "advice",
+    outcome: "hung",
+    record,
+    cause: "site",
+    proof: "traffic",
+    headline: sentence(trial, `is followed by a pause of ${formatDuration(pauseMs)}`, call.endpoint.id),
+    details: ["The sweep did not wait for its end."],
+    fix: "If its callers cannot wait that long, shorten the pause. To see what happens then, raise --timeout.",
+  }];
+}
+
+/** The length of a timer that was set around that time, and was still to fire when the run was ended. */
+function pendingTimer(around: number, { run }: Evidence): number | undefined {
+  const endedAt = run.startedAt + run.durationMs - CLOCK_MS;
+  return run.timers.find(({ ms, setAt, clearedAt = Infinity }) =>
+    Math.abs(setAt - around) < TIMER_MS && Math.min(clearedAt, setAt + ms) > endedAt
+  )?.ms;
+}

@@ -1,0 +1,93 @@
+import { statusMeant } from "../../base/shared/grpc_status.ts";
+import { Assertion } from "./assertion.ts";
+import { type Check, type Evidence, type Hit, recordsAfter, sentence, type Sign } from "./check.ts";
+import { wasSpokenOf } from "./spoken.ts";
+import { fieldsOf, isAccepted, isTelemetry } from "./writes.ts";
+
+/** So much of an injected body tells it from any other text. */
+const TELLING_LENGTH = 24;
+
+const REPORT = "Pass the failure on to the caller, or mark the result as incomplete.";
+const CHECK_STATUS = "Check the answer's status before you use its body.";
+
+type Words = Pick<Sign, "level" | "fix"> & { does: string; detail: string };
+
+/** The app went on as if nothing had happened, with a result that is not the right one. */
+export const wrongResult: Check = (evidence) => {
+  const hit = evidence.hits.at(-1)!;
+  const words = evidence.baseline.passes && (writtenAsData(hit, evidence) ?? asserted(hit, evidence));
+  if (!words) return [];
+  const { does, detail, ...rest } = words;
+  return [{
+    ...rest,
+    kind: "wrong-result",
+    outcome: evidence.run.passed ? "unnoticed" : "failed",
+    record: hit.record,
+    cause: "caller",
+    proof: "error",
+    headline: sentence(evidence.trial, does, hit.call.endpoint.id),
+    details: [detail],
+  }];
+};
+
+function asserted(hit: Hit, evidence: Evidence): Words | undefined {
+  const { run: { error }, sources } = evidence;
+  // An assertion in the app's own code is an error that it raises.
+  if (!error?.isAssertion || error.sites.length > 0) return undefined;
+  const assertion = new Assertion(error, sources);
+  if (assertion.isAboutMock) return undefined;
+  if (startsAsInjected(assertion.actual.replace(/^b?["'`]|\\/g, ""), hit)) {
+    const detail = "The test got the error's text in place of its result.";
+    return { level: "bug", does: "has its error taken for data", detail, fix: CHECK_STATUS };
+  }
+  // A mock that answers once may have answered the retry otherwise.
+  const wasPartlyRead = hit.record.status !== null && hit.record.reachedUpstream;
+  if (hit.gotThrough && !wasPartlyRead || tookFallback(hit, evidence)) return undefined;
+  if (assertion.isGranted && !hit.gotThrough) {
+    const detail = "The test expects a refusal, and the app went ahead.";
+    return {
+      level: "bug",
+      does: "fails open",
+      detail,
+      fix: "Refuse, or pass the failure on, when this call cannot be made.",
+    };
+  }
+  if (assertion.showsFailure) return undefined;
+  const detail = "The app returned normally, and the test's assertion on that failed with no sign of an error.";
+  const isLaterPage = hit.before.some((record) => evidence.endpoints.of(record) === hit.call.endpoint);
+  if (
+    !hit.gotThrough &&
+    (assertion.isPartial || hit.fault.name === "early-end" || isLaterPage && hit.record.effect === "read")
+  ) {
+    return { level: "bug", does: "gives a part for the whole", detail, fix: REPORT };
+  }
+  // The test may be looking at what the upstream got, or at a plainer answer that the app chose and spoke of.
+  const isWeak = hit.gotThrough || hit.record.effect !== "read" || wasSpokenOf(evidence);
+  return { level: isWeak ? "advice" : "bug", does: "gives a wrong result", detail, fix: REPORT };
+}
+
+function writtenAsData(hit: Hit, { run, baseline }: Evidence): Words | undefined {
+  const write = recordsAfter(hit, run).filter((record) =>
+    isAccepted(record) && baseline.calls(record) && !isTelemetry(record)
+  )
+    .find((record) =>
+      [...fieldsOf(record)].some(([name, value]) =>
+        !/err|reason|detail|fail/i.test(name) && startsAsInjected(value, hit)
+      )
+    );
+  if (!write) return undefined;
+  const detail = `The error's text was then sent on as data, in a ${write.method} that the upstream accepted.`;
+  return { level: "bug", does: "has its error stored as data", detail, fix: CHECK_STATUS };
+}
+
+function startsAsInjected(text: string, { record }: Hit): boolean {
+  const injected = record.outcome === "injected" && record.texts?.response?.slice(0, TELLING_LENGTH).toLowerCase();
+  return injected ? injected.length === TELLING_LENGTH && text.toLowerCase().startsWith(injected) : false;
+}
+
+/** Whether the app got an answer from somewhere that it does not usually ask. */
+function tookFallback(hit: Hit, { run, baseline }: Evidence): boolean {
+  return recordsAfter(hit, run).some((record) =>
+    record.effect === "read" && !baseline.calls(record) && (statusMeant(record) ?? 500) < 400
+  );
+}

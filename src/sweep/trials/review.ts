@@ -1,0 +1,58 @@
+// What one trial cannot tell by itself, its neighbours can.
+import { groupBy } from "../../base/group_by.ts";
+import { sitesOf } from "../plan/callers.ts";
+import { type TrialResult, withSigns } from "./result.ts";
+import type { Shown } from "./shown.ts";
+
+export function reviewed(results: readonly TrialResult[]): TrialResult[] {
+  const relays = relaysAmong(results);
+  const byCall = groupBy(results.filter(({ faults }) => faults.length === 1), ({ faults }) => faults[0].call);
+  return results.map((result) => {
+    if (result.signs.length === 0) return result;
+    const siblings = result.faults.length === 1 ? byCall.get(result.faults[0].call)! : [];
+    const isVoid = (sign: Shown): boolean =>
+      sign.isProvisional && relays.has(entryOf(result)) || isBareHang(sign) && waitsForItsMock(result, siblings);
+    return withSigns(result, result.signs.filter((sign) => !isVoid(sign)).map((sign) => compared(sign, siblings)));
+  });
+}
+
+/** The line by which the test entered the project's code. */
+function entryOf({ faults }: TrialResult): string | undefined {
+  return sitesOf(faults.at(-1)!.call.occurrences[0].record).at(-1);
+}
+
+/**
+ * The entries at which tests got the very status that was injected, whichever that was. Such code is an HTTP client or a
+ * gateway: it has told its caller, and a test that goes on to read the body shows nothing of the app.
+ */
+function relaysAmong(results: readonly TrialResult[]): Set<string | undefined> {
+  const byEntry = groupBy(results.filter(({ statusSeen }) => statusSeen !== undefined), entryOf);
+  return new Set(
+    [...byEntry].filter(([, own]) => new Set(own.map(({ statusSeen }) => statusSeen)).size > 1).map(([entry]) => entry),
+  );
+}
+
+function isBareHang({ kind, proof }: Shown): boolean {
+  return kind === "hang" && proof !== "traffic";
+}
+
+/** A test that ends whenever its mock gets the request, and never otherwise, is itself waiting for that. */
+function waitsForItsMock({ reachedUpstream, test }: TrialResult, siblings: readonly TrialResult[]): boolean {
+  const hangs = ({ signs }: TrialResult): boolean => signs.some(isBareHang);
+  const brief = siblings.filter(({ faults: [{ fault }], gotThrough }) => fault.wait !== "timeout" && !gotThrough);
+  const [reached, kept] = [true, false].map((side) => brief.filter((one) => one.reachedUpstream === side));
+  const isBothWays = kept.some(({ faults }) => "fail" in faults[0].form.rule) &&
+    kept.some(({ faults }) => "dropConnection" in faults[0].form.rule);
+  return test.id !== null && !reachedUpstream && isBothWays && kept.every(hangs) && reached.length > 0 &&
+    !reached.some(hangs);
+}
+
+/** A client that gets past one passing fault meant to get past the others. */
+function compared(sign: Shown, siblings: readonly TrialResult[]): Shown {
+  const survived = sign.kind === "not-retried" &&
+    siblings.find(({ faults: [{ fault }], passed, gotThrough }) => fault.course === "passes" && passed && gotThrough);
+  if (!survived) return sign;
+  const [id, siteId] = [sign.id, sign.siteId].map((name) => name.replace(sign.kind, "uneven-retry"));
+  const headline = sign.headline.replace(/\.$/, `, though it is when ${survived.faults[0].form.words}.`);
+  return { ...sign, kind: "uneven-retry", id, siteId, headline };
+}

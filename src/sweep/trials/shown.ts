@@ -1,0 +1,49 @@
+import type { Sign } from "../checks/check.ts";
+import { ADVICE_KINDS } from "../checks/kinds.ts";
+import { sitesOf } from "../plan/callers.ts";
+import type { Calls } from "../plan/calls.ts";
+import type { Endpoint, Endpoints } from "../plan/endpoints.ts";
+import { fileOf, type Sources } from "../sources.ts";
+
+/** What is kept of a sign. */
+export interface Shown extends Omit<Sign, "record" | "cause"> {
+  /** Equal for the signs of one cause, and the same after edits that move lines: `hang in app/http.py ~3f2a1c`. */
+  id: string;
+  /** Its id if the cause turns out to be in the line that makes the call, and not in this one caller. */
+  siteId: string;
+  endpoint: string;
+  /** The lines that led to the call, innermost first. */
+  sites: readonly string[];
+  /** Whether it is void if the app turns out to hand its responses to its caller as they are. */
+  isProvisional?: boolean;
+}
+
+export interface Names {
+  endpoints: Endpoints;
+  calls: Pick<Calls, "callerOf">;
+  sources: Sources;
+}
+
+/** `aimedAt` stands for a request of no known endpoint. */
+export function shownOf(
+  { record, cause, ...sign }: Sign,
+  aimedAt: Endpoint,
+  { endpoints, calls, sources }: Names,
+): Shown {
+  const { id: endpoint } = endpoints.of(record) ?? aimedAt;
+  const { testSite } = record.origin ?? {};
+  const sites = sitesOf(record).length > 0 || !testSite ? sitesOf(record) : [testSite];
+  const isWeak = sign.level === "advice" && !ADVICE_KINDS.some((kind) => kind === sign.kind);
+  const named = (...words: string[]): string => [sign.kind, ...isWeak ? ["(advice)"] : [], ...words].join(" ");
+  const place = (lines: readonly string[]): string[] =>
+    lines.length === 0 ? [] : ["in", fileOf(lines[0]).replace(/\s+#?/g, "_"), `~${sources.fingerprint(lines)}`];
+  const ofSite = sites.length > 0 ? named(...place(sites.slice(0, 1))) : named(endpoint);
+  const id = cause === "site"
+    ? ofSite
+    : cause === "caller"
+    ? named(endpoint, ...place(sitesOf(record).length > 0 ? calls.callerOf(record) : sites))
+    : "sdk" in cause
+    ? named("by", cause.sdk)
+    : named(...place([cause.site]));
+  return { ...sign, id, siteId: cause === "caller" ? ofSite : id, endpoint, sites };
+}
