@@ -24,7 +24,9 @@ export class Sources {
   fingerprint(sites: readonly string[]): string {
     const names = sites.map((site) => {
       const lines = this.#linesUpTo(site);
-      return lines.length === 0 ? site : [lines.at(-1), lines.filter((line) => line === lines.at(-1)).length];
+      return lines.length === 0
+        ? site
+        : [fileOf(site), lines.at(-1), lines.filter((line) => line === lines.at(-1)).length];
     });
     return sha256(JSON.stringify(names)).slice(0, 6);
   }

@@ -17,10 +17,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import { createAuthority, signerOf } from "../../src/net/tls/authority.ts";
-import { FAULT_NAMES, SWEEP_FAULTS } from "../../src/sweep/faults/list.ts";
 import { launch } from "../support/processes.ts";
 import { listening } from "../support/upstreams.ts";
-import { FAULTS, ruleOf, startFailingServer } from "./failing_server.ts";
+import { FAULTS, RULES, startFailingServer } from "./failing_server.ts";
 
 const CA_VARIABLES = [
   "CA_FILE",
@@ -37,7 +36,7 @@ const CA_VARIABLES = [
  */
 export async function assertSameThroughProbe(t, options) {
   const { modes = ["discover", "named"], env, ...rest } = options;
-  assert.deepEqual(FAULTS, FAULT_NAMES, "the failing server must know each of the sweep's faults");
+  assert.deepEqual(FAULTS, Object.keys(RULES), "the failing server must know each of the sweep's faults");
   const ca = await createAuthority();
   const caFile = t.file("differential-ca.pem", ca.cert);
   const setup = {
@@ -127,8 +126,8 @@ async function runThroughProxy(t, { command, cwd }, env, config) {
 
 function configOf(mode, servers) {
   const routes = Object.fromEntries(FAULTS.map((fault) => {
-    const when = SWEEP_FAULTS[fault].lasts ? undefined : { first: 1, per: "url" };
-    return [`/${fault}/*`, [{ when, ...ruleOf(fault) }]];
+    const when = RULES[fault].lasts ? undefined : { first: 1, per: "url" };
+    return [`/${fault}/*`, [{ when, ...RULES[fault].rule }]];
   }));
   if (mode === "discover") return { discover: true, routes };
   const named = Object.entries(servers).map(([scheme, { port }]) => [scheme, { host: `localhost:${port}` }]);

@@ -3,6 +3,7 @@ import { STATUS_CODES } from "node:http";
 import net from "node:net";
 import { TLSSocket } from "node:tls";
 import { SWEEP_FAULTS } from "../../src/sweep/faults/list.ts";
+import { situationOf } from "../../src/sweep/faults/situation.ts";
 import { listening } from "../support/upstreams.ts";
 
 const BODY = JSON.stringify({ status: "all is well" });
@@ -10,12 +11,26 @@ const BODY = JSON.stringify({ status: "all is well" });
 /** A healthy answer, as the sweep's faults want to see one. */
 const SAMPLE = {
   method: "GET",
+  url: "/",
+  effect: "read",
   status: 200,
-  requestHeaders: [],
+  grpcStatus: null,
+  requestHeaders: ["authorization", "Bearer dummy"],
   responseHeaders: ["content-type", "application/json", "content-length", String(BODY.length)],
+  responseBytes: BODY.length,
 };
 
-export const ruleOf = (fault) => SWEEP_FAULTS[fault].rule(SAMPLE);
+/** By name, the rule of each fault that such a call can meet, as a read or as a write, and whether it lasts. */
+export function rulesFor(sample) {
+  return Object.fromEntries(SWEEP_FAULTS.flatMap(({ name, form, course }) => {
+    const { rule } = form(situationOf(sample)) ?? form(situationOf({ ...sample, effect: "write" })) ?? {};
+    return rule ? [[name, { rule, lasts: course === "lasts" }]] : [];
+  }));
+}
+
+export const RULES = rulesFor(SAMPLE);
+
+const answering = (fault) => (socket) => socket.write(answer(RULES[fault].rule.fail));
 
 function answer({ status = 200, headers = {}, body = BODY } = {}) {
   const text = typeof body === "string" ? body : JSON.stringify(body);
@@ -25,13 +40,17 @@ function answer({ status = 200, headers = {}, body = BODY } = {}) {
 }
 
 const FAILURES = {
-  error: (socket) => socket.write(answer(ruleOf("error").fail)),
-  "rate-limit": (socket) => socket.write(answer(ruleOf("rate-limit").fail)),
+  error: answering("error"),
+  "rate-limit": answering("rate-limit"),
   reset: (_, tcp) => tcp.resetAndDestroy(),
   "lost-answer": (socket) => socket.end(),
   cut: (socket) => socket.end(answer().slice(0, -Math.ceil(BODY.length / 2))),
   hang: () => {},
-  outage: (socket) => socket.write(answer(ruleOf("outage").fail)),
+  outage: answering("outage"),
+  "one-way": (socket) => socket.end(),
+  stall: (socket) => socket.write(answer().slice(0, 1 - BODY.length)),
+  unauthorized: answering("unauthorized"),
+  "not-found": answering("not-found"),
 };
 
 export const FAULTS = Object.keys(FAILURES);
@@ -47,7 +66,7 @@ export async function startFailingServer(t, identity, isHealthy) {
       if (!isWhole(unread)) return;
       const path = unread.split(" ")[1];
       const fault = path.split("/")[1];
-      const fails = !isHealthy && fault in FAILURES && (SWEEP_FAULTS[fault].lasts || !paths.includes(path));
+      const fails = !isHealthy && fault in FAILURES && (RULES[fault].lasts || !paths.includes(path));
       unread = "";
       paths.push(path);
       if (fails) FAILURES[fault](socket, tcp);

@@ -8,7 +8,16 @@ import { test } from "../support/world.ts";
 import { sweep } from "./support.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
-const get = (url, start = 0) => ({ method: "GET", url, callId: url, operation: null, effect: "read", start });
+const get = (url, start = 0) => ({
+  method: "GET",
+  url,
+  callId: url,
+  operation: null,
+  effect: "read",
+  start,
+  results: [],
+  requestHeaders: [],
+});
 const users = (count) => times(count, (i) => `/users/${i}`);
 
 /** Three attempts at each, with pauses of 1 s and 2 s. */
@@ -17,7 +26,7 @@ const everySecond = (url) => times(1000, (i) => get(url(i), 1000 * i));
 
 /** Plays requests against a deadline, on a clock of their own. A clean run takes 1 s, so the default is 18 s. */
 function play(clean, requests, limit = defaultLimit(1000)) {
-  const run = { exitCode: 0, output: "", findings: [], records: clean.map((url) => get(url)) };
+  const run = { exitCode: 0, output: "", findings: [], uncaught: [], records: clean.map((url) => get(url)) };
   const endpoints = new Endpoints();
   endpoints.learn([run.records, run.records]);
   const baseline = new Baseline([run, run], endpoints);

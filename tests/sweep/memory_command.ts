@@ -1,12 +1,15 @@
 // A test command that runs in this process, and speaks for its own probe. Only its calls cross a socket.
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { inspect } from "node:util";
 
 const AsyncFunction = (async () => {}).constructor;
+const shown = (side) => typeof side === "string" ? side : inspect(side);
 const NEVER = new Promise(() => {});
 
 /**
@@ -34,6 +37,14 @@ export function memoryCommand(root, program, shared) {
       appendFileSync(join(root, path), "");
       return join(root, path);
     };
+    const framesAt = (...sites) =>
+      [...sites.flat(), testFile ? `${testFile}:1` : []].flat()
+        .map((site) => ({ file: fileOf(site.split(":")[0]), line: Number(site.split(":")[1]) }));
+    /** An error's `at` says where in the app it was thrown. */
+    const described = ({ name: type, message, at = [], code, actual, expected }) => ({
+      ...{ type, message, frames: framesAt(at), causes: [], isAssertion: code === "ERR_ASSERTION" },
+      ...code === "ERR_ASSERTION" && { actual: shown(actual), expected: shown(expected) },
+    });
     const alive = (promise) => promise.finally(() => run.isOver && NEVER);
     const sleep = (ms) =>
       new Promise((resolve) => {
@@ -51,15 +62,12 @@ export function memoryCommand(root, program, shared) {
       return JSON.parse(answer).port ?? port;
     }
 
-    async function fetch(address, { method = "GET", headers, body, at, timeoutMs = 1500 } = {}) {
+    async function fetch(address, { method = "GET", headers, body, at, timeoutMs = 1500, isLimitKnown = true } = {}) {
       const url = new URL(address);
       const path = address.slice(url.origin.length);
-      const lines = [at ?? [], testFile ? `${testFile}:1` : []].flat();
-      const isProbed = lines.length > 0;
-      if (isProbed) {
-        const frames = lines.map((site) => ({ file: fileOf(site.split(":")[0]), line: Number(site.split(":")[1]) }));
-        emit("call", { method, url: address, frames, timeoutMs });
-      }
+      const frames = framesAt(at ?? []);
+      const isProbed = frames.length > 0;
+      if (isProbed) emit("call", { method, url: address, frames, timeoutMs: isLimitKnown ? timeoutMs : undefined });
       const port = isProbed ? await portFor(url) : url.port;
       // Any other host stands for one beyond this machine, and is never called.
       if (port === url.port && url.hostname !== "127.0.0.1") return new Response("{}");
@@ -70,23 +78,25 @@ export function memoryCommand(root, program, shared) {
       const answered = async () => {
         const [response] = await once(request.end(body).on("error", () => {}), "response");
         const whole = await text(response);
-        return new Response(whole || null, { status: response.statusCode });
+        return new Response(whole || null, { status: response.statusCode, headers: response.headers });
       };
       return await alive(answered().finally(() => clearTimeout(timer)));
     }
 
     const process = { env, exitCode: 0, exit: (code = process.exitCode) => (exit(code), NEVER) };
     const scope = {
-      ...{ process, fetch, sleep, emit, shared, plan, console: { log: print } },
+      ...{ process, fetch, sleep, emit, assert, framesAt, described, shared, plan, console: { log: print } },
       /** How many times the command has run, this time included. */
       runs: ((number) => () => number)(++runs),
       /** Gives the body, or throws. A path alone is the proxy's target's. */
       async call(address, init) {
         const response = await fetch(address[0] === "/" ? env.CHAOS_URL + address : address, init);
         if (response.ok) return response.json();
-        throw Object.assign(new Error(`status ${response.status}`), { wait: 1100 * (response.status === 429) });
+        const after = response.headers.get("retry-after");
+        const wait = after && (after * 1000 || Date.parse(after) - Date.now());
+        throw Object.assign(new Error(`status ${response.status}`), { wait, status: response.status });
       },
-      /** Makes three attempts, and obeys a Retry-After of 1. */
+      /** Makes three attempts, and obeys Retry-After. */
       async retry(act) {
         for (let n = 1;; n++) {
           try {
@@ -99,15 +109,16 @@ export function memoryCommand(root, program, shared) {
       },
       post: (headers, at) => ({ method: "POST", body: "{}", headers, at }),
       test: (name, body, file = "app.test.js") => tests.push({ id: `${file} > ${name}`, body, file }),
+      /** Runs a piece of the app, whose errors then come from this line. */
+      inApp: (at, act) => Promise.try(act).catch((error) => Promise.reject(Object.assign(error, { at }))),
       beforeEach: (hook) => hooks.push(hook),
     };
 
     async function runTests() {
       const shortcut = shared.hasShortcut ? { argv: ["shortcut"], cwd: root, env } : undefined;
       emit("runner", { name: "memory", shortcut });
-      for (
-        const { id: test, body, file } of tests.filter(({ id }) => plan.tests?.some((one) => one.id === id) ?? true)
-      ) {
+      const chosen = tests.filter(({ id }) => plan.tests?.some((one) => one.id === id) ?? true);
+      for (const { id: test, body, file } of [...chosen, ...Array((plan.repeat ?? 1) - 1).fill(chosen.at(-1))]) {
         run.tests.push(test.split(" > ")[1]);
         emit("test-start", { test, file: fileOf(testFile = file) });
         try {
@@ -117,13 +128,9 @@ export function memoryCommand(root, program, shared) {
           emit("phase", { test, phase: "teardown" });
           await shared.teardown?.(sleep);
           emit("test-end", { test, result: "passed" });
-        } catch ({ name: type, message }) {
+        } catch (error) {
           process.exitCode = 1;
-          emit("test-end", {
-            test,
-            result: "failed",
-            error: { type, message, frames: [], causes: [], isAssertion: false },
-          });
+          emit("test-end", { test, result: "failed", error: described(error) });
         }
       }
       emit("runner-end");

@@ -77,11 +77,11 @@ test("a fallback is swept on top of the fault that reveals it, to the depth that
   assert.deepEqual(outcomes, { ...two, "GET /a error + GET /b/:id error + GET /c error": "not-retried" });
 });
 
-test("a gateway's page that is parsed as JSON gets a note, and a failure that names the status does not", async (t) => {
+test("a gateway's page that is parsed as JSON is a crash even with no probe, and a failure that names the status is not", async (t) => {
   const program = `await call("/careful"); await (await fetch(process.env.CHAOS_URL + "/careless")).json();`;
-  const { code, report } = await sweep(t, program, ["--faults", "outage"]);
-  assert.deepEqual([code, report.notes.length], [0, 1]);
-  assert.match(report.notes[0], /^Under GET \/careless outage, .* parsed as JSON: ".*Unexpected token '<'/);
+  const { code, bugs, report } = await sweep(t, program, ["--faults", "outage"]);
+  assert.deepEqual([code, bugs], [3, ["crash GET /careless"]]);
+  assert.match(report.bugs[0].headline, /has an error page parsed as JSON/);
 });
 
 test("a combination that goes wrong is shrunk to the faults that matter", async (t) => {
@@ -165,19 +165,19 @@ test("runs that collide under --jobs hide no problem", async (t) => {
   assert.match(report.notes.join(), /runs probably disturb each other/);
 });
 
-test("the bug comes last in the log, an unretried endpoint is one piece of advice, and a retry that differs gets a note", async (t) => {
+test("the bugs come last in the log, an unretried endpoint is one piece of advice, and a retry with a fresh id is a double write", async (t) => {
   const program = `
     await retry(() => call("/credits", { method: "POST", body: JSON.stringify({ at: crypto.randomUUID() }) }));
     await call("/products", { headers: { "user-agent": "Acme-SDK/2 (linux)" } });
     await call("/other").catch(() => call("/other"));`;
   const { stdout, report } = await sweep(t, program, ["--faults", "error,limit,lost"]);
-  assert.match(stdout, /1 bug in 9 trials \(1 piece of advice\).\n 1. GET \/other is retried before.*\nReport/);
+  assert.match(
+    stdout,
+    /2 bugs in 9 trials \(1 piece of advice\).\n 1. POST \/credits is written twice.*\n 2. GET \/other is retried before.*\nReport/,
+  );
   const [{ kind, trials }] = report.advice;
   assert.deepEqual([kind, trials.length, report.advice.length], ["not-retried", 3, 1]);
   assert.match(report.trials.find(({ id }) => id === trials[0]).details.join(), /The request came from Acme-SDK\/2/);
-  assert.deepEqual(report.notes.map((note) => /^Under (.*), the upstream took one write more/.exec(note)[1]), [
-    "POST /credits lost-answer",
-  ]);
 });
 
 test("a query and a mutation of one name are two endpoints, and odd paths meet their faults", async (t) => {

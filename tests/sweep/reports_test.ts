@@ -21,7 +21,7 @@ test("a bug explains itself within 80 columns, its replay works, and the files h
   );
   const replay = /Replay with:\n +(.*)/.exec(stdout)[1];
   assert.deepEqual(
-    shown.split("\n").filter((line) => line.length > 80 && !line.includes(replay) && !line.includes("?q=")),
+    shown.split("\n").filter((line) => line.length > 80 && !line.includes(replay) && !/\?q=|^Its id/.test(line)),
     [],
   );
   const again = await launch(t, ["sh", "-c", replay]).exited;
@@ -31,6 +31,8 @@ test("a bug explains itself within 80 columns, its replay works, and the files h
     "index.html",
     "junit.xml",
     "report.json",
+    "report.sarif",
+    "summary.md",
     ...report.trials.flatMap(({ config, log }) => [config, log]),
   ];
   assert.doesNotMatch(
@@ -40,6 +42,17 @@ test("a bug explains itself within 80 columns, its replay works, and the files h
   assert.doesNotMatch(reportFile(t, "index.html") + reportFile(t, "junit.xml"), /<script|<b>/);
   assert.match(reportFile(t, "index.html"), /&lt;script&gt;alert/);
   assert.match(reportFile(t, "junit.xml"), /tests="2" failures="1"/);
+  const [{ ruleId, level, locations }] = JSON.parse(reportFile(t, "report.sarif")).runs[0].results;
+  const { artifactLocation, region } = locations[0].physicalLocation;
+  assert.deepEqual([ruleId, level, `${artifactLocation.uri}:${region.startLine}`], [
+    "duplicate-write",
+    "error",
+    report.bugs[0].site,
+  ]);
+  assert.match(
+    reportFile(t, "summary.md"),
+    /^### chaos-edge sweep: 1 bug in 2 trials.\n\n1. \*\*duplicate-write at client.mjs/,
+  );
 });
 
 test("an error that a runner's totals would push out of sight is shown", async (t) => {
@@ -61,7 +74,7 @@ test("the accept file is written, read as people edit it, and keeps what a narro
   const flags = ["--faults", "error", "--strict", "--accept", `${t.dir}/known.txt`];
   const known = () => readFileSync(`${t.dir}/known.txt`, "utf8");
   assert.equal((await sweep(t, `await call("/a");`, [...flags, "--update-accept"])).code, 0);
-  assert.match(known(), /^#.*\nGET \/a error\n$/);
+  assert.match(known(), /^#.*\nnot-retried GET \/a\n$/);
 
   t.file("known.txt", "\ufeff# Ours.\r\n\r\n  get  /a\terror  # ticket 7\r\nGET /b error\r\nGET /elsewhere hang\r\n");
   const program = `await call("/a"); await retry(() => call("/b")); await call("/c");`;
@@ -73,11 +86,37 @@ test("the accept file is written, read as people edit it, and keeps what a narro
   }]);
   assert.match(stdout, /GET \/b error shows nothing any\s+more[^]*, 1 accepted\)/);
   await sweep(t, program, [...flags, "--update-accept"]);
-  assert.equal(known(), "# Ours.\n\n  get  /a\terror  # ticket 7\nGET /elsewhere hang\nGET /c error\n");
+  assert.equal(known(), "# Ours.\n\nnot-retried GET /a  # ticket 7\nGET /elsewhere hang\nnot-retried GET /c\n");
+});
+
+test("a bug's id outlasts moved lines, hides no other kind or line, and goes only after a whole sweep", async (t) => {
+  const file = `${t.dir}/known.txt`;
+  const swept = (line, body, ...more) =>
+    sweep(t, `const pay = (at = "pay.js:${line}") => call("/pay", post({}, at)); test("a", () => ${body});`, [
+      "--accept",
+      file,
+      ...more,
+    ]);
+  const [lost, doubled] = [["--faults", "lost-answer"], "retry(() => pay())"];
+  t.file("pay.js", "fetch(a);\nfetch(a);\n");
+  await swept(1, doubled, ...lost, "--update-accept");
+  const written = readFileSync(file, "utf8");
+  assert.match(written, /\nduplicate-write POST \/pay in pay.js ~\w{6}\n$/);
+  t.file("pay.js", "// Pays.\n\n  fetch(a);\nfetch(a);\n");
+  assert.deepEqual([
+    (await swept(3, doubled, ...lost)).bugs,
+    (await swept(4, doubled, ...lost)).bugs,
+    (await swept(3, `inApp("pay.js:1", async () => (await pay().catch(() => {})).method)`, ...lost)).bugs,
+  ], [[], ["duplicate-write pay.js:4"], ["crash pay.js:3"]]);
+  await swept(3, "pay()", ...lost, "--update-accept");
+  assert.equal(readFileSync(file, "utf8"), written);
+  await swept(3, "pay()", "--update-accept");
+  assert.match(readFileSync(file, "utf8"), /^#.*\n$/);
 });
 
 test("a bad flag, accept file or report folder is refused before anything runs", async (t) => {
   t.file("typo.txt", "GET /a error\nGET /a lost-anser\n");
+  t.file("kind.txt", "duplicate-wirte POST /a\n");
   t.file("index.html", "mine");
   const cases = [
     [["--faults", "eror"], /--faults: expected one of error, rate-limit/],
@@ -88,6 +127,8 @@ test("a bad flag, accept file or report folder is refused before anything runs",
     [["--update-accept"], /needs --accept FILE/],
     [["--accept", "none.txt"], /no file none.txt.*--update-accept/],
     [["--accept", "typo.txt"], /typo.txt:2: "lost-anser" is not a fault. Did you mean lost-answer\?/],
+    [["--accept", "kind.txt"], /kind.txt:1: "duplicate-wirte" is not a kind of bug. Did you mean duplicate-write\?/],
+    [["--check", "true", "--jobs", "2"], /--check .* takes no --jobs/],
     [["--report", "."], /its index.html is not a sweep's/],
     [["--report", "typo.txt"], /--report: cannot write to typo.txt/],
     [["--since", "main"], /--since: git cannot compare with main/],
@@ -97,7 +138,7 @@ test("a bad flag, accept file or report folder is refused before anything runs",
     const { code, output } = await t.cli(["sweep", ...flags, "--", "touch", "ran"]);
     assert.deepEqual([code, says.test(output)], [1, true], output);
   }));
-  assert.deepEqual(readdirSync(t.dir).sort(), ["index.html", "typo.txt"]);
+  assert.deepEqual(readdirSync(t.dir).sort(), ["index.html", "kind.txt", "typo.txt"]);
 });
 
 test("a budget tries writes first and lists the rest, and only an earlier sweep's own files are removed", async (t) => {
@@ -134,7 +175,7 @@ test("--accept-no-retry accepts a call that is given up, and nothing worse", asy
   const program = `
     await call("/once");
     await call("/hasty").catch(() => call("/hasty"));
-    await call("/spoiled").catch(async () => (await sleep(1100), await call("/spoiled"), await process.exit(1)));`;
+    await call("/spoiled").catch(async () => (await sleep(2100), await call("/spoiled"), await process.exit(1)));`;
   const flags = [
     "--faults",
     "limit",
@@ -148,9 +189,12 @@ test("--accept-no-retry accepts a call that is given up, and nothing worse", asy
   assert.deepEqual(report.trials.map(({ accepted }) => accepted), [true, true, true]);
   assert.match(
     stdout,
-    /GET \/once rate-limit: failed \(accepted\)\n.*finding \(bug.*\n.*failed \(advice: failed-retry\)/,
+    /GET \/once rate-limit: failed \(accepted\)\n.*finding \(bug.*\n.*failed \(advice: false-failure\)/,
   );
-  assert.match(readFileSync(`${t.dir}/known.txt`, "utf8"), /^#.*\nGET \/hasty rate-limit\nGET \/spoiled rate-limit\n$/);
+  assert.match(
+    readFileSync(`${t.dir}/known.txt`, "utf8"),
+    /^#.*\nignored-retry-after GET \/hasty\nfalse-failure GET \/spoiled\n$/,
+  );
 });
 
 test("a token in a path reaches no file, name or id, whether or not a variable holds it", async (t) => {
@@ -166,6 +210,6 @@ test("a token in a path reaches no file, name or id, whether or not a variable h
   const { report, stdout } = await sweep(t, program, flags);
   assert.deepEqual(report.accepted.map(({ endpoints }) => endpoints), [["POST /:id/send"], ["POST /hooks/:id"]]);
   const files = readdirSync(`${t.dir}/chaos-report`, { recursive: true }).filter((name) => name !== "trials");
-  assert.equal(files.length, 8);
+  assert.equal(files.length, 10);
   assert.doesNotMatch(stdout + files + files.map((name) => reportFile(t, name)), /s3cret|Secret0123/i);
 });

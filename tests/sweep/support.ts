@@ -4,14 +4,16 @@ import { sweepIn } from "../../src/cli/sweep.ts";
 import { launch, MAIN } from "../support/processes.ts";
 import { memoryCommand } from "./memory_command.ts";
 
-/** `call` gives the body or throws; `retry` makes three attempts, and obeys a Retry-After of 1. */
+/** `call` gives the body or throws; `retry` makes three attempts, and obeys Retry-After. */
 const PRELUDE = `
 import fs from "node:fs";
 import process from "node:process";
 const sleep = (ms) => new Promise((go) => setTimeout(go, ms));
 const call = async (path, init) => {
   const r = await fetch(process.env.CHAOS_URL + path, { signal: AbortSignal.timeout(1500), ...init });
-  if (!r.ok) throw Object.assign(new Error("status " + r.status), { wait: 1100 * (r.status === 429) });
+  const after = r.headers.get("retry-after");
+  const wait = after && (after * 1000 || Date.parse(after) - Date.now());
+  if (!r.ok) throw Object.assign(new Error("status " + r.status), { wait });
   return r.json();
 };
 const retry = async (act) => {
@@ -62,9 +64,11 @@ export function resultsOf(t) {
     : { trials: [], bugs: [], advice: [] };
   const outcomeOf = ({ id, outcome, problem }) =>
     problem ? outcome.toUpperCase() : report.advice.find(({ trials }) => trials.includes(id))?.kind ?? outcome;
+  const lineOf = ({ kind, site, endpoints }) => `${kind} ${site ?? endpoints}`;
   return {
     report,
     outcomes: Object.fromEntries(report.trials.map((trial) => [trial.id, outcomeOf(trial)])),
-    bugs: report.bugs.map(({ kind, site, endpoints }) => `${kind} ${site ?? endpoints}`),
+    bugs: report.bugs.map(lineOf),
+    advice: report.advice.map(lineOf),
   };
 }

@@ -99,7 +99,7 @@ export class Assertion {
 
 /** A result and its nil error are often printed together. */
 function goSides(message: string): { actual?: string; expected?: string } | undefined {
-  const text = message.replace(/, (<nil>|nil)\b>?|\b(\[\])?\w+\(nil\)/g, "");
+  const text = message.replace(/, (<nil>|nil\b)/g, "");
   return GO_SIDES.map((sides) => sides.exec(text)?.groups).find(Boolean);
 }
 

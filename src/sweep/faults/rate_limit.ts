@@ -41,7 +41,7 @@ function asDate(failures: Failures, seconds: number): Form {
   const others = Object.entries(headers ?? {}).filter(([name]) => !/^retry-after/i.test(name));
   return {
     words: `it gets a ${status} whose Retry-After is a date`,
-    rule: { fail: { status, headers: Object.fromEntries(others), body, retryDateMs: 1000 * (seconds - 1) } },
+    rule: { fail: { status, headers: Object.fromEntries(others), body, retryDateMs: 1000 * seconds } },
     retryFix: "Read Retry-After as a date too, and then retry the call.",
     again: () => asDate(failures, SECONDS.most),
   };

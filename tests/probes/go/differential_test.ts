@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { FAULT_NAMES, formOf } from "../../../src/sweep/faults/list.ts";
 import { launch, ROOT } from "../../support/processes.ts";
 import { test } from "../../support/world.ts";
 import { assertSameThroughProbe } from "../differential.ts";
+import { rulesFor } from "../failing_server.ts";
 import { HERE, marked, NEEDS_GO } from "./support.ts";
 
 const NAMED_HOST = "api.pay.example";
@@ -51,16 +51,21 @@ test("grpc-go and x/net/http2 are reached with their sites, and end as they do a
     alone.join("\n"),
   );
 
-  const sample = { requestHeaders: ["content-type", "application/grpc"] };
+  const sample = {
+    method: "POST",
+    url: "/a.B/C",
+    status: 200,
+    requestHeaders: ["content-type", "application/grpc"],
+    responseHeaders: [],
+  };
   const site = (name) => `calls.go:${marked(cwd, "calls.go", name).line}`;
-  const global = FAULT_NAMES.map((fault) => {
-    const { lasts, rule } = formOf(fault, sample);
+  const global = Object.entries(rulesFor(sample)).map(([fault, { lasts, rule }]) => {
     const when = {
       site: site("grpc"),
       test: `calls_test.go > TestGRPC/*-${fault}`,
       ...!lasts && { first: 1, per: "url" },
     };
-    return { when, ...rule(sample) };
+    return { when, ...rule };
   });
   const routes = {
     "/x-net/*": [{ when: { site: site("http2") }, fail: { status: 418 } }],

@@ -4,7 +4,12 @@ import { emit, plan } from "./channel.ts";
 import { framesOf } from "./frames.ts";
 import { guarded, watch, wrap } from "./guard.ts";
 import { describeError } from "./runners/test_error.ts";
+import { callSitesOf } from "./sites/stack.ts";
 import { framesAlong, trailHere, trailOf } from "./sites/trail.ts";
+
+interface Emitter {
+  emit(name: string, error?: unknown, promise?: unknown): boolean;
+}
 
 /** A shorter timer has fired before a trial is ended, and a longer one stands for no limit. */
 const LONG_MS = { from: 3000, to: 24 * 60 * 60 * 1000 };
@@ -12,15 +17,19 @@ const LONG_MS = { from: 3000, to: 24 * 60 * 60 * 1000 };
 /** A listener of our own would keep the process alive, so this only overhears. */
 export function hookUncaught(): void {
   const told = new Set<unknown>();
-  watch(
-    process as { emit(name: string, error?: unknown, promise?: unknown): boolean },
-    "emit",
-    (_, name, error, promise) => {
-      if (name !== "unhandledRejection" && name !== "uncaughtExceptionMonitor" || told.has(error)) return;
-      told.add(error);
-      const trail = name === "unhandledRejection" && trailOf(promise as object);
-      emit({ type: "uncaught", error: describeError(error), frames: trail ? framesAlong(trail) : framesOf(error) });
-    },
+  watch(process as Emitter, "emit", (_process, name, error, promise) => {
+    const isRejection = name === "unhandledRejection";
+    if (!(isRejection || name === "uncaughtExceptionMonitor" && isUnheardEvent(error)) || told.has(error)) return;
+    told.add(error);
+    const trail = isRejection && trailOf(promise as object);
+    emit({ type: "uncaught", error: describeError(error), frames: trail ? framesAlong(trail) : framesOf(error) });
+  });
+}
+
+/** Node marks an `error` event that had no listener. Any other exception may be one that a test's own callback threw. */
+function isUnheardEvent(error: unknown): boolean {
+  return Object.getOwnPropertySymbols(Object(error)).some(({ description }) =>
+    description?.startsWith("kEnhanceStack")
   );
 }
 
@@ -34,6 +43,8 @@ export function hookTimers(): void {
       const [timer, ms] = [Reflect.apply(set, this, args), args[1]];
       if (typeof ms !== "number" || !(ms >= LONG_MS.from && ms < LONG_MS.to)) return timer;
       guarded(() => {
+        // These keep a pool's connections, and say nothing of a call.
+        if (callSitesOf().slice(0, 6).some((site) => site.getFileName()?.includes("undici"))) return;
         ids.set(timer, ++lastId);
         emit({ type: "timer", id: lastId, ms, frames: framesAlong(trailHere()) });
       });

@@ -1,0 +1,73 @@
+// Assertions in the words of each language's runners.
+import assert from "node:assert/strict";
+import { Assertion } from "../../src/sweep/checks/assertion.ts";
+import { test } from "../support/world.ts";
+
+function read(line, message, sides = [], type = "AssertionError") {
+  const [actual, expected] = sides;
+  const error = { type, message, actual, expected, frames: [], causes: [], sites: [], testSite: "test:1" };
+  const assertion = new Assertion(error, { lineAt: () => line });
+  if (assertion.isAboutMock) return "mock";
+  if (assertion.isGranted) return "granted";
+  return assertion.showsFailure ? "honest" : assertion.isPartial ? "partial" : "wrong";
+}
+
+const go = (message) => ["t.Errorf(…)", message, [], "assertion"];
+
+const CASES = {
+  honest: [
+    ["assert response.status_code == 200", "assert 503 == 200", ["503", "200"]],
+    ["assert 200 == response.status_code", "assert 200 == 502", ["200", "502"]],
+    ["assert page.status_code == 200", "assert 302 == 200", ["302", "200"]],
+    ["assert result.exit_code == 0", "assert 1 == 0", ["1", "0"]],
+    ["assert city('ines') == 'Porto'", "assert None == 'Porto'", ["None", "'Porto'"]],
+    ["assert send(mail)", "assert False\n +  where False = send('hi')"],
+    ["assert 'Ada' in body", "assert 'Ada' in 'Sorry, try later'"],
+    ["assert r.json() == user", "assert {'detail': 'x'} == {}\n + where json = <Response [502]>.json", [
+      "{'detail': 'x'}",
+      "{}",
+    ]],
+    ["assert not report.errors", "assert not ['x']"],
+    ["assert stats.failed == 0", "assert 12.0 == 0", ["12.0", "0"]],
+    ["expect(list).toEqual(all)", "", ["{ items: [ 1 ], isPartial: true }", "{ items: [ 1, 2 ], isPartial: false }"]],
+    ["expect(bus).toEqual(next)", "", ["{ minutes: 6, live: false }", "{ minutes: 4, live: true }"]],
+    ["expect(price).toBe(9)", "", ["undefined", "9"]],
+    go("got status 502, want 200"),
+    go("Error Trace:\ta_test.go:9\n\tError:      \tNot equal: \n\texpected: 200\n\tactual  : 503\n\tTest: TestA"),
+    go("Find() = <nil>, want a user"),
+  ],
+  wrong: [
+    ["assert tracks(7, timeout=2) == ['a']", "assert [] == ['a']", ["[]", "['a']"]],
+    ["assert total(cart) == 900", "assert 500 == 900", ["500", "900"]],
+    ["assert 'mal' not in names", "assert 'mal' not in ['ada', 'mal']"],
+    ["expect(page).toEqual(all)", "", ["{ items: [], next: null }", "{ items: [ 1 ], next: null }"]],
+    ["self.assertEqual(recipients(url), ['ada'])", "Lists differ", ["['ada', 'mal']", "['ada']"]],
+    go("got [a b], want [a]"),
+    go("Usable() = [a b], <nil>; want [a]"),
+    go('Error Trace:\ta_test.go:9\n\tError:      \t"[]" should have 3 item(s), but has 0\n\tTest: TestFailover'),
+  ],
+  partial: [
+    ["assert levels() == [1.5, 2.5]", "", ["[1.5]", "[1.5, 2.5]"]],
+    ["assert.equal(reply, whole)", "", ["Your parcel", "Your parcel ships on Monday."]],
+  ],
+  granted: [
+    ["assert response.status_code == 403", "assert 200 == 403", ["200", "403"]],
+    ["with pytest.raises(PermissionError):", "DID NOT RAISE <class 'PermissionError'>"],
+    ["await assert.rejects(enter(guest))", "Missing expected rejection."],
+    ["assert not allowed(guest)", "assert not True"],
+    go("got true, want false"),
+  ],
+  mock: [
+    ["assert len(server.requests) == 1", "assert 0 == 1", ["0", "1"]],
+    ["expect(handler).toHaveBeenCalledTimes(1)", "expect(jest.fn()).toHaveBeenCalledTimes(expected)"],
+    ["assert route.call_count == 1", "assert 2 == 1", ["2", "1"]],
+    ["assert.deepEqual(received, [order])", "", ["[]", "[ 1 ]"]],
+    go("server calls: got 0, want 1"),
+  ],
+};
+
+for (const [reading, cases] of Object.entries(CASES)) {
+  test(`assertions that read as ${reading}`, () => {
+    assert.deepEqual(cases.filter((one) => read(...one) !== reading).map((one) => [read(...one), ...one]), []);
+  });
+}

@@ -1,0 +1,189 @@
+// Wrong results, crashes and apps that do not recover, beside the honest failures that look like them.
+import assert from "node:assert/strict";
+import { respond } from "../support/upstreams.ts";
+import { test } from "../support/world.ts";
+import { reportFile, sweep } from "./support.ts";
+
+const ANSWERS = {
+  "/may/1": '{"allowed":true}',
+  "/may/2": '{"allowed":false}',
+  "/token": '{"access_token":"first-token"}',
+};
+const STREAM = ["a", "b", "c", "d", "[DONE]"].map((data) => `data: ${data}\n\n`).join("");
+
+const reply = (res, { url }) =>
+  url === "/stream" || url === "/feed"
+    ? respond({ "content-type": "text/event-stream" }, url === "/stream" ? STREAM : STREAM.replace("[DONE]", "e"))(res)
+    : respond({ "content-type": "application/json" }, ANSWERS[url] ?? '{"items":[1,2]}')(res);
+
+const APP = `const get = (path, at = path.slice(1) + ".js:1") => call(path, { at });`;
+const swept = (t, program, faults, more = []) => sweep(t, APP + program, ["--faults", faults, ...more], { reply });
+
+test("a failure that is taken for an empty list is a bug, and an error value, null or a fallback is not", async (t) => {
+  const { bugs, advice } = await swept(
+    t,
+    `
+    const itemsOr = (path, otherwise) => get(path).then(({ items }) => items, otherwise);
+    const expects = (path, otherwise) => test(path, async () => assert.deepEqual(await itemsOr(path, otherwise), [1, 2]));
+    expects("/empty", () => []);
+    expects("/null", () => null);
+    expects("/value", () => ({ error: "no items today" }));
+    expects("/marked", () => ({ items: [], stale: true }));
+    expects("/fallback", () => get("/plainer").then(() => [1]));
+    expects("/warned", () => (console.log("WARN using no items"), []));`,
+    "outage",
+    ["--depth", "1"],
+  );
+  assert.deepEqual([bugs, advice], [["wrong-result empty.js:1"], ["wrong-result warned.js:1"]]);
+});
+
+test("a door that fails open is found in the test of a refusal, though the first test passes", async (t) => {
+  const { bugs, report } = await swept(
+    t,
+    `
+    const status = (id) => get("/may/" + id, "auth.js:3").catch(() => (console.log("WARN"), { allowed: true }))
+      .then(({ allowed }) => allowed ? 200 : 403);
+    test("a manager", async () => assert.equal(await status(1), 200));
+    test("another manager", async () => assert.equal(await status(1), 200));
+    test("a guest", async () => assert.equal(await status(2), 403));`,
+    "error,reset",
+  );
+  assert.deepEqual([bugs, report.bugs[0].tests], [["wrong-result auth.js:3"], ["app.test.js > a guest"]]);
+  assert.match(report.bugs[0].headline, /fails open/);
+});
+
+test("a stream that ends early is tried only if it says when it is over", async (t) => {
+  const { outcomes } = await swept(
+    t,
+    `
+    const words = async (path) => (await (await fetch(process.env.CHAOS_URL + path, { at: "a.js:1" })).text()).match(/(?<=: )\\w/g).join("");
+    test("stream", async () => assert.equal(await words("/stream"), "abcd"));
+    test("feed", async () => assert.equal(await words("/feed"), "abcde"));`,
+    "early-end",
+  );
+  assert.deepEqual(outcomes, { "GET /stream early-end": "FAILED" });
+});
+
+test("an error's text that is returned or stored as data is a bug, unless the code hands on whole responses", async (t) => {
+  const { bugs } = await swept(
+    t,
+    `
+    const raw = (path, at) => fetch(process.env.CHAOS_URL + path, { at });
+    test("returns", async () => assert.equal(await (await raw("/a", "page.js:1")).text(), '{"items":[1,2]}'));
+    test("stores", async () => call("/copy", { method: "PUT", body: await (await raw("/b", "sync.js:1")).text(), at: "sync.js:2" }));
+    test("status", async () => assert.equal((await raw("/c", "client.js:1")).status, 200));
+    test("body", async () => assert.equal(await (await raw("/d", "client.js:1")).text(), '{"items":[1,2]}'));`,
+    "error,outage",
+  );
+  assert.deepEqual(bugs.sort(), ["wrong-result page.js:1", "wrong-result sync.js:1"]);
+});
+
+test("an error that is not about the fault is a crash, unless the app throws it on purpose or the test trips by itself", async (t) => {
+  t.file("deliberate.js", "\n throw new TypeError('no items');");
+  const { bugs, report } = await swept(
+    t,
+    `
+    const lax = (path) => get(path).catch(() => undefined);
+    test("app", () => inApp("app.js:7", async () => (await lax("/app")).items));
+    test("own", async () => (await lax("/own")).items);
+    test("deliberate", () => inApp("deliberate.js:2", async () => (await lax("/deliberate")).items));
+    test("network", () => inApp("network.js:1", () => get("/network").catch(() => { throw new TypeError("fetch failed"); })));
+    test("parses", () => inApp("parse.js:2", async () => (await fetch(process.env.CHAOS_URL + "/p", { at: "parse.js:1" })).json()));`,
+    "outage",
+  );
+  assert.deepEqual(bugs, ["crash app.js:1", "crash parse.js:1"]);
+  assert.match(report.bugs[0].details[0], /at app.js:7/);
+  assert.match(report.bugs[1].headline, /error page parsed as JSON/);
+});
+
+test("a rejection that the app leaves, and a process that it ends, are crashes", async (t) => {
+  const { report } = await swept(
+    t,
+    `
+    const leave = (at) => (error) => emit("uncaught", { error: described(error), frames: framesAt(at) });
+    test("app", () => get("/app").catch(leave("app.js:2")));
+    test("own", () => get("/own").catch(leave([])));
+    test("exits", () => get("/exits").catch(() => process.exit(1)));
+    test("drains", () => get("/drains").catch(() => process.exit(0)));`,
+    "error",
+  );
+  assert.deepEqual(report.bugs.map(({ headline }) => headline), [
+    "GET /app leaves an error that nothing catches when it gets a 503.",
+    "GET /exits ends the whole process when it gets a 503.",
+    "GET /drains never settles when it gets a 503.",
+  ]);
+});
+
+test("under a 404 only a crash or a hang counts", async (t) => {
+  const { bugs } = await swept(
+    t,
+    `
+    test("empty", async () => assert.deepEqual((await get("/empty").catch(() => ({ items: [] }))).items, [1, 2]));
+    test("trips", () => inApp("trips.js:2", async () => (await get("/trips").catch(() => {})).items));`,
+    "not-found",
+  );
+  assert.deepEqual(bugs, ["crash trips.js:1"]);
+});
+
+test("a cached error, a leaked lock and a drained pool do not recover; a breaker and a test that cannot run twice are not blamed", async (t) => {
+  const { report } = await swept(
+    t,
+    `
+    let cached, isLocked, isOpen, hasRun, free = 5;
+    test("cache", () => cached ??= get("/cache"));
+    test("lock", async () => { if (isLocked) await sleep(99_000); isLocked = true; await get("/lock"); isLocked = false; });
+    test("pool", async () => { if (free-- === 0) throw new Error("the pool is full"); await get("/pool"); free++; });
+    test("breaker", async () => { if (isOpen) throw new Error("the circuit is open"); isOpen = true; await get("/breaker"); isOpen = false; });
+    test("once", async () => { if (hasRun) throw new Error("it is there already"); hasRun = true; await get("/once"); });
+    test("sound", () => get("/sound"));`,
+    "error",
+    ["--timeout", "1s"],
+  );
+  assert.deepEqual(
+    report.bugs.map(({ kind, site }) => `${kind} ${site}`),
+    ["cache", "lock", "pool"].map((name) => `no-recovery ${name}.js:1`),
+  );
+  const [cache, , pool] = report.trials;
+  assert.match(cache.replay, /--test 'app.test.js > cache' --repeat 2 --/);
+  assert.match(reportFile(t, pool.config), /app.test.js > pool \(run 13\)/);
+});
+
+test("a test that only waits for its mock's request is no hang of the app's", async (t) => {
+  const { bugs } = await swept(
+    t,
+    `
+    test("waits", async () => {
+      const before = shared.seen.length;
+      await get("/waits").catch(() => {});
+      if (shared.seen.length === before) await sleep(99_000);
+    });`,
+    "error,reset,lost-answer",
+    ["--timeout", "400ms", "--jobs", "1"],
+  );
+  assert.deepEqual(bugs, []);
+});
+
+test("a token that was issued and is not renewed gets advice, and an API key does not", async (t) => {
+  const { advice } = await swept(
+    t,
+    `
+    const as = (token, path) => call(path, { headers: { authorization: "Bearer " + token }, at: path.slice(1) + ".js:1" });
+    const token = async () => (await get("/token")).access_token;
+    test("keeps", async () => as(await token(), "/keeps"));
+    test("renews", async () => as(await token(), "/renews").catch(async () => as(await token(), "/renews")));
+    test("key", () => as("a-fixed-key", "/key"));`,
+    "unauthorized",
+  );
+  assert.deepEqual(advice, ["stale-token keeps.js:1"]);
+});
+
+test("ten attempts are too many, and a client that gets past one fault but not its sibling is uneven", async (t) => {
+  const { bugs, advice } = await swept(
+    t,
+    `
+    test("layers", () => retry(() => retry(() => get("/layers").catch(() => get("/layers")))));
+    test("uneven", () => get("/uneven").catch((error) => error.status === 503 ? get("/uneven") : Promise.reject(error)));`,
+    "error,reset,outage",
+  );
+  assert.deepEqual([bugs, advice], [["too-many-attempts layers.js:1"], ["uneven-retry uneven.js:1"]]);
+});
