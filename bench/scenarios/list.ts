@@ -13,6 +13,7 @@ import { responseTime } from "./response_time.ts";
 import { rules } from "./rules.ts";
 import { startup } from "./startup.ts";
 import { sweep } from "./sweep.ts";
+import { sweepPrecision } from "./sweep_precision.ts";
 import { transfer } from "./transfer.ts";
 import { verdict } from "./verdict.ts";
 import { websockets } from "./websockets.ts";
@@ -35,4 +36,5 @@ export const SCENARIOS: readonly Scenario[] = [
   startup,
   verdict,
   sweep,
+  sweepPrecision,
 ];

@@ -26,7 +26,8 @@ export async function read(base, id) {
       const response = await fetch(base + "/${site}/" + id, { signal: AbortSignal.timeout(1000) });
       const text = await response.text();
       if (response.ok) return JSON.parse(text);
-      pauseMs = response.headers.get("retry-after") * 1000 || pauseMs;
+      const after = response.headers.get("retry-after");
+      pauseMs = after * 1000 || Date.parse(after) - Date.now() || pauseMs;
       throw new Error("the status is " + response.status);
     } catch (error) {
       if (attempt === 3) throw error;
@@ -53,6 +54,7 @@ const pytest: Suite = {
   command: [process.env.CHAOS_TEST_PYTHON ?? "python3", "-m", "pytest", "-q"],
   files: (site) => ({
     [`${site}.py`]: `import json, time
+from email.utils import parsedate_to_datetime
 from http.client import HTTPException
 from urllib.request import urlopen
 
@@ -64,7 +66,8 @@ def read(base, id):
         except (OSError, HTTPException) as error:
             if attempt == 3:
                 raise
-            time.sleep(float(getattr(error, "headers", {}).get("Retry-After", 0.1 * attempt)))
+            after = getattr(error, "headers", {}).get("Retry-After", str(0.1 * attempt))
+            time.sleep(parsedate_to_datetime(after).timestamp() - time.time() if "," in after else float(after))
 `,
     [`test_${site}.py`]: `import json, threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer

@@ -6,7 +6,8 @@ export function createShop(baseUrl) {
     const response = await fetch(baseUrl + path, { signal: AbortSignal.timeout(1000), ...init });
     if (response.ok) return await response.json();
     await response.body?.cancel();
-    const waitMs = response.headers.get("retry-after") * 1000;
+    const after = response.headers.get("retry-after");
+    const waitMs = after * 1000 || Date.parse(after) - Date.now();
     throw Object.assign(new Error(`${path} answered ${response.status}`), { waitMs });
   }
 

@@ -60,10 +60,10 @@ export async function project(t, files) {
   const shared = { routePort: (await listening(t, router)).port, root, cache, caFile: t.file("ca.pem", ca.cert) };
   let runs = 0;
 
-  function start(command, { tests, liftLimits = false, env, cwd = root } = {}) {
+  function start(command, { tests, repeat, liftLimits = false, env, cwd = root } = {}) {
     const file = join(dir, `events-${++runs}`);
     const chosen = tests?.map((id) => ({ id, file: join(root, id.split("::")[0]) }));
-    const plan = { ...shared, events: file, proxyUrl: PROXY_URL, tests: chosen, liftLimits };
+    const plan = { ...shared, events: file, proxyUrl: PROXY_URL, tests: chosen, repeat, liftLimits };
     const own = {
       PYTHONPATH: `${probe}:${root}/site-packages`,
       CHAOS_PROBE: t.file(`plan-${runs}.json`, JSON.stringify(plan)),

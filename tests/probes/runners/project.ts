@@ -4,6 +4,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync,
 import { basename, dirname, join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { Rounds } from "../../../src/run/origins/rounds.ts";
 import { installProbes } from "../../../src/run/probes/install.ts";
 import { node } from "../../../src/run/probes/node.ts";
 import { probeEvent } from "../../../src/run/probes/protocol.ts";
@@ -39,15 +40,15 @@ export function createProject(t, name, { modules, node: program = "node" } = {})
   let runs = 0;
 
   /** `command` is a list of words, or a shortcut. */
-  function start(command, { select, liftLimits = false, env } = {}) {
+  function start(command, { select, repeat, liftLimits = false, env } = {}) {
     const [events, planFile] = [join(base, `events-${++runs}`), join(base, `plan-${runs}`)];
     const tests = select?.map((id) => ({ id, file: join(root, id.split(" > ")[0]) }));
-    const plan = { events, routePort: 0, root, caFile: "", proxyUrl: "", cache, tests, liftLimits };
+    const plan = { events, routePort: 0, root, caFile: "", proxyUrl: "", cache, tests, repeat, liftLimits };
     writeFileSync(events, "");
     writeFileSync(planFile, JSON.stringify(plan));
     const { argv = command, cwd = root } = command;
     const run = launch(t, argv, { cwd, env: { ...probed, ...command.env, ...env, CHAOS_PROBE: planFile } });
-    return Object.assign(run, { read: () => readEvents(events) });
+    return Object.assign(run, { read: () => readEvents(events, repeat && new Rounds()) });
   }
 
   return {
@@ -68,8 +69,9 @@ export function createProject(t, name, { modules, node: program = "node" } = {})
 }
 
 /** Each mark comes with the tests that were open as it was made, and their phases. */
-function readEvents(file) {
-  const events = readFileSync(file, "utf8").split("\n").slice(0, -1).map((line) => JSON.parse(line));
+function readEvents(file, rounds) {
+  const events = readFileSync(file, "utf8").split("\n").slice(0, -1).map((line) => JSON.parse(line))
+    .map((event) => rounds?.renamed(event) ?? event);
   const [tests, marks, open] = [{}, [], new Map()];
   for (const event of events) {
     if (event.type !== "mark") probeEvent.parse(event);

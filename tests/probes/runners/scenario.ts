@@ -48,6 +48,14 @@ export async function checkScenario(project, { name, command, shop, other, diffe
   assert.deepEqual(phases.slice(1, 4).map(([, phase]) => phase), ["setup", "body", "teardown"]);
   assert.ok(phases[0][1] !== "body" && phases[4][1] !== "body");
 
+  // Playwright starts a new process after a failure, so a repeat there could show nothing.
+  if (name !== "playwright") {
+    const twice = await project.run(shortcutOf(whole, second), { select: [second], repeat: 2, liftLimits: true });
+    assert.deepEqual(twice.results, { [second]: "passed", [`${second} (run 2)`]: "passed" }, twice.output);
+    assert.equal(twice.marked.filter((what) => what === "before each").length, 2);
+    assert.notEqual(whole.tests[id("asserts")].error.actual, undefined);
+  }
+
   const limited = [id("is slow"), ...expected["is flaky"] ? [id("is flaky")] : []];
   const lifted = await project.run(shortcutOf(whole, id("is slow")), { select: limited, liftLimits: true });
   assert.deepEqual(limited.map((test) => lifted.results[test]), ["passed", "failed"].slice(0, limited.length));
