@@ -1,6 +1,7 @@
 // Quantities as they stand in a rule's sentence.
 
 export function formatTime(ms: number): string {
+  if (ms > 0 && ms % 3_600_000 === 0) return `${ms / 3_600_000} h`;
   return ms >= 1000 && ms % 100 === 0 ? `${ms / 1000} s` : `${ms} ms`;
 }
 

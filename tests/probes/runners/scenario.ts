@@ -50,9 +50,11 @@ export async function checkScenario(project, { name, command, shop, other, diffe
 
   // Playwright starts a new process after a failure, so a repeat there could show nothing.
   if (name !== "playwright") {
-    const twice = await project.run(shortcutOf(whole, second), { select: [second], repeat: 2, liftLimits: true });
-    assert.deepEqual(twice.results, { [second]: "passed", [`${second} (run 2)`]: "passed" }, twice.output);
-    assert.equal(twice.marked.filter((what) => what === "before each").length, 2);
+    const twice = (test) => project.run(shortcutOf(whole, test), { select: [test], repeat: 2, liftLimits: true });
+    const [passing, flaky] = [await twice(second), expected["is flaky"] && await twice(id("is flaky"))];
+    assert.deepEqual(passing.results, { [second]: "passed", [`${second} (run 2)`]: "passed" }, passing.output);
+    assert.equal(passing.marked.filter((what) => what === "before each").length, 2);
+    if (flaky) assert.deepEqual(Object.values(flaky.results), ["failed", "passed"], flaky.output);
     assert.notEqual(whole.tests[id("asserts")].error.actual, undefined);
   }
 

@@ -90,7 +90,7 @@ export function hookVitestWorker(): void {
         open(test);
         return run(test, runner).finally(() => end(test));
       };
-      const runAgain = (): Promise<void> => (entry!.open = undefined, runOnce());
+      const runAgain = (): Promise<void> => (entry!.open = test.result = undefined, runOnce());
       return repeatsOf(entry?.id ?? "").reduce((before) => before.then(runAgain), runOnce());
     });
     before(own, "failTask", (_own, result, error) => {
