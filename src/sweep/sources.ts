@@ -20,6 +20,10 @@ export class Sources {
     return this.#linesUpTo(site).at(-1) ?? "";
   }
 
+  isInFileOf(site: string, line: string): boolean {
+    return this.#linesOf(fileOf(site)).includes(line);
+  }
+
   /** Names some lines by their text, so that the name outlasts edits that move them. Equal lines are told by their order. */
   fingerprint(sites: readonly string[]): string {
     const names = sites.map((site) => {
@@ -33,9 +37,13 @@ export class Sources {
 
   #linesUpTo(site: string): string[] {
     const file = fileOf(site);
-    if (!this.#files.has(file)) this.#files.set(file, this.#read(file));
-    const [lines, number] = [this.#files.get(file)!, Number(site.slice(file.length + 1))];
+    const [lines, number] = [this.#linesOf(file), Number(site.slice(file.length + 1))];
     return number <= lines.length ? lines.slice(0, number) : [];
+  }
+
+  #linesOf(file: string): string[] {
+    if (!this.#files.has(file)) this.#files.set(file, this.#read(file));
+    return this.#files.get(file)!;
   }
 
   #read(file: string): string[] {

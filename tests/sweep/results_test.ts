@@ -25,7 +25,7 @@ test("a failure that is taken for an empty list is a bug, and an error value, nu
     `
     const itemsOr = (path, otherwise) => get(path).then(({ items }) => items, otherwise);
     const expects = (path, otherwise) => test(path, async () => assert.deepEqual(await itemsOr(path, otherwise), [1, 2]));
-    expects("/empty", () => []);
+    expects("/empty", () => (console.log("error: |-\\n1 failed, 2 skipped in 1 s\\n> 3 | warn()"), []));
     expects("/null", () => null);
     expects("/value", () => ({ error: "no items today" }));
     expects("/marked", () => ({ items: [], stale: true }));

@@ -3,23 +3,26 @@ import { isErrorLine } from "../runners/output.ts";
 import { type Evidence, injectedStatus } from "./check.ts";
 
 const OF_THE_FAULT = new RegExp(
-  `${MARKER}|\\bwarn(ing)?\\b|console\\.error|^ERROR\\b|level=error|ECONN|fetch failed|socket hang up|timed? ?out\\b|` +
-    "connection (reset|aborted|closed|broken)|remote end closed|unexpected EOF|: EOF\\b",
+  `${MARKER}|ECONN|fetch failed|socket hang up|timed out|connection (reset|aborted|closed|broken)|remote end closed|: (unexpected )?EOF\\b|` +
+    "\\bwarn(ing)?\\b|console\\.error|level\\W+error|could ?n[o']t|unable to|unavailable|giving up|falling back|failed to",
   "i",
 );
-const OF_TROUBLE = /could ?n[o']t|can ?n[o']t|unable|unavailable|skipp(ed|ing) \w|dropp(ed|ing)|giving up|gave up/i;
+const LOGGED_ERROR = /\bERROR\b/;
 
-/** A runner's own report of a failure quotes the test's source. */
-const QUOTES_SOURCE = /^(>|E |\d+ ?\||at |File ")/;
+/** A runner's own report of a failure quotes the test's source, and its error. */
+const QUOTES = /^(>|E |\d+ ?\||at |File "|\w+ += )/;
 
 /** Whether the program has printed or logged something about the failure. A test that fails makes its runner speak of errors too. */
-export function wasSpokenOf({ hits, run, baseline }: Evidence): boolean {
+export function wasSpokenOf({ hits, run, baseline, sources }: Evidence): boolean {
+  const { passed, error, test } = run;
   const statuses = hits.flatMap((hit) => injectedStatus(hit) ?? []).map((status) =>
     new RegExp(`(?<![\\w.:])${status}(?![\\w.]| ms)`)
   );
-  return baseline.newLinesIn(run).some((line) =>
-    !QUOTES_SOURCE.test(line) && !/^\w+ ?=|[(=]timeout/.test(line) &&
-    (OF_THE_FAULT.test(line) || OF_TROUBLE.test(line) || statuses.some((status) => status.test(line)) ||
-      run.passed && isErrorLine(line))
+  const title = test?.split(/::| > /).at(-1);
+  const isRunners = (line: string): boolean =>
+    !passed && (QUOTES.test(line) || line.includes(title ?? "\n") || !!error?.message.includes(line) ||
+      error?.testSite != null && sources.isInFileOf(error.testSite, line));
+  return baseline.newLinesIn(run).filter((line) => !isRunners(line)).some((line) =>
+    [OF_THE_FAULT, LOGGED_ERROR, ...statuses].some((words) => words.test(line)) || passed && isErrorLine(line)
   );
 }

@@ -38,5 +38,5 @@ test(
     const died = await run(pytest(), { tests: ["test_a.py::test_thread"] });
     assert.deepEqual(died.of("uncaught").map(({ error }) => error.type), ["KeyError"]);
   },
-  NEEDS_PYTHON,
+  withPython("pytest"),
 );

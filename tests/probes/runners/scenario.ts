@@ -36,7 +36,7 @@ export async function checkScenario(project, { name, command, shop, other, diffe
   const linesOf = ({ output }) =>
     mask(steady(output)).split("\n").map((line) => line.trimEnd())
       // Following a call across its awaits adds a frame to the stack of a timer.
-      .filter((line) => !line.includes("node:internal/async_hooks")).sort();
+      .filter((line) => line !== "" && !line.includes("node:internal/async_hooks")).sort();
   assert.deepEqual(linesOf(whole), linesOf(alone));
   assert.equal(whole.code, alone.code);
 
