@@ -104,14 +104,14 @@ test("a command that fails by itself is called flaky, whenever that shows", asyn
   const atOnce = await failing("n === 2");
   assert.deepEqual([atOnce.code, /flaky by itself/.test(atOnce.output)], [2, true]);
   for (
-    const [when, expected] of [
+    const [when, expected, exitCode = 0] of [
       ["n === 3", ["flaky", "survived"]],
-      ["n >= 4", ["survived", "flaky"]],
+      ["n >= 4", ["survived", "flaky"], 4],
       ["n >= 3 && n <= 5", ["flaky", "flaky"]],
     ]
   ) {
     const { code, outcomes, stdout } = await failing(when);
-    assert.deepEqual([code, Object.values(outcomes), /flaky/.test(stdout)], [0, expected, true], when);
+    assert.deepEqual([code, Object.values(outcomes), /flaky/.test(stdout)], [exitCode, expected, true], when);
   }
 });
 
