@@ -32,6 +32,7 @@ const TIMELINES = {
     "by two parallel calls at once": [lost(0), lost(0.5), paid(2), paid(2.5)],
     "by parallel callers that never get an answer": range(20).map((i) => lost(i, { durationMs: 3.5 })),
     "after a retry that the upstream turned away": [lost(0), paid(100, { status: 429 }), paid(200)],
+    "though a gateway timed out on the retry": [lost(0), paid(100, { status: 504 })],
     "by a loop around an SDK that keeps its key": [lost(0, key("a")), lost(500, key("a")), paid(900, key("b"))],
   },
   "ignored-retry-after": {

@@ -211,3 +211,12 @@ test("warnings name the rules that never fired, and an empty journal", async (t)
   await p.reload({ global: [{ name: "rare", failNth: { n: 9 } }] });
   assert.match((await p.api("verdict")).warnings[0], /^rare never fired in version 2: no request/);
 });
+
+test("a write that the upstream refused is no duplicate, even where that answer was lost too", async (t) => {
+  for (const [statuses, expected] of [[[201, 409], 0], [[503, 201], 0], [[201, 201], 1]]) {
+    const reply = (res) => res.writeHead(statuses.shift()).end();
+    const p = await t.proxy({ global: [{ dropConnection: { phase: "response" } }] }, { reply });
+    await p.statuses(2, "/topics", { json: { name: "a" } });
+    assert.equal((await p.api("verdict")).findings.length, expected);
+  }
+});

@@ -94,8 +94,12 @@ function isLostWrite({ effect, reachedUpstream, unanswered }: TrafficRecord): bo
   return unanswered && reachedUpstream && effect === "write";
 }
 
+/** A timeout says nothing of what was done. A stored record has no `upstreamStatus`, and gRPC's may come after the head. */
 function wasRefused(record: TrafficRecord): boolean {
-  return record.outcome === "forwarded" && !record.unanswered && (statusMeant(record) ?? 0) >= 400;
+  const { outcome, unanswered, upstreamStatus, grpcStatus } = record;
+  const isPassedOn = outcome === "forwarded" && !unanswered && (upstreamStatus === undefined || grpcStatus !== null);
+  const status = (isPassedOn ? statusMeant(record) : upstreamStatus) ?? 0;
+  return status >= 400 && status !== 504;
 }
 
 /** A client that cancels a read of its own accord has not failed, and nor has one that polls for a 404 to go away. */

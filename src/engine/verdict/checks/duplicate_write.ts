@@ -14,8 +14,9 @@ export const duplicateWrite: Check = {
     const burst = groupOfEach(burstsOf(attempts).filter(isQueue));
     const claimed = new Set<Attempt>();
     return attempts.flatMap((lost, i): Offence[] => {
+      if (!lost.isLostWrite || lost.wasRefused) return [];
       // A key that comes again shows which attempt was the retry, and that it was a safe one.
-      if (!lost.isLostWrite || sameKey.has(lost) && sameKey.get(lost)!.at(-1) !== lost) return [];
+      if (sameKey.has(lost) && sameKey.get(lost)!.at(-1) !== lost) return [];
       let { deadline } = lost;
       for (let j = i + 1; j < attempts.length && attempts[j].start <= deadline; j++) {
         const again = attempts[j];
