@@ -86,6 +86,43 @@ test("a Python client with a certificate reaches the stand-in on any port of a n
   assert.deepEqual(pathsAt(up), ["api.pay.test:8443/x"]);
 }, withPython("requests"));
 
+// Neither client could reach that address: Python's is kept offline, and Node's is bound to loopback.
+test("a Python client with a DNS cache reaches the stand-in", async (t) => {
+  const up = await intercept(t, { pay: "api.pay.test" });
+  const script = `
+import http.client, socket
+conn = http.client.HTTPConnection("api.pay.test")
+conn._create_connection = lambda *_: (sock := socket.socket(), sock.connect(("192.0.2.1", 80)))[0]
+conn.request("GET", "/x")
+conn.getresponse()`;
+  await run(t, [PYTHON, "-c", script]);
+  assert.deepEqual(pathsAt(up), ["api.pay.test/x"]);
+}, withPython("ssl"));
+
+test("a Node client with a DNS cache reaches the stand-in", async (t) => {
+  const up = await intercept(t, { pay: "api.pay.test" });
+  const options = { host: "192.0.2.1", localAddress: "127.0.0.1", headers: { host: "api.pay.test" }, agent: false };
+  const command = ["node", "-e", `require("https").get(${JSON.stringify(options)}, (reply) => reply.resume())`];
+  await run(t, command);
+  await served(t, command);
+  assert.deepEqual(pathsAt(up), ["api.pay.test/", "api.pay.test/"]);
+}, { needs: ["node"] });
+
+test("run lists npm's call where its .npmrc leads it past the stand-in", async (t) => {
+  const corporate = await t.upstream();
+  await intercept(t, { registry: "registry.test" });
+  t.file("npmrc", `proxy=${corporate.url}\nregistry=http://registry.test\ncache=${t.dir}\nupdate-notifier=false\n`);
+  const { stdout } = await cli(t, [
+    "run",
+    "--",
+    "npm",
+    "ping",
+    "--userconfig=npmrc",
+    "--registry=http://registry.test",
+  ]);
+  assert.match(stdout, /did not come through the proxy.*\n +GET http:\/\/registry.test/);
+}, { needs: ["npm"] });
+
 test("a Python socket still finds a named local port closed, under run", async (t) => {
   const gone = await t.upstream();
   await gone.stop();

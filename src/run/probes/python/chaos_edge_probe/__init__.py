@@ -14,9 +14,9 @@ _has_plan = False
 if _has_named_hosts:
     named_hosts.configure()
     imports.after_import("ssl", named_hosts.trust_ca)
-    imports.after_import("socket", named_sockets.patch_socket)
-    imports.after_import("gevent.socket", named_sockets.patch_socket)
-    imports.after_import("uvloop", named_sockets.patch_uvloop)
+    named_sockets.after_import("socket", named_sockets.patch_socket)
+    named_sockets.after_import("gevent.socket", named_sockets.patch_socket)
+    named_sockets.after_import("uvloop", named_sockets.patch_uvloop)
 
 if os.environ.get("CHAOS_PROBE") and sys.version_info >= (3, 8) and sys.implementation.name == "cpython":
     from . import adapters, channel
@@ -26,7 +26,7 @@ if os.environ.get("CHAOS_PROBE") and sys.version_info >= (3, 8) and sys.implemen
         adapters.install()
 
 if _has_named_hosts and not _has_plan:
-    imports.after_import("aiohttp.connector", named_sockets.patch_aiohttp)
+    named_sockets.after_import("aiohttp.connector", named_sockets.patch_aiohttp)
     for _package in ("httpcore", "httpcore2"):
         for _backend in ("anyio", "trio"):
-            imports.after_import(_package + "._backends." + _backend, named_sockets.patch_httpcore)
+            named_sockets.after_import(_package + "._backends." + _backend, named_sockets.patch_httpcore)

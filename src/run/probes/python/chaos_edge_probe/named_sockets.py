@@ -2,7 +2,7 @@
 
 import sys
 
-from . import named_hosts
+from . import imports, named_hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,6 +106,18 @@ def _question(host: "Any", port: "Any", family: int, flags: int) -> "tuple[Any, 
     return host, port, marked
 
 
+def after_import(name: str, patch: "Callable[[Any], None]") -> None:
+    """A release that a patch does not fit is left as it is."""
+
+    def if_it_fits(module: "Any") -> None:
+        try:
+            patch(module)
+        except AttributeError:
+            pass
+
+    imports.after_import(name, if_it_fits)
+
+
 def patch_socket(socket: "Any") -> None:
     """The standard library's module, or gevent's."""
     resolve, resolve_one = socket.getaddrinfo, socket.gethostbyname
@@ -144,18 +156,12 @@ def patch_uvloop(uvloop: "Any") -> None:
         way = _way(host, port, is_tls=bool(options.get("ssl")))
         if way and options.get("ssl") and options.get("server_hostname") is None:
             options["server_hostname"] = str(host)
-        return await create(self, protocol_factory, *(way or (_plain(host), port)), **options)
+        return await create(self, protocol_factory, *(way or (host, port)), **options)
 
     async def sock_connect(self: "Any", sock: "Any", address: "Any") -> "Any":
-        address = _address_for(sock, address)
-        return await connect(self, sock, (_plain(address[0]), *address[1:]) if isinstance(address, tuple) else address)
+        return await connect(self, sock, _address_for(sock, address))
 
     loop.getaddrinfo, loop.create_connection, loop.sock_connect = getaddrinfo, create_connection, sock_connect
-
-
-def _plain(host: "Any") -> "Any":
-    """Compiled code takes no subclass of `str`."""
-    return str(host) if isinstance(host, _Found) else host
 
 
 def patch_aiohttp(module: "Any") -> None:

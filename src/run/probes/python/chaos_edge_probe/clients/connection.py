@@ -48,7 +48,10 @@ class Connection:
     def route(self, host: str) -> int | None:
         """The loopback port to connect to instead. `host` is not this one's own if the test maps names to addresses."""
         if not self.was_tried and not self.stays:
-            self.answer = channel.ask_route(self.host if self.host == "localhost" else host, self.port, self.tls)
+            # A DNS cache maps them too, and the real address would hide a named host.
+            is_looked_up = named_hosts.is_named(self.host, self.port) and not named_hosts.is_loopback(host)
+            asked = self.host if self.host == "localhost" or is_looked_up else host
+            self.answer = channel.ask_route(asked, self.port, self.tls)
         self.was_tried = True
         return self.answer.get("port") if self.answer else None
 
