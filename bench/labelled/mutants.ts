@@ -1,6 +1,6 @@
 // Correct clients, and changes of one line that each give one a bug. The labels are model-labelled.
 import process from "node:process";
-import type { Kind } from "../../src/sweep/checks/kinds.ts";
+import type { Kind } from "../../src/sweep/kinds.ts";
 
 export interface Mutant {
   name: string;

@@ -14,4 +14,6 @@ export interface Origin {
   readonly testSite: string | null;
   /** The longest that its client would wait; `null` for no limit of its own, and absent if that is unknown. */
   readonly timeoutMs?: number | null;
+  /** For how long its client's thread had been busy by then, where that is known. */
+  readonly busyMs?: number;
 }

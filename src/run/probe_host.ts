@@ -141,11 +141,11 @@ export class ProbeHost {
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
   }
 
-  async #route({ host, port, tls }: RouteQuestion): Promise<RouteAnswer> {
+  async #route({ host, port, tls, asProxy }: RouteQuestion): Promise<RouteAnswer> {
     this.#read();
     const site = parseSite(tls ? "https" : "http", `${host.includes(":") ? `[${host}]` : host}:${port}`);
     if (!site) return {};
-    const ownPort = await this.#redirects.portFor(site);
+    const ownPort = await this.#redirects.portFor(site, asProxy);
     if (ownPort === undefined) {
       if (this.#redirects.bypassOf(site) === "refused") this.#origins.refused(site);
       return {};

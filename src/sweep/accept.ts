@@ -1,7 +1,7 @@
 // The accept file: the ids of known bugs, one a line, with comments after a #. A trial's id stands for all that it shows.
 import { METHODS } from "node:http";
 import { nearest, show } from "../rules/schema/issue.ts";
-import { KINDS } from "./checks/kinds.ts";
+import { KINDS } from "./kinds.ts";
 import { fileOf } from "./sources.ts";
 import { isInconclusive, type TrialResult } from "./trials/result.ts";
 import type { Shown } from "./trials/shown.ts";

@@ -1,7 +1,7 @@
 // One cause is one entry, however many faults, tests or endpoints show it.
 import { groupBy } from "../base/group_by.ts";
 import type { Acceptor } from "./accept.ts";
-import { KINDS } from "./checks/kinds.ts";
+import { KINDS } from "./kinds.ts";
 import type { Bug, Report } from "./report_schema.ts";
 import type { TrialResult } from "./trials/result.ts";
 import type { Shown } from "./trials/shown.ts";

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { finding } from "../base/api.ts";
 import { OUTCOMES } from "./checks/check.ts";
-import { KINDS } from "./checks/kinds.ts";
+import { KINDS } from "./kinds.ts";
 
 /** Every report holds this near its start, by which a later sweep knows that it may replace the file. */
 export const GENERATOR = "chaos-edge sweep";

@@ -7,7 +7,7 @@ import { type Observation, resultOf } from "./observation.ts";
 import { sitesOf } from "./plan/callers.ts";
 import { Calls, type Occurrence, type SweptCall } from "./plan/calls.ts";
 import type { Changes } from "./plan/changes.ts";
-import { type CleanRunOptions, type CleanRuns, cleanRuns, Unsweepable, whyNoCalls } from "./plan/clean_runs.ts";
+import { type CleanRunOptions, type CleanRuns, cleanRuns, whyNoCalls } from "./plan/clean_runs.ts";
 import { randomTrials } from "./plan/combinations.ts";
 import { type Endpoint, Endpoints } from "./plan/endpoints.ts";
 import { groupHints } from "./plan/group_hints.ts";
@@ -27,6 +27,7 @@ import { limitsFor } from "./trials/sharing.ts";
 import { SoloTests } from "./trials/solo_tests.ts";
 import { type TrialFiles, TrialRunner } from "./trials/trial_runner.ts";
 import { type TrialListener, Trials } from "./trials/trials.ts";
+import { Unsweepable } from "./unsweepable.ts";
 
 export interface SweepOptions extends CleanRunOptions {
   /** The project's folder. */

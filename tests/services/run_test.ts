@@ -39,7 +39,7 @@ test("a sweep aims at each service's endpoints apart, and at each steady host of
       await retry(() => get(base));
     }
     await get("https://b.cloud.test");
-    await get("https://${HOST}");
+    if (!(await fetch("https://${HOST}/x")).ok) throw new Error("no pay");
     await retry(() => get(process.env.CHAOS_URL_USERS));`;
   t.file("known.txt", "pay get /x error\n");
   const flags = ["--faults", "error", "--jobs", "2", "--strict", "--accept", "known.txt"];

@@ -187,3 +187,18 @@ test("ten attempts are too many, and a client that gets past one fault but not i
   );
   assert.deepEqual([bugs, advice], [["too-many-attempts layers.js:1"], ["uneven-retry uneven.js:1"]]);
 });
+
+test("time that a client spends computing between its attempts is no pause", async (t) => {
+  const { bugs } = await swept(
+    t,
+    `
+    const attempts = (name, busyMs) => test(name, async () => {
+      for (let i = 0; i < 5; i++) if (await call("/" + name, { at: name + ".js:1", busyMs: busyMs() }).catch(() => sleep(70))) return;
+      throw new Error("it is down");
+    });
+    attempts("computes", () => performance.now());
+    attempts("pauses", () => 1);`,
+    "outage",
+  );
+  assert.deepEqual(bugs, ["no-backoff computes.js:1"]);
+});

@@ -56,7 +56,7 @@ export function askedBy(link: Link, parts: Parts, port: string | undefined): Ask
     const line = redirect instanceof Line ? redirect : undefined;
     const site = line?.server.site ?? parseSite(scheme, redirect.authority)!;
     // A client that uses this port as its proxy also brings the redirects that lead elsewhere.
-    const named = authorityIn(target);
+    const named = line ? undefined : authorityIn(target);
     const asked = named === undefined ? undefined : askedFor("http", named, parts);
     if (asked && asked.site.host !== site.host) return asked;
     return { site, service: services.at(site), isRedirected: true, line };

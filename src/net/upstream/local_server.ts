@@ -44,6 +44,11 @@ export class LocalServer {
     return listens;
   }
 
+  async listens(): Promise<boolean> {
+    const socket = this.#dial();
+    return await once(socket, "connect").then(() => true, () => false).finally(() => socket.destroy());
+  }
+
   /** For a client that has just connected. The server may already have written to it, or closed it. */
   takePromised(): Socket | undefined {
     const at = this.#waiting.findIndex(({ isPromised }) => isPromised);

@@ -116,9 +116,9 @@ export class Origins {
   }
 
   #addCall(event: Extract<ProbeEvent, { type: "call" }>): void {
-    const { pid, test, method, url, localPort, timeoutMs } = event;
+    const { pid, test, method, url, localPort, timeoutMs, busyMs } = event;
     const site = parseSite(/^(http|ws)s:/i.test(url) ? "https" : "http", authorityIn(url) ?? "");
-    const origin = Object.assign(this.#originAt(event), timeoutMs !== undefined && { timeoutMs });
+    const origin = Object.assign(this.#originAt(event), timeoutMs !== undefined && { timeoutMs }, busyMs && { busyMs });
     if (!site) return this.#addUnswept(`${method} ${pathOf(url)}`, "its URL names no web host", origin);
     const usePort = this.#tests.portUser(pid, test);
     const toldAt = performance.now();

@@ -49,6 +49,8 @@ export interface RouteQuestion {
   port: number;
   /** Whether it will speak TLS there. */
   tls: boolean;
+  /** Whether it can only use the port as an HTTP proxy. Its requests then reach the server as a proxy sends them. */
+  asProxy?: boolean;
 }
 
 /**
@@ -115,6 +117,8 @@ export const probeEvent = z.discriminatedUnion("type", [
     test: z.string().optional(),
     /** The longest that the client will wait for the answer; `null` if it has no limit of its own. */
     timeoutMs: z.number().nullable().optional(),
+    /** For how long its thread has so far been computing, or waiting for a processor. That part of a gap is no pause. */
+    busyMs: z.number().optional(),
   }),
   /** A call, or a mock of a client, that the probe can see and cannot redirect. `why` is a phrase for the user. */
   event("unswept", { what: z.string(), why: z.string(), frames, test: z.string().optional() }),

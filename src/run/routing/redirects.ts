@@ -51,10 +51,11 @@ export class Redirects {
   }
 
   /** Gives the port that stands for a server; nothing if its client is to connect by itself. */
-  async portFor(site: Target): Promise<number | undefined> {
+  async portFor(site: Target, asProxy = false): Promise<number | undefined> {
     if (this.#isClosed || this.#ruledOut(site)) return undefined;
-    const destination = this.#destination(site);
-    if (destination.server && !await destination.server.prepare()) return void this.#refused.add(site.port);
+    const destination = this.#destination(site, asProxy);
+    const listens = asProxy ? await new LocalServer(site).listens() : await destination.server?.prepare() ?? true;
+    if (!listens) return void this.#refused.add(site.port);
     if (this.#isClosed) return undefined;
     this.#refused.delete(site.port);
     const [{ port }] = await (destination.listeners ??= this.#listen(site, destination).catch((error) => {
@@ -83,9 +84,9 @@ export class Redirects {
     return config.discover && this.#takesUnnamed ? undefined : "local";
   }
 
-  #destination(site: Target): Destination {
+  #destination(site: Target, asProxy: boolean): Destination {
     const service = this.#instance.lanes.default.services.at(site);
-    const isInvisible = isLocal(site.hostname) && !service?.target && !service?.upstream;
+    const isInvisible = !asProxy && isLocal(site.hostname) && !service?.target && !service?.upstream;
     const key = `${site.origin} ${isInvisible}`;
     const destination = this.#destinations.get(key) ??
       { server: isInvisible ? new LocalServer(site) : undefined, connections: 0, askedAt: 0 };

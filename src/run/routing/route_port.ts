@@ -5,7 +5,12 @@ import type { RouteAnswer, RouteQuestion } from "../probes/protocol.ts";
 
 const MAX_QUESTION_BYTES = 4096;
 
-const question: z.ZodType<RouteQuestion> = z.object({ host: z.string(), port: z.int(), tls: z.boolean() });
+const question: z.ZodType<RouteQuestion> = z.object({
+  host: z.string(),
+  port: z.int(),
+  tls: z.boolean(),
+  asProxy: z.boolean().optional(),
+});
 
 export interface RoutePort {
   readonly port: number;

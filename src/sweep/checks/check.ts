@@ -8,7 +8,7 @@ import type { Endpoints } from "../plan/endpoints.ts";
 import { type Aimed, type Injection, subjectOf, type Trial } from "../plan/trial.ts";
 import type { Sources } from "../sources.ts";
 import type { Baseline } from "./baseline.ts";
-import type { Kind } from "./kinds.ts";
+import type { Kind } from "../kinds.ts";
 
 export const OUTCOMES = ["not-reached", "flaky", "hung", "finding", "failed", "unnoticed", "survived"] as const;
 

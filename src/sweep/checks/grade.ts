@@ -3,7 +3,7 @@ import { sitesOf } from "../plan/callers.ts";
 import type { Endpoints } from "../plan/endpoints.ts";
 import { type Aimed, ruleName, subjectOf, testedBy } from "../plan/trial.ts";
 import { type Check, type Evidence, type Hit, type Outcome, sentence, type Sign, whatRan } from "./check.ts";
-import { KINDS } from "./kinds.ts";
+import { KINDS } from "../kinds.ts";
 import { CHECKS } from "./list.ts";
 import { excuseFor, howItFailed } from "./retry.ts";
 

@@ -1,4 +1,5 @@
 import { attempts } from "./attempts.ts";
+import { backoff } from "./backoff.ts";
 import { brokenCheck } from "./broken_check.ts";
 import { changedRetry } from "./changed_retry.ts";
 import type { Check } from "./check.ts";
@@ -18,6 +19,6 @@ import { wrongResult } from "./wrong_result.ts";
 export const CHECKS: readonly (readonly Check[])[] = [
   [duplicateWrite],
   [changedRetry],
-  [verdict, attempts],
+  [verdict, backoff, attempts],
   [longTimeout, hang, crash, brokenCheck, wrongResult, lostWrite, staleToken, partialWrite, falseFailure, retry],
 ];

@@ -1,7 +1,7 @@
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import type { Answer, Failures } from "../../rules/calls/failures.ts";
 import type { RuleInput } from "../../rules/config/input.ts";
-import type { Kind } from "../checks/kinds.ts";
+import type { Kind } from "../kinds.ts";
 
 /** A fault as one call meets it. */
 export interface Form {

@@ -5,11 +5,9 @@ import type { TestRef } from "../../run/probes/protocol.ts";
 import { focus, type Observation, testOf } from "../observation.ts";
 import { quoted } from "../runners/output.ts";
 import type { Deadline, TestRunner } from "../runners/runner.ts";
+import { Unsweepable } from "../unsweepable.ts";
 import { sightingsIn } from "./sightings.ts";
 import { cleanConfig } from "./trial_config.ts";
-
-/** The command cannot be swept as it is. The message says why, and what to do. */
-export class Unsweepable extends Error {}
 
 export const ABOUT_LANES =
   "A lane's rules replace the sweep's, so no fault can reach them. Have those tests use CHAOS_URL itself, " +

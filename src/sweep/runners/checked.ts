@@ -1,5 +1,5 @@
 import type { Observation } from "../observation.ts";
-import { Unsweepable } from "../plan/clean_runs.ts";
+import { Unsweepable } from "../unsweepable.ts";
 import { quoted } from "./output.ts";
 import type { RunRequest, TestRunner } from "./runner.ts";
 

@@ -1,5 +1,5 @@
 import type { Sign } from "../checks/check.ts";
-import { ADVICE_KINDS } from "../checks/kinds.ts";
+import { ADVICE_KINDS } from "../kinds.ts";
 import { sitesOf } from "../plan/callers.ts";
 import type { Calls } from "../plan/calls.ts";
 import type { Endpoint, Endpoints } from "../plan/endpoints.ts";

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { test } from "../../support/world.ts";
 import { assertSameThroughProbe } from "../differential.ts";
 import { ENV, NODES, PROJECT, withPackages } from "./support.ts";
@@ -39,3 +40,27 @@ for (const runtime of [["deno", "run", "-A", "--no-config", "--no-lock", "--node
     return assertSameThroughProbe(t, { ...options, timeoutMs: 2000, modes: ["discover"] });
   }, { needs: [runtime[0]] });
 }
+
+test("Deno's own fetch reaches a discovered server by its path, and follows a redirect to another", async (t) => {
+  const other = await t.upstream();
+  const up = await t.upstream((res) => res.writeHead(302, { location: `${other.url}/there` }).end());
+  const script = t.file("a.mjs", `console.log("at", (await fetch("${up.url}/here")).url);`);
+  const config = t.file(
+    "chaos.yaml",
+    "{ discover: true, global: [{ headerTransform: { request: { set: { x-seen: 1 } } } }] }",
+  );
+  const { output } = await t.cli([
+    "run",
+    "--config",
+    config,
+    "--",
+    Deno.execPath(),
+    "run",
+    "-A",
+    "--no-config",
+    script,
+  ]);
+  assert.ok(output.includes(`at ${other.url}/there`), output);
+  assert.deepEqual([up, other].map(({ seen }) => seen.map(({ url }) => url)), [["/here"], ["/there"]]);
+  assert.equal(up.seen[0].headers["x-seen"], "1");
+});

@@ -2,8 +2,8 @@ import type { Attempt } from "../attempt.ts";
 import { runsOf } from "../callers.ts";
 import type { Check, Evidence, Offence } from "./check.ts";
 
-const HASTY_MS = 50;
-const HASTY_RUN = 5;
+export const HASTY_MS = 50;
+export const HASTY_RUN = 5;
 
 /**
  * Several callers in a hot loop look just like a burst of calls that is queued over as many connections. Only their

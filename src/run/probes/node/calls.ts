@@ -1,11 +1,16 @@
 import { errorMonitor } from "node:events";
 import type { Socket } from "node:net";
+import { performance } from "node:perf_hooks";
+import process from "node:process";
 import { emit } from "./channel.ts";
 import { currentTest } from "./current_test.ts";
 import { guarded } from "./guard.ts";
 import { framesAlong, trailHere } from "./sites/trail.ts";
 import { connectionOf } from "./sockets/connection.ts";
 import type { Call, Source } from "./call_info.ts";
+
+// Fake timers may replace `performance`, and only Node measures its loop.
+const { eventLoopUtilization } = process.versions.deno || process.versions.bun ? {} : performance;
 
 export function sourceHere(): Source {
   return { trail: trailHere(), test: currentTest() };
@@ -24,7 +29,8 @@ const urlOf = (call: Call) => isForProxy(call) ? call.path : call.origin + call.
 
 export function reportCall(call: Call, localPort?: number): void {
   const { method, test, timeoutMs } = call;
-  emit({ type: "call", method, url: urlOf(call), localPort, frames: framesAlong(call.trail), test, timeoutMs });
+  const [frames, busyMs] = [framesAlong(call.trail), eventLoopUtilization?.().active];
+  emit({ type: "call", method, url: urlOf(call), localPort, frames, test, timeoutMs, busyMs });
 }
 
 export function reportUnswept(call: Call, why: string): void {

@@ -31,7 +31,7 @@ export function fetchNatively(args: Arguments, source: Source, send: Send): Prom
   }
   reportCall(call);
   if (isNamedHost(host, port)) return;
-  return askRoute({ host, port, tls }).then(({ port }) =>
+  return askRoute({ host, port, tls, asProxy: true }).then(({ port }) =>
     port ? through(`http://127.0.0.1:${port}`, args, send) : send()
   );
 }

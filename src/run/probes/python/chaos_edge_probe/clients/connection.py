@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextvars import ContextVar
+from time import thread_time_ns
 
 from .. import channel, named_hosts, named_sockets, stacks
 
@@ -109,7 +110,17 @@ def report_call(method: str, url: str, address: object, timeout: float | None, o
         return
     port = {"localPort": address[1]} if isinstance(address, tuple) else {}
     timeout_ms = timeout and round(timeout * 1000)
-    channel.emit("call", method=method, url=url, **port, timeoutMs=timeout_ms, frames=stacks.frames())
+    frames = stacks.frames()
+    channel.emit("call", method=method, url=url, **port, timeoutMs=timeout_ms, busyMs=_busy_ms(), frames=frames)
+
+
+def _busy_ms() -> int:
+    """Only Linux tells how long a thread has waited for a processor."""
+    try:
+        waited_ns = int(channel.read_file("/proc/thread-self/schedstat").split()[1])
+    except OSError:
+        waited_ns = 0
+    return (thread_time_ns() + waited_ns) // 1_000_000
 
 
 def _authority(host: str, port: int) -> str:
