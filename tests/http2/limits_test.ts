@@ -126,7 +126,7 @@ test("a head or trailers past the proxy's limits are not blamed on the upstream"
   const up = await frameUpstream(t, (wire, { id, isLast }) => isLast && wire.write(...frames(id)));
   const p = await t.proxy({}, { up });
   const many = Object.fromEntries(range(4000).map((i) => [`x${i}`, "a"]));
-  // Node stops reading such a connection, and says nothing.
+  // Node 20 stops reading such a connection, and says nothing.
   for (const fields of [many, ...RUNTIME === "node" ? [] : [{ x: "a".repeat(70_000) }]]) {
     const status = { "grpc-status": "0", ...fields };
     const asTrailers = (id) => [headers(id, head), data(id, messages("a")), headers(id, status, true)];

@@ -104,9 +104,13 @@ const CHECKS = {
 };
 
 /** Runs every check with each of these clients, through one proxy to one upstream. */
-export async function checkPairings(t, clients, upstream) {
+export async function checkPairings(t, clients, upstream, options = {}) {
   const up = await startEnd(t, upstream);
-  const p = await t.proxy({ ...up.config, routes: { "/late": [{ latency: 100 }] } }, { up });
+  const p = await t.proxy({
+    ...up.config,
+    upstream: { ...up.config.upstream, ...options },
+    routes: { "/late": [{ latency: 100 }] },
+  }, { up });
   const outcome = async () => (await until(p.lastEntry, "the request to end")).outcome;
   for (const near of clients) {
     for (const [name, check] of Object.entries(CHECKS)) {

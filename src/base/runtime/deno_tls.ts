@@ -29,6 +29,9 @@ interface Bindings {
   binding(name: "stream_wrap"): { streamBaseState: Int32Array; kReadBytesOrError: number };
 }
 
+/** A fast body pauses after every read, and to stop and start the connection as often is slow. */
+const READ_AHEAD_BYTES = 256 * 1024;
+
 const NOBODY = {};
 
 const reset = new WeakSet<Socket>();
@@ -40,7 +43,7 @@ export function mendTlsOnDeno<Secure extends Socket>(socket: Secure): Secure {
     const { _handle: handle } = socket as unknown as Internals;
     if (!handle?._nativeTcpHandle || handle === mended) return;
     mended = handle;
-    pauseBeneath(handle);
+    pauseBeneath(handle, socket);
     noteReset(handle, socket);
     freeOnClose(handle);
   };
@@ -64,10 +67,12 @@ export function wasReset(socket: Socket): boolean {
  * Deno pauses TLS and not the connection beneath, so it decrypts without bound into a buffer, and then loses an end that
  * waits behind that. This pauses the connection, and lets TLS hand over whatever it has read.
  */
-function pauseBeneath(handle: Handle): void {
+function pauseBeneath(handle: Handle, socket: Socket): void {
   const { readStart } = handle;
   let isPaused = false;
   handle.readStop = () => {
+    // Each read that finds the socket full asks again.
+    if (socket.readableLength < READ_AHEAD_BYTES) return 0;
     isPaused = true;
     return handle._nativeTcpHandle?.readStop() ?? 0;
   };
