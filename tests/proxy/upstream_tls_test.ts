@@ -37,6 +37,8 @@ test(
     const both = t.file("both.pem", `${shop.key}${shop.cert}`.replaceAll("\n", "\r\n"));
     const second = await t.proxy({ upstream: { ca: files.ca, cert: both, http2: true } }, { up });
     assert.equal((await second.send("/")).status, 200);
+    await second.reload({ upstream: { ca: files.ca, http2: true } });
+    assert.match((await second.send("/")).text, /wants a client certificate: set upstream\.cert/);
   },
   NEEDS,
 );

@@ -5,6 +5,7 @@ import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import http2 from "node:http2";
 import net from "node:net";
+import { Readable } from "node:stream";
 import tls from "node:tls";
 import { mendOnDeno, wasGivenUp } from "../../src/base/runtime/deno_http2.ts";
 import { mendTlsOnDeno, wasReset } from "../../src/base/runtime/deno_tls.ts";
@@ -17,7 +18,7 @@ import { gush, settled } from "../support/flow.ts";
 import { frameUpstream, headers } from "../support/frames.ts";
 import { http2Upstream, rpc } from "../support/http2.ts";
 import { launch, ROOT } from "../support/processes.ts";
-import { listening } from "../support/upstreams.ts";
+import { identity, listening } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 
 /** Both ends of a TLS connection, whose server's end is made as the listener makes it, and the TCP socket beneath that. */
@@ -118,6 +119,36 @@ test("deno_tls: a paused socket stops its sender, and an empty write finishes", 
   await until(() => isWritten);
   flow.stop();
   await until(() => client.resume().readableEnded);
+});
+
+test("deno_tls: so does one that has connected to a host's second address", async (t) => {
+  let flow;
+  const server = tls.createServer(await identity("localhost"), (socket) => flow = gush(socket.on("error", () => {})));
+  const { port } = await listening(t, server);
+  const gone = net.createServer();
+  await once(gone.listen(port, "127.0.0.2"), "listening");
+  await once(gone.close(), "close");
+  const lookup = (_, __, give) =>
+    setTimeout(give, 0, null, ["127.0.0.2", "127.0.0.1"].map((address) => ({ address, family: 4 })));
+  const client = mendTlsOnDeno(
+    tls.connect({ host: "localhost", port, lookup, autoSelectFamily: true, rejectUnauthorized: false }),
+  );
+  t.defer(() => client.destroy());
+  assert.ok(await settled(await until(() => flow)) < 32e6, `${flow.bytes} bytes were taken`);
+  assert.equal(client.autoSelectFamilyAttemptedAddresses.length, 2);
+}, { lacks: Deno.build.os === "linux" ? [] : ["a second loopback address"] });
+
+test("deno_tls: a socket that has ended both ways keeps what is still unread", async (t) => {
+  for (const [prepare, expected] of [[() => {}, ""], [mendTlsOnDeno, "last words"]]) {
+    const { client, secure } = await tlsPair(t, prepare);
+    // A pause would keep the unmended one from hearing of the end.
+    Readable.prototype.pause.call(client);
+    secure.end("last words");
+    await until(() => client._readableState.ended);
+    await once(client.end(), "finish");
+    assert.equal(client.destroyed ? "" : String(client.read()), expected);
+    await until(() => client.resume().destroyed);
+  }
 });
 
 test("deno_tls: a socket whose handshake never began is freed, at either end", async (t) => {

@@ -48,11 +48,11 @@ export function mendTlsOnDeno<Secure extends Socket>(socket: Secure): Secure {
     freeOnClose(handle);
   };
   mend();
-  if (mended) finishEmptyWrites(socket as unknown as Internals);
+  if (!mended) return socket;
+  finishEmptyWrites(socket as unknown as Internals);
+  keepUnread(socket);
   // Each of a host's addresses is tried with a new handle.
-  return mended && socket.connecting
-    ? socket.on("connectionAttempt", mend).prependOnceListener("connect", mend)
-    : socket;
+  return socket.connecting ? socket.on("connectionAttempt", mend).prependOnceListener("connect", mend) : socket;
 }
 
 /**
@@ -101,6 +101,14 @@ function finishEmptyWrites(socket: Internals): void {
     if (isEmpty) done();
     else _writeGeneric.call(socket, isMany, data, encoding, done);
   };
+}
+
+/** On `finish`, Deno destroys a socket whose end has come, with whatever is still to be read before that end. */
+function keepUnread(socket: Socket): void {
+  const listeners = socket.listeners("finish");
+  socket.removeAllListeners("finish").on("finish", () => {
+    if (socket.readableLength === 0) { for (const listener of listeners) listener.call(socket); }
+  });
 }
 
 /** A handle holds on to itself, and Deno lets go only if a handshake began: not without a connection, or a whole hello. */

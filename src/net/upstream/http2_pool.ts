@@ -1,6 +1,7 @@
 import type { ClientHttp2Session } from "node:http2";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
+import { reason } from "../../base/reason.ts";
 import { mendOnDeno } from "../../base/runtime/deno_http2.ts";
 import { CONNECTION_WINDOW_BYTES, http2, MAX_STREAMS, UPSTREAM_OPTIONS } from "../http2/session.ts";
 import { type Destination, dial } from "./dial.ts";
@@ -15,8 +16,10 @@ const DECLINED_MS = 60_000;
 
 /** The upstream was reached, and has seen no request. */
 export class NoHttp2 extends Error {
-  constructor() {
-    super("it did not answer in HTTP/2, which gRPC and upstream.http2 need; check the port, and http against https");
+  constructor(
+    why = "it did not answer in HTTP/2, which gRPC and upstream.http2 need; check the port, and http against https",
+  ) {
+    super(why);
   }
 }
 
@@ -119,12 +122,13 @@ export class Http2Pool {
     // A session that fails also closes, and so do its streams.
     session.on("error", () => {}).on("goaway", (code, lastStreamId) => upstream.goaway = { code, lastStreamId });
     await new Promise<void>((resolve, reject) => {
-      const closed = (): void => {
+      const closed = (error?: unknown): void => {
         this.#ready.delete(upstream);
+        // It has chosen HTTP/2 in the handshake. In TLS 1.3, only after that can it object to the proxy's certificate.
+        reject(new NoHttp2(secure ? reason(error instanceof Error ? error : "it closed the connection") : undefined));
         socket.destroy();
-        reject(new NoHttp2());
       };
-      socket.on("close", closed);
+      socket.on("close", closed).prependListener("error", closed);
       session.on("close", closed).on("remoteSettings", ({ maxConcurrentStreams = Infinity }) => {
         // An upstream that allows none refuses the one, where waiting would open connections without end.
         upstream.limit = Math.max(1, Math.min(maxConcurrentStreams, MAX_STREAMS));
