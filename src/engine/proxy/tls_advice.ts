@@ -10,7 +10,7 @@ const NOTHING_IN_COMMON =
 
 const OTHER_NAME = /ALTNAME|not valid for/i;
 
-/** In TLS 1.3 such an alert comes after the handshake, and Bun then reports a plain close. */
+/** In TLS 1.3 such an alert comes after the handshake, and Bun may then report a plain close. */
 const HIDES_ALERTS = "Bun" in globalThis;
 
 const WHERE = "for an intercepted host, in the service's own upstream";
