@@ -47,7 +47,7 @@ export interface SweepOptions extends CleanRunOptions {
   jobs?: number;
   budgetMs?: number;
   files: TrialFiles;
-  listener: TrialListener & { say(text: string): void };
+  listener: TrialListener;
 }
 
 export interface SweepResult {

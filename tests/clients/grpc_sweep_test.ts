@@ -14,8 +14,8 @@ test("a sweep of a gRPC client finds its double write, and the two faults that n
   const saved = ["error survived", "rate-limit survived", "reset survived"];
   assert.deepEqual([run.code, row("GetCart"), row("Pay")], [
     3,
-    [...saved, "lost-answer survived", "cut not-retried", "hang not-retried", "outage failed"],
-    [...saved, "lost-answer FINDING", "cut failed", "hang failed", "outage failed"],
+    [...saved, "lost-answer survived", "cut uneven-retry", "hang uneven-retry", "outage failed", "not-found failed"],
+    [...saved, "lost-answer FINDING", "cut failed", "hang failed", "outage failed", "one-way FINDING"],
   ], run.output);
   assert.match(run.stdout, /Pay is written twice when its answer is\s+lost/);
 }, { needs: ["node"] });

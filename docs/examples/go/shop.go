@@ -40,9 +40,17 @@ func post(apiURL, item, key string) (order Order, retryAfter time.Duration, err 
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= 300 {
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		return order, time.Duration(seconds) * time.Second, fmt.Errorf("the API answered %s", response.Status)
+		return order, wait(response.Header.Get("Retry-After")), fmt.Errorf("the API answered %s", response.Status)
 	}
 	err = json.NewDecoder(response.Body).Decode(&order)
 	return order, 0, err
+}
+
+// wait reads a Retry-After, which is a date or a number of seconds.
+func wait(retryAfter string) time.Duration {
+	if date, err := http.ParseTime(retryAfter); err == nil {
+		return time.Until(date)
+	}
+	seconds, _ := strconv.Atoi(retryAfter)
+	return time.Duration(seconds) * time.Second
 }

@@ -14,7 +14,8 @@ async function request(query, variables) {
       throw new Error(errors[0].message);
     } catch (error) {
       if (attempt === 3) throw error;
-      await sleep(error.response?.headers.get("retry-after") * 1000 || 100 * attempt);
+      const retryAfter = error.response?.headers.get("retry-after");
+      await sleep(retryAfter * 1000 || Date.parse(retryAfter) - Date.now() || 100 * attempt);
     }
   }
 }

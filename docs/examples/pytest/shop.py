@@ -3,6 +3,7 @@
 import json
 import time
 import uuid
+from email.utils import parsedate_to_datetime
 from http.client import HTTPException
 from urllib.request import Request, urlopen
 
@@ -18,4 +19,9 @@ def place_order(api_url, item):
         except (OSError, HTTPException) as error:
             if attempt == 3:
                 raise
-            time.sleep(float(getattr(error, "headers", {}).get("Retry-After", 0.1 * attempt)))
+            time.sleep(max(wait(getattr(error, "headers", {}).get("Retry-After", "0")), 0.1 * attempt))
+
+
+def wait(retry_after):
+    """Retry-After is a number of seconds, or a date."""
+    return int(retry_after) if retry_after.isdigit() else parsedate_to_datetime(retry_after).timestamp() - time.time()

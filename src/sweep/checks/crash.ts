@@ -43,7 +43,7 @@ export const crash: Check = (evidence) => {
 };
 
 function thrown(evidence: Evidence): Words | undefined {
-  const { run, hits } = evidence;
+  const { trial, run, hits } = evidence;
   const errors = [...run.error ? [run.error] : [], ...run.uncaught];
   const error = (errors.length > 0 || run.passed || run.test !== null ? errors : printedErrors(evidence))
     .find((one) => isMistake(one, evidence) || isErrorPageParsed(one, evidence));
@@ -55,9 +55,10 @@ function thrown(evidence: Evidence): Words | undefined {
     site,
     does: isParsed ? "has an error page parsed as JSON" : `ends in ${error.type === "panic" ? "a panic" : error.type}`,
     details: [`The error${site ? `, at ${site},` : ""} says nothing of what went wrong with the call.`],
-    fix: isAnswered
-      ? "Check the answer's status, and that it has what you expect, before you use it. Report what the API said."
-      : "Handle the failed call before its result is used, and pass its own error on.",
+    fix: trial.faults.at(-1)!.form.crashFix ??
+      (isAnswered
+        ? "Check the answer's status, and that it has what you expect, before you use it. Report what the API said."
+        : "Handle the failed call before its result is used, and pass its own error on."),
   };
 }
 

@@ -10,6 +10,8 @@ export interface Form {
   rule: Exclude<RuleInput, string>;
   /** What to change in a client that gave up where a retry would have saved the call, if more than to retry. */
   retryFix?: string;
+  /** What mends a client that crashes on it, where the form itself tells the cause. */
+  crashFix?: string;
   /** What its trial goes on to, if the client retried after this pause and did nothing wrong. */
   next?(pauseMs: number): Form | undefined;
   /** What confirms a bug in its place, where chance could hide that in a second run of the same. */

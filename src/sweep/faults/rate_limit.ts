@@ -43,6 +43,7 @@ function asDate(failures: Failures, seconds: number): Form {
     words: `it gets a ${status} whose Retry-After is a date`,
     rule: { fail: { status, headers: Object.fromEntries(others), body, retryDateMs: 1000 * seconds } },
     retryFix: "Read Retry-After as a date too, and then retry the call.",
+    crashFix: "Read Retry-After as a date too: it is not always a number of seconds.",
     again: () => asDate(failures, SECONDS.most),
   };
 }

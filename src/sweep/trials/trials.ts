@@ -10,7 +10,11 @@ import type { Runs } from "./runs.ts";
 import type { Names } from "./shown.ts";
 import type { Attempt, TrialRunner, Tried } from "./trial_runner.ts";
 
+/** So many runs with no word would look like a sweep that is stuck. */
+const LONG_STAGE = 5;
+
 export interface TrialListener {
+  say(text: string): void;
   /** How many trials there are so far. */
   planned(total: number): void;
   done(result: TrialResult): void;
@@ -76,8 +80,12 @@ export class Trials {
 
   /** Whether the app gets over the faults that failed its tests. */
   async tryRecoveries(names: Names): Promise<void> {
+    const failed = worthRecovering(this.done);
+    if (failed.length >= LONG_STAGE) {
+      this.#listener.say(`Running ${failed.length} failed trials again, to see whether the app recovers.`);
+    }
     await this.#runs.all(
-      worthRecovering(this.done).map(async (result, priority) => {
+      failed.map(async (result, priority) => {
         const worse = await tryRecovery(result, this.#runner, names, priority);
         if (!worse) return;
         this.results.set(worse.id, worse);
