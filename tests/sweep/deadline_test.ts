@@ -113,6 +113,15 @@ test("a wait is a bug with no timeout, advice with a long one, and nothing if on
   assert.match(report.trials[1].details.join(" "), /Its client gives up after 30 s/);
 });
 
+test("what a waiting test prints is not shown as the fault's doing", async (t) => {
+  const program = `test("waits", () => {
+    const timer = setTimeout(() => console.log("Error: the run was ended"), 500);
+    return call("/a", { at: "app.js:1", timeoutMs: null }).finally(() => clearTimeout(timer));
+  });`;
+  const { bugs, stdout } = await sweep(t, program, ["--faults", "hang", "--timeout", "1s"]);
+  assert.deepEqual([bugs, /prints only under/.test(stdout)], [["hang app.js:1"], false]);
+});
+
 test("a clean run that does nothing says what it waits for, and is given up sooner once its tests are over", () => {
   const waitOf = (events, leastMs, test) => {
     const stall = new Stall(leastMs);

@@ -180,6 +180,12 @@ test("the bugs come last in the log, an unretried endpoint is one piece of advic
   assert.match(report.trials.find(({ id }) => id === trials[0]).details.join(), /The request came from Acme-SDK\/2/);
 });
 
+test("the project's own user agent is not taken for an SDK", async (t) => {
+  const program = `test("gets", () => call("/a", { at: "shop/api.js:1", headers: { "user-agent": "Shop/1.0" } }));`;
+  const { report } = await sweep(t, program, ["--faults", "error"]);
+  assert.deepEqual([report.advice.length, /came from/.test(report.trials[0].details.join())], [1, false]);
+});
+
 test("a query and a mutation of one name are two endpoints, and odd paths meet their faults", async (t) => {
   const program = `
     const ask = (query) => call("/graphql", { method: "POST", body: JSON.stringify({ query }) });

@@ -78,6 +78,34 @@ test("an error's text that is returned or stored as data is a bug, unless the co
   assert.deepEqual(bugs.sort(), ["wrong-result page.js:1", "wrong-result sync.js:1"]);
 });
 
+test("an HTTP client's endless wait is advice if other callers give it a limit, and a gateway's is a bug", async (t) => {
+  const { bugs, advice } = await swept(
+    t,
+    `
+    const ok = async (path, at, timeoutMs = null) => assert.equal((await fetch(process.env.CHAOS_URL + path, { at, timeoutMs })).status, 200);
+    test("limited", () => ok("/a", "client.js:1", 300));
+    test("unlimited", () => ok("/b", "client.js:1"));
+    test("gateway", () => ok("/c", "gateway.js:1"));`,
+    "error,outage,hang",
+    ["--timeout", "1s"],
+  );
+  assert.deepEqual([bugs, advice.filter((one) => one.startsWith("hang"))], [["hang gateway.js:1"], [
+    "hang client.js:1",
+  ]]);
+});
+
+test("a client that trips over a date in Retry-After is told so", async (t) => {
+  const { report } = await swept(
+    t,
+    `test("waits", () => inApp("app.js:2", async () => {
+      const after = (await fetch(process.env.CHAOS_URL + "/a", { at: "app.js:1" })).headers.get("retry-after");
+      if (after) await sleep(after.match(/^[0-9]+$/)[0] * 1000).then(() => get("/a", "app.js:1"));
+    }));`,
+    "rate-limit",
+  );
+  assert.deepEqual(report.bugs.map(({ kind, fix }) => [kind, /as a date/.test(fix)]), [["crash", true]]);
+});
+
 test("an error that is not about the fault is a crash, unless the app throws it on purpose or the test trips by itself", async (t) => {
   t.file("deliberate.js", "\n throw new TypeError('no items');");
   const { bugs, report } = await swept(

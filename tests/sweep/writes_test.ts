@@ -156,8 +156,13 @@ test("a step that stops between its writes gets advice, unless it takes the firs
     test("undoes", () => write("/teams", {}, {}, "b.js:1").then(() => write("/seats", {}, {}, "b.js:2").catch(async (error) => {
       await call("/teams/1", { method: "DELETE", at: "b.js:3" });
       throw error;
-    })));`,
+    })));
+    test("follows a redirect", async () => {
+      await fetch(process.env.CHAOS_URL + "/old", { method: "PATCH", redirect: "manual", at: "c.js:1" });
+      await write("/new", {}, {}, "c.js:1");
+    });`,
     "error",
+    { reply: (res, request) => request.url === "/old" ? res.writeHead(301).end() : standardReply(res, request) },
   );
   assert.deepEqual(advice, ["partial-write app.js:1"]);
 });

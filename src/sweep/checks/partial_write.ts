@@ -1,5 +1,10 @@
+import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { type Check, isSameStep, recordsAfter, sentence } from "./check.ts";
 import { isAccepted, isTelemetry } from "./writes.ts";
+
+/** The request that follows is the same write, at its new address. */
+const isRedirected = ({ status, upstreamStatus }: TrafficRecord): boolean =>
+  [301, 302, 303].includes(upstreamStatus ?? status ?? 200);
 
 /** One step of the app made some of its writes and not the rest, failed, and took nothing back. */
 export const partialWrite: Check = ({ trial, hits, run, baseline, endpoints }) => {
@@ -7,7 +12,7 @@ export const partialWrite: Check = ({ trial, hits, run, baseline, endpoints }) =
   if (run.passed || trial.faults.length > 1) return [];
   const isOwn = (record: typeof hit.record): boolean => isSameStep(record, hit.record) && !isTelemetry(record);
   const [done, missing] = [
-    run.records.filter(isAccepted).find(isOwn),
+    run.records.filter((record) => isAccepted(record) && !isRedirected(record)).find(isOwn),
     baseline.writes.missingIn(run.records).find(isOwn),
   ];
   const isTakenBack = recordsAfter(hit, run).some((record) =>

@@ -3,6 +3,7 @@ import { Assertion } from "../checks/assertion.ts";
 import { type Evidence, injectedStatus, type Outcome, recordsAfter } from "../checks/check.ts";
 import type { Grade } from "../checks/grade.ts";
 import { agentOf } from "../checks/sdk.ts";
+import { sitesOf } from "../plan/callers.ts";
 import type { Trial } from "../plan/trial.ts";
 import { errorsAmong, linesOf } from "../runners/output.ts";
 import { type Names, type Shown, shownOf } from "./shown.ts";
@@ -88,7 +89,10 @@ export function resultFrom(
       ? status
       : undefined,
     error: error && linesOf([error.type, error.message].filter(Boolean).join(": ")).slice(0, 3).join("\n"),
-    errorLines: isQuiet ? [] : errorsAmong(baseline.newLinesIn(run), lastLines),
+    // A test that is ended while it waits prints errors about that ending.
+    errorLines: isQuiet || run.timedOut && signs[0]?.proof === "traffic"
+      ? []
+      : errorsAmong(baseline.newLinesIn(run), lastLines),
   };
 }
 
@@ -104,7 +108,8 @@ function wordsOf([first]: readonly Shown[], plain: Words): Words {
 /** An SDK has a retry loop of its own, which is the one to mend. */
 function senderOf(record: TrafficRecord): string | undefined {
   const agent = agentOf(record);
-  return agent && !PLAIN_CLIENT.test(agent)
+  const isProjects = (name: string): boolean => sitesOf(record).some((site) => site.split("/").includes(name));
+  return agent && !PLAIN_CLIENT.test(agent) && !isProjects(agent.split("/")[0].toLowerCase())
     ? `The request came from ${agent}. If that is an SDK, look at its retry settings first.`
     : undefined;
 }

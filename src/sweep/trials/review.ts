@@ -1,18 +1,21 @@
 // What one trial cannot tell by itself, its neighbours can.
 import { groupBy } from "../../base/group_by.ts";
 import { sitesOf } from "../plan/callers.ts";
-import { type TrialResult, withSigns } from "./result.ts";
+import { isInconclusive, type TrialResult, withSigns } from "./result.ts";
 import type { Shown } from "./shown.ts";
 
 export function reviewed(results: readonly TrialResult[]): TrialResult[] {
   const relays = relaysAmong(results);
+  const limited = new Set(results.filter(hasTimeout).map(entryOf));
   const byCall = groupBy(results.filter(({ faults }) => faults.length === 1), ({ faults }) => faults[0].call);
   return results.map((result) => {
     if (result.signs.length === 0) return result;
     const siblings = result.faults.length === 1 ? byCall.get(result.faults[0].call)! : [];
     const isVoid = (sign: Shown): boolean =>
       sign.isProvisional && relays.has(entryOf(result)) || isBareHang(sign) && waitsForItsMock(result, siblings);
-    return withSigns(result, result.signs.filter((sign) => !isVoid(sign)).map((sign) => compared(sign, siblings)));
+    const isCallersWait = relays.has(entryOf(result)) && limited.has(entryOf(result));
+    const signs = result.signs.filter((sign) => !isVoid(sign)).map((sign) => compared(sign, siblings));
+    return withSigns(result, isCallersWait ? signs.map(leftToCaller) : signs);
   });
 }
 
@@ -30,6 +33,19 @@ function relaysAmong(results: readonly TrialResult[]): Set<string | undefined> {
   return new Set(
     [...byEntry].filter(([, own]) => new Set(own.map(({ statusSeen }) => statusSeen)).size > 1).map(([entry]) => entry),
   );
+}
+
+function hasTimeout(result: TrialResult): boolean {
+  const { faults, signs } = result;
+  return "hang" in faults.at(-1)!.form.rule && !isInconclusive(result) && !signs.some(({ kind }) => kind === "hang");
+}
+
+/** An HTTP client that ends its wait for some of its callers takes its time limit from them. */
+function leftToCaller(sign: Shown): Shown {
+  if (sign.kind !== "hang" || sign.proof !== "traffic") return sign;
+  const [id, siteId] = [sign.id, sign.siteId].map((name) => name.replace("hang", "hang (advice)"));
+  const details = [...sign.details, "Other tests do limit this wait, so the limit seems to be the caller's to give."];
+  return { ...sign, level: "advice", id, siteId, details };
 }
 
 function isBareHang({ kind, proof }: Shown): boolean {
