@@ -12,6 +12,8 @@ interface Reader {
 /** What Deno's TLS sockets are made of, which is not a documented API and so stays behind this file. */
 interface Handle extends Reader {
   _nativeTcpHandle?: Reader | null;
+  /** Takes what was read from the connection. */
+  receive(bytes: Uint8Array): void;
   emitEof(): void;
   setHandle(owner: object): void;
   close(done?: () => void): void;
@@ -29,7 +31,7 @@ interface Bindings {
   binding(name: "stream_wrap"): { streamBaseState: Int32Array; kReadBytesOrError: number };
 }
 
-/** A fast body pauses after every read, and to stop and start the connection as often is slow. */
+/** What is read during a pause is handed over as one chunk, which costs a fast body less than several. */
 const READ_AHEAD_BYTES = 256 * 1024;
 
 const NOBODY = {};
@@ -43,7 +45,7 @@ export function mendTlsOnDeno<Secure extends Socket>(socket: Secure): Secure {
     const { _handle: handle } = socket as unknown as Internals;
     if (!handle?._nativeTcpHandle || handle === mended) return;
     mended = handle;
-    pauseBeneath(handle, socket);
+    pauseBeneath(handle);
     noteReset(handle, socket);
     freeOnClose(handle);
   };
@@ -64,22 +66,33 @@ export function wasReset(socket: Socket): boolean {
 }
 
 /**
- * Deno pauses TLS and not the connection beneath, so it decrypts without bound into a buffer, and then loses an end that
- * waits behind that. This pauses the connection, and lets TLS hand over whatever it has read.
+ * Deno pauses TLS and not the connection beneath, so it decrypts without bound into a buffer. On resuming it hands that
+ * over, and if the socket pauses again for it, loses the end that was to follow.
  */
-function pauseBeneath(handle: Handle, socket: Socket): void {
-  const { readStart } = handle;
-  let isPaused = false;
+function pauseBeneath(handle: Handle): void {
+  const { readStart, readStop, receive } = handle;
+  /** What has come since TLS was paused, if it is. */
+  let ahead: number | undefined;
+  let isHandingOver = false;
+  handle.receive = (bytes) => {
+    if (ahead !== undefined && (ahead += bytes.length) > READ_AHEAD_BYTES) handle._nativeTcpHandle?.readStop();
+    receive.call(handle, bytes);
+  };
   handle.readStop = () => {
-    // Each read that finds the socket full asks again.
-    if (socket.readableLength < READ_AHEAD_BYTES) return 0;
-    isPaused = true;
-    return handle._nativeTcpHandle?.readStop() ?? 0;
+    ahead ??= 0;
+    return isHandingOver ? 0 : readStop.call(handle);
   };
   handle.readStart = () => {
-    if (isPaused) handle._nativeTcpHandle?.readStart();
-    isPaused = false;
-    return readStart.call(handle);
+    if ((ahead ?? 0) > READ_AHEAD_BYTES) handle._nativeTcpHandle?.readStart();
+    ahead = undefined;
+    if (isHandingOver) return 0;
+    isHandingOver = true;
+    try {
+      return readStart.call(handle);
+    } finally {
+      isHandingOver = false;
+      if (ahead !== undefined) readStop.call(handle);
+    }
   };
 }
 
@@ -88,6 +101,8 @@ function noteReset(handle: Handle, socket: Socket): void {
   handle.emitEof = () => {
     const { streamBaseState, kReadBytesOrError } = (process as unknown as Bindings).binding("stream_wrap");
     const read = streamBaseState[kReadBytesOrError];
+    // TLS's own close may be waiting behind a pause.
+    handle.readStart();
     if (read < 0 && read !== UV_EOF && !(socket as unknown as Internals)._readableState.ended) reset.add(socket);
     emitEof.call(handle);
   };
