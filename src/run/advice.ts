@@ -20,8 +20,8 @@ const DISCOVERED =
 
 const DENO = "Deno's probe needs the env, read, write and net permissions, as with -A.";
 
-const MOCKED = "A call that is mocked inside the process, as by nock, msw, responses or VCR, is never sent: " +
-  "use the tests that call a server.";
+const MOCKED = 'A mock of the client or the SDK itself, as by patch("requests.get") or vi.mock("axios"), leaves no ' +
+  "call to fault. Mock the HTTP beneath it, with a library that docs/probes.md names, or use the tests that call a server.";
 
 /** For a command that sent nothing at all. */
 export function noTraffic(config: Config): string {

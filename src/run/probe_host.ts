@@ -6,6 +6,7 @@ import type { Instance } from "../instance.ts";
 import type { Addressee } from "../net/http/message.ts";
 import { authorityIn, originForm } from "../net/http/request_target.ts";
 import { parseSite } from "../net/http/site.ts";
+import type { Target } from "../net/http/target.ts";
 import type { Link } from "../net/listeners/link.ts";
 import type { Server } from "../server.ts";
 import { type Workspace, WorkspaceError } from "./workspace.ts";
@@ -21,6 +22,7 @@ import {
   type Shortcut,
   type TestRef,
 } from "./probes/protocol.ts";
+import { MockedCalls } from "./routing/mocked_calls.ts";
 import { Redirects } from "./routing/redirects.ts";
 import type { ProbeReport } from "./probes/report.ts";
 import { openRoutePort, type RoutePort } from "./routing/route_port.ts";
@@ -48,6 +50,7 @@ export class ProbeHost {
   readonly #options: ProbeOptions;
   readonly #instance: Instance;
   readonly #redirects: Redirects;
+  readonly #mocked: MockedCalls;
   readonly #origins: Origins;
   readonly #rounds = new Rounds();
   #folder?: string;
@@ -64,11 +67,13 @@ export class ProbeHost {
     this.#workspace = workspace;
     this.#options = options;
     const redirects = this.#redirects = new Redirects(instance, options.redirects ?? true);
+    const mocked = this.#mocked = new MockedCalls(instance, options.redirects ?? true);
     this.#origins = new Origins({
       project: workspace.project,
-      bypassOf: (site) => redirects.bypassOf(site),
+      bypassOf: (site) => this.#isMocks(site) ? "own" : redirects.bypassOf(site),
       isOwnPort: (port) =>
-        port === this.#routePort?.port || redirects.hasPort(port) || instance.policy.addresses.hasPort(port),
+        port === this.#routePort?.port || redirects.hasPort(port) || mocked.hasPort(port) ||
+        instance.policy.addresses.hasPort(port),
       portable: (shortcut) => portableShortcut(shortcut, this.#facts),
     });
   }
@@ -80,7 +85,7 @@ export class ProbeHost {
     const folder = this.#folder = workspace.subfolder();
     const events = this.#events = workspace.write(() => new EventsFile(join(folder, "events")));
     const { port: routePort } = this.#routePort = await openRoutePort(
-      (question) => this.#route(question),
+      (question) => (this.#read(), "mock" in question ? this.#mocked.answer(question) : this.#route(question)),
       (error) => this.#fail(error),
     );
     const plan: Plan = {
@@ -110,20 +115,23 @@ export class ProbeHost {
     return this.#options.shortcut && shortcutFor(this.#options.shortcut, this.#facts);
   }
 
-  originOf({ method, target, inbound }: Link, { site, isIntercepted }: Addressee): Origin {
+  originOf(link: Link, { site, isIntercepted }: Addressee): Origin {
+    const { method, target, inbound } = link;
     this.#read();
     const named = authorityIn(target);
     const own = { hostname: "localhost", port: inbound?.tcp.localPort ?? this.#instance.ports.main! };
     const asked = named && parseSite(target.slice(0, target.indexOf(":")), named) || (isIntercepted ? site : own);
     const request = { method, url: originForm(target), site: asked, clientPort: inbound?.tcp.remotePort };
-    return this.#origins.originOf(request, inbound?.redirect !== undefined);
+    const origin = this.#origins.originOf(request, inbound?.redirect !== undefined);
+    const mocked = this.#mocked.callOf(link);
+    return mocked ? { ...origin, isMocked: true, hasFakeClock: mocked.hasFakeClock } : origin;
   }
 
   /** Stops listening, and lets requests in flight finish. */
   async stop(graceMs: number): Promise<void> {
     clearInterval(this.#poll);
     this.#routePort?.close();
-    await this.#redirects.close(graceMs);
+    await Promise.all([this.#redirects.close(graceMs), this.#mocked.close(graceMs)]);
   }
 
   /** Throws a `WorkspaceError` if the probes may have had no room for their events. */
@@ -142,9 +150,8 @@ export class ProbeHost {
   }
 
   async #route({ host, port, tls, asProxy }: RouteQuestion): Promise<RouteAnswer> {
-    this.#read();
     const site = parseSite(tls ? "https" : "http", `${host.includes(":") ? `[${host}]` : host}:${port}`);
-    if (!site) return {};
+    if (!site || this.#isMocks(site)) return {};
     const ownPort = await this.#redirects.portFor(site, asProxy);
     if (ownPort === undefined) {
       if (this.#redirects.bypassOf(site) === "refused") this.#origins.refused(site);
@@ -154,6 +161,10 @@ export class ProbeHost {
     if (!tls) return answer;
     await (this.#caWritten ??= this.#writeCa());
     return { ...answer, tls };
+  }
+
+  #isMocks({ hostname, port }: Target): boolean {
+    return hostname === "127.0.0.1" && this.#mocked.hasPort(port);
   }
 
   async #writeCa(): Promise<void> {
@@ -186,6 +197,7 @@ export class ProbeHost {
       if (event.type === "test-end" || event.type === "phase" && event.phase === "teardown") {
         this.#redirects.closeSpares();
       }
+      if (event.type === "test-end") this.#mocked.endTest(event.pid);
       this.#options.onEvent?.(event);
     }
   }

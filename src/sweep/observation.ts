@@ -51,6 +51,8 @@ export interface TestRun extends
   /** Its own part of the run's time. */
   testMs: number;
   error?: PlacedError;
+  /** Whether a mock inside the process gave one of its calls an error in place of an answer. */
+  wasRefusedByMock?: boolean;
 }
 
 export function testOf({ origin }: TrafficRecord): TestId {
@@ -76,6 +78,7 @@ export function focus(run: Observation, test: TestId, cleanExitCode = 0): TestRu
     uncaught,
     timers,
     check,
+    wasRefusedByMock: run.unswept.some((one) => one.isRefusal && (test === null || one.test === test)),
   };
   if (test === null) return { ...whole, records: run.records, findings: run.findings, passed: exitedWell && !timedOut };
   const records = run.records.filter((record) => testOf(record) === test);

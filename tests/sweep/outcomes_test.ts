@@ -136,7 +136,7 @@ test("what cannot be swept is told plainly", async (t) => {
   for (
     const [program, flags, code, says] of [
       [`console.log("boom"); await process.exit(4)`, [], 2, /fails with no fault: it exited with 4[^]*\| boom/],
-      ["", [], 2, /sent nothing[^]*CHAOS_URL[^]*mocked inside the process/],
+      ["", [], 2, /sent nothing[^]*CHAOS_URL[^]*mock of the client or the SDK itself/],
       [`if (runs() === 1) await call("/a")`, [], 2, /caches its results/],
       [lane, [], 2, /All of the command's requests go through lanes/],
       [reload, [], 2, /reloads the proxy's rules/],

@@ -1,6 +1,6 @@
 // Who a request is for: the config's target, a service, or another host that is reached through the proxy.
 import { ProxyError } from "../../net/http/failures.ts";
-import { isLoopback } from "../../net/http/loopback.ts";
+import { isLocal, isLoopback } from "../../net/http/loopback.ts";
 import type { Addressee } from "../../net/http/message.ts";
 import type { OwnAddresses } from "../../net/http/own_addresses.ts";
 import { authorityIn } from "../../net/http/request_target.ts";
@@ -15,6 +15,7 @@ import { show } from "../../rules/schema/issue.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { HttpProxy } from "../../net/upstream/http_proxy.ts";
 import { Line } from "../../net/upstream/line.ts";
+import { MockAnswer } from "../../net/upstream/mock_answer.ts";
 
 /** An addressee, and how to reach it. */
 export interface Delivery extends Addressee {
@@ -52,6 +53,9 @@ export function askedBy(link: Link, parts: Parts, port: string | undefined): Ask
     throw new ProxyError("no-service", `this port is the service ${port}'s, which the config no longer has`);
   }
   const redirect = link.inbound?.redirect;
+  if (redirect instanceof MockAnswer) {
+    return { site: redirect.site, service: services.at(redirect.site), isRedirected: true };
+  }
   if (redirect) {
     const line = redirect instanceof Line ? redirect : undefined;
     const site = line?.server.site ?? parseSite(scheme, redirect.authority)!;
@@ -142,5 +146,13 @@ function intercepted(
 /** Its port is no part of its scope, since a test's server gets another in each run. */
 function discovered(site: Target, line: Line | undefined): Delivery {
   const upstream = { preserveHost: true };
-  return { service: null, scope: "localhost", site, isIntercepted: true, target: site, upstream, line };
+  return {
+    service: null,
+    scope: isLocal(site.hostname) ? "localhost" : site.host,
+    site,
+    isIntercepted: true,
+    target: site,
+    upstream,
+    line,
+  };
 }

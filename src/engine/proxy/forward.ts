@@ -5,6 +5,7 @@ import { grpcStatusOf } from "../../net/http/grpc.ts";
 import { statusMeant } from "../../base/shared/grpc_status.ts";
 import { type Body, errorReply, HTTP2, type Reply } from "../../net/http/message.ts";
 import { noAnswer } from "../../net/upstream/http_proxy.ts";
+import { MockAnswer } from "../../net/upstream/mock_answer.ts";
 import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
 import { rewriteReplyUrls, slashlessRedirect } from "../../net/upstream/rewrite_urls.ts";
 import type { Exchange } from "./exchange.ts";
@@ -102,6 +103,7 @@ export async function resend(exchange: Exchange): Promise<void> {
   }
 }
 
-function transportOf({ target, parts, line }: Exchange): Transport {
+function transportOf({ target, parts, line, link }: Exchange): Transport {
+  if (link.inbound?.redirect instanceof MockAnswer) return link.inbound.redirect;
   return line ?? parts.transports[target.transport];
 }

@@ -76,7 +76,7 @@ export class Origins {
       case "call":
         return this.#addCall(event);
       case "unswept":
-        return this.#addUnswept(event.what, event.why, this.#originAt(event));
+        return this.#addUnswept(event.what, event.why, this.#originAt(event), event.isRefusal);
       case "port":
         return this.#around.isOwnPort(event.port) ? undefined : tests.portUser(event.pid)(event);
       case "note":
@@ -156,13 +156,14 @@ export class Origins {
     this.#addUnswept(`${method} ${site.origin}${pathOf(url)}`, WHY[bypass ?? "unsent"](site), origin);
   }
 
-  #addUnswept(what: string, why: string, origin: Origin): void {
+  #addUnswept(what: string, why: string, origin: Origin, isRefusal?: boolean): void {
     const { isFixture, sites, testSite, test } = origin;
     const one = { what: what.slice(0, MAX.text), why: why.slice(0, MAX.text), site: sites[0] ?? testSite };
     const key = JSON.stringify(one);
     const known = this.#unswept.get(key);
     if (isFixture || known && !this.#early.has(known.origin)) return;
-    if (this.#unswept.size < MAX.unswept) this.#unswept.set(key, { one: { ...one, test }, origin });
-    else this.note(`Over ${MAX.unswept} calls and mocks could not be swept, and only the first are listed.`);
+    if (this.#unswept.size < MAX.unswept) {
+      this.#unswept.set(key, { one: { ...one, test, ...isRefusal && { isRefusal } }, origin });
+    } else this.note(`Over ${MAX.unswept} calls and mocks could not be swept, and only the first are listed.`);
   }
 }

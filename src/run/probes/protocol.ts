@@ -5,6 +5,7 @@
 //    the file's order is the order in which things happened, in all processes, and no probe needs a clock or a thread.
 // 3. Before an HTTP client opens a TCP connection, its probe connects to `routePort` on 127.0.0.1, writes a `RouteQuestion`
 //    and a newline, and reads a `RouteAnswer` and a newline.
+// 4. Where a mock inside the process answers a call, the probe puts `MockQuestion`s to the same port in the same way.
 import { resolve } from "node:path";
 import * as z from "zod";
 
@@ -64,6 +65,46 @@ export interface RouteAnswer {
   service?: "real" | "stand-in";
 }
 
+const mockedCall = z.object({
+  pid: z.int(),
+  method: z.string(),
+  url: z.string(),
+  /** The same for equal bodies. */
+  digest: z.string(),
+  /** Whether the test has replaced the clock, or the means of sleeping. */
+  hasFakeClock: z.boolean().optional(),
+  /** The time as the program has it, which shows a clock that is faked out of the probe's sight. */
+  nowMs: z.number().optional(),
+});
+
+/**
+ * The probe lets the mock answer, and hands that answer over. The real client then makes the call to the port that it is
+ * given, on 127.0.0.1 and with no TLS, and reports each attempt as a `call`. It must be unable to connect anywhere else.
+ */
+export const mockQuestion = z.discriminatedUnion("mock", [
+  /** Needed only once a call of this process has met a fault. With a `port`, this is its retry, and the mock is not asked. */
+  z.object({ mock: z.literal("about-to-ask"), call: mockedCall }),
+  /** `headers` are names and values in turn, and `body` is in base64, of at most 8 MiB. */
+  z.object({
+    mock: z.literal("answered"),
+    call: mockedCall,
+    status: z.int(),
+    headers: z.array(z.string()),
+    body: z.string(),
+  }),
+  /** The mock has raised an error. With a `port`, this is a retry all the same. */
+  z.object({ mock: z.literal("refused"), call: mockedCall }),
+  /** The real client has a head or an error. Unless it `metFault`, the program gets the mock's own answer, if there is one. */
+  z.object({ mock: z.literal("over"), port: z.int() }),
+]);
+
+export interface MockReply {
+  port?: number;
+  metFault?: boolean;
+  /** Why the call is not swept, for an `unswept` event. */
+  why?: string;
+}
+
 /** `file` is absolute, and both it and `line` are those of the source that a person edits. */
 const frame = z.object({ file: z.string(), line: z.int(), function: z.string().optional() });
 
@@ -121,7 +162,14 @@ export const probeEvent = z.discriminatedUnion("type", [
     busyMs: z.number().optional(),
   }),
   /** A call, or a mock of a client, that the probe can see and cannot redirect. `why` is a phrase for the user. */
-  event("unswept", { what: z.string(), why: z.string(), frames, test: z.string().optional() }),
+  event("unswept", {
+    what: z.string(),
+    why: z.string(),
+    frames,
+    test: z.string().optional(),
+    /** Whether a mock gave an error in place of an answer. */
+    isRefusal: z.boolean().optional(),
+  }),
   /** An error that nothing caught, such as a rejection or one that ended a thread. `frames` led to the code that left it. */
   event("uncaught", { error: testError, frames }),
   /** What the program logged or printed, where its runner may keep that out of the output. */
@@ -135,6 +183,8 @@ export const probeEvent = z.discriminatedUnion("type", [
 ]);
 
 export type ProbeEvent = z.output<typeof probeEvent>;
+export type MockedCall = z.output<typeof mockedCall>;
+export type MockQuestion = z.output<typeof mockQuestion>;
 export type Frame = z.output<typeof frame>;
 export type TestError = z.output<typeof testError>;
 export type Shortcut = z.output<typeof shortcut>;

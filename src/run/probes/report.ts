@@ -30,6 +30,8 @@ export interface Unswept {
   /** The innermost line of the project's own code, or else of a test's. */
   site: string | null;
   test: string | null;
+  /** Whether a mock gave an error in place of an answer. */
+  isRefusal?: boolean;
 }
 
 /** What the probes saw in one run. */

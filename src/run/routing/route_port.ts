@@ -1,16 +1,25 @@
 import { once } from "node:events";
 import net, { type AddressInfo, type Socket } from "node:net";
 import * as z from "zod";
-import type { RouteAnswer, RouteQuestion } from "../probes/protocol.ts";
+import {
+  type MockQuestion,
+  mockQuestion,
+  type MockReply,
+  type RouteAnswer,
+  type RouteQuestion,
+} from "../probes/protocol.ts";
 
-const MAX_QUESTION_BYTES = 4096;
+/** Room for a mock's answer. */
+const MAX_QUESTION_BYTES = 12 * 1024 * 1024;
 
-const question: z.ZodType<RouteQuestion> = z.object({
+const routeQuestion: z.ZodType<RouteQuestion> = z.object({
   host: z.string(),
   port: z.int(),
   tls: z.boolean(),
   asProxy: z.boolean().optional(),
 });
+
+const question = z.union([mockQuestion, routeQuestion]);
 
 export interface RoutePort {
   readonly port: number;
@@ -19,16 +28,16 @@ export interface RoutePort {
 
 /** Answers the probes' questions. If one cannot be, `onError` hears why, and its client is left to connect by itself. */
 export async function openRoutePort(
-  answer: (question: RouteQuestion) => Promise<RouteAnswer>,
+  answer: (question: RouteQuestion | MockQuestion) => Promise<RouteAnswer | MockReply>,
   onError: (error: unknown) => void,
 ): Promise<RoutePort> {
   const sockets = new Set<Socket>();
-  const answerLine = async (line: string): Promise<RouteAnswer> => await answer(question.parse(JSON.parse(line)));
+  const answerLine = async (line: string): Promise<object> => await answer(question.parse(JSON.parse(line)));
   const server = net.createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
     let text = "";
     const received = async (more: string): Promise<void> => {
       text += more;
-      if (!text.includes("\n") && text.length <= MAX_QUESTION_BYTES) return;
+      if (!more.includes("\n") && text.length <= MAX_QUESTION_BYTES) return;
       socket.off("data", received).off("end", leave);
       const route = await answerLine(text.split("\n")[0]).catch((error) => (onError(error), {}));
       socket.end(`${JSON.stringify(route)}\n`, leave);

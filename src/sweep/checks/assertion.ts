@@ -15,7 +15,7 @@ const NOT_REFUSED =
 
 /** Its subject is the test's mock, or the clock. */
 const MOCKS_OWN =
-  /\b(mock|stub|spy|spies|nock|sinon|httpserver|aresponses)|call_?(count|args)|\bcalled|toHaveBeen|request_history|last_?request|isDone|expectations? (was|were)|elapsed|duration/i;
+  /\b(mock|stub|spy|spies|nock|sinon|httpserver|aresponses)|call_?(count|args)|\bcalled|toHaveBeen|request_history|last_?request|isDone|expectations? (was|were)|not all requests|respx|interceptor|all_played|play_count|elapsed|duration/i;
 const MOCKS_RECORD =
   /(\b|_|[a-z](?=[A-Z]))(requests?|reqs?|calls|hits|attempts|received|captured|recorded|seen|handled)(\b|_|[A-Z])/i;
 

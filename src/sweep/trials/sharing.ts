@@ -37,7 +37,7 @@ function usesIn({ records, tests }: Observation, ids: ReadonlySet<string>, confi
   const uses = new Map<string, boolean>();
   for (const record of records) {
     const during = record.origin?.during ?? null;
-    const server = (during === null || ids.has(during)) && serverOf(record, config);
+    const server = (during === null || ids.has(during)) && !record.origin?.isMocked && serverOf(record, config);
     if (server) uses.set(server, uses.get(server) || record.effect !== "read");
   }
   for (const { id, ports } of tests) for (const { port } of ids.has(id) ? ports : []) uses.set(`port ${port}`, true);

@@ -137,7 +137,7 @@ boto3.client("s3", endpoint_url="http://localhost:81").upload_fileobj(io.BytesIO
   for (const call of calls) assert.ok(p.linesOf(call)[0].includes(`"${call.url.split("/").at(-1)}"`), call.url);
 }, withPython("httpx", "boto3", "uvloop"));
 
-test("a mocked call is no call, and is listed with its mock", async (t) => {
+test("a mocked call that chaos-edge does not take is no call, and is listed", async (t) => {
   const p = await project(t, {
     "app.py": `import http.client, httpx, requests, requests_mock, responses, respx, vcr
 from unittest import mock
@@ -165,11 +165,8 @@ with mock.patch("socket.create_connection"):
   });
   // VCR.py imports every client that it finds, pycurl among them.
   const run = await p.run([PYTHON, "app.py"], { notes: true });
-  assert.deepEqual([run.of("call"), p.questions], [[], []]);
-  assert.deepEqual(
-    run.of("unswept").map(({ what, why }) => [what, why.split(" ")[0]]),
-    ["responses", "respx", "requests-mock", "VCR.py", "MockTransport"].map((mock) => ["GET http://api.test/", mock]),
-  );
+  assert.deepEqual([run.of("call"), p.questions.map(({ mock }) => mock)], [[], Array(5).fill("answered")]);
+  assert.deepEqual(run.of("unswept").map(({ what }) => what), Array(5).fill("GET http://api.test/"));
 }, withPython("requests", "responses", "respx", "requests_mock", "vcr"));
 
 test("the port of a database that libpq connects to is reported", async (t) => {

@@ -82,6 +82,10 @@ def note(message: str) -> None:
 
 
 def ask_route(host: str, port: int, tls: bool) -> dict[str, Any] | None:
+    return ask({"host": host, "port": port, "tls": tls})
+
+
+def ask(question: dict[str, Any]) -> dict[str, Any] | None:
     """Gives None if chaos-edge has gone."""
     import _socket
 
@@ -92,7 +96,7 @@ def ask_route(host: str, port: int, tls: bool) -> dict[str, Any] | None:
     try:
         sock.settimeout(_ROUTE_TIMEOUT_S)
         sock.connect(("127.0.0.1", plan["routePort"]))
-        sock.sendall(_encode({"host": host, "port": port, "tls": tls}).encode() + b"\n")
+        sock.sendall(_encode(question).encode() + b"\n")
         line = b""
         while not line.endswith(b"\n") and (more := sock.recv(1024)):
             line += more

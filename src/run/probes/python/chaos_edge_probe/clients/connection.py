@@ -18,6 +18,37 @@ PINNED = "it presents a client certificate, or pins the server's"
 _current: ContextVar[Connection | None] = ContextVar("chaos_edge_connection", default=None)
 
 
+class Network:
+    """Inside `with`, it notes whether a client turns to the network. With `only_port`, none gets past that port."""
+
+    def __init__(self, only_port: int | None = None) -> None:
+        self.only_port, self.was_used, self.is_open = only_port, False, False
+
+    def __enter__(self) -> Network:
+        self._outer, self.is_open = _network.get(), True
+        _network.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.is_open = False
+        _network.set(self._outer)
+
+
+_network: ContextVar[Network | None] = ContextVar("chaos_edge_network", default=None)
+
+
+def network() -> Network | None:
+    watched = _network.get()
+    return watched if watched and watched.is_open else None
+
+
+def _use_network() -> int | None:
+    watched = network()
+    if watched:
+        watched.was_used = True
+    return watched.only_port if watched else None
+
+
 class Connection:
     """Inside `with`, the socket for this port is an HTTP client's, and goes where chaos-edge says."""
 
@@ -48,7 +79,9 @@ class Connection:
 
     def route(self, host: str) -> int | None:
         """The loopback port to connect to instead. `host` is not this one's own if the test maps names to addresses."""
-        if not self.was_tried and not self.stays:
+        if only_port := _use_network():
+            self.answer = {"port": only_port}
+        elif not self.was_tried and not self.stays:
             # A DNS cache maps them too, and the real address would hide a named host.
             is_looked_up = named_hosts.is_named(self.host, self.port) and not named_hosts.is_loopback(host)
             asked = self.host if self.host == "localhost" or is_looked_up else host
@@ -103,6 +136,7 @@ def shortest(*seconds: object) -> float | None:
 
 def report_call(method: str, url: str, address: object, timeout: float | None, obstacle: str | None) -> None:
     """`address` is the client's own end of the connection, or None if there is none to be had."""
+    _use_network()
     if isinstance(address, (str, bytes)):
         obstacle = UNIX_SOCKET
     if obstacle:

@@ -1,0 +1,154 @@
+import { Buffer } from "node:buffer";
+import { isFaulted } from "../../engine/journal/record.ts";
+import type { Exchange } from "../../engine/proxy/exchange.ts";
+import { noGateway } from "../../engine/proxy/gateway.ts";
+import { handle } from "../../engine/proxy/handle.ts";
+import type { Instance } from "../../instance.ts";
+import { authorityIn, originForm, pathOf } from "../../net/http/request_target.ts";
+import { parseSite } from "../../net/http/site.ts";
+import type { Link, Listener } from "../../net/listeners/link.ts";
+import { MockAnswer } from "../../net/upstream/mock_answer.ts";
+import { portSettings } from "../../server.ts";
+import type { MockedCall, MockQuestion, MockReply } from "../probes/protocol.ts";
+
+/** For an answer's last bytes. */
+const GRACE_MS = 1000;
+
+const SKEW_MS = 10_000;
+
+const READS = ["GET", "HEAD"];
+
+/** A mock's answer, and how its call has fared. */
+interface Held {
+  readonly call: MockedCall;
+  readonly listener: Listener;
+  /** The attempts since its port was last given out. */
+  exchanges: Exchange[];
+  /** Whether the probe has said that the call is over. */
+  isSettled: boolean;
+  /** Whether the last attempt got this answer, whole. */
+  isDelivered: boolean;
+  /** Whether the mock has taken a write since, after which it may answer a read differently. */
+  isStale: boolean;
+}
+
+/**
+ * Makes a mock's answer the upstream of its call, on a port that serves that call alone. An answer that a fault kept from
+ * its client is owed to the retry, so the mock is asked once, as it is with no fault.
+ */
+export class MockedCalls {
+  readonly #instance: Instance;
+  readonly #takesAny: boolean;
+  readonly #held = new Map<MockAnswer, Held>();
+  readonly #closing = new Set<Promise<void>>();
+  #isClosed = false;
+
+  constructor(instance: Instance, takesAny: boolean) {
+    this.#instance = instance;
+    this.#takesAny = takesAny;
+    instance.observers.push({
+      onStart: (exchange) => void this.#heldFor(exchange.link)?.exchanges.push(exchange),
+      onEnd: ({ link }, record) => {
+        const held = this.#heldFor(link);
+        if (!held) return;
+        held.isDelivered = !isFaulted(record) || record.outcome === "forwarded" && !record.spoiled;
+        this.#release((one) => one === held && one.isSettled && one.isDelivered);
+      },
+    });
+  }
+
+  hasPort(port: number): boolean {
+    return [...this.#held.values()].some(({ listener }) => listener.port === port);
+  }
+
+  /** Nothing, if no mock answers this request. */
+  callOf(link: Link): MockedCall | undefined {
+    return this.#heldFor(link)?.call;
+  }
+
+  async answer(question: MockQuestion): Promise<MockReply> {
+    switch (question.mock) {
+      case "answered":
+        return await this.#hold(question);
+      case "about-to-ask":
+      case "refused":
+        return this.#owedTo(question.call, question.mock === "refused");
+      case "over":
+        return this.#settle(question.port);
+    }
+  }
+
+  /** A test that is over has no retry left to make. */
+  endTest(pid: number): void {
+    this.#release(({ call, isSettled }) => call.pid === pid && isSettled);
+  }
+
+  async close(graceMs: number): Promise<void> {
+    this.#isClosed = true;
+    this.#release(() => true, graceMs);
+    await Promise.all(this.#closing);
+  }
+
+  async #hold({ call, status, headers, body }: Extract<MockQuestion, { mock: "answered" }>): Promise<MockReply> {
+    const instance = this.#instance;
+    const { services, config } = instance.lanes.default;
+    const site = parseSite(call.url.split(":")[0], authorityIn(call.url) ?? "");
+    if (!site) return { why: "its URL names no web host" };
+    if (!this.#takesAny || !config.discover && !services.at(site)) {
+      return { why: "a mock answers it, for a host that the config does not name; discover: true takes them all" };
+    }
+    if (!READS.includes(call.method)) {
+      for (const held of this.#held.values()) held.isStale ||= READS.includes(held.call.method);
+    }
+    if (status < 200 || status >= 400) return { why: "its mock answers with an error on purpose" };
+    call.hasFakeClock ||= Math.abs(Date.now() - (call.nowMs ?? Date.now())) > SKEW_MS;
+    const answer = new MockAnswer(site, { status, headers, body: Buffer.from(body, "base64") });
+    const { listenOnSockets } = await import("../../net/listeners/socket_listener.ts");
+    const open = listenOnSockets({ ...portSettings(instance), gateway: noGateway, redirect: () => answer });
+    const listener = await open((_, { link }) => handle(link, instance.proxy), { host: "127.0.0.1", port: 0 });
+    this.#held.set(answer, { call, listener, exchanges: [], isSettled: false, isDelivered: false, isStale: false });
+    if (!this.#isClosed) return { port: listener.port };
+    await this.close(0);
+    return {};
+  }
+
+  /** A retry may have a new nonce or boundary. It is told from another call only by the mock's having nothing for it. */
+  #owedTo(call: MockedCall, isRefused: boolean): MockReply {
+    const placeOf = ({ url }: MockedCall): string => `${authorityIn(url)}${pathOf(originForm(url))}`;
+    const held = [...this.#held.values()].find(({ call: first, isSettled, isDelivered, isStale }) =>
+      isSettled && !isDelivered && first.pid === call.pid && first.method === call.method &&
+      (isRefused
+        ? placeOf(first) === placeOf(call)
+        : !isStale && first.url === call.url && first.digest === call.digest)
+    );
+    if (!held) return {};
+    Object.assign(held, { exchanges: [], isSettled: false });
+    return { port: held.listener.port };
+  }
+
+  #settle(port: number): MockReply {
+    const held = [...this.#held.values()].find(({ listener }) => listener.port === port);
+    if (!held) return {};
+    const { exchanges } = held;
+    const metFault = exchanges.some(({ results = [] }) =>
+      results.some(({ state }) => state !== "idle" && state !== "skipped")
+    );
+    held.isSettled = true;
+    held.isDelivered ||= !metFault;
+    this.#release((one) => one === held && one.isDelivered && exchanges.every(({ ended }) => ended));
+    return exchanges.length > 0 ? { metFault } : { why: "a mock answers it, and its client could not reach the proxy" };
+  }
+
+  #heldFor({ inbound }: Link): Held | undefined {
+    return inbound?.redirect instanceof MockAnswer ? this.#held.get(inbound.redirect) : undefined;
+  }
+
+  #release(isDone: (held: Held) => boolean, graceMs = GRACE_MS): void {
+    for (const [answer, held] of this.#held) {
+      if (!isDone(held)) continue;
+      this.#held.delete(answer);
+      const closing = held.listener.close(graceMs).finally(() => this.#closing.delete(closing));
+      this.#closing.add(closing);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+// What a trial cannot show where a mock inside the process is the upstream.
+import type { Kind } from "../kinds.ts";
+import { type Evidence, recordsAfter, type Sign } from "./check.ts";
+
+const ABOUT_PAUSES: readonly Kind[] = ["no-backoff", "ignored-retry-after", "no-jitter", "too-many-attempts"];
+const ABOUT_WAITS: readonly Kind[] = ["hang", "no-timeout", "long-timeout"];
+const ABOUT_REPEATS: readonly Kind[] = ["duplicate-write", "changed-retry", ...ABOUT_PAUSES];
+
+/** Whether a sign may be the doing of the test's mock or clock, and not the app's. */
+export function mayBeMocks({ kind, record }: Sign, { run, hits, baseline }: Evidence): boolean {
+  // A real server might have answered that call, which may be the app's way out.
+  if (run.wasRefusedByMock && !ABOUT_REPEATS.includes(kind)) return true;
+  if (run.records.some(({ origin }) => origin?.hasFakeClock)) {
+    const waitsForEver = hits.every((hit) => hit.record.origin?.timeoutMs === null && !hit.wasRetried);
+    if (ABOUT_PAUSES.includes(kind) || ABOUT_WAITS.includes(kind) && !waitsForEver) return true;
+  }
+  // The mock took the write before the fault did, so an app that looks for it finds it there.
+  return (kind === "lost-write" || kind === "partial-write") && record.origin?.isMocked === true &&
+    hits.some((hit) => recordsAfter(hit, run).some((later) => later.effect === "read" && !baseline.calls(later)));
+}

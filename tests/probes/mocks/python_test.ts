@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { PYTHON, withPython } from "../../clients/python.ts";
+import { cli } from "../../clients/support.ts";
+import { ROOT } from "../../support/processes.ts";
+import { test } from "../../support/world.ts";
+import { resultsOf } from "../../sweep/support.ts";
+import { endingsUnder, FAULTS } from "./support.ts";
+
+const FOLDER = `${ROOT}tests/probes/mocks/python`;
+
+/** By client, as each ends against a server that fails in that way. urllib3 retries by itself, until it has a head. */
+const ENDINGS = {
+  none: { requests: "", urllib3: "", httpx: "", aiohttp: "", boto3: "" },
+  reset: {
+    requests: "ConnectionError",
+    urllib3: "",
+    httpx: "ReadError",
+    aiohttp: "ClientOSError",
+    boto3: "ConnectionClosedError",
+  },
+};
+
+for (const [fault, byClient] of Object.entries(ENDINGS)) {
+  test(`under ${fault}, each real client meets the fault, and its retry gets its mock's one answer`, async (t) => {
+    const endings = await endingsUnder(t, FAULTS[fault], [PYTHON, "-B", `${FOLDER}/answers.py`]);
+    const names = Object.keys(endings);
+    assert.equal(names.length, 13);
+    const expected = names.map((name) => [name, `${byClient[name.split(" ").at(-1)]} o1`.trim()]);
+    assert.deepEqual(endings, Object.fromEntries(expected));
+  }, withPython("responses", "requests_mock", "respx", "vcr", "aioresponses", "moto"));
+}
+
+test("a sweep finds the bug behind a mock, and blames nobody for a refusal, a fake sleep or an error", async (t) => {
+  cpSync(`${FOLDER}/shop`, t.dir, { recursive: true });
+  const pytest = [PYTHON, "-m", "pytest", "-p", "pytest_socket", "--disable-socket"];
+  const flags = ["--faults", "lost-answer,outage"];
+  const { output } = await cli(t, ["sweep", ...flags, "--", ...pytest], { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" });
+  const { bugs, report } = resultsOf(t);
+  assert.deepEqual(bugs, ["duplicate-write shop.py:9"], output);
+  assert.deepEqual(report.trials.filter(({ outcome }) => outcome === "not-reached"), []);
+  assert.equal(report.trials.length, 6, output);
+  assert.match(output, /its mock answers with an error on purpose:\n +GET https:\/\/api.test\/users\/7, at shop.py:38/);
+}, withPython("pytest", "pytest_socket", "responses"));
