@@ -1,6 +1,7 @@
 import * as api from "../src/base/api.ts";
 import { isoTime } from "../src/base/wall_clock.ts";
 import type { Snapshot } from "../src/engine/snapshot.ts";
+import { laneWarnings } from "../src/rules/config/warnings.ts";
 import { answerChange } from "./change.ts";
 import { currentConfig } from "./config.ts";
 import { laneId, laneInPath, laneUrl, noSuchLane, snapshotOf } from "./lane_id.ts";
@@ -15,7 +16,7 @@ export const laneRoutes: Route[] = [
     path: "/lanes",
     summary: "The lanes",
     gives: json(api.lanes),
-    handle: (c, { lanes }) => c.json({ lanes: lanes.list().map((snapshot) => summary(c, snapshot)) }),
+    handle: (c, { lanes }) => c.json({ lanes: lanes.list().map((snapshot) => summary(c, snapshot, lanes.default)) }),
   }),
   route({
     method: "PUT",
@@ -34,7 +35,9 @@ export const laneRoutes: Route[] = [
     handle(c, instance) {
       const snapshot = snapshotOf(instance, laneInPath(c));
       const etag = `"${snapshot.info.version}"`;
-      return c.json({ ...summary(c, snapshot), ...currentConfig(instance, snapshot) }, 200, { etag });
+      return c.json({ ...summary(c, snapshot, instance.lanes.default), ...currentConfig(instance, snapshot) }, 200, {
+        etag,
+      });
     },
   }),
   route({
@@ -49,7 +52,19 @@ export const laneRoutes: Route[] = [
   }),
 ];
 
-function summary(c: Ctx, { info: { lane, version, expiresAt }, config }: Snapshot): api.LaneSummary {
+function summary(
+  c: Ctx,
+  { info: { lane, version, expiresAt }, config }: Snapshot,
+  defaults: Snapshot,
+): api.LaneSummary {
   const enabled = config.enabled !== false;
-  return { id: lane, version, enabled, expiresAt: isoTime(expiresAt!), url: laneUrl(c, lane) };
+  const warnings = laneWarnings(config, defaults.config);
+  return {
+    id: lane,
+    version,
+    enabled,
+    expiresAt: isoTime(expiresAt!),
+    url: laneUrl(c, lane),
+    ...warnings.length > 0 && { warnings },
+  };
 }

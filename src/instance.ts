@@ -151,9 +151,18 @@ export class Instance {
   /** The same, for a config that is to replace the one that is running. */
   readonly reloadWarnings = (config: Config, lane: string, running: Config): string[] => [
     ...this.ports.mainChange(config),
-    ...lane === DEFAULT_LANE ? this.ports.serviceChanges(config, running) : laneWarnings(config, running),
+    ...lane === DEFAULT_LANE
+      ? [...this.ports.serviceChanges(config, running), ...this.#lanesStoppedBy(config)]
+      : laneWarnings(config, running),
     ...this.warningsFor(config),
   ];
+
+  /** The lanes' rules that would no longer fire, since these default rules lack their service. */
+  #lanesStoppedBy(next: Config): string[] {
+    return this.lanes.list().flatMap(({ config, info }) =>
+      laneWarnings(config, next).map((warning) => `in the lane ${info.lane}, ${warning}`)
+    ).slice(0, 20);
+  }
 
   beginStopping(): void {
     this.#stopping.abort();

@@ -14,6 +14,8 @@ export interface Schema {
   anyOf?: Schema[];
   "x-kind"?: string;
   "x-shorthand"?: string;
+  /** Values to offer, though others may be typed. */
+  "x-choices"?: string[];
 }
 
 /** The form of a schema that has named options, if it has one. */

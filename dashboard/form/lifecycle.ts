@@ -26,6 +26,8 @@ interface Saving {
   isRefused(issues: Issue[]): boolean;
 }
 
+const REPEATED = "[data-repeated=true]";
+
 export async function beginForm(): Promise<FormStart> {
   await ensureCatalog();
   const from = startingPoint();
@@ -41,6 +43,8 @@ export function useSave(
   const [isSaving, setSaving] = useState(false);
   const save = async (edit: Saving): Promise<void> => {
     if (isSaving) return;
+    // Of two rows with one name only the last is in the text, so the proxy cannot object.
+    if (form.current?.querySelector(REPEATED)) return focusIn(form.current, REPEATED);
     setSaving(true);
     // With the proxy out of reach there is no telling; applying then fails, and keeps the edit as a draft.
     if (edit.isRefused((await check(edit.text).catch(() => undefined))?.issues ?? [])) {

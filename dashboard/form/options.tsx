@@ -1,6 +1,6 @@
 // Controls made from a JSON Schema. No fault is known here by name.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import { outside, type Problem, under } from "../config/issues.ts";
 import { entrySchema, objectForm, type Schema } from "../config/schema.ts";
 import { asList, isValues, sameName, withMember } from "../config/values.ts";
@@ -91,6 +91,9 @@ function Single({ label, required, schema, value, problems, onChange }: NamedPro
 /** It holds the text itself, since half-typed input such as `1.` or `a, ` does not survive being read and printed. */
 function Typed({ schema, value, onChange, wiring }: Omit<Props, "problems"> & { wiring: object }): VNode {
   const [text, setText] = useState(() => toText(schema, value));
+  const listId = useId();
+  // In a list, a choice goes after those that are already there.
+  const choices = schema["x-choices"]?.map((choice) => (/^.*,\s*/.exec(text)?.[0] ?? "") + choice);
   const kind = (schema.items ?? schema)["x-kind"] ?? "";
   const example = schema.examples && `such as ${toText(schema, schema.examples[0])}`;
   const shared = {
@@ -117,7 +120,8 @@ function Typed({ schema, value, onChange, wiring }: Omit<Props, "problems"> & { 
   const unit = /^[\d.]+$/.test(text.trim() || String(schema.default)) && { time: "ms", size: "bytes" }[kind];
   return (
     <div class="with-unit">
-      <input {...shared} autocomplete="off" autocapitalize="off" />
+      <input {...shared} list={choices && listId} autocomplete="off" autocapitalize="off" />
+      {choices && <datalist id={listId}>{choices.map((choice) => <option key={choice} value={choice} />)}</datalist>}
       {unit && <span>{unit}</span>}
     </div>
   );
@@ -176,6 +180,7 @@ function Entries({ label, schema, value, problems, onChange }: NamedProps): VNod
                 control={(wiring) => (
                   <input
                     {...wiring}
+                    data-repeated={repeatedName(keys, i).length > 0}
                     spellcheck={false}
                     autocapitalize="off"
                     value={row.name}
@@ -225,6 +230,7 @@ function Pairs({ label, schema, value, problems, onChange }: NamedProps): VNode 
               class="mono"
               aria-label={`${label}: name ${i + 1}`}
               aria-invalid={own.length > 0}
+              data-repeated={repeatedName(names, i).length > 0}
               placeholder="name"
               spellcheck={false}
               autocapitalize="off"

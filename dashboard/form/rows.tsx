@@ -16,7 +16,7 @@ export function rowsOf(value: unknown): Row[] {
 
 export function repeatedName(names: string[], index: number): Problem[] {
   const isReplaced = names[index] && names.lastIndexOf(names[index]) > index;
-  return isReplaced ? [{ path: [], message: "a later row with this name replaces this one" }] : [];
+  return isReplaced ? [{ path: [], message: "a later row has this name too; rename or remove one" }] : [];
 }
 
 export function AddRow({ label, rows, onAdd }: { label: string; rows: Row[]; onAdd(rows: Row[]): void }): VNode {

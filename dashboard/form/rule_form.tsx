@@ -3,6 +3,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { withRule } from "../config/edits.ts";
 import { outside, sortIssues, under } from "../config/issues.ts";
 import { faultsOf, type RulePlace, sameRoute, type WrittenRule } from "../config/outline.ts";
+import type { Schema } from "../config/schema.ts";
 import { sameValue, type Values, withMember } from "../config/values.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
@@ -13,7 +14,7 @@ import { ruleForm, type RuleFormStart } from "../rules/open.ts";
 import { type Issue, messageOf } from "../state/api.ts";
 import { useCheck } from "../state/check.ts";
 import { entries } from "../state/journal.ts";
-import { catalog } from "../state/proxy.ts";
+import { catalog, serviceNames } from "../state/proxy.ts";
 import { routeFor } from "../traffic/route_for.ts";
 import { FaultCard, firstOptions } from "./fault_card.tsx";
 import { FaultPicker } from "./fault_picker.tsx";
@@ -50,13 +51,20 @@ function isAbout(id: string, warning: string): boolean {
   return warning.split(": ").some((part) => part === id || part.startsWith(`${id} `));
 }
 
+/** The conditions' schema, with the names that `service` can take. */
+function withServices(when: Schema): Schema {
+  const service = { ...when.properties!.service, "x-choices": ["target", ...serviceNames.value] };
+  return { ...when, properties: { ...when.properties, service } };
+}
+
 const close = (): void => void (ruleForm.value = undefined);
 
 export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const { rule: old, from, groups, joinsDraft } = start;
   const { faults: known, when } = catalog.value!;
   const [routeText, setRouteText] = useState(start.route ?? "");
-  const [value, setValue] = useState<Values>(old?.value ?? {});
+  const first = old?.value ?? (Object.keys(start.when ?? {}).length > 0 ? { when: start.when } : {});
+  const [value, setValue] = useState<Values>(first);
   const [wantsAnother, setWantsAnother] = useState(false);
   const body = useRef<HTMLDivElement>(null);
   const [saveEdit, isSaving] = useSave(start, body, close);
@@ -108,7 +116,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   return (
     <Dialog
       title={old ? "Edit the rule" : "Add a rule"}
-      isFilled={route !== start.route || !sameValue(value, old?.value ?? {})}
+      isFilled={route !== start.route || !sameValue(value, first)}
       onClose={close}
       onSubmit={() => save(joinsDraft)}
       footer={footer}
@@ -171,14 +179,14 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
           )
           : <Button icon="plus" onClick={() => setWantsAnother(true)}>Add another fault</Button>}
         {faults.length > 0 && (
-          <details class="card" open={old?.value.when !== undefined}>
+          <details class="card" open={first.when !== undefined}>
             <summary>
               Only sometimes{" "}
-              <span class="muted">by chance, count, time, service, method, header, operation or body</span>
+              <span class="muted">by chance, count, time, service, method, path, header, operation or body</span>
               {under(problems.rule, "when").length > 0 && <span class="problem">needs fixing</span>}
             </summary>
             <Options
-              schema={when}
+              schema={withServices(when)}
               value={value.when}
               problems={under(problems.rule, "when")}
               onChange={(next) => set("when", next)}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Button } from "../parts/button.tsx";
-import { counted } from "../parts/format.ts";
+import { counted, shortList } from "../parts/format.ts";
 import { useSettled } from "../parts/use_settled.ts";
 import { messageOf } from "../state/api.ts";
 import { browsedLane, browsedLaneIsGone, browseIn } from "../state/browsing.ts";
@@ -27,6 +27,7 @@ export function Banners(): VNode {
       {!isAway && health.value?.problems.map((problem) => <p key={problem} class="note bad">{messageOf(problem)}.</p>)}
       {!isAway && <FileTrouble />}
       <ClientNotices />
+      <StoppedRules />
       {loss.value && <LostRules loss={loss.value} current={running.value!} />}
       {browsedLaneIsGone.value && (
         <div class="note bad actions">
@@ -60,6 +61,21 @@ function ClientNotices(): VNode | null {
       <div class="grow">{unread.map((line) => <p key={line}>{messageOf(line)}.</p>)}</div>
       <Button onClick={() => setRead(all)}>Hide</Button>
     </div>
+  );
+}
+
+/** A lane's rules for a service that has been renamed or removed. The default rules' page names every such lane. */
+function StoppedRules(): VNode | null {
+  const stopped = lanes.value?.lanes.filter(({ id, warnings }) => warnings && (!lane.value || id === lane.value)) ?? [];
+  if (stopped.length === 0) return null;
+  return (
+    <p class="note bad">
+      {lane.value
+        ? `This lane has rules that cannot fire. ${shortList(stopped[0].warnings!)}`
+        : `Rules cannot fire, since they name a service that is not there, in: ${
+          shortList(stopped.map(({ id }) => id))
+        }.`}
+    </p>
   );
 }
 

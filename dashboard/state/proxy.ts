@@ -48,6 +48,7 @@ export const history = remote(() => api.versions(lane.peek()));
 export const proxyUrl = computed(() => health.value?.proxyUrl ?? location.origin);
 /** Where the chosen lane's traffic goes. */
 export const baseUrl = computed(() => proxyUrl.value + (lane.value && `/_chaos/via/${lane.value}`));
+export const serviceNames = computed(() => health.value?.services.map(({ name }) => name) ?? []);
 export const chaosIsOn = computed(() => running.value?.config.enabled !== false);
 
 export async function ensureCatalog(): Promise<void> {

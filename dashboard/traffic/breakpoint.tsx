@@ -6,8 +6,8 @@ import { Button } from "../parts/button.tsx";
 import { api } from "../state/api.ts";
 import { quickEdit } from "../state/changes.ts";
 import { attempt } from "../state/notice.ts";
-import { chaosIsOn, ensureCatalog, health, running } from "../state/proxy.ts";
-import { routeFor } from "./route_for.ts";
+import { chaosIsOn, ensureCatalog, health, running, serviceNames } from "../state/proxy.ts";
+import { conditionsFor, pathFor, routeFor } from "./route_for.ts";
 import { rulesIn } from "./rule_link.ts";
 
 const MAX_NAME = 200;
@@ -15,19 +15,19 @@ const MAX_NAME = 200;
 /** Sets or removes a breakpoint: a `pause` rule for the request's route, operation and service. */
 export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode | null {
   if (health.value?.store !== "memory") return null;
-  const { operation, service } = entry;
+  const { method, operation, service, intercepted, host } = entry;
   const route = routeFor(entry);
-  const words = ["pause", service, route, !route.endsWith(`/${operation}`) && operation];
+  const words = ["pause", service ?? (intercepted && host), route, !route.endsWith(`/${operation}`) && operation];
   const name = words.filter(Boolean).join(" ").slice(0, MAX_NAME).trim();
-  const routes = running.value?.config.routes as Record<string, { name?: string }[]> | undefined;
-  const isSet = Object.values(routes ?? {}).flat().some((rule) => rule.name === name);
+  const { global = [], routes = {} } = running.value?.config ?? {};
+  const isSet = [global, ...Object.values(routes!)].flat().some((rule) => rule.name === name);
 
   const ruleIn = (text: string): WrittenRule | undefined => rulesIn(text).find(({ value }) => value.name === name);
   const without = (text: string): string => ruleIn(text) ? withoutRule(text, ruleIn(text)!) : text;
+  // As the first global rule it comes before any that might answer, and it changes no route's turn.
   const added = (text: string): string => {
-    const when = { ...service && { service }, ...operation && { operation } };
-    text = withRule(without(text), undefined, route, { name, ...(service || operation) && { when }, pause: {} });
-    // It goes first, since a rule before it might answer.
+    const when = { method, path: pathFor(entry), ...conditionsFor(entry, serviceNames.value.length > 0) };
+    text = withRule(without(text), undefined, null, { name, when, pause: {} });
     for (let rule = ruleIn(text)!; rule.index > 0; rule = { ...rule, index: rule.index - 1 }) {
       text = withRuleMoved(text, rule, -1);
     }
@@ -36,13 +36,7 @@ export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode
   const toggle = (): Promise<void> =>
     attempt(async () => {
       await ensureCatalog();
-      const hidesOthers = running.value?.config.matching === "most-specific" && !routes?.[route];
-      const caveat = !chaosIsOn.value
-        ? ", but Chaos is off"
-        : hidesOthers
-        ? ". Only the most specific route runs, so this new one may hide another's rules, or be hidden"
-        : "";
-      const what = isSet ? "Breakpoint removed" : `Breakpoint set${caveat}`;
+      const what = isSet ? "Breakpoint removed" : `Breakpoint set${chaosIsOn.value ? "" : ", but Chaos is off"}`;
       await quickEdit(what, isSet ? without : added);
     });
   return <Button icon="pause" onClick={toggle}>{isSet ? "Stop pausing these" : "Pause requests like this"}</Button>;

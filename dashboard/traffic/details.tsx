@@ -10,14 +10,14 @@ import { api, hasToken } from "../state/api.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { isOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
-import { health, proxyUrl } from "../state/proxy.ts";
+import { health, proxyUrl, serviceNames } from "../state/proxy.ts";
 import { Body } from "./body.tsx";
 import { BreakpointButton, ReleaseButtons } from "./breakpoint.tsx";
 import { asCurl, headerLines } from "./curl.ts";
 import { Age } from "./in_progress.tsx";
 import { kindOf, targetOf } from "./kind.ts";
 import { Listing } from "./listing.tsx";
-import { routeFor } from "./route_for.ts";
+import { conditionsFor, routeFor } from "./route_for.ts";
 import { showRuleOf } from "./rule_link.ts";
 import { State, Status } from "./status.tsx";
 import { carried, openStory, story } from "./story.ts";
@@ -34,6 +34,8 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
     const { command, caveats } = asCurl(entry, detail?.requestBody ?? null, address, ca);
     await copy(command, ["as curl", ...caveats].join(". "));
   };
+  const addFault = (): Promise<void> =>
+    openRuleForm({ route: routeFor(entry), when: conditionsFor(entry, serviceNames.value.length > 0) });
   const sendAgain = (): Promise<void> =>
     attempt(async () => {
       await api.resend(lane.value, entry.id);
@@ -47,7 +49,7 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
         {entry.byHand && " · sent by hand, and not judged"}
       </p>
       <div class="actions">
-        <Button icon="bolt" onClick={() => openRuleForm({ route: routeFor(entry) })}>Add a fault for this route</Button>
+        <Button icon="bolt" onClick={addFault}>Add a fault for this route</Button>
         {entry.status !== 101 && <Button icon="send" onClick={sendAgain}>Send again</Button>}
         <BreakpointButton entry={entry} />
         <Button icon="copy" off={!detail && !error} onClick={copyCurl}>Copy as curl</Button>

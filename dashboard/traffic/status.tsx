@@ -22,6 +22,10 @@ export function Status({ entry }: { entry: Entry }): VNode {
 
 export function State({ entry: { state } }: { entry: OpenEntry }): VNode {
   return (
-    <span class={`badge state ${state === "paused" ? "warn" : state === "held" ? "" : "plain"}`}>{STATES[state]}</span>
+    <span
+      class={`badge state ${state === "paused" ? "warn" : state === "held" || state === "silenced" ? "" : "plain"}`}
+    >
+      {STATES[state]}
+    </span>
   );
 }

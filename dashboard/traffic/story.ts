@@ -32,6 +32,9 @@ export function story(entry: Entry): string {
       return `${OWN_ERRORS[String(code)] ?? `The proxy refused it, as ${code}.`} ${upstream}`;
     }
     case "forwarded": {
+      if (spoiled && websocket) {
+        return "Injected: a rule has stopped the messages of this WebSocket, which is still open.";
+      }
       if (spoiled) return "Injected: the upstream answered, and a rule spoiled that answer.";
       if (grpcStatus) return `A real error: the upstream ended the call with ${grpcStatusName(grpcStatus)}.`;
       if (lacksGrpcStatus(entry)) return "A real error: the call ended with no gRPC status.";
@@ -58,10 +61,12 @@ export const STATES: Record<OpenEntry["state"], string> = {
   held: "Held",
   upstream: "Waiting",
   streaming: "Streaming",
+  silenced: "Silenced",
 };
 
 export function openStory({ state, status, heldBy }: OpenEntry): string {
   if (state === "held") return `Held by the ${heldBy!.fault} of a rule.`;
+  if (state === "silenced") return "A rule has silenced this WebSocket. It is open, but not even a ping gets through.";
   if (state === "upstream") return "Waiting for the upstream to answer.";
   if (state === "streaming") return status === 101 ? "The socket is open." : "The response is under way.";
   return status === null

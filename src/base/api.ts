@@ -102,6 +102,7 @@ const laneSummary = z.object({
   enabled: z.boolean().describe("False while its rules are switched off"),
   expiresAt: instant,
   url: z.string(),
+  warnings: z.array(z.string()).optional().describe("Its rules that name a service which the default rules lack"),
 });
 export const lanes = z.object({ lanes: z.array(laneSummary) });
 export const laneDetail = laneSummary.extend(currentConfig.shape);
@@ -132,6 +133,8 @@ export const entry = z.object({
   durationMs: z.number(),
   upstreamMs: z.number().nullable().describe("Until the upstream's response head"),
   injectedMs: z.number().describe("Spent in the waits of faults"),
+  headMs: z.number().optional()
+    .describe("Of a live stream or a WebSocket: until the client got the head. A shared journal does not have it"),
   held: z.string().optional().describe("How long an injected failure was held back, and why"),
   byHand: z.literal(true).optional().describe("A person had the proxy send it, so the verdict does not judge it"),
   reachedUpstream: z.boolean(),
@@ -188,7 +191,7 @@ const openEntry = entry.pick({
   faults: true,
 }).extend({
   id: z.int().describe("Its own, and not the one that it will have in the journal"),
-  state: z.enum(["paused", "held", "upstream", "streaming"]),
+  state: z.enum(["paused", "held", "upstream", "streaming", "silenced"]),
   ageMs: z.number(),
   heldBy: z.object({ rule: z.string(), fault: z.string() }).nullable(),
   fromClient: transfer,

@@ -44,6 +44,8 @@ export function browserTests(title, flows) {
   Deno.test(ignore ? `${title} (to run it, ${HINT})` : title, options, async (t) => {
     await using browser = await launch();
     for (const [name, flow] of Object.entries(flows)) {
+      // Deno's --filter cannot pick a step.
+      if (!new RegExp(process.env.CHAOS_TEST_FLOWS ?? "").test(name)) continue;
       await t.step(name, async () => {
         await using stack = new AsyncDisposableStack();
         const errors = [];

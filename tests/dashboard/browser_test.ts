@@ -11,6 +11,7 @@ import { fileFlows } from "./file_flows.ts";
 import { laneFlows } from "./lane_flows.ts";
 import { ruleFlows } from "./rule_flows.ts";
 import { serviceFlows } from "./service_flows.ts";
+import { truthFlows } from "./truth_flows.ts";
 import { tour } from "./tour.ts";
 import { trafficFlows } from "./traffic_flows.ts";
 
@@ -40,6 +41,7 @@ browserTests("the dashboard in a browser", {
   ...fileFlows,
   ...laneFlows,
   ...serviceFlows,
+  ...truthFlows,
   ...connectionFlows,
   ...pageFlows,
   ...reportFlows,

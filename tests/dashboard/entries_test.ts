@@ -155,3 +155,16 @@ Deno.test("percentiles are within 1% of the exact ones", () => {
   assert.equal(bin.counts.passed, 1000);
   for (const share of [0.5, 0.95, 0.99]) assert.ok(Math.abs(bin.percentile(share) / (share * 1000) - 1) < 0.01);
 });
+
+Deno.test("a stream is charted by its wait for the head, and a download by its whole time", () => {
+  const charted = (type, more) => {
+    const series = new Series();
+    const times = { at: new Date(0).toISOString(), durationMs: 8000, upstreamMs: 10, injectedMs: 20 };
+    series.add([entry({ ...times, responseHeaders: { "content-type": type }, ...more })]);
+    return Number(series.bins(0, 60, 1)[0].percentile(0.5).toPrecision(1));
+  };
+  assert.deepEqual(
+    [charted("text/event-stream", { headMs: 50 }), charted("application/x-ndjson"), charted("application/json")],
+    [50, 30, 8000],
+  );
+});

@@ -178,7 +178,7 @@ export const inspectFlows = {
     await row(page, "Mine").click();
     await button(page, "Pause requests like this").click();
     await atVersion(page, 3);
-    assert.deepEqual((await proxy.written()).routes["POST /orders"].map((rule) => "pause" in rule), [true, false]);
+    assert.deepEqual((await proxy.written()).global[0].when, { method: "POST", path: "/orders", operation: "Mine" });
     assert.equal(await order("Other"), 201);
 
     for (const [choice, status] of [["Go on", 201], ["Fail with 503", 503], ["Drop", 0]]) {

@@ -207,3 +207,10 @@ test("a gRPC call is the same after a pause, and a stream that stays open is pau
   assert.deepEqual([trailers["grpc-status"], body], ["0", messages("a", "b", "c")]);
   assert.deepEqual(up.seen[0].body, messages("one", "two"));
 });
+
+test("a stream's entry says when its head was sent", async (t) => {
+  const p = await t.proxy({ global: [{ latency: 20 }] }, { reply: trickle(SSE, ["data: 1\n\n", "data: 2\n\n"]) });
+  await p.send("/");
+  const { headMs, durationMs } = await p.lastEntry();
+  assert.ok(headMs >= 19 && headMs < durationMs, `${headMs} of ${durationMs}`);
+});

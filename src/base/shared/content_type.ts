@@ -30,3 +30,10 @@ export function charsetOf(contentType = ""): string {
 export function isGrpcType(contentType = ""): boolean {
   return /^application\/grpc\s*($|[+;])/i.test(contentType);
 }
+
+/** Whether a body of this type may never end. */
+export function isLiveType(contentType: string | undefined): boolean {
+  const kind = bodyKindOf(contentType);
+  return kind === "sse" || kind === "ndjson" || isGrpcType(contentType) ||
+    mediaType(contentType) === "multipart/x-mixed-replace";
+}

@@ -1,6 +1,7 @@
 import type { Entry, Transfer } from "../../base/api.ts";
 import { wallClock } from "../../base/wall_clock.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
+import { isLive } from "../../net/http/media_type.ts";
 import { pathOf, queryOf } from "../../net/http/request_target.ts";
 import type { Flow } from "./flow.ts";
 import type { FaultResult, TrafficRecord } from "./record.ts";
@@ -13,6 +14,7 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
   const url = redactUrl(record.url);
   const { socket } = record;
   const { durationMs, injectedMs, outcome, spoiled } = socket?.closed ?? record;
+  const responseHeaders = new HeaderList(redactHeaders(record.responseHeaders));
   return {
     id: record.id,
     at: new Date(record.start).toISOString(),
@@ -33,14 +35,15 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
     durationMs: rounded(socket && !socket.closed ? wallClock() - record.start : durationMs),
     upstreamMs: record.upstreamMs === null ? null : rounded(record.upstreamMs),
     injectedMs: rounded(injectedMs),
+    ...record.headMs !== undefined && (socket || isLive(responseHeaders)) && { headMs: rounded(record.headMs) },
     ...record.heldMs > 0 && { held: `for ${Math.ceil(record.heldMs)} ms, ${WHY_HELD}` },
     ...record.byHand && { byHand: true },
     reachedUpstream: record.reachedUpstream,
     outcome,
-    spoiled,
+    spoiled: spoiled || !!socket?.spoiled,
     faults: toFaults(record.results),
     requestHeaders: new HeaderList(redactHeaders(record.requestHeaders)).toObject(),
-    responseHeaders: new HeaderList(redactHeaders(record.responseHeaders)).toObject(),
+    responseHeaders: responseHeaders.toObject(),
     requestBytes: record.requestBytes,
     responseBytes: record.responseBytes,
     ...socket && {

@@ -9,6 +9,8 @@ export interface SocketRecord {
   readonly toClient: Flow;
   /** Grows, within a lane, each time that readers are to look again. */
   revision: number;
+  /** Whether a fault has stopped its messages, which it may do long before it closes. */
+  spoiled: boolean;
   closed?:
     & Pick<TrafficRecord, "durationMs" | "injectedMs" | "outcome" | "spoiled">
     & Pick<NonNullable<Entry["websocket"]>, "closedBy" | "closeCode">;
@@ -76,6 +78,8 @@ export interface TrafficRecord extends Call {
   origin?: Origin;
   /** What the upstream answered, even if a fault kept that from the client. Nor does this. */
   upstreamStatus?: number;
+  /** Until the client got the head of its response. Nor does this. */
+  headMs?: number;
   /** Only in a sweep: the bodies that are text, and small enough to be kept whole. */
   texts?: { request?: string; response?: string };
 }

@@ -191,8 +191,11 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
     const isNews = result.state !== "fired";
     result.state = "fired";
     result.detail = detail;
+    if (this.#socket && (isNews || this.spoiled !== this.#socket.spoiled)) {
+      this.#socket.spoiled = this.spoiled;
+      this.snapshot.log.revise(this.#socket);
+    }
     if (!isNews) return;
-    if (this.#socket) this.snapshot.log.revise(this.#socket);
     for (const observer of this.parts.observers) observer.onFault?.(this, result);
   }
 
@@ -246,7 +249,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
 
   upgraded(): void {
     if (this.ended) return;
-    this.#socket = { fromClient: this.requestFlow!, toClient: this.responseFlow!, revision: 0 };
+    this.#socket = { fromClient: this.requestFlow!, toClient: this.responseFlow!, revision: 0, spoiled: this.spoiled };
     this.#record("complete");
   }
 

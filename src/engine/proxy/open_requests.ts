@@ -86,7 +86,7 @@ export class OpenRequests implements Observer<Exchange> {
       path: pathOf(url),
       query: queryOf(url),
       operation: this.#operationOf(exchange),
-      state: pause ? "paused" : holder ? "held" : sent ? "streaming" : "upstream",
+      state: stateOf(exchange),
       ageMs: rounded(performance.now() - exchange.arrived),
       heldBy: holder ? { rule: holder.rule, fault: holder.fault } : null,
       status: (pause?.reply ?? sent)?.status ?? null,
@@ -102,4 +102,11 @@ export class OpenRequests implements Observer<Exchange> {
     if (exchange.body?.seen.hash !== null) this.#operations.set(exchange, operation);
     return operation;
   }
+}
+
+function stateOf({ pause, waits, sent, spoiled }: Exchange): OpenEntry["state"] {
+  if (pause) return "paused";
+  // A fault spoils a WebSocket either by closing it or by letting nothing more through.
+  if (spoiled && sent?.tunnel && sent.tunnel.closing?.by !== "proxy") return "silenced";
+  return waits?.holder ? "held" : sent ? "streaming" : "upstream";
 }

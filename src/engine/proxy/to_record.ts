@@ -84,6 +84,7 @@ export function recordOf(exchange: Recordable, ending: Ending, socket: SocketRec
     earlier: 0,
     origin: received.origin,
     upstreamStatus: exchange.upstreamStatus,
+    headMs: sent && exchange.sentAt - exchange.arrived,
   };
 }
 

@@ -1,6 +1,5 @@
-import { isGrpc } from "./grpc.ts";
 import type { HeaderList } from "./header_list.ts";
-import { type BodyKind, bodyKindOf, charsetOf, mediaType } from "../../base/shared/content_type.ts";
+import { type BodyKind, bodyKindOf, charsetOf, isLiveType, mediaType } from "../../base/shared/content_type.ts";
 
 export function bodyKind(headers: HeaderList): BodyKind {
   return bodyKindOf(headers.get("content-type"));
@@ -8,9 +7,7 @@ export function bodyKind(headers: HeaderList): BodyKind {
 
 /** Whether the body may never end, so that waiting for all of it would hang the client. */
 export function isLive(headers: HeaderList): boolean {
-  const kind = bodyKind(headers);
-  return kind === "sse" || kind === "ndjson" || isGrpc(headers) ||
-    mediaType(headers.get("content-type")) === "multipart/x-mixed-replace";
+  return isLiveType(headers.get("content-type"));
 }
 
 /** In gRPC's frames or bare. Its fields have numbers, and only the schema has their names. */

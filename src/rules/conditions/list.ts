@@ -7,6 +7,7 @@ import { header } from "./header.ts";
 import { host } from "./host.ts";
 import { method } from "./method.ts";
 import { operation } from "./operation.ts";
+import { path } from "./path.ts";
 import { probability } from "./probability.ts";
 import { query } from "./query.ts";
 import { service } from "./service.ts";
@@ -21,6 +22,7 @@ const BUILT_IN = [
   test,
   site,
   method,
+  path,
   header,
   query,
   operation,
