@@ -134,6 +134,7 @@ export class SweepJob {
   #report(result: SweepResult, { secrets }: Sweep): Report {
     const { strict, tests, sweep: { report: folder, accept, updateAccept, acceptNoRetry: noRetry, only, groups } } =
       this.#flags;
+    const { root } = this.#options;
     const isWhole = this.#isWhole(result);
     const lines = updateAccept
       ? updatedAccepted(this.#accepted, result.trials, { noRetry, strict, isWhole })
@@ -153,7 +154,9 @@ export class SweepJob {
     const reportFor = (shown: readonly string[]): Report =>
       reportOf({ ...result, notes }, {
         command: shellLine(shown),
-        replay: (trial) => shellLine([...this.#replayOf(trial), "--", ...shown]),
+        root,
+        // On another machine the `cd` fails, and the rest still works in the project's folder.
+        replay: (trial) => `${shellLine(["cd", root])}; ${shellLine([...this.#replayOf(trial), "--", ...shown])}`,
         isAccepted: acceptorFor(lines, noRetry, result.trials),
         secrets,
       });

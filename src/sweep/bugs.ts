@@ -1,8 +1,10 @@
 // One cause is one entry, however many faults, tests or endpoints show it.
 import { groupBy } from "../base/group_by.ts";
 import type { Acceptor } from "./accept.ts";
-import { KINDS } from "./kinds.ts";
+import { EFFECTS, KINDS } from "./kinds.ts";
+import { sitesOf } from "./plan/callers.ts";
 import type { Bug, Report } from "./report_schema.ts";
+import type { Sources } from "./sources.ts";
 import type { TrialResult } from "./trials/result.ts";
 import type { Shown } from "./trials/shown.ts";
 
@@ -17,6 +19,7 @@ interface Showing {
 export function groupBugs(
   trials: readonly TrialResult[],
   isAccepted: Acceptor,
+  sources: Sources,
 ): Pick<Report, "bugs" | "advice" | "accepted"> {
   const all = trials.flatMap((trial) => trial.signs.map((sign) => ({ trial, sign })));
   const bugs = all.filter(({ sign }) => sign.level === "bug");
@@ -24,26 +27,41 @@ export function groupBugs(
   const known = new Set(bugs.map(({ sign }) => sign.id));
   const advice = all.filter(({ sign }) => sign.level === "advice" && !known.has(sign.id.replace(" (advice)", "")));
   const [counting, advising] = [bugs, advice].map((showings) => showings.filter(({ sign }) => !isAccepted(sign)));
+  const sourceOf = sourcesIn(trials, sources);
   return {
-    bugs: byCause(counting, false),
-    advice: byCause(advising, false),
-    accepted: byCause([...bugs, ...advice].filter(({ sign }) => isAccepted(sign)), true),
+    bugs: byCause(counting, false, sourceOf),
+    advice: byCause(advising, false, sourceOf),
+    accepted: byCause([...bugs, ...advice].filter(({ sign }) => isAccepted(sign)), true, sourceOf),
   };
 }
 
-function byCause(showings: readonly Showing[], accepted: boolean): Bug[] {
+type SourceOf = (sign: Shown) => Bug["source"];
+
+/** A helper that calls many endpoints says little by itself, so its caller is shown too. */
+function sourcesIn(trials: readonly TrialResult[], sources: Sources): SourceOf {
+  const calls = trials.flatMap(({ faults }) => faults.map(({ call }) => call));
+  const bySite = groupBy(calls, ({ occurrences }) => sitesOf(occurrences[0].record)[0]);
+  return ({ sites: [site, caller], errorSite }) => {
+    const isHelper = new Set(bySite.get(site)?.map(({ endpoint }) => endpoint)).size > 1;
+    const second = errorSite ?? (isHelper ? caller : undefined);
+    return [site, second].flatMap((one) => one && sources.excerptAt(one) || []);
+  };
+}
+
+function byCause(showings: readonly Showing[], accepted: boolean, sourceOf: SourceOf): Bug[] {
   return [...groupBy(showings, ({ sign }) => sign.siteId)].flatMap(([siteId, atSite]) => {
     const byId = groupBy(atSite, ({ sign }) => sign.id);
     const causes = byId.size >= CALLERS_OF_ONE_CAUSE ? new Map([[siteId, atSite]]) : byId;
-    return [...causes].map(([id, own]) => bugOf(id, own, accepted));
+    return [...causes].map(([id, own]) => bugOf(id, own, accepted, sourceOf));
   }).sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
 
-function bugOf(id: string, showings: readonly Showing[], accepted: boolean): Bug {
+function bugOf(id: string, showings: readonly Showing[], accepted: boolean, sourceOf: SourceOf): Bug {
   const [{ sign: { kind, headline, details, fix, sites: [site = null, ...callers] } }] = showings;
   const each = (pick: (showing: Showing) => string | never[]): string[] => [...new Set(showings.flatMap(pick))];
   return {
-    ...{ id, kind, headline, details, fix, site, callers: [...new Set(callers)] },
+    ...{ id, kind, headline, effect: EFFECTS[kind], details, fix, site, callers: [...new Set(callers)] },
+    source: sourceOf(showings[0].sign),
     endpoints: each(({ sign }) => sign.endpoint),
     tests: each(({ trial }) => trial.test.id ?? []),
     trials: each(({ trial }) => trial.id),

@@ -1,15 +1,19 @@
+import { spawnSync } from "node:child_process";
 import { VERSION } from "../base/version.ts";
 import type { Acceptor } from "./accept.ts";
 import { groupBugs } from "./bugs.ts";
 import type { Trial } from "./plan/trial.ts";
 import { GENERATOR, type PlannedTrial, type Report, type ReportedTrial } from "./report_schema.ts";
 import type { Secrets } from "./secrets.ts";
+import { Sources } from "./sources.ts";
 import type { SweepResult } from "./sweep.ts";
 import type { TrialResult } from "./trials/result.ts";
 
 export interface ReportSettings {
   /** As a shell would take it. */
   command: string;
+  /** The project's folder. */
+  root: string;
   replay(trial: TrialResult): string;
   isAccepted: Acceptor;
   secrets: Secrets;
@@ -20,8 +24,9 @@ export function reportOf(result: SweepResult, settings: ReportSettings): Report 
   const { runners, tests, faults, endpoints, trials, notTried, notSwept, notes, gaps } = result;
   return settings.secrets.hideIn({
     generator: `${GENERATOR} ${VERSION}`,
-    ...{ command: settings.command, runners, tests },
-    ...groupBugs(trials, settings.isAccepted),
+    date: new Date().toISOString(),
+    ...{ command: settings.command, folder: folderInRepository(settings.root), runners, tests },
+    ...groupBugs(trials, settings.isAccepted, new Sources(settings.root)),
     faults: faults.map(({ name }) => name),
     endpoints: endpoints.map(({ id, sample: { service }, method, route, operation, write }) => (
       { id, service: service ?? undefined, method, route, operation, write }
@@ -33,6 +38,10 @@ export function reportOf(result: SweepResult, settings: ReportSettings): Report 
     notes: [...gaps, ...notes],
     gaps,
   });
+}
+
+function folderInRepository(cwd: string): string {
+  return spawnSync("git", ["rev-parse", "--show-prefix"], { cwd, encoding: "utf8" }).stdout?.trim() ?? "";
 }
 
 function planned({ id, faults, revealing }: Trial): PlannedTrial {
@@ -48,7 +57,7 @@ function planned({ id, faults, revealing }: Trial): PlannedTrial {
 
 function reported(trial: TrialResult, { isAccepted, replay }: ReportSettings): ReportedTrial {
   const { outcome, headline, details, exitCode, durationMs, error, config, log } = trial;
-  const { timeline, laterAttempts, errorLines, lastLines, signs } = trial;
+  const { timeline, usualTimeline, laterAttempts, errorLines, lastLines, signs } = trial;
   const counting = signs.filter((sign) => !isAccepted(sign));
   return {
     ...planned(trial),
@@ -57,6 +66,7 @@ function reported(trial: TrialResult, { isAccepted, replay }: ReportSettings): R
     accepted: signs.length > 0 && counting.length === 0,
     findings: signs.flatMap(({ finding }) => finding ?? []),
     ...{ outcome, headline, details, fix: signs[0]?.fix, exitCode, durationMs, error, config, log },
-    ...{ timeline, laterAttempts, errorLines, lastLines, replay: replay(trial), onReplay: signs[0]?.onReplay },
+    ...{ timeline, usualTimeline, laterAttempts, errorLines, lastLines },
+    ...{ replay: replay(trial), onReplay: signs[0]?.onReplay },
   };
 }

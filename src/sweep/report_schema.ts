@@ -14,9 +14,12 @@ const bug = z.object({
   id: z.string().describe("For an accept file. It starts with its kind, and outlasts edits that move lines"),
   kind: z.enum(KINDS),
   headline: z.string(),
+  effect: z.string().describe("What it means for the app's user"),
   details: ids,
   fix: z.string(),
   site,
+  source: z.array(z.object({ site: z.string(), start: z.int().describe("The first line's number"), lines: ids }))
+    .describe("The lines around the site. Then those around the error, or the caller if the site is a shared helper"),
   callers: ids.describe("The project's lines above the site, innermost first"),
   endpoints: ids,
   tests: ids,
@@ -44,6 +47,14 @@ const planned = z.object({
   site: site.describe("The line that tells the last fault's call from its endpoint's others"),
 });
 
+const timeline = z.array(z.object({
+  atMs: z.number(),
+  durationMs: z.number(),
+  request: z.string(),
+  result: z.string(),
+  isFaulted: z.boolean(),
+}));
+
 const trial = planned.extend({
   test: z.string().nullable().describe("null where the whole command is one test"),
   outcome: z.enum(OUTCOMES),
@@ -56,25 +67,22 @@ const trial = planned.extend({
   exitCode: z.int(),
   durationMs: z.number(),
   error: z.string().optional().describe("How the test failed"),
-  timeline: z.array(z.object({
-    atMs: z.number(),
-    durationMs: z.number(),
-    request: z.string(),
-    result: z.string(),
-    isFaulted: z.boolean(),
-  })),
+  timeline,
+  usualTimeline: timeline.describe("The same calls without the faults on trial. Empty if the trial shows nothing"),
   laterAttempts: z.int().describe("How many requests the timeline leaves out"),
   errorLines: ids.describe("Lines about errors that the command prints only under the fault"),
   lastLines: ids,
   config: z.string().describe("A path within the report's folder, as is `log`"),
   log: z.string(),
-  replay: z.string().describe("A command that runs it again"),
+  replay: z.string().describe("A shell command that runs it again, from any folder"),
   onReplay: z.string().optional().describe("What the replay will look like, where that is not plain"),
 });
 
 export const reportSchema = z.object({
   generator: z.string(),
+  date: z.iso.datetime().describe("When the sweep ended"),
   command: z.string(),
+  folder: z.string().describe("The project's, within its git repository, as `packages/api/`. Empty at the top"),
   runners: ids.describe("The test runners that the probes found"),
   tests: z.int().describe("How many tests they ran with no fault"),
   bugs: z.array(bug).describe("Those that count, the worst first"),

@@ -1,6 +1,7 @@
-// Credentials where no name gives them away: in a path, and so in ids, routes and file names.
+// Credentials where no name gives them away: in a path, and so in ids, routes and file names; and in source.
 import { secretsIn } from "../base/redact/output.ts";
 import { REDACTED } from "../base/redact/redact.ts";
+import { namedSecrets, urlSecrets } from "../base/redact/spans.ts";
 import type { TrafficRecord } from "../engine/journal/record.ts";
 import { pathOf } from "../net/http/request_target.ts";
 
@@ -10,6 +11,8 @@ const MAX_IN_PATHS = 500;
 const TOKEN =
   /\d{6,20}(?::|%3A)[\w-]{30,100}|(?=[\w-]{0,99}[A-Z])(?=[\w-]{0,99}[a-z])(?=(?:[A-Za-z_-]{0,30}\d+[A-Za-z]){3})(?<![\w-])[A-Za-z\d][\w-]{23,200}/g;
 
+const STRING_OR_COMMENT = /(["'`])(?:\\.|(?!\1)[^\\])*(?:\1|$)|(?<!\S)(?:#|\/\/).*/g;
+
 /** What looks like a token in the paths of this traffic. */
 export function pathSecretsIn(records: readonly TrafficRecord[]): Set<string> {
   const found = new Set<string>();
@@ -17,6 +20,16 @@ export function pathSecretsIn(records: readonly TrafficRecord[]): Set<string> {
     for (const [token] of pathOf(url).slice(0, 2048).matchAll(TOKEN)) if (found.size < MAX_IN_PATHS) found.add(token);
   }
   return found;
+}
+
+/** Takes out of a line of source the strings that are named or look like credentials. The code around them stays. */
+export function redactCode(line: string): string {
+  const tokens = [...line.matchAll(TOKEN)].map(({ index, 0: token }) => [index, index + token.length]);
+  const spans = [...namedSecrets(line), ...urlSecrets(line), ...tokens];
+  return line.replace(STRING_OR_COMMENT, (text: string, quote: string | undefined, at: number) => {
+    if (!spans.some(([start, end]) => start < at + text.length && end > at)) return text;
+    return quote ? quote + REDACTED + quote : `${text.match(/^[#/]+/)} ${REDACTED}`;
+  });
 }
 
 /** The credentials that a sweep has come across. */

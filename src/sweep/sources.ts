@@ -1,9 +1,24 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { sha256 } from "../base/hash.ts";
+import { redactCode } from "./secrets.ts";
 
 export function fileOf(site: string): string {
   return site.replace(/:\d+$/, "");
+}
+
+/** The most lines that an excerpt has before its marked one, and after it. An empty line ends it sooner. */
+const CONTEXT = { before: 4, after: 3 };
+
+export interface Excerpt {
+  site: string;
+  /** The number of the first line. */
+  start: number;
+  lines: string[];
+}
+
+export function lineOf(site: string): number {
+  return Number(site.slice(fileOf(site).length + 1));
 }
 
 /** The lines of the project's files and of its libraries', by sites such as `app/billing.py:42`. */
@@ -24,6 +39,18 @@ export class Sources {
     return this.#linesOf(fileOf(site)).includes(line);
   }
 
+  /** The lines around a site, less the indent that they share. Nothing if they cannot be read. */
+  excerptAt(site: string): Excerpt | undefined {
+    const [all, line] = [this.#read(fileOf(site)), lineOf(site)];
+    if (!all[line - 1]?.trim()) return undefined;
+    let [first, last] = [line, line];
+    while (first > line - CONTEXT.before && all[first - 2]?.trim()) first--;
+    while (last < line + CONTEXT.after && all[last]?.trim()) last++;
+    const near = all.slice(first - 1, last).map((text) => text.slice(0, 2000).replaceAll("\t", "    ").trimEnd());
+    const indent = Math.min(...near.map((text) => Math.max(0, text.search(/\S/))));
+    return { site, start: first, lines: near.map((text) => redactCode(text.slice(indent)).slice(0, 200)) };
+  }
+
   /** Names some lines by their text, so that the name outlasts edits that move them. Equal lines are told by their order. */
   fingerprint(sites: readonly string[]): string {
     const names = sites.map((site) => {
@@ -36,19 +63,18 @@ export class Sources {
   }
 
   #linesUpTo(site: string): string[] {
-    const file = fileOf(site);
-    const [lines, number] = [this.#linesOf(file), Number(site.slice(file.length + 1))];
+    const [lines, number] = [this.#linesOf(fileOf(site)), lineOf(site)];
     return number <= lines.length ? lines.slice(0, number) : [];
   }
 
   #linesOf(file: string): string[] {
-    if (!this.#files.has(file)) this.#files.set(file, this.#read(file));
+    if (!this.#files.has(file)) this.#files.set(file, this.#read(file).map((line) => line.trim().slice(0, 500)));
     return this.#files.get(file)!;
   }
 
   #read(file: string): string[] {
     try {
-      return readFileSync(resolve(this.#root, file), "utf8").split(/\r\n?|\n/).map((line) => line.trim().slice(0, 500));
+      return readFileSync(resolve(this.#root, file), "utf8").split(/\r\n?|\n/);
     } catch {
       // A file that was generated for the run may be gone.
       return [];

@@ -106,7 +106,7 @@ test("the example shop's sweep finds its four bugs as the page shows, and its fi
   );
   assert.deepEqual([buggy.code, fixed.code], [3, 0], buggy.output + fixed.output);
   assertShown(blocks(page, "text")[0], buggy.stdout);
-  assert.match(fixed.stdout, /No bugs in 21 trials\./);
+  assert.match(fixed.stdout, /No bugs in 27 trials\./);
 });
 
 test("the walk-through fails, then passes, with the output that it shows", async (t) => {

@@ -27,6 +27,10 @@ export const reportFlows = {
         colorScheme,
         viewport: { width, height: 800 },
       });
+      const edges = await page.locator("td button").evaluateAll((all) =>
+        all.map((one) => one.getBoundingClientRect().right)
+      );
+      assert.deepEqual(edges.map((right) => right < width), [true, true]);
       await button(page, "failed").last().click();
       const details = page.locator(":popover-open");
       for (const text of ["No retry gets past an outage", "<img src=x>", "run --config"]) await see(details, text);

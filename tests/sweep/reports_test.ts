@@ -24,7 +24,7 @@ test("a bug explains itself within 80 columns, its replay works, and the files h
     shown.split("\n").filter((line) => line.length > 80 && !line.includes(replay) && !/\?q=|^Its id/.test(line)),
     [],
   );
-  const again = await launch(t, ["sh", "-c", replay]).exited;
+  const again = await launch(t, ["sh", "-c", replay], { cwd: "/" }).exited;
   assert.deepEqual([again.code, /duplicate-write/.test(again.stdout)], [3, true], again.output);
 
   const files = [

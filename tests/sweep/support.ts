@@ -43,7 +43,12 @@ export async function sweepProcess(t, ...rest) {
  * Sweeps a program in this process: see memory_command.ts. A new upstream is at `shared.api`, and is the target unless the
  * config has `discover`. Whatever else is given, the program has in `shared`, and `shared.runs` tells what ran.
  */
-export async function sweep(t, program, flags = [], { config, signal = new AbortController().signal, ...given } = {}) {
+export async function sweep(
+  t,
+  program,
+  flags = [],
+  { config, root = t.dir, signal = new AbortController().signal, ...given } = {},
+) {
   const up = await t.upstream(given.reply);
   config = { ...config?.discover ? {} : { target: up.url }, global: ["fail"], ...config };
   const files = ["--config", t.file("chaos.yaml", JSON.stringify(config)), "--report", `${t.dir}/chaos-report`];
@@ -52,7 +57,7 @@ export async function sweep(t, program, flags = [], { config, signal = new Abort
   const printed = { stdout: "", output: "" };
   const out = { write: (text) => (printed.stdout += text, printed.output += text, shared.onPrint?.(text)) };
   const err = { write: (text) => printed.output += text };
-  const host = { root: t.dir, out, err, signal, start: memoryCommand(t.dir, program, shared) };
+  const host = { root, out, err, signal, start: memoryCommand(root, program, shared) };
   const code = await sweepIn(host, parsed, child, { warn: err.write });
   return { code, ...printed, ...resultsOf(t), shared };
 }

@@ -19,7 +19,10 @@ test("a bug names its line and its test once, and its trials run only that test"
     test("pays", () => pay("pay.js:7", "checkout.js:2"));
     test("pays again", () => pay("pay.js:7", "checkout.js:2"));`;
   const { code, report, stdout, shared } = await sweep(t, program, ["--faults", "lost-answer,cut"], discover);
-  assert.deepEqual([code, report.bugs.map(({ headline: _, fix: __, details: ___, ...bug }) => bug)], [3, [{
+  assert.deepEqual([
+    code,
+    report.bugs.map(({ headline: _, fix: __, details: ___, effect: _e, source: _s, ...bug }) => bug),
+  ], [3, [{
     id: /^duplicate-write POST \/charges in pay.js ~\w{6}$/.exec(report.bugs[0].id)[0],
     kind: "duplicate-write",
     site: "pay.js:7",

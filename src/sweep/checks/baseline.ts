@@ -14,6 +14,8 @@ export class Baseline {
   /** Whether it leaves an error uncaught anyway. */
   readonly hasUncaught: boolean;
   readonly writes: UsualWrites;
+  /** The first run's. */
+  readonly records: readonly TrafficRecord[];
   readonly #endpoints: Endpoints;
   readonly #runs: { calls: Map<Endpoint, Map<number | null, number>> }[];
   /** The most that any of the runs had: of requests in all, and for each endpoint, of requests and of one call's. */
@@ -28,6 +30,7 @@ export class Baseline {
     this.meetsRefusal = runs[0].records.some((record) => !isFaulted(record) && (statusMeant(record) ?? 500) >= 400);
     this.hasUncaught = runs[0].uncaught.length > 0;
     this.writes = new UsualWrites(runs.map(({ records }) => records), endpoints);
+    this.records = runs[0].records;
     this.#endpoints = endpoints;
     this.#sizes = new Set(runs.flatMap(({ records }) => records.map((record) => this.#sizeOf(record))));
     this.#lines = new Set(runs.flatMap(trimmedLinesOf).map(withoutNumbers));

@@ -40,7 +40,7 @@ export const verdict: Check = (evidence) => {
         cause: "site",
         proof: "traffic",
         headline: sentence(trial, WORDS[finding.kind]!, endpoints.of(record)?.id),
-        details: [`${finding.kind}: ${counted({ ...finding, site: undefined, test: undefined })}.`],
+        details: [`${counted({ ...finding, site: undefined, test: undefined })}.`],
         fix: finding.fix,
         finding,
       },

@@ -12,6 +12,7 @@ import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
 import { printable } from "../../base/log.ts";
 import { reason } from "../../base/reason.ts";
+import { redactText } from "../../base/redact/output.ts";
 import type { Trial } from "../plan/trial.ts";
 import { GENERATOR, type Report } from "../report_schema.ts";
 import type { TrialFiles } from "../trials/trial_runner.ts";
@@ -19,6 +20,11 @@ import { REPORTERS } from "./list.ts";
 
 /** A trial's config starts with this and its id. */
 const TRIAL_HEADING = `# A trial of ${GENERATOR}: `;
+
+/** Reports are passed around. The rest of a config has to stay as it is, for its rules to fire. */
+function withoutPassword(config: string): string {
+  return config.replace(/^ {2}proxy: .*@.*/m, (line) => `${redactText(line, [])} # put the password back to replay`);
+}
 
 /** The report cannot be written. */
 export class ReportError extends Error {}
@@ -50,7 +56,7 @@ export class ReportFolder implements TrialFiles {
   keep(trial: Trial, config: string, output: string): void {
     const paths = this.pathsOf(trial);
     this.#attempt(() => mkdirSync(join(this.#path, "trials"), { recursive: true }));
-    this.#write(paths.config, `${TRIAL_HEADING}${printable(trial.id)}\n${config}`);
+    this.#write(paths.config, `${TRIAL_HEADING}${printable(trial.id)}\n${withoutPassword(config)}`);
     this.#write(paths.log, output);
   }
 

@@ -3,7 +3,7 @@ import { html, raw } from "hono/html";
 import { builtInFault } from "../faults/list.ts";
 import { type Bug, GENERATOR, type Report, type ReportedTrial } from "../report_schema.ts";
 import { bugDetails, type Html, lookOf, trialDetails } from "./html_trial.ts";
-import { type Cell, columnsOf, combinationsOf, rowsOf, titleOf, totalsOf, wordOf } from "./matrix.ts";
+import { type Cell, columnsOf, combinationsOf, dateOf, rowsOf, titleOf, totalsOf, wordOf } from "./matrix.ts";
 import { STYLE } from "./style.ts";
 
 export function htmlReport(report: Report): string {
@@ -11,6 +11,14 @@ export function htmlReport(report: Report): string {
     html`<details><summary><strong>${titleOf(bug)}</strong> ${bug.headline}</summary>${
       bugDetails(bug, report)
     }</details>`;
+  const shown = (bug: Bug, i: number): Html =>
+    html`
+      <article>
+        <p class="title">Bug ${i + 1}: ${titleOf(bug)}</p>
+        <h2>${bug.headline}</h2>
+        ${bugDetails(bug, report)}
+      </article>
+    `;
   const notSwept = report.notSwept.map(({ what, why, site }) =>
     html`<li><code>${what}</code>${site && html`, at <code>${site}</code>`}: ${why}</li>`
   );
@@ -27,10 +35,11 @@ export function htmlReport(report: Report): string {
       </head>
       <body>
         <main>
-          <p class="muted">${GENERATOR} · <code>${report.command}</code></p>
+          <p class="muted">${GENERATOR} · <time datetime="${report.date}">${dateOf(report)}</time> · <code>${report
+            .command}</code></p>
           <h1>${totalsOf(report)}</h1>
           ${report.notes.map((note) => html`<p class="note">${note}</p>`)}
-          ${report.bugs.map((bug) => html`<article>${bugDetails(bug, report)}</article>`)}
+          ${report.bugs.map(shown)}
           ${report.advice.length > 0 && html`<h2>Advice, on what may be intended</h2>${report.advice.map(folded)}`}
           ${report.accepted.length > 0 && html`<h2>Accepted</h2>${report.accepted.map(folded)}`}
           <h2>Every trial</h2>
@@ -55,13 +64,13 @@ function list(items: Html[]): Html {
 function matrix(report: Report): Html {
   const faults = columnsOf(report);
   const headings = faults.map((fault) =>
-    html`<th scope="col">${fault}<small>${builtInFault(fault)?.description}</small></th>`
+    html`<th scope="col" title="${builtInFault(fault)?.description}">${fault}</th>`
   );
   const rows = rowsOf(report).map(({ label, site, after, cells }) => {
     const heading = html`<code>${label}</code>${site && html`<small>${site}</small>`}${
       after && html`<small>after ${after}</small>`
     }`;
-    return html`<tr><th scope="row">${heading}</th>${faults.map((fault) => cell(cells[fault]))}</tr>`;
+    return html`<tr><th scope="row">${heading}</th>${faults.map((fault) => cell(cells[fault], fault))}</tr>`;
   });
   return html`
     <div class="matrix" tabindex="0" role="region" aria-label="Calls by faults">
@@ -75,13 +84,19 @@ function matrix(report: Report): Html {
     <p class="muted">
       A cell opens its trial. Red cells show a bug. A test that fails under a fault is no bug by itself.
     </p>
+    <details>
+      <summary>What the faults are</summary>
+      ${faults.map((fault) =>
+        html`<p><strong>${fault}</strong>: ${builtInFault(fault)?.description ?? "your own"}</p>`
+      )}
+    </details>
   `;
 }
 
-function cell(trial: Cell): Html {
-  return html`<td>${
-    typeof trial === "object" ? opener(trial) : html`<span class="muted">${trial ?? "n/a"}</span>`
-  }</td>`;
+/** A narrow screen has no columns, so there a cell names its own fault. */
+function cell(trial: Cell, fault: string): Html {
+  const content = typeof trial === "object" ? opener(trial) : html`<span class="muted">${trial ?? "n/a"}</span>`;
+  return html`<td data-fault="${fault}" class="${trial ? "" : "empty"}">${content}</td>`;
 }
 
 /** The path of a trial's config is unique, and so serves as the id of its popover. */

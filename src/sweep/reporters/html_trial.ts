@@ -1,8 +1,10 @@
 import { html } from "hono/html";
 import { formatDuration, plural } from "../../base/words.ts";
 import type { Bug, Report, ReportedTrial } from "../report_schema.ts";
+import type { Excerpt } from "../sources.ts";
 import { isInconclusive } from "../trials/result.ts";
-import { reachOf, titleOf, trialOf, wordOf } from "./matrix.ts";
+import { numbered } from "./excerpt.ts";
+import { reachOf, timelineHeadings, trialOf, wordOf } from "./matrix.ts";
 
 export type Html = ReturnType<typeof html>;
 
@@ -13,27 +15,52 @@ export function lookOf({ outcome, problem }: ReportedTrial): string {
 }
 
 export function bugDetails(bug: Bug, report: Report): Html {
-  const reach = reachOf(bug);
+  const [trial, reach] = [trialOf(bug, report), reachOf(bug)];
   return html`
-    <p><strong>${titleOf(bug)}</strong>${bug.callers.map((site) => html`<small>from <code>${site}</code></small>`)}</p>
-    ${trialDetails(trialOf(bug, report))}
-    <p class="muted">Its id: <code>${bug.id}</code></p>
+    <p class="effect">${bug.effect}</p>
+    ${bug.source.map(source)}
+    ${bug.callers.length > 0 && html`
+      <h4>Called from</h4>
+      <p><code>${bug.callers.join(", ")}</code></p>
+    `}
+    ${evidence(trial)}
     ${reach && html`<p class="muted">${reach}</p>`}
+    <p class="muted">Its id: <code>${bug.id}</code></p>
   `;
 }
 
 export function trialDetails(trial: ReportedTrial): Html {
-  const { id, test, headline, details, fix, error, errorLines, lastLines, config, log } = trial;
   return html`
-    <h3>${headline}</h3>
-    <p><span class="tag ${lookOf(trial)}">${wordOf(trial)}</span> <code>${id}</code></p>
-    ${test && html`<p>In the test <code>${test}</code></p>`}
+    <p><span class="tag ${lookOf(trial)}">${wordOf(trial)}</span> <code>${trial.id}</code></p>
+    <h3>${trial.headline}</h3>
+    ${evidence(trial)}
+  `;
+}
+
+function source(excerpt: Excerpt): Html {
+  const lines = numbered(excerpt).map(({ number, text, isMarked }) =>
+    isMarked ? html`<mark data-line="${number}">${text}</mark>` : html`<span data-line="${number}">${text}</span>`
+  );
+  return html`
+    <h4><code>${excerpt.site}</code></h4>
+    <pre class="source">${lines}</pre>
+  `;
+}
+
+function evidence(trial: ReportedTrial): Html {
+  const { test, details, fix, error, errorLines, lastLines, config, log } = trial;
+  return html`
+    ${test && html`
+      <h4>Test</h4>
+      <p><code>${test}</code></p>
+    `}
+    ${details.length > 0 && html`<h4>What was seen</h4>`}
     ${details.map((text) => html`<p>${text}</p>`)}
-    ${fix && html`<p><strong>Fix.</strong> ${fix}</p>`}
-    ${trial.timeline.length > 0 && timeline(trial)}
+    ${timelines(trial)}
     ${error ? excerpt("The test's error", [error]) : excerpt("Errors that it prints only under the fault", errorLines)}
     ${test === null && excerpt("The command's last lines", lastLines)}
-    <h4>Replay</h4>
+    ${fix && html`<p class="fix"><strong>Fix:</strong> ${fix}</p>`}
+    <h4>Replay with</h4>
     <pre class="replay">${trial.replay}</pre>
     ${trial.onReplay && html`<p class="muted">${trial.onReplay}</p>`}
     <p><a href="${config}">Its config</a> · <a href="${log}">All of the output</a></p>
@@ -47,10 +74,12 @@ function excerpt(title: string, lines: readonly string[]): Html | false {
   `;
 }
 
-function timeline({ timeline: rows, laterAttempts }: ReportedTrial): Html {
-  const spanMs = Math.max(1, ...rows.map(({ atMs, durationMs }) => atMs + durationMs));
+/** Side by side, and on one scale. */
+function timelines(trial: ReportedTrial): Html {
+  const { usualTimeline, timeline, laterAttempts } = trial;
+  const spanMs = Math.max(1, ...[...usualTimeline, ...timeline].map(({ atMs, durationMs }) => atMs + durationMs));
   const percent = (ms: number): string => `${(100 * ms / spanMs).toFixed(1)}%`;
-  const items = rows.map(({ atMs, durationMs, request, result, isFaulted }) => {
+  const item = ({ atMs, durationMs, request, result, isFaulted }: typeof timeline[number]): Html => {
     const place = `left: min(${percent(atMs)}, 100% - 4px); width: ${percent(durationMs)}`;
     return html`
       <li>
@@ -59,7 +88,15 @@ function timeline({ timeline: rows, laterAttempts }: ReportedTrial): Html {
         <span><code>${request}</code> ${result}</span>
       </li>
     `;
-  });
-  const more = laterAttempts > 0 && html`<p class="muted">And ${plural(laterAttempts, "more attempt")}.</p>`;
-  return html`<h4>Attempts</h4><ol class="timeline">${items}</ol>${more}`;
+  };
+  const column = (heading: string, rows: typeof timeline, leftOut: number): Html | false =>
+    rows.length > 0 && html`
+      <div>
+        <h4>${heading}</h4>
+        <ol class="timeline">${rows.map(item)}</ol>
+        ${leftOut > 0 && html`<p class="muted">And ${plural(leftOut, "more request")}.</p>`}
+      </div>
+    `;
+  const [usual, tried] = timelineHeadings(trial);
+  return html`<div class="timelines">${column(usual, usualTimeline, 0)}${column(tried, timeline, laterAttempts)}</div>`;
 }

@@ -1,8 +1,10 @@
 import { printable } from "../../base/log.ts";
-import { formatDuration } from "../../base/words.ts";
+import { formatDuration, plural } from "../../base/words.ts";
 import type { Acceptor } from "../accept.ts";
 import type { TrialResult } from "../trials/result.ts";
 import type { TrialListener } from "../trials/trials.ts";
+
+const BAR = 24;
 
 /** Where a sweep prints. */
 export interface Screen {
@@ -11,7 +13,7 @@ export interface Screen {
   columns?: number;
 }
 
-/** Tells how far a sweep has got: on a terminal in one line that it rewrites, and in a log with a line for each trial. */
+/** Tells how far a sweep has got: on a terminal in a bar with the bugs so far, and in a log with a line for each trial. */
 export class LiveReporter implements TrialListener {
   /** Takes credentials out of what is printed. */
   hide: (text: string) => string = (text) => text;
@@ -56,10 +58,14 @@ export class LiveReporter implements TrialListener {
       ? " (accepted)"
       : "";
     const line = `[${this.#done}/${this.#total}${eta}] ${id}: ${outcome}${remark}`;
-    const isNews = sign?.level === "bug" && this.#told.size < this.#told.add(sign.siteId).size;
-    if (!this.#screen.isTTY || isNews) return this.say(line);
+    const isBug = sign?.level === "bug" && !sign.isProvisional;
+    const isNews = isBug && this.#told.size < this.#told.add(sign.siteId).size;
+    if (!this.#screen.isTTY) return this.say(line);
+    if (isNews) this.say(`Found: ${sign.sites.length > 0 ? `${sign.sites[0]}: ` : ""}${sign.headline}`);
     this.clear();
-    this.#screen.write(printable(this.hide(line)).slice(0, (this.#screen.columns || 80) - 1));
+    const filled = Math.floor(BAR * Math.min(1, this.#done / this.#total));
+    const bar = `${"█".repeat(filled)}${"░".repeat(BAR - filled)} ${this.#done}/${this.#total}${eta}`;
+    this.#screen.write(`${bar}, ${plural(this.#told.size, "bug")} so far`.slice(0, (this.#screen.columns || 80) - 1));
   }
 
   clear(): void {

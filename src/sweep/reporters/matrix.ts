@@ -51,6 +51,15 @@ export function trialOf({ trials: [first], headline, details, fix }: Bug, { tria
   return { ...trials.find(({ id }) => id === first)!, headline, details, fix };
 }
 
+/** The headings of a trial's two timelines. */
+export function timelineHeadings({ revealing }: ReportedTrial): [usual: string, tried: string] {
+  return [revealing > 0 ? "Without the last fault" : "With no fault", "Under the fault"];
+}
+
+export function dateOf({ date }: Report): string {
+  return `${date.slice(0, 16).replace("T", " ")} UTC`;
+}
+
 export function titleOf({ kind, site, endpoints }: Bug): string {
   return site ? `${kind} at ${site}` : `${kind} of ${endpoints[0]}`;
 }

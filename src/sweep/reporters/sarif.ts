@@ -1,39 +1,41 @@
 // SARIF 2.1.0, by which a code host marks each bug's line in a pull request.
+import { posix } from "node:path";
 import { VERSION } from "../../base/version.ts";
+import { EFFECTS } from "../kinds.ts";
 import { type Bug, GENERATOR, type Report } from "../report_schema.ts";
-import { fileOf } from "../sources.ts";
+import { fileOf, lineOf } from "../sources.ts";
 
-export function sarifReport({ bugs, advice, accepted }: Report): string {
+/** GitHub refuses a whole file for one result with no location. */
+const NO_SITE = "unknown-line:1";
+
+export function sarifReport({ bugs, advice, accepted, folder }: Report): string {
   const results = [
-    ...bugs.map((bug) => resultOf(bug, "error")),
-    ...advice.map((bug) => resultOf(bug, "note")),
-    ...accepted.map((bug) => ({ ...resultOf(bug, "note"), suppressions: [{ kind: "external" }] })),
+    ...bugs.map((bug) => resultOf(bug, "error", folder)),
+    ...advice.map((bug) => resultOf(bug, "note", folder)),
+    ...accepted.map((bug) => ({ ...resultOf(bug, "note", folder), suppressions: [{ kind: "external" }] })),
   ];
-  const rules = [...new Set(results.map(({ ruleId }) => ruleId))].map((id) => ({ id }));
+  const rules = [...new Set([...bugs, ...advice, ...accepted].map(({ kind }) => kind))]
+    .map((id) => ({ id, shortDescription: { text: id }, fullDescription: { text: EFFECTS[id] } }));
   const run = { tool: { driver: { name: GENERATOR, version: VERSION, rules } }, results };
   return `${JSON.stringify({ version: "2.1.0", runs: [run] }, null, 2)}\n`;
 }
 
-function resultOf(
-  { id, kind, headline, details, fix, site }: Bug,
-  level: string,
-): { ruleId: string } & Record<string, unknown> {
+function resultOf({ id, kind, headline, effect, details, fix, site }: Bug, level: string, folder: string): object {
   // A brace or a bracket in a message would be taken for a placeholder or a link.
-  const text = [headline, ...details, `Fix: ${fix}`].join(" ").replace(/[{}]/g, "$&$&").replace(/[\\[\]]/g, "\\$&");
+  const text = [headline, effect, ...details, `Fix: ${fix}`].join(" ")
+    .replace(/[{}]/g, "$&$&").replace(/[\\[\]]/g, "\\$&");
   return {
     ruleId: kind,
     level,
     message: { text },
-    locations: site === null ? [] : [{ physicalLocation: locationOf(site) }],
+    locations: [{ physicalLocation: locationOf(site ?? NO_SITE, folder) }],
     partialFingerprints: { "chaosEdgeId/v1": id },
   };
 }
 
-function locationOf(site: string): object {
-  const file = fileOf(site);
-  const uri = file.split("/").map((part) => encodeURIComponent(part.toWellFormed())).join("/");
-  return {
-    artifactLocation: { uri, uriBaseId: "%SRCROOT%" },
-    region: { startLine: Number(site.slice(file.length + 1)) },
-  };
+/** Code hosts take a path to start at the top of the repository. */
+function locationOf(site: string, folder: string): object {
+  const path = posix.join(folder, fileOf(site));
+  const uri = path.split("/").map((part) => encodeURIComponent(part.toWellFormed())).join("/");
+  return { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region: { startLine: lineOf(site) } };
 }

@@ -4,7 +4,19 @@ import { builtInFault } from "../faults/list.ts";
 import { notSweptLines } from "../plan/not_swept.ts";
 import type { Bug, Report, ReportedTrial } from "../report_schema.ts";
 import { CLOSING_LINES } from "../runners/output.ts";
-import { type Cell, columnsOf, combinationsOf, reachOf, rowsOf, titleOf, totalsOf, trialOf, wordOf } from "./matrix.ts";
+import { excerptLines } from "./excerpt.ts";
+import {
+  type Cell,
+  columnsOf,
+  combinationsOf,
+  reachOf,
+  rowsOf,
+  timelineHeadings,
+  titleOf,
+  totalsOf,
+  trialOf,
+  wordOf,
+} from "./matrix.ts";
 
 const CELL = 7;
 
@@ -35,20 +47,20 @@ function markOf(cell: Cell): string {
   return cell.problem ? wordOf(cell).toUpperCase() : wordOf(cell);
 }
 
-/** The table, what was left out, the advice, each bug, and a short summary last, where the end of a log shows it. */
+/** Each bug, the advice, the table, what was left out, and a short summary last, where the end of a log shows it. */
 export function terminalReport(report: Report): string {
   const { bugs, notes } = report;
   const blocks = [
-    ...tables(report),
-    combinationsOf(report).flatMap((trial) => wrapped(trial.id, markOf(trial).padEnd(CELL))),
-    firstOf("Not tried:", report.notTried.map((id) => [`  ${id}`]), SHOWN.notTried),
-    notSweptLines(report.notSwept).flatMap((line) => line[0] === " " ? line : wrapped(line)),
+    ...bugs.map((bug, i) => bugLines(bug, i + 1, report)),
     firstOf(
       "Advice, on what may be intended:",
       report.advice.map((one) => summaryOf({ ...one, headline: `${one.kind}: ${one.headline}` }, "  - ")),
       SHOWN.advice,
     ),
-    ...bugs.map((bug, i) => bugLines(bug, i + 1, report)),
+    ...tables(report),
+    combinationsOf(report).flatMap((trial) => wrapped(trial.id, markOf(trial).padEnd(CELL))),
+    firstOf("Not tried:", report.notTried.map((id) => [`  ${id}`]), SHOWN.notTried),
+    notSweptLines(report.notSwept).flatMap((line) => line[0] === " " ? line : wrapped(line)),
     [...notes, ...bugs.length > 0 ? [ACCEPTING] : []].flatMap((note) => wrapped(note, "Note: ")),
     [...wrapped(totalsOf(report)), ...bugs.flatMap((bug, i) => summaryOf(bug, `${i + 1}. `.padStart(4)))],
   ];
@@ -92,28 +104,38 @@ function tables(report: Report): string[][] {
 }
 
 function bugLines(bug: Bug, number: number, report: Report): string[] {
-  const reach = reachOf(bug);
+  const [trial, reach] = [trialOf(bug, report), reachOf(bug)];
+  const source = bug.source.flatMap((excerpt) => [
+    `  ${excerpt.site}`,
+    ...excerptLines(excerpt).map((line) => line.length > WIDTH ? `${line.slice(0, WIDTH - 1)}…` : line),
+    "",
+  ]);
   return [
     ...wrapped(`Bug ${number}: ${titleOf(bug)}`, "--- "),
-    ...bug.callers.slice(0, SHOWN.callers).map((site) => `    from ${site}`),
-    ...trialLines(trialOf(bug, report)),
+    ...wrapped(bug.headline),
+    ...wrapped(bug.effect),
+    "",
+    ...source,
+    ...bug.callers.length > 0 ? wrapped(bug.callers.slice(0, SHOWN.callers).join(", "), "Called from: ") : [],
+    ...evidenceLines(trial),
     ...reach ? wrapped(reach) : [],
     `Its id: ${bug.id}`,
   ];
 }
 
-/** What happened, the attempts, the error, the fix and the replay. */
 export function trialLines(trial: ReportedTrial): string[] {
-  const { test, headline, details, timeline, laterAttempts, fix } = trial;
-  const later = laterAttempts + Math.max(0, timeline.length - SHOWN.attempts);
+  return [...wrapped(trial.headline), ...evidenceLines(trial)];
+}
+
+/** The test, its calls, its error, the fix and the replay. */
+function evidenceLines(trial: ReportedTrial): string[] {
+  const { test, details, usualTimeline, timeline, laterAttempts, fix } = trial;
+  const [usual, tried] = timelineHeadings(trial);
   return [
     ...test === null ? [] : wrapped(test, "Test: "),
-    ...[headline, ...details].flatMap((text) => wrapped(text)),
-    ...timeline.slice(0, SHOWN.attempts)
-      .flatMap(({ atMs, request, result }) =>
-        wrapped(`${request}: ${result}`, `${formatDuration(atMs).padStart(9)}  `)
-      ),
-    ...later > 0 ? [`${" ".repeat(11)}and ${plural(later, "more attempt")}`] : [],
+    ...details.flatMap((text) => wrapped(text)),
+    ...timelineLines(usual, usualTimeline, 0),
+    ...timelineLines(tried, timeline, laterAttempts),
     ...outputLines(trial),
     ...fix ? wrapped(fix, "Fix: ") : [],
     "Replay with:",
@@ -122,12 +144,22 @@ export function trialLines(trial: ReportedTrial): string[] {
   ];
 }
 
+function timelineLines(heading: string, rows: ReportedTrial["timeline"], leftOut: number): string[] {
+  const later = leftOut + Math.max(0, rows.length - SHOWN.attempts);
+  return [
+    ...rows.length > 0 ? [`${heading}:`] : [],
+    ...rows.slice(0, SHOWN.attempts)
+      .flatMap(({ atMs, request, result }) =>
+        wrapped(`${request}: ${result}`, `${formatDuration(atMs).padStart(9)}  `)
+      ),
+    ...later > 0 ? [`${" ".repeat(11)}and ${plural(later, "more request")}`] : [],
+  ];
+}
+
 /** A test's own error says more than its runner's last lines, which are only totals. */
 function outputLines({ test, error, errorLines, lastLines }: ReportedTrial): string[] {
   const excerpt = (heading: string, lines: string[]): string[] =>
-    lines.length === 0
-      ? []
-      : [heading, ...lines.flatMap((line) => line.match(/.{1,76}/gu)!.slice(0, 2).map((piece) => `  | ${piece}`))];
+    lines.length === 0 ? [] : [heading, ...lines.flatMap((line) => wrapped(line, "  | ").slice(0, 3))];
   if (error) return excerpt("The test's error:", error.split("\n"));
   return [
     ...excerpt("Errors that it prints only under the fault:", errorLines),

@@ -8,6 +8,12 @@ export const CLOSING_LINES = 6;
 
 const ERROR_LINE = /error|fail|exception|panic|not ok|✖/i;
 
+/** A runner's banner, or a frame of a stack. */
+const SCAFFOLDING = /^[=_⎯─-]{3,}|^(at |File ".*", line \d)/;
+
+/** How an error is printed: its type, and then its message. */
+const TYPED_ERROR = /\w*(Error|Exception|panic)\]?: /;
+
 export function isErrorLine(line: string): boolean {
   return ERROR_LINE.test(line);
 }
@@ -15,7 +21,9 @@ export function isErrorLine(line: string): boolean {
 /** A test runner's last lines are only totals, so these are the errors among `newLines` that they leave out. */
 export function errorsAmong(newLines: readonly string[], lastLines: readonly string[]): string[] {
   const closing = lastLines.slice(-CLOSING_LINES);
-  return newLines.filter((line) => isErrorLine(line) && !closing.some((last) => last.includes(line))).slice(0, 4);
+  const errors = newLines.filter((line) => isErrorLine(line) && !SCAFFOLDING.test(line));
+  const typed = errors.filter((line) => TYPED_ERROR.test(line));
+  return (typed.length > 0 ? typed : errors).filter((line) => !closing.some((last) => last.includes(line))).slice(0, 4);
 }
 
 /** An output's lines as they are shown: none empty, and none very long. */

@@ -8,7 +8,7 @@ import type { Trial } from "../plan/trial.ts";
 import { errorsAmong, linesOf } from "../runners/output.ts";
 import { type Names, type Shown, shownOf } from "./shown.ts";
 import type { SoloTest } from "./solo_tests.ts";
-import { timelineOf, type TimelineRow } from "./timeline.ts";
+import { timelineOf, type Timelines } from "./timeline.ts";
 
 const PLAIN_CLIENT =
   /^(curl|wget|python|node|undici|deno|bun|go-http|java|okhttp|apache|axios|got|ruby|faraday|mozilla|grpc)/i;
@@ -18,7 +18,7 @@ const ABOUT_RETRIES = ["duplicate-write", "no-backoff", "ignored-retry-after", "
 type Words = Pick<Grade, "outcome" | "headline" | "details">;
 
 /** All that is kept of a trial. It holds none of the run, so that a long sweep's memory stays flat. */
-export interface TrialResult extends Trial, Words {
+export interface TrialResult extends Trial, Words, Timelines {
   test: SoloTest;
   /** The worst first. That one gives the trial its outcome and its words. */
   signs: Shown[];
@@ -41,8 +41,6 @@ export interface TrialResult extends Trial, Words {
   testMs: number;
   /** How the test failed. */
   error?: string;
-  timeline: TimelineRow[];
-  laterAttempts: number;
   /** The last lines of the command's output, if it shows something. */
   lastLines: string[];
   /** Lines about errors that it prints only under the fault. */

@@ -14,6 +14,8 @@ export interface Shown extends Omit<Sign, "record" | "cause"> {
   endpoint: string;
   /** The lines that led to the call, innermost first. */
   sites: readonly string[];
+  /** The line that is at fault, if that is not the call's. */
+  errorSite?: string;
   /** Whether it is void if the app turns out to hand its responses to its caller as they are. */
   isProvisional?: boolean;
 }
@@ -45,5 +47,6 @@ export function shownOf(
     : "sdk" in cause
     ? named("by", cause.sdk)
     : named(...place([cause.site]));
-  return { ...sign, id, siteId: cause === "caller" ? ofSite : id, endpoint, sites };
+  const errorSite = typeof cause === "object" && "site" in cause && cause.site !== sites[0] ? cause.site : undefined;
+  return { ...sign, id, siteId: cause === "caller" ? ofSite : id, endpoint, sites, errorSite };
 }

@@ -14,12 +14,20 @@ export interface TimelineRow {
   isFaulted: boolean;
 }
 
-/** The requests that tell a trial's story, from its first fault or its first sign on, and how many more there were. */
+export interface Timelines {
+  timeline: TimelineRow[];
+  /** How many more requests there were. */
+  laterAttempts: number;
+  /** What the test sends to the same endpoints without the faults on trial. Only a trial that shows something has it. */
+  usualTimeline: TimelineRow[];
+}
+
+/** The requests that tell a trial's story, from its first fault or its first sign on. */
 export function timelineOf(
-  { trial, run, endpoints }: Evidence,
+  { trial, run, baseline, endpoints }: Evidence,
   signs: readonly Sign[],
   hide: (text: string) => string,
-): { timeline: TimelineRow[]; laterAttempts: number } {
+): Timelines {
   const shown = new Set([
     ...trial.faults.map(({ call }) => call.endpoint),
     ...signs.map(({ record }) => endpoints.of(record)),
@@ -36,9 +44,13 @@ export function timelineOf(
   const calls = new Set(told.map(({ callId }) => callId));
   const isOtherCall = (record: TrafficRecord): boolean =>
     !calls.has(record.callId) && !signs.some((sign) => sign.kind !== "not-retried" && sign.record.url === record.url);
+  const rowsOf = (records: readonly TrafficRecord[], isOther: (record: TrafficRecord) => boolean): TimelineRow[] =>
+    records.slice(0, ROWS).map((one) => rowOf({ ...one, url: hide(one.url) }, records[0].start, isOther(one)));
+  const isShown = (record: TrafficRecord): boolean => shown.has(endpoints.of(record));
+  const before = run.records.slice(0, Math.max(0, first)).filter(isShown).length;
   return {
-    timeline: attempts.slice(0, ROWS)
-      .map((record) => rowOf({ ...record, url: hide(record.url) }, attempts[0].start, isOtherCall(record))),
+    timeline: rowsOf(attempts, isOtherCall),
+    usualTimeline: signs.length > 0 ? rowsOf(baseline.records.filter(isShown).slice(before), () => false) : [],
     laterAttempts: Math.max(0, attempts.length - ROWS),
   };
 }

@@ -12,6 +12,8 @@ jobs:
       - run: chaos-edge run --strict --junit chaos-verdict.xml -- npm test
       - run: chaos-edge sweep --accept chaos-accept.txt --budget 10m -- npm test
         if: ${{ !cancelled() }}
+      - run: cat chaos-report/summary.md >> "$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:
