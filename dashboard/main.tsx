@@ -12,6 +12,7 @@ import { followFile } from "./state/file.ts";
 import { keepFilter } from "./state/journal.ts";
 import { watchForLosses } from "./state/lost.ts";
 import { watchOpen } from "./state/open.ts";
+import { rememberLanes } from "./state/seen_lanes.ts";
 
 const root = document.getElementById("app")!;
 
@@ -24,5 +25,6 @@ watchOpen();
 keepInStep();
 followFile();
 watchForLosses();
+rememberLanes();
 expireErrors();
 render(<App />, root);

@@ -3,6 +3,7 @@ import { eventsRoute } from "./events.ts";
 import { fileRoutes } from "./file.ts";
 import { journalRoutes } from "./journal.ts";
 import { laneRoutes } from "./lanes.ts";
+import { lostRoutes } from "./lost.ts";
 import { openRoutes } from "./open.ts";
 import { openApi } from "./openapi.ts";
 import { referenceRoutes } from "./reference.ts";
@@ -16,6 +17,7 @@ import { verdictRoutes } from "./verdict.ts";
 export const ROUTES: readonly Route[] = [
   ...configRoutes,
   ...fileRoutes,
+  ...lostRoutes,
   ...laneRoutes,
   ...journalRoutes,
   ...openRoutes,

@@ -14,6 +14,7 @@ import type { Observer } from "./engine/journal/observer.ts";
 import { Originals } from "./engine/journal/originals.ts";
 import { type Change, Changes } from "./engine/lanes/changes.ts";
 import { Lanes } from "./engine/lanes/lanes.ts";
+import { Losses } from "./engine/lanes/losses.ts";
 import { RulesFile } from "./engine/lanes/rules_file.ts";
 import type { Exchange, ProxyParts } from "./engine/proxy/exchange.ts";
 import { FailureHold } from "./engine/proxy/failure_hold.ts";
@@ -62,6 +63,7 @@ export class Instance {
   readonly ports: Ports = new Ports();
   readonly lanes: Lanes;
   readonly changes: Changes;
+  readonly losses: Losses;
   /** What a proxied request needs, and nothing else does. */
   readonly proxy: ProxyParts;
   readonly observers: Observer<Exchange>[];
@@ -91,6 +93,8 @@ export class Instance {
     const parts = { active, store, policy, log, now, tracers, onNewLog: verdicts.follow.bind(verdicts) };
     const lanes = this.lanes = new Lanes(parts);
     this.changes = new Changes({ ...parts, lanes, metrics: this.metrics, reloadWarnings: this.reloadWarnings });
+    this.losses = new Losses(store, now());
+    lanes.onSwap.push((snapshot) => snapshot.info.lane === DEFAULT_LANE && this.losses.follow(snapshot));
     this.observers = [
       new Recorder(store.traffic),
       ...store.kind === "memory" ? [] : [this.originals],
@@ -135,6 +139,7 @@ export class Instance {
     how: Pick<Change, "source" | "joins">,
   ): Promise<void> {
     if (loopback && !token && !needsToken && this.store.kind === "memory") this.#bodyBytes = PRIVATE_BODY_BYTES;
+    this.losses.startedWith(draft.text);
     await this.changes.apply({ ...how, lane: DEFAULT_LANE, read: () => draft });
   }
 

@@ -114,6 +114,14 @@ export function joinComments(...comments: (string | null | undefined)[]): string
   return comments.filter(Boolean).join("\n") || undefined;
 }
 
+/** Takes off a node the comments that a blank line sets apart from it, such as a heading, and gives them. */
+export function takeApart(node: unknown): string | undefined {
+  if (!isNode(node)) return undefined;
+  const [, apart, own] = /^([^]*\n)(?:\r?\n([^]*))?$/.exec(node.commentBefore ?? "") ?? [];
+  if (apart !== undefined) node.commentBefore = own || undefined;
+  return apart;
+}
+
 function copyOf(doc: Document, alias: Node): Node {
   return inPlaceOf(alias, doc.createNode(valueOf(doc, alias), { aliasDuplicateObjects: false }));
 }

@@ -11,6 +11,7 @@ import {
   removePair,
   rewrite,
   standalone,
+  takeApart,
   unshare,
   valueOf,
 } from "./document.ts";
@@ -100,25 +101,33 @@ export function withPreset(text: string, preset: string, on: boolean): string {
 function takeOut(doc: Document, root: YAMLMap, { route, index }: RulePlace): string | undefined {
   const list = rulesOf(doc, root, route);
   unshare(doc, list.items[index], { deep: true });
-  list.items.splice(index, 1);
-  if (list.items.length > 0) return;
+  const [gone] = list.items.splice(index, 1) as Node[];
+  const [apart, heir] = [takeApart(gone), list.items[index] as Node | undefined];
+  if (heir) {
+    if (apart) [heir.commentBefore, heir.spaceBefore] = [joinComments(apart, heir.commentBefore), gone.spaceBefore];
+    return;
+  }
+  if (list.items.length > 0) return void (list.comment = joinComments(apart?.trimEnd(), list.comment));
   list.flow = true;
-  if (route === null) return;
+  if (route === null) return void (list.commentBefore = joinComments(list.commentBefore, apart?.trimEnd()));
   const routes = routesOf(doc, root);
   const at = routes.items.indexOf(routePair(routes, route)!);
   const key = routes.items.splice(at, 1)[0].key as Node;
   // The parser may have put the next route's comment there.
-  leaveComment(routes, at, list.comment);
+  leaveComment(routes, at, joinComments(takeApart(key), apart, list.comment));
   routes.flow ||= routes.items.length === 0;
   return joinComments(key.commentBefore, key.comment, list.commentBefore);
 }
 
-/** Comments move with their items, and blank lines stay where they were. */
+/** Comments move with their items. Blank lines, and the comments that those set apart, stay where they were. */
 function swap<Item>(doc: Document, items: Item[], a: number, b: number, nodesOf: (item: Item) => unknown[]): void {
   if (!(a in items && b in items)) return;
   // An alias may not come before its anchor.
   for (const node of nodesOf(items[Math.min(a, b)])) unshare(doc, node, { deep: true });
   const [first, second] = [a, b].map((index) => nodesOf(items[index])[0] as Node);
   [first.spaceBefore, second.spaceBefore] = [second.spaceBefore, first.spaceBefore];
+  const [aboveFirst, aboveSecond] = [first, second].map(takeApart);
+  first.commentBefore = joinComments(aboveSecond, first.commentBefore);
+  second.commentBefore = joinComments(aboveFirst, second.commentBefore);
   [items[a], items[b]] = [items[b], items[a]];
 }

@@ -7,7 +7,7 @@ import { messageOf } from "../state/api.ts";
 import { browsedLane, browsedLaneIsGone, browseIn } from "../state/browsing.ts";
 import { connection } from "../state/connection.ts";
 import { fileName } from "../state/file.ts";
-import { loss } from "../state/lost.ts";
+import { losses } from "../state/lost.ts";
 import { lane } from "../state/place.ts";
 import { chaosIsOn, file, health, lanes, running } from "../state/proxy.ts";
 import { LostRules } from "./lost_rules.tsx";
@@ -28,7 +28,14 @@ export function Banners(): VNode {
       {!isAway && <FileTrouble />}
       <ClientNotices />
       <StoppedRules />
-      {loss.value && <LostRules loss={loss.value} current={running.value!} />}
+      {losses.value[0] && (
+        <LostRules
+          key={losses.value[0].id}
+          loss={losses.value[0]}
+          more={losses.value.length - 1}
+          current={running.value!}
+        />
+      )}
       {browsedLaneIsGone.value && (
         <div class="note bad actions">
           <p class="grow">

@@ -4,7 +4,7 @@ import { Empty } from "../parts/empty.tsx";
 import { stopBrowsingIn } from "../state/browsing.ts";
 import { makeLane } from "../state/changes.ts";
 import { refusalMessage } from "../state/connection.ts";
-import { lastSeenText } from "../state/lost.ts";
+import { lastSeenText } from "../state/seen_lanes.ts";
 import { attempt } from "../state/notice.ts";
 import { go, lane, tab } from "../state/place.ts";
 

@@ -55,9 +55,9 @@ export function whyBehind({ version, source }: CurrentConfig): string {
 }
 
 export function guardDrafts(): void {
-  let isSafe = true;
-  effect(() => void (isSafe = store(KEY, drafts.value)));
-  addEventListener("beforeunload", (event) => isSafe || event.preventDefault());
+  effect(() => store(KEY, drafts.value));
+  // The storage ends with the tab, and a page is not told whether it is being closed or reloaded.
+  addEventListener("beforeunload", (event) => drafts.value.size > 0 && event.preventDefault());
   // The running config has become the draft: an answer was lost, or someone made the same change.
   effect(() => {
     if (draft.value && draft.value.text === running.value?.yaml) setDraft(undefined);

@@ -40,6 +40,7 @@ export const catalog = remote(() => api.catalog());
 export const presets = remote(() => api.presets());
 export const lanes = remote(() => api.lanes());
 export const file = remote(() => api.file());
+export const lost = remote(() => api.lost());
 export const running = remote(() => api.config(lane.peek()));
 export const stats = remote(() => api.stats(lane.peek()));
 export const verdict = remote(() => api.verdict(lane.peek()));

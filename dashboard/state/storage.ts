@@ -9,13 +9,12 @@ export function stored<Value>(key: string): Map<string, Value> {
   }
 }
 
-/** Gives whether all is kept. A config behind a token is not, since pages browsed through the proxy can read storage. */
-export function store(key: string, all: ReadonlyMap<string, unknown>): boolean {
+/** A config behind a token is not kept, since pages browsed through the proxy can read storage. */
+export function store(key: string, all: ReadonlyMap<string, unknown>): void {
   try {
     sessionStorage.removeItem(key);
     if (all.size > 0 && !hasToken()) sessionStorage.setItem(key, JSON.stringify([...all]));
-    return all.size === 0 || !hasToken();
   } catch {
-    return all.size === 0;
+    // Where storage is blocked or full, it lasts as long as the page.
   }
 }

@@ -10,7 +10,7 @@ import { api } from "../state/api.ts";
 import { browsedLane, browsedLaneIsGone, browseIn, stopBrowsingIn } from "../state/browsing.ts";
 import { makeLane, renewLane } from "../state/changes.ts";
 import { now } from "../state/clock.ts";
-import { forgetLane, goneLanes } from "../state/lost.ts";
+import { forgetLane, goneLanes } from "../state/seen_lanes.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { go, lane } from "../state/place.ts";
 import { health, lanes, proxyUrl } from "../state/proxy.ts";

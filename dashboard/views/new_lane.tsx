@@ -8,12 +8,18 @@ import { messageOf, statusOf } from "../state/api.ts";
 import { makeLane } from "../state/changes.ts";
 import { go, lane } from "../state/place.ts";
 import { running } from "../state/proxy.ts";
+import { lastSeenText } from "../state/seen_lanes.ts";
 
 const LIFETIMES = { "1h": "1 hour", "8h": "8 hours", "24h": "24 hours" };
 
+/** A lane that has gone leaves the rules that this page last saw in it, if any. */
+function textInView(): string | undefined {
+  return running.value?.yaml ?? lastSeenText.value;
+}
+
 /** A copy of the default rules leaves out their target and services, so that the lane follows those. */
 function copyOfRules(): string {
-  const text = running.value?.yaml ?? "";
+  const text = textInView() ?? "";
   return lane.value
     ? text
     : ["target", "port", "services"].reduce((rest, key) => withSetting(rest, key, undefined), text);
@@ -67,7 +73,7 @@ export function NewLane({ onClose }: { onClose(): void }): VNode {
               onChange={(event) => setCopies(event.currentTarget.selectedIndex === 1)}
             >
               <option>No rules</option>
-              <option>A copy of the rules in view</option>
+              <option disabled={textInView() === undefined}>A copy of the rules in view</option>
             </select>
           )}
         />

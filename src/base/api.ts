@@ -89,6 +89,22 @@ export const fileStatus = z.object({
   toSave: z.string().optional(),
 });
 
+const loss = z.object({
+  id: z.string().regex(/^[\w-]{1,64}$/),
+  cause: z.enum(["file", "restart"]),
+  yaml: z.string().describe("The default rules as they ran"),
+  base: z.string().nullable().describe("The file's rules that they were made from; null if those are no longer known"),
+});
+
+export const losses = z.object({ losses: z.array(loss).describe("Oldest first") });
+
+export const lost = losses.extend({
+  instance: z.string(),
+  epoch: z.string(),
+  version: z.int().describe("The newest version that was looked at"),
+  atRisk: loss.nullable().describe("What a restart would take now, unless there is a store"),
+});
+
 export const saved = z.object({
   ok: z.literal(true),
   version: z.int(),
@@ -262,6 +278,8 @@ export type Health = z.output<typeof health>;
 export type CurrentConfig = z.output<typeof currentConfig>;
 export type Version = z.output<typeof version>;
 export type FileStatus = z.output<typeof fileStatus>;
+export type Loss = z.output<typeof loss>;
+export type Lost = z.output<typeof lost>;
 export type Saved = z.output<typeof saved>;
 export type LaneSummary = z.output<typeof laneSummary>;
 export type Entry = z.output<typeof entry>;

@@ -131,3 +131,56 @@ Deno.test("a new name keeps the comments under it", () => {
   const text = "services:\n  # Above.\n  a:\n    target: demo # Inside.\n  b: demo\n";
   assert.equal(edits.withSetting(text, "services", { c: { target: "demo" }, b: "demo" }), text.replace("a:", "c:"));
 });
+
+const HEADED = `target: demo
+global:
+  # Apart: everywhere
+
+  # on cors
+  - cors
+routes:
+  # Apart: users
+
+  # on /a
+  /a:
+    # Apart: first
+
+    - hang
+    # - Apart: { ms: 1 }
+
+    # on latency
+    - latency: 5
+
+    # Apart: last
+
+    - fail
+
+  # Apart: orders
+
+  /b:
+    # - Apart: off
+
+    - hang
+`;
+
+Deno.test("a comment that a blank line sets apart from a rule stays when the rule goes", () => {
+  const apart = (text) => text.match(/#.*Apart.*/g);
+  for (const whole of [HEADED, HEADED.replaceAll("\n", "\r\n")]) {
+    for (const [i, rule] of rulesOf(whole).entries()) {
+      const text = edits.withoutRule(whole, rule);
+      assert.deepEqual([apart(text), meaning(text)], [apart(whole), meaning(whole).toSpliced(i, 1)], text);
+    }
+    for (const pick of [0, -1]) {
+      let text = whole;
+      while (rulesOf(text).length > 0) text = edits.withoutRule(text, rulesOf(text).at(pick));
+      assert.deepEqual(text.match(/#.*/g).sort(), apart(whole).sort(), text);
+    }
+    assert.deepEqual(apart(edits.withRuleMoved(whole, rulesOf(whole)[2], -1)), apart(whole));
+  }
+});
+
+Deno.test("an edit leaves the key `sweep` as it was written", () => {
+  const sweep = "sweep:\n  # Slow.\n  ignore: [ 'GET /health' ]\n";
+  const text = edits.withSetting(edits.withPreset(PLAIN + sweep, PRESETS[0].yaml, true), "enabled", false);
+  assert.ok(edits.withoutRule(text, rulesOf(text)[0]).includes(sweep), text);
+});

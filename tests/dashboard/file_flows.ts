@@ -65,4 +65,29 @@ export const fileFlows = {
     await see(page, "“slow users” added");
     assert.equal(await button(page, "Bring them back").count(), 0);
   },
+
+  async "lost comments are offered too, and a second loss waits behind the first"({ stack, open }) {
+    const proxy = await serveFile(stack, SHOP);
+    await proxy.reload(SHOP.replace("A little lag", "Ask Ana"));
+    writeFileSync(proxy.path, SHOP.replace("seed: 7", "seed: 8"));
+    const page = await open(proxy.dashboard);
+    await see(page, /replaced changes that were not in it: comments or layout/);
+    await proxy.reload(SHOP.replace("seed: 7", "seed: 8\nenabled: false"));
+    writeFileSync(proxy.path, SHOP.replace("seed: 7", "seed: 9"));
+    await see(page, /comments or layout.*1 more set/);
+    await button(page, "Bring them back").click();
+    await see(page, /not in it: Chaos off/);
+    await button(page, "Let them go").click();
+    await button(page, "Let them go").waitFor({ state: "detached" });
+    assert.equal(await proxy.yaml(), SHOP.replace("seed: 7", "seed: 9").replace("A little lag", "Ask Ana"));
+  },
+
+  async "closing a tab with a draft asks first"({ serve, open }) {
+    const page = await open(`${(await serve()).dashboard}#yaml`);
+    await typeYaml(page, `${SHOP}# mine\n`);
+    await field(page, "Draft").click();
+    const [dialog] = await Promise.all([page.waitForEvent("dialog"), page.close({ runBeforeUnload: true })]);
+    assert.equal(dialog.type(), "beforeunload");
+    await dialog.dismiss();
+  },
 };

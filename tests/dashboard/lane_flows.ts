@@ -58,4 +58,19 @@ export const laneFlows = {
     await field(page, "mine").waitFor();
     assert.equal(await proxy.hit("/_chaos/via/mine/users"), 500);
   },
+
+  async "a copy of a lane that has gone has its last rules"({ serve, open }) {
+    const proxy = await serve();
+    await proxy.api("lanes/mine", { method: "PUT", body: LANE });
+    const page = await open(`${proxy.dashboard}#lanes?lane=mine`);
+    await atVersion(page, 1);
+    await proxy.api("lanes/mine", { method: "DELETE" });
+    await see(page, "No such lane");
+    await button(page, "New lane").click();
+    await field(page, "Name").fill("copy");
+    await field(page, "Starts with").selectOption({ index: 1 });
+    await button(page, "Create").click();
+    await field(page, "copy").waitFor();
+    assert.equal(await proxy.hit("/_chaos/via/copy/users"), 418);
+  },
 };

@@ -107,7 +107,7 @@ test("every route answers as the OpenAPI document says", async (t) => {
     await p.send("/x");
     const reply = await p.send(path.replace(/\{\w+\}/, path.includes("journal") ? (await p.lastEntry()).id : 1), {
       method,
-      json: takes && { target: "demo", global: ["cors"] },
+      json: key === "POST /_chaos/lost" ? { losses: [] } : takes && { target: "demo", global: ["cors"] },
     });
     const schema = paths[path][method.toLowerCase()].responses[reply.status].content?.["application/json"]?.schema;
     assert.ok(reply.status < 300, key);

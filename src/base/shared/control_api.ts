@@ -86,6 +86,18 @@ export class ControlApi {
     return this.#json("POST", "save", { ifVersion });
   }
 
+  lost(): Promise<api.Lost> {
+    return this.#json("GET", "lost");
+  }
+
+  reportLost(losses: api.Loss[]): Promise<void> {
+    return this.#done("POST", "lost", { body: { losses } });
+  }
+
+  dismissLoss(id: string): Promise<void> {
+    return this.#done("DELETE", `lost/${encodeURIComponent(id)}`);
+  }
+
   lanes(): Promise<{ lanes: api.LaneSummary[] }> {
     return this.#json("GET", "lanes");
   }
