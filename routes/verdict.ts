@@ -1,6 +1,7 @@
 import * as z from "zod";
 import * as api from "../src/base/api.ts";
 import { toJunit } from "../src/base/junit.ts";
+import { windowAt } from "../src/rules/conditions/time_window.ts";
 import { statsOf } from "../src/rules/rule_set/stats.ts";
 import { DEFAULT_LANE } from "../src/base/default_lane.ts";
 import { suiteOf } from "../src/engine/verdict/junit.ts";
@@ -16,7 +17,13 @@ export const verdictRoutes: Route[] = [
     gives: json(api.stats),
     async handle(c, instance, { lane }) {
       const snapshot = snapshotOf(instance, lane);
-      return c.json(statsOf(snapshot.info.version, snapshot.ruleSet, await instance.store.traffic.counts(snapshot)));
+      const { info, config, ruleSet } = snapshot;
+      const stats = statsOf(info.version, ruleSet, await instance.store.traffic.counts(snapshot));
+      const elapsedMs = instance.proxy.now() - (info.resetAt ?? info.at);
+      for (const [i, { rule: { when, enabled } }] of ruleSet.rules.entries()) {
+        if (when && enabled !== false && config.enabled !== false) stats.rules[i].window = windowAt(when, elapsedMs);
+      }
+      return c.json(stats);
     },
   }),
   route({

@@ -2,17 +2,14 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { inWords } from "../parts/format.ts";
 import type { Fault } from "./fault_card.tsx";
+import { findFaults } from "./fault_search.ts";
 import { Hint } from "./field.tsx";
 
 export function FaultPicker({ faults, onPick }: { faults: Fault[]; onPick(fault: Fault): void }): VNode {
   const [search, setSearch] = useState("");
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => input.current?.focus(), []);
-  const wanted = search.trim().toLowerCase();
-  const named = faults.filter(({ name }) => `${name} ${inWords(name)}`.toLowerCase().includes(wanted));
-  const found = [
-    ...new Set([...named, ...faults.filter(({ description }) => description.toLowerCase().includes(wanted))]),
-  ];
+  const found = findFaults(faults, search);
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== "Enter") return;
     event.preventDefault();

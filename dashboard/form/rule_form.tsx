@@ -11,6 +11,7 @@ import { IssueList } from "../parts/issue_list.tsx";
 import { useSettled } from "../parts/use_settled.ts";
 import { Warnings } from "../parts/warnings.tsx";
 import { ruleForm, type RuleFormStart } from "../rules/open.ts";
+import { WindowsRestart } from "../rules/time_windows.tsx";
 import { type Issue, messageOf } from "../state/api.ts";
 import { useCheck } from "../state/check.ts";
 import { entries } from "../state/journal.ts";
@@ -197,6 +198,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
           problems={failure ? [{ path: [], message: failure }] : outside(problems.rule, ["name", "when", ...faults])}
           named
         />
+        {!joinsDraft && <WindowsRestart />}
         {problems.other.length > 0 && <IssueList issues={problems.other} />}
       </div>
     </Dialog>

@@ -13,11 +13,13 @@ import { Dialog } from "../parts/dialog.tsx";
 import { inWords } from "../parts/format.ts";
 import { IssueList } from "../parts/issue_list.tsx";
 import { Warnings } from "../parts/warnings.tsx";
-import { ServiceHelp } from "../shell/service_help.tsx";
+import { WindowsRestart } from "../rules/time_windows.tsx";
+import { addedServices, ServiceHelp } from "../shell/service_help.tsx";
 import type { Issue } from "../state/api.ts";
 import { useCheck } from "../state/check.ts";
+import { refresh } from "../state/connection.ts";
 import { attempt } from "../state/notice.ts";
-import { catalog } from "../state/proxy.ts";
+import { catalog, health, serviceNames } from "../state/proxy.ts";
 import { beginForm, focusIn, type FormStart, useSave } from "./lifecycle.ts";
 import { Option, Options } from "./options.tsx";
 
@@ -88,8 +90,18 @@ export function SettingForm({ start }: { start: Start }): VNode {
   const problems = own(checked?.issues);
   // Such as a rule that names a service which has been removed.
   const elsewhere = checked?.issues.filter((issue) => problemsOf([issue])[0].path[0] !== name) ?? [];
-  const save = (): Promise<void> =>
-    saveEdit({ what: SETTINGS[name].what, text, asDraft: joinsDraft, isRefused: (issues) => own(issues).length > 0 });
+  const save = async (): Promise<void> => {
+    const before = serviceNames.value;
+    await saveEdit({
+      what: SETTINGS[name].what,
+      text,
+      asDraft: joinsDraft,
+      isRefused: (issues) => own(issues).length > 0,
+    });
+    if (name !== "services" || settingForm.value) return;
+    await refresh(health);
+    addedServices.value = serviceNames.value.filter((service) => !before.includes(service));
+  };
   useEffect(() => focusIn(body.current, "input:not(.entry *)"), []);
   const footer = (
     <>
@@ -104,6 +116,7 @@ export function SettingForm({ start }: { start: Start }): VNode {
         {name === "services" && <ServiceHelp />}
         {objectForm(schema) ? <Options {...fields} /> : <Option label={inWords(name)} {...fields} />}
         {elsewhere.length > 0 && <IssueList issues={elsewhere} />}
+        {!joinsDraft && <WindowsRestart />}
         {isFilled && <Warnings warnings={checked?.warnings} />}
       </div>
     </Dialog>

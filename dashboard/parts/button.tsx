@@ -11,10 +11,12 @@ interface Props {
   pressed?: boolean;
   /** It keeps the keyboard's focus, which a disabled button would drop. */
   off?: boolean;
+  /** Names an action that people take several times in a row. */
+  repeats?: string;
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, icon, label, look, submit, pressed, off, children }: Props): VNode {
+export function Button({ onClick, icon, label, look, submit, pressed, off, repeats, children }: Props): VNode {
   return (
     <button
       type={submit ? "submit" : "button"}
@@ -22,6 +24,7 @@ export function Button({ onClick, icon, label, look, submit, pressed, off, child
       aria-label={label}
       title={label}
       aria-pressed={pressed}
+      data-repeats={repeats}
       aria-disabled={off || undefined}
       onClick={(event) => off ? event.preventDefault() : onClick?.()}
     >
@@ -45,6 +48,7 @@ export function Switch({ on, label, onChange, children }: SwitchProps): VNode {
       role="switch"
       class="switch"
       aria-checked={on}
+      data-repeats={label}
       aria-label={label}
       onClick={() => onChange(!on)}
     >

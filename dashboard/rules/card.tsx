@@ -14,6 +14,7 @@ import { go } from "../state/place.ts";
 import { catalog, running } from "../state/proxy.ts";
 import { ruleFilter } from "../traffic/filter.ts";
 import { openRuleForm, ruleToFocus } from "./open.ts";
+import { WindowState } from "./time_windows.tsx";
 
 interface Props {
   rule: WrittenRule;
@@ -74,6 +75,7 @@ export function Card({ rule, isLast, summary, counts, isDrafted, problems }: Pro
         <div class="rule-title">
           <h3>{title}</h3>
           {faults.map((fault) => <span key={fault} class={`badge ${enabled ? "" : "plain"}`}>{fault}</span>)}
+          {counts?.window && <WindowState {...counts.window} />}
           {isDrafted && <span class="badge warn">draft</span>}
           {approximated.map(({ fault }) => <span key={fault} class="badge warn">{fault} is approximated</span>)}
         </div>

@@ -19,6 +19,7 @@ import { lastStep, undo } from "../state/undo.ts";
 import { Card, identityOf } from "./card.tsx";
 import { openRuleForm } from "./open.ts";
 import { Presets } from "./presets.tsx";
+import { WindowsRestart } from "./time_windows.tsx";
 
 /** A generated config can hold thousands of routes. */
 const GROUPS_A_PAGE = 100;
@@ -59,6 +60,7 @@ export function RulesView(): VNode {
           <div class="actions">
             <Button
               icon="undo"
+              repeats="undo"
               label={step ? `Undo: ${step.what}` : "Nothing to undo"}
               off={!step}
               onClick={() => undo(step!)}
@@ -66,6 +68,7 @@ export function RulesView(): VNode {
             <Button icon="plus" look="primary" onClick={() => openRuleForm({ route: null })}>Add a rule</Button>
           </div>
         </PageHead>
+        <WindowsRestart />
         {filled.length === 0 && (
           <Empty icon="bolt" title="No rules yet">
             <p>

@@ -19,6 +19,7 @@ import { DraftBar } from "./draft_bar.tsx";
 import { GoneLane, LeaveLane } from "./gone_lane.tsx";
 import { Header } from "./header.tsx";
 import { Review } from "./review.tsx";
+import { AddedServices } from "./service_help.tsx";
 import { Toast } from "./toast.tsx";
 import { TokenPrompt } from "./token_prompt.tsx";
 
@@ -43,6 +44,7 @@ export function App(): VNode {
       {draft.value && <DraftBar draft={draft.value} />}
       {ruleForm.value && <RuleForm start={ruleForm.value} />}
       {settingForm.value && <SettingForm start={settingForm.value} />}
+      <AddedServices />
       {isReviewing.value && draft.value && running.value && <Review draft={draft.value} current={running.value} />}
     </>
   );

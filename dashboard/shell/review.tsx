@@ -6,6 +6,7 @@ import { Dialog } from "../parts/dialog.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { IssueList } from "../parts/issue_list.tsx";
 import { Warnings } from "../parts/warnings.tsx";
+import { WindowsRestart } from "../rules/time_windows.tsx";
 import { messageOf } from "../state/api.ts";
 import { applyDraft, changesUnderWay } from "../state/changes.ts";
 import { useCheck } from "../state/check.ts";
@@ -42,6 +43,7 @@ function Changes({ draft, current }: Props): VNode {
     <Dialog title={`Your changes to version ${current.version}`} onClose={close} onSubmit={apply} footer={footer}>
       {issues.length > 0 && <IssueList issues={issues} onPick={jumpTo} />}
       {failure && issues.length === 0 && <p class="note bad" role="alert">{failure}. Your draft is kept.</p>}
+      <WindowsRestart />
       <Warnings warnings={checked?.warnings} />
       <Diff from={current.yaml} to={draft.text} label="Your changes" />
     </Dialog>

@@ -42,7 +42,7 @@ export function Toast(): VNode {
       {shown && (
         <div class={`toast ${shown.isError ? "is-error" : ""}`}>
           <p>{shown.text}</p>
-          {step && <Button onClick={() => undo(step)}>Undo</Button>}
+          {step && <Button repeats="undo" onClick={() => undo(step)}>Undo</Button>}
           <Button icon="close" look="quiet" label="Dismiss" onClick={dismiss} />
         </div>
       )}

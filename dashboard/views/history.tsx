@@ -16,19 +16,27 @@ const SOURCES: Record<Version["source"], string> = {
   restore: "Restored",
 };
 
+const VIEWS = { change: "What it changed", whole: "Its config", restore: "What restoring would change" };
+
+type View = keyof typeof VIEWS;
+
 /** Reading fifty configs above this size would freeze the page, so those are put into words one at a time. */
 const LARGE_CONFIG_CHARS = 10_000;
 
 export function HistoryView(): VNode {
   const [picked, pick] = useState<number>();
-  const [showsRestore, setShowsRestore] = useState(false);
+  const [wanted, want] = useState<View>("change");
   const versions = history.value?.versions ?? [];
   const current = running.value!;
   const shown = versions.find(({ version }) => version === picked) ?? versions.at(-1);
   if (!shown) return <p class="empty muted">The history has not arrived yet.</p>;
   const previous = versions[versions.indexOf(shown) - 1];
   const isRunning = shown.yaml === current.yaml;
-  const from = showsRestore && !isRunning ? current.yaml : previous?.yaml;
+  const views = (Object.keys(VIEWS) as View[]).filter((key) =>
+    key === "change" ? previous : key === "whole" || !isRunning
+  );
+  const view = views.includes(wanted) ? wanted : views[0];
+  const from = { change: previous?.yaml, whole: undefined, restore: current.yaml }[view];
   return (
     <div class="page history">
       <ul class="card versions" aria-label="Versions">
@@ -52,12 +60,11 @@ export function HistoryView(): VNode {
         >
           {!isRunning && <Button look="primary" onClick={() => restore(shown)}>Restore this version</Button>}
         </PageHead>
-        {!isRunning && (
+        {views.length > 1 && (
           <div class="actions">
-            <Button pressed={!showsRestore} onClick={() => setShowsRestore(false)}>
-              {previous ? "What it changed" : "Its config"}
-            </Button>
-            <Button pressed={showsRestore} onClick={() => setShowsRestore(true)}>What restoring would change</Button>
+            {views.map((key) => (
+              <Button key={key} pressed={key === view} onClick={() => want(key)}>{VIEWS[key]}</Button>
+            ))}
           </div>
         )}
         {from === undefined

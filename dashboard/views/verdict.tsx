@@ -34,6 +34,21 @@ function showRequests(ids: number[]): void {
   go("traffic");
 }
 
+/** A finding outlasts its requests. */
+function Requests({ ids }: { ids: number[] }): VNode {
+  const oldest = entries.value[0]?.id ?? Infinity;
+  const held = ids.filter((id) => id >= oldest);
+  if (held.length === 0) {
+    return <p class="muted small">Newer requests have taken the place of its own in the journal.</p>;
+  }
+  return (
+    <Button onClick={() => showRequests(held)}>
+      Show the {counted(held.length, "request")}
+      {held.length < ids.length && ` left of ${ids.length}`}
+    </Button>
+  );
+}
+
 export function VerdictView(): VNode {
   if (!verdict.value) return <p class="empty muted">The verdict has not arrived yet.</p>;
   const { ok, findings, warnings } = verdict.value;
@@ -64,9 +79,7 @@ export function VerdictView(): VNode {
             </div>
             <p>{message}</p>
             <p class="muted">{fix}</p>
-            {ids.length > 0 && (
-              <Button onClick={() => showRequests(ids)}>Show the {counted(ids.length, "request")}</Button>
-            )}
+            {ids.length > 0 && <Requests ids={ids} />}
           </li>
         ))}
       </ul>

@@ -228,7 +228,14 @@ export const journal = z.object({
 export const stats = z.object({
   version: z.int(),
   requests: z.int(),
-  rules: z.array(ruleSummary.extend({ matched: z.int(), fired: z.int() })),
+  rules: z.array(ruleSummary.extend({
+    matched: z.int(),
+    fired: z.int(),
+    window: z.object({
+      open: z.boolean(),
+      changesInMs: z.number().nullable().describe("Until it closes or opens; null if it never will"),
+    }).optional().describe("Its time window now, if it has one and is switched on"),
+  })),
 });
 
 export const finding = z.object({

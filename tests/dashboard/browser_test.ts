@@ -8,6 +8,7 @@ import { connectionFlows } from "./connection_flows.ts";
 import { inspectFlows } from "./inspect_flows.ts";
 import { editingFlows } from "./editing_flows.ts";
 import { fileFlows } from "./file_flows.ts";
+import { helpFlows } from "./help_flows.ts";
 import { laneFlows } from "./lane_flows.ts";
 import { ruleFlows } from "./rule_flows.ts";
 import { serviceFlows } from "./service_flows.ts";
@@ -42,6 +43,7 @@ browserTests("the dashboard in a browser", {
   ...laneFlows,
   ...serviceFlows,
   ...truthFlows,
+  ...helpFlows,
   ...connectionFlows,
   ...pageFlows,
   ...reportFlows,

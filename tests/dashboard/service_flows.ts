@@ -39,6 +39,10 @@ export const serviceFlows = {
     await button(page, "Apply").click();
     await atVersion(page, 3);
     assert.equal(await proxy.yaml(), CONFIG.replace("global:", "  pay: { host: pay.test, target: demo }\n$&"));
+    const help = page.getByRole("dialog", { name: "How to reach pay" });
+    await see(help, `curl -i --proxy ${proxy.url} --cacert chaos-edge-ca.pem https://pay.test/`);
+    await see(help, `https_proxy=${proxy.url}`);
+    await button(help, "Done").click();
     assert.match(await downloaded(page, "CA certificate"), /^-----BEGIN CERTIFICATE/);
 
     await openTab(page, "Lanes");

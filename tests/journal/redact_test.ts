@@ -60,6 +60,11 @@ Deno.test("a body loses its credentials and nothing else, even if it is cut off"
     ["json", '{"error":"bad token: ","cursor":"dG9rZW4=","n":1}'],
     ["text", "Cannot GET /a?api_key=hunter2\nuser=me\npassword=hunter2\n"],
     ["text", '<in user="me" password="hunter2"><To>https://a.test/?a=1&amp;sig=hunter2</To></in>'],
+    ["text", '<meta name="csrf-token" content="hunter2"><meta name="csrf-param" content="authenticity_token">'],
+    ["text", "db:\r\n  user: me\r\n  password: hunter2\r\n  token: null\r\nTokenError: expired\r\n"],
+    ["text", "- private_key: |\n    hunter2\n\n    hunter2\n  id: 1\n- name: DB_PASSWORD\n  value: hunter2\n"],
+    ["text", "[db]\napi_key = hunter2\nuser = me\n"],
+    ["json", '{"error":"token: expired","authentication":"hunter2"}'],
     ["multipart", `${part("next", "https://a.test/?token=hunter2")}--b--\r\n`],
     ["multipart", `${part("user", "me")}${part("password", "hunter2")}--b--\r\n`],
   ];
@@ -81,4 +86,12 @@ Deno.test("valid JSON stays valid when it is redacted", () => {
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+Deno.test("a credential is found before its meta tag's name, in YAML within JSON, and in Authentication", () => {
+  for (const text of ["<meta content='hunter2' name=_csrf>", '{"file":"user: me\\npassword: hunter2\\n"}']) {
+    assert.equal(redactBody(text, "text"), text.replace("hunter2", "[redacted]"));
+  }
+  const headers = ["Authentication", "hunter2", "X-XSRF", "hunter2", "WWW-Authenticate", "Basic"];
+  assert.equal(redactHeaders(headers).join(), headers.join().replaceAll("hunter2", "[redacted]"));
 });

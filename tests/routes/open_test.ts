@@ -214,3 +214,21 @@ test("a stream's entry says when its head was sent", async (t) => {
   const { headMs, durationMs } = await p.lastEntry();
   assert.ok(headMs >= 19 && headMs < durationMs, `${headMs} of ${durationMs}`);
 });
+
+test("a paused request's chunked body is shown, whole or so far, and goes on as it came", async (t) => {
+  const p = await t.rules("pause");
+  const head = "POST / HTTP/1.1\r\nhost: h\r\ntransfer-encoding: chunked\r\n\r\n2\r\nab\r\n";
+  const end = "1\r\nc\r\n0\r\n\r\n";
+  for (const [before, after, shown] of [[head + end, "", ["abc", false]], [head, end, ["ab", true]]]) {
+    const wire = await connect(t, p.port);
+    wire.write(before);
+    const { id } = await paused(p);
+    const { requestBody } = await p.api(`open/${id}`);
+    assert.deepEqual([requestBody.text, requestBody.truncated], shown);
+    await release(p, id, {});
+    wire.write(after);
+    await until(() => wire.text.includes("HTTP/1.1 200"));
+    const { body, headers } = p.up.seen.at(-1);
+    assert.deepEqual([`${body}`, headers["transfer-encoding"]], ["abc", "chunked"]);
+  }
+});

@@ -1,6 +1,7 @@
 // Takes credentials out of a body by the names that they stand under. A body may be cut off or malformed, so none is
 // parsed, each search takes linear time, and all but the credentials stays as it was written.
 import type { BodyKind } from "../shared/content_type.ts";
+import { redactLines } from "./lines.ts";
 import { isSecretName, REDACTED, redactFields, redactUrl, URL_START } from "./redact.ts";
 
 const AFTER_NAME = /\s*:\s*/y;
@@ -20,6 +21,9 @@ const FIELD = /^([\w.%[\]-]+)=[^=]/;
 const EMPTY = /^(null|true|false|""|\[\]|\{\}|)$/;
 
 const ELEMENT = /(<(?:[\w.-]+:)?([\w.-]+)(?:\s[^<>]*)?(?<!\/)>)(<!\[CDATA\[[^]*?(?:\]\]>|$)|[^<]+)/g;
+const META = /<meta\s[^<>]*/gi;
+const META_NAME = /\s(?:name|property|http-equiv)\s*=\s*["']?([\w.:-]+)/i;
+const META_CONTENT = /(\scontent\s*=\s*)(?:(")[^"]+|(')[^']+|[^\s"']+)/i;
 const PART_NAME = /^content-disposition:[^\r\n]*?[; ]name="?([^";\r\n]*)/im;
 
 /** How many strings deep JSON within JSON is followed. */
@@ -36,7 +40,15 @@ export function redactBody(text: string, kind: BodyKind, boundary?: string): str
 }
 
 function redactPlain(text: string, depth = 0): string {
-  return redactJson(text, depth).replace(WORD, redactWord);
+  // A string of one line, such as "token: expired", is more likely a message than a document.
+  const open = depth === 0 || text.includes("\n") ? redactLines(text) : text;
+  return redactJson(open.replace(META, redactMeta), depth).replace(WORD, redactWord);
+}
+
+/** As in <meta name="csrf-token" content="…">. */
+function redactMeta(tag: string): string {
+  const name = META_NAME.exec(tag)?.[1];
+  return name && isSecretName(name, "member") ? tag.replace(META_CONTENT, `$1$2$3${REDACTED}`) : tag;
 }
 
 /** An error's message often quotes the URL or the form that it is about. */
@@ -113,7 +125,7 @@ function namesSecret(name: string, text: string, start: number): boolean {
 /** A string may be a signed URL, a GraphQL query, or JSON itself. */
 function redactString(string: string, depth: number): string {
   if (URL_START.test(string) && !/\s/.test(string)) return redactUrl(string);
-  return depth < MAX_NESTING && /["'=@]/.test(string) ? redactPlain(string, depth + 1) : string;
+  return depth < MAX_NESTING && /["'=@\n]/.test(string) ? redactPlain(string, depth + 1) : string;
 }
 
 /** Just past the closing quote, or else where the line ends. */

@@ -11,13 +11,13 @@ const anyOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => so
 const SECRET = new RegExp(anyOf(
   /authori[sz]ation|cookie|token|secret|signature|credential|pass ?(word|wd|phrase|code)|sess(ion)? ?(id|key)/,
   /(api|access|account|app|application|auth|encryption|license|master|private|signing|subscription) ?key/,
-  /\b(pwd|jwt|otp|sig|cvc|cvv|code verifier|saml response)\b/,
+  /\b(pwd|jwt|otp|sig|csrf|xsrf|cvc|cvv|code verifier|saml response)\b/,
 ));
 
 const ALSO_SECRET: Record<Place, RegExp> = {
-  header: /\b(auth|pass|assertion|key|session|sid)$/,
-  query: /\b(auth|pass|assertion)$|^(key|code|session|sid)$/,
-  member: /\b(auth|pass|assertion)$/,
+  header: /\b(auth|authentication( info)?|pass|assertion|key|session|sid)$/,
+  query: /\b(auth|authentication|pass|assertion)$|^(key|code|session|sid)$/,
+  member: /\b(auth|authentication|pass|assertion)$/,
   text: /\b(db|user|admin|smtp) pass$/,
 };
 
@@ -27,7 +27,7 @@ const HARMLESS = new RegExp(
     /\b(page|paging|pagination|next|prev|previous|continue|continuation|cursor|sync|idempotency|client request) ?token/,
     /\b(max|min|num|new|total|prompt|completion|input|output|cached|reasoning|budget|audio|prediction) ?tokens/,
     /\b(limit|remaining|reset) tokens|\btokens (limit|remaining|reset|used)/,
-    /\b(token (type|count|limit|usage|endpoint)|tokeni[sz]er|allow credentials)\b/,
+    /\b(token (type|count|limit|usage|endpoint)|tokeni[sz]er|allow credentials|csrf (param|header))\b/,
     /\b(idempotency|socket|cache|surrogate|partition|routing) key/,
   ),
   "g",

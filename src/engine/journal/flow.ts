@@ -13,7 +13,7 @@ export class Flow {
   kept = 0;
   /** Of a stream's events or a WebSocket's messages. */
   counter: Counter | undefined;
-  readonly #ring: BodyRing;
+  #ring: BodyRing;
   #limit: number;
   /** Where the first piece lies in the ring, and how long it is. Most bodies have no other. */
   #start = 0;
@@ -60,6 +60,14 @@ export class Flow {
     if (!this.#ring.holds(this.#start)) return undefined;
     const pieces = [[this.#start, this.#length], ...this.#later ?? []];
     return Buffer.concat(pieces.flatMap(([start, length]) => this.#ring.read(start, length)));
+  }
+
+  /** Has what was captured last as long as another ring's bodies do. */
+  moveTo(ring: BodyRing): void {
+    const bytes = this.kept > 0 && this.read();
+    if (!bytes) return;
+    [this.#ring, this.kept, this.#length, this.#later] = [ring, 0, 0, undefined];
+    this.#keep(bytes);
   }
 
   #keep(bytes: Uint8Array): void {

@@ -3,6 +3,7 @@ import { type SocketRecord, type TrafficRecord, weigh } from "./record.ts";
 
 export const ENTRIES_PER_LANE = 10_000;
 const JOURNAL_BYTES = 64 * 1024 * 1024;
+const FAILURE_BODY_BYTES = 8 * 1024 * 1024;
 
 /** Reads one lane's records as they are added, and so before any can be evicted. */
 export interface LogReader {
@@ -18,6 +19,7 @@ export interface LogReader {
 export class Journal {
   readonly #logs = new Set<LaneLog>();
   readonly #bodies = new BodyRing((bytes) => this.#charge(bytes));
+  readonly #failureBodies = new BodyRing((bytes) => this.#charge(bytes), FAILURE_BODY_BYTES);
   readonly #budget: number;
   #bytes = 0;
 
@@ -26,7 +28,7 @@ export class Journal {
   }
 
   open(lane: string, epoch: string): LaneLog {
-    const log = new LaneLog(lane, epoch, this.#bodies, (bytes) => this.#charge(bytes));
+    const log = new LaneLog(lane, epoch, this.#bodies, this.#failureBodies, (bytes) => this.#charge(bytes));
     this.#logs.add(log);
     return log;
   }
@@ -53,6 +55,8 @@ export class LaneLog {
   readonly epoch: string;
   /** Shared by all lanes. */
   readonly bodies: BodyRing;
+  /** Where the bodies of failed requests move to, so that no flood of successes takes their place. */
+  readonly failureBodies: BodyRing;
   /** How often a WebSocket's record has changed after it was added. */
   revisions = 0;
   /** The id of the oldest record held; `last + 1` when there is none. */
@@ -70,8 +74,9 @@ export class LaneLog {
   readonly #sizes: number[] = [];
   readonly #charge: (bytes: number) => void;
 
-  constructor(lane: string, epoch: string, bodies: BodyRing, charge: (bytes: number) => void) {
+  constructor(lane: string, epoch: string, bodies: BodyRing, failureBodies: BodyRing, charge: (bytes: number) => void) {
     this.bodies = bodies;
+    this.failureBodies = failureBodies;
     this.lane = lane;
     this.epoch = epoch;
     this.#charge = charge;

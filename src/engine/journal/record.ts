@@ -88,6 +88,10 @@ export function isFaulted({ results }: TrafficRecord): boolean {
   return results.some(({ state }) => state === "fired");
 }
 
+export function hasFailed({ status, grpcStatus, unanswered }: TrafficRecord): boolean {
+  return unanswered || (status ?? 0) >= 400 || !!grpcStatus;
+}
+
 /** Roughly the memory that a record holds on to. */
 export function weigh(record: TrafficRecord): number {
   const { url, requestHeaders, responseHeaders, results, requestFlow, responseFlow } = record;

@@ -1,5 +1,5 @@
 import type { Observed, Observer } from "../journal/observer.ts";
-import { shareHeaders, type TrafficRecord } from "../journal/record.ts";
+import { hasFailed, shareHeaders, type TrafficRecord } from "../journal/record.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Traffic } from "./store.ts";
 
@@ -20,6 +20,10 @@ export class Recorder implements Observer<InLane> {
   }
 
   onEnd({ snapshot }: InLane, record: TrafficRecord): void {
+    if (hasFailed(record)) {
+      record.requestFlow?.moveTo(snapshot.log.failureBodies);
+      record.responseFlow?.moveTo(snapshot.log.failureBodies);
+    }
     if (this.#last) shareHeaders(record, this.#last);
     this.#traffic.record(snapshot, this.#last = record);
   }

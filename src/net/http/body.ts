@@ -8,7 +8,7 @@ import type { Body } from "./message.ts";
 /** The most that any fault holds of one body, before or after decompression. */
 export const BUFFER_LIMIT = 16 * 1024 * 1024;
 
-const STREAMING = new Error(`the body is a gRPC stream, still open after ${UNARY_MS} ms`);
+const STREAMING = new Error("the body is still open");
 
 type Read = Promise<IteratorResult<Uint8Array>>;
 
@@ -35,11 +35,15 @@ export function knownLength({ headers, body }: Message): number | undefined {
 }
 
 /**
- * Reads a message's body into memory and leaves it there. If the body is too large, breaks off or is a gRPC stream, this
- * gives the reason instead, and the message is left to play out as it would have: the same bytes, then the rest or the
- * same failure.
+ * Reads a message's body into memory and leaves it there. If the body is too large, breaks off, is a gRPC stream or
+ * outlasts `patienceMs`, this gives the reason instead, and the message is left to play out as it would have: the same
+ * bytes, then the rest or the same failure.
  */
-export async function buffer(message: Message, limit = BUFFER_LIMIT): Promise<Uint8Array | string> {
+export async function buffer(
+  message: Message,
+  limit = BUFFER_LIMIT,
+  patienceMs?: number,
+): Promise<Uint8Array | string> {
   const tooLarge = `the body is over ${limit / 1024 / 1024} MiB`;
   const { body } = message;
   if ((knownLength(message) ?? 0) > limit) return tooLarge;
@@ -47,7 +51,8 @@ export async function buffer(message: Message, limit = BUFFER_LIMIT): Promise<Ui
   const rest = body[Symbol.asyncIterator]();
   const read = new Collector();
   // The rest of a gRPC stream may be waiting for an answer to what has come so far.
-  const deadline = isGrpc(message.headers) ? performance.now() + UNARY_MS : undefined;
+  const waitMs = isGrpc(message.headers) ? UNARY_MS : patienceMs;
+  const deadline = waitMs && performance.now() + waitMs;
   let next: Read | undefined;
   try {
     while (read.size <= limit) {
@@ -62,7 +67,8 @@ export async function buffer(message: Message, limit = BUFFER_LIMIT): Promise<Ui
     return tooLarge;
   } catch (error) {
     message.body = replay(read, rest.next.bind(rest), next);
-    return error === STREAMING ? STREAMING.message : "the body broke off";
+    if (error !== STREAMING) return "the body broke off";
+    return `the body is a ${isGrpc(message.headers) ? "gRPC " : ""}stream, still open after ${waitMs} ms`;
   }
 }
 

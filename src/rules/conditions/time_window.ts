@@ -25,3 +25,16 @@ export const timeWindow = condition({
     forMs && `for ${formatTime(forMs)}${repeatMs ? ` in every ${formatTime(repeatMs)}` : ""}`,
   ],
 });
+
+/** How a time window stands so long after the rules took effect; nothing for conditions that have none. */
+export function windowAt(
+  { afterMs = 0, forMs = Infinity, repeatMs = Infinity }: { afterMs?: number; forMs?: number; repeatMs?: number },
+  elapsedMs: number,
+): { open: boolean; changesInMs: number | null } | undefined {
+  if (afterMs === 0 && forMs === Infinity) return undefined;
+  const since = Math.max(0, elapsedMs) - afterMs;
+  if (since < 0) return { open: false, changesInMs: -since };
+  const into = since % repeatMs;
+  const left = forMs === repeatMs ? Infinity : (into < forMs ? forMs : repeatMs) - into;
+  return { open: into < forMs, changesInMs: left === Infinity ? null : left };
+}

@@ -2,11 +2,13 @@ import * as z from "zod";
 import { formatTime } from "../../base/words.ts";
 import { CONTENT_LIMIT } from "../calls/body_watcher.ts";
 import { buffer, knownLength } from "../../net/http/body.ts";
-import { isGrpc } from "../../net/http/grpc.ts";
 import type { Reply } from "../../net/http/message.ts";
 import { time } from "../schema/values.ts";
 import { fault, type FaultContext } from "./fault.ts";
 import { phase, phaseWords } from "./support/phase.ts";
+
+/** How long a body of no stated length is read before the pause is shown. */
+const UNSTATED_LENGTH_MS = 500;
 
 export const pause = fault({
   name: "pause",
@@ -22,10 +24,11 @@ export const pause = fault({
   create({ phase, timeoutMs }) {
     const hold = async (ctx: FaultContext, next: () => Promise<Reply>, reply?: Reply): Promise<Reply> => {
       // The person wants to see the body. One of no stated length may never end, and one that awaits a 100 never start.
-      // A gRPC call states none, but `buffer` soon gives up on a stream.
       const message = reply ?? ctx.request;
-      const canWait = knownLength(message) || isGrpc(message.headers);
-      if (canWait && !message.headers.has("expect")) await buffer(message, CONTENT_LIMIT);
+      const length = knownLength(message);
+      if (length !== 0 && !message.headers.has("expect")) {
+        await buffer(message, CONTENT_LIMIT, length === undefined ? UNSTATED_LENGTH_MS : undefined);
+      }
       ctx.fire("waited for a person");
       const resume = await ctx.pause(timeoutMs, reply);
       ctx.fire(resume ? "waited until it was released" : `waited ${formatTime(timeoutMs)}, and nobody released it`);
