@@ -3,6 +3,7 @@ import { whenSchema } from "../src/rules/conditions/list.ts";
 import { editorJsonSchema, plainJsonSchema } from "../src/rules/config/json_schema.ts";
 import { PRESETS } from "../src/rules/config/presets.ts";
 import { captureSchema, schemas } from "../src/rules/config/schema.ts";
+import { stubsSchema } from "../src/rules/stubs/schema.ts";
 import { servicesSchema } from "../src/rules/config/service_schema.ts";
 import { verdictSchema } from "../src/rules/config/verdict_schema.ts";
 import { allFaults } from "../src/rules/faults/list.ts";
@@ -19,10 +20,16 @@ export const referenceRoutes: Route[] = [
       const faults = [...allFaults().values()].map(({ name, description, example = {}, options }) => (
         { name, description, example, schema: plainJsonSchema(options) }
       ));
-      const [when, verdict, services, capture] = [whenSchema, verdictSchema, servicesSchema, captureSchema].map(
+      const [when, verdict, services, stubs, capture] = [
+        whenSchema,
+        verdictSchema,
+        servicesSchema,
+        stubsSchema,
+        captureSchema,
+      ].map(
         plainJsonSchema,
       );
-      return c.json({ faults, when, verdict, services, capture } satisfies api.Catalog);
+      return c.json({ faults, when, verdict, services, stubs, capture } satisfies api.Catalog);
     },
   }),
   route({

@@ -9,12 +9,20 @@ import { PRESETS } from "../src/rules/config/presets.ts";
 import { schemas } from "../src/rules/config/schema.ts";
 import { whenSchema } from "../src/rules/conditions/list.ts";
 import { reportSchema } from "../src/sweep/report_schema.ts";
+import { stubsSchema } from "../src/rules/stubs/schema.ts";
 import { servicesSchema } from "../src/rules/config/service_schema.ts";
 import { fail } from "../src/rules/faults/fail.ts";
 import type { Fault } from "../src/rules/faults/fault.ts";
 import { allFaults } from "../src/rules/faults/list.ts";
 
-export const GENERATED_PAGES = ["config.md", "faults.md", "control-api.md", "command-line.md", "services.md"]
+export const GENERATED_PAGES = [
+  "config.md",
+  "faults.md",
+  "control-api.md",
+  "command-line.md",
+  "services.md",
+  "replay.md",
+]
   .map((name) => new URL(`../docs/${name}`, import.meta.url));
 
 /** A request to the demo on which a fault's example shows, where `GET /users/1` will not do. */
@@ -84,7 +92,8 @@ function flagTable(command?: Command): string {
 const SECTIONS: Record<string, () => string> = {
   keys: () => options(rowsOf(schemas().config, ["verdict", "capture"])),
   when: () => options(rowsOf(whenSchema)),
-  service: () => options(rowsOf(servicesSchema.valueType, ["upstream"])),
+  service: () => options(rowsOf(servicesSchema.valueType, ["upstream", "stubs"])),
+  stub: () => options(rowsOf(stubsSchema.valueType.element, ["when"])),
   presets: () => table(["Preset", "What it is"], PRESETS.map(({ name, description }) => [`\`${name}\``, description])),
   index: () => [...allFaults().keys()].map((name) => `[${name}](#${name.toLowerCase()})`).join(" · "),
   faults: () => [...allFaults().values()].map(faultSection).join("\n\n"),

@@ -46,6 +46,9 @@ export interface InstanceOptions {
   now?(): number;
   originOf?: ProxyParts["originOf"];
   ownProxyFor?: ProxyParts["ownProxyFor"];
+  remote?: ProxyParts["remote"];
+  tape?: ProxyParts["tape"];
+  onGap?: ProxyParts["onGap"];
 }
 
 /** How much of each body is captured unasked, where nobody but this machine's user can read it. */
@@ -118,6 +121,9 @@ export class Instance {
       now,
       originOf: options.originOf,
       ownProxyFor: options.ownProxyFor,
+      remote: options.remote,
+      tape: options.tape,
+      onGap: options.onGap,
     };
     lanes.onSwap.push(({ services }) => this.proxy.otherHosts.closeIntercepted(services));
   }

@@ -78,6 +78,8 @@ export function targets(results: Results): Judgement[] {
     limit("verdict-cost", "kept", "Throughput with the verdict", "at least", 95, "%"),
     limit("capture", "kept", "Throughput with bodies captured", "at least", 90, "%"),
     limit("capture-posts", "kept", "The same for posts of 4 KiB", "at least", 90, "%"),
+    limit("replay", "kept", "Replay's throughput, against forwarding's", "at least", 100, "%"),
+    limit("replay-size", "kept", "Replay of 10,000 entries, against ten", "at least", 90, "%"),
     limit("interception", "kept", "Intercepted HTTPS against plain HTTP", "at least", 60, "%"),
     limit("interception-mitmproxy", "times", "Intercepted HTTPS against mitmproxy", "at least", 20, "×"),
     limit("sweep", "own", "A sweep's own time a trial", "under", 100, " ms"),

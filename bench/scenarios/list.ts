@@ -9,6 +9,7 @@ import { originalMethod } from "./original_method.ts";
 import { overhead } from "./overhead.ts";
 import { passThrough } from "./pass_through.ts";
 import { reload } from "./reload.ts";
+import { replay } from "./replay.ts";
 import { responseTime } from "./response_time.ts";
 import { rules } from "./rules.ts";
 import { startup } from "./startup.ts";
@@ -25,6 +26,7 @@ export const SCENARIOS: readonly Scenario[] = [
   rules,
   overhead,
   capture,
+  replay,
   interception,
   responseTime,
   connections,

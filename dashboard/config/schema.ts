@@ -16,6 +16,9 @@ export interface Schema {
   "x-shorthand"?: string;
   /** Values to offer, though others may be typed. */
   "x-choices"?: string[];
+  /** What a list, and a map's names, are called in a form. */
+  "x-label"?: string;
+  "x-key-label"?: string;
 }
 
 /** The form of a schema that has named options, if it has one. */
@@ -23,10 +26,10 @@ export function objectForm(schema: Schema): Schema | undefined {
   return [schema, ...schema.anyOf ?? []].find((form) => Object.keys(form.properties ?? {}).length > 0);
 }
 
-/** For a list, or a map of the user's own names, the schema of its entries if those have named options. */
+/** For a list, or a map of the user's own names, the schema of its entries if those have named options, or are such lists. */
 export function entrySchema({ items, additionalProperties }: Schema): Schema | undefined {
   const entry = items ?? additionalProperties;
-  return typeof entry === "object" && objectForm(entry) ? entry : undefined;
+  return typeof entry === "object" && (objectForm(entry) ?? entrySchema(entry)) ? entry : undefined;
 }
 
 /** Gives options under the schema's own names, with short forms written out. Values stay as they were typed. */

@@ -157,6 +157,8 @@ function Group({ label, schema, value, problems, folds, onChange }: NamedProps):
 /** A list, or a map of the user's own names, whose entries have options of their own. */
 function Entries({ label, schema, value, problems, onChange }: NamedProps): VNode {
   const isList = schema.items !== undefined;
+  const entry = entrySchema(schema)!;
+  const Entry = objectForm(entry) ? Options : Entries;
   const [rows, setRows] = useState(() => rowsOf(isList ? { ...asList(value) } : value));
   const used = (all: Row[]): Row[] => all.filter(({ name, item }) => item !== undefined || !isList && name.trim());
   const commit = (next: Row[]): void => {
@@ -174,7 +176,7 @@ function Entries({ label, schema, value, problems, onChange }: NamedProps): VNod
           <div class="stack">
             {!isList && (
               <Field
-                label="Name"
+                label={schema["x-key-label"] ?? "Name"}
                 required
                 problems={repeatedName(keys, i)}
                 control={(wiring) => (
@@ -189,8 +191,9 @@ function Entries({ label, schema, value, problems, onChange }: NamedProps): VNod
                 )}
               />
             )}
-            <Options
-              schema={entrySchema(schema)!}
+            <Entry
+              label={entry["x-label"] ?? "Items"}
+              schema={entry}
               value={row.item}
               problems={under(problems, keys[i])}
               folds

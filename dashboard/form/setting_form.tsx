@@ -52,27 +52,42 @@ const SETTINGS = {
         "More APIs behind this proxy. Give one a `target` for a port of its own, or a `host` to intercept it",
     }),
   },
+  stubs: {
+    title: "Stubs",
+    what: "Stubs changed",
+    schema: ({ stubs }) => ({
+      ...stubs,
+      description: "Answers in place of the upstream's, by route, such as `GET /users/:id`. " +
+        "A route's answers are given in turn, and the last one stays",
+    }),
+  },
+  replay: {
+    title: "The recording to replay",
+    what: "Recording changed",
+    schema: () => ({
+      type: "string",
+      description: "A HAR file on the proxy's machine, which the config file names too",
+    }),
+  },
 } satisfies Record<string, Setting>;
 
 interface Start extends FormStart {
   name: keyof typeof SETTINGS;
   schema: Schema;
   value: unknown;
+  /** What the form opens with. */
+  proposed: unknown;
 }
 
 export const settingForm = signal<Start>();
 
-export function openSettingForm(name: Start["name"]): Promise<void> {
+export function openSettingForm(name: Start["name"], propose = (value: unknown): unknown => value): Promise<void> {
   return attempt(async () => {
     const start = await beginForm();
     const schema = SETTINGS[name].schema(catalog.value!, start.lane);
     const written = valueNamed(readValue(start.from.text), name);
-    settingForm.value = {
-      ...start,
-      name,
-      schema,
-      value: written === undefined ? written : underOwnNames(schema, written),
-    };
+    const value = written === undefined ? written : underOwnNames(schema, written);
+    settingForm.value = { ...start, name, schema, value, proposed: propose(value) };
   });
 }
 
@@ -80,7 +95,7 @@ const close = (): void => void (settingForm.value = undefined);
 
 export function SettingForm({ start }: { start: Start }): VNode {
   const { name, schema, from, joinsDraft } = start;
-  const [value, setValue] = useState(start.value);
+  const [value, setValue] = useState(start.proposed);
   const body = useRef<HTMLDivElement>(null);
   const [saveEdit, isSaving] = useSave(start, body, close);
   const isFilled = !sameValue(value, start.value);

@@ -69,6 +69,21 @@ export function Header(): VNode {
                   <Icon name="edit" />
                 </button>
               )}
+              <button type="button" class="fact" title="Change the stubs" onClick={() => openSettingForm("stubs")}>
+                <span>Stubs</span> <code>{Object.keys(config.config.stubs ?? {}).length}</code>
+                <Icon name="edit" />
+              </button>
+              {config.config.replay !== undefined && (
+                <button
+                  type="button"
+                  class="fact target"
+                  title="Change the recording"
+                  onClick={() => openSettingForm("replay")}
+                >
+                  <span>Replay</span> <code>{String(config.config.replay)}</code>
+                  <Icon name="edit" />
+                </button>
+              )}
               <p class="fact" title={String(config.seed)}>
                 <span>Seed</span> <code>{config.seed}</code>
               </p>

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Entry, EntryDetail, OpenDetail, OpenEntry, Transfer } from "../../src/base/api.ts";
 import { grpcStatusName } from "../../src/base/shared/grpc_status.ts";
 import { addressOf } from "../../src/base/shared/address.ts";
+import { NO_TARGET_HOST } from "../../src/base/shared/in_place.ts";
 import { Button } from "../parts/button.tsx";
 import { copy } from "../parts/export.ts";
 import { dateAndTime } from "../parts/format.ts";
@@ -21,6 +22,7 @@ import { conditionsFor, routeFor } from "./route_for.ts";
 import { showRuleOf } from "./rule_link.ts";
 import { State, Status } from "./status.tsx";
 import { carried, openStory, story } from "./story.ts";
+import { stubAnswer } from "./stub_answer.ts";
 import { Timing } from "./timing.tsx";
 import { useDetail } from "./use_detail.ts";
 
@@ -51,6 +53,15 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
       <div class="actions">
         <Button icon="bolt" onClick={addFault}>Add a fault for this route</Button>
         {entry.status !== 101 && <Button icon="send" onClick={sendAgain}>Send again</Button>}
+        {entry.status !== null && entry.status !== 101 && entry.grpcStatus === null && (
+          <Button
+            icon="plus"
+            off={!detail}
+            onClick={() => stubAnswer(detail!)}
+          >
+            Stub this answer
+          </Button>
+        )}
         <BreakpointButton entry={entry} />
         <Button icon="copy" off={!detail && !error} onClick={copyCurl}>Copy as curl</Button>
       </div>
@@ -128,7 +139,9 @@ function Facts(
     Operation: entry.operation,
     "gRPC status": grpc !== null && `${grpc} ${grpcStatusName(grpc)}, under HTTP ${entry.status}`,
     Service: entry.service,
-    ...entry.intercepted ? { Intercepted: `${entry.scheme}://${entry.host}` } : { Target: entry.host },
+    ...entry.intercepted
+      ? { Intercepted: `${entry.scheme}://${entry.host}` }
+      : { Target: entry.host !== NO_TARGET_HOST && entry.host },
     Protocol: entry.protocol,
     "From the client": fromClient && carried(fromClient),
     "To the client": toClient && carried(toClient),

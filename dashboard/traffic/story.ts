@@ -3,6 +3,7 @@ import type { Entry, OpenEntry, Transfer } from "../../src/base/api.ts";
 import { grpcStatusName } from "../../src/base/shared/grpc_status.ts";
 import { bytes, counted } from "../parts/format.ts";
 import { isFaulted, kindOf, lacksGrpcStatus } from "./kind.ts";
+import { sourceOf } from "./source.ts";
 
 /** By `x-chaos-error`. */
 const OWN_ERRORS: Record<string, string> = {
@@ -10,6 +11,8 @@ const OWN_ERRORS: Record<string, string> = {
   "script-error": "A rule's script threw an error, so the proxy answered in its place.",
   "upstream-unreachable": "A real error: the upstream could not be reached.",
   "upstream-timeout": "A real error: the upstream did not answer within the timeout.",
+  "no-stub": "No stub answers it, and there is no target to send it to.",
+  "not-recorded": "The recording has no answer to it. The response's body names the nearest entry.",
   overloaded: "The proxy refused it: it has run out of file descriptors.",
 };
 
@@ -36,6 +39,10 @@ export function story(entry: Entry): string {
         return "Injected: a rule has stopped the messages of this WebSocket, which is still open.";
       }
       if (spoiled) return "Injected: the upstream answered, and a rule spoiled that answer.";
+      const source = sourceOf(entry);
+      if (source) {
+        return `A ${source} answered in the upstream's place${isFaulted(entry) ? ", and rules interfered" : ""}.`;
+      }
       if (grpcStatus) return `A real error: the upstream ended the call with ${grpcStatusName(grpcStatus)}.`;
       if (lacksGrpcStatus(entry)) return "A real error: the call ended with no gRPC status.";
       if (kindOf(entry) === "real") return "A real error: this status came from the upstream.";

@@ -6,6 +6,7 @@ import { duration, timeOfDay } from "../parts/format.ts";
 import { useSize } from "../parts/use_size.ts";
 import { rows, selected } from "../state/journal.ts";
 import { kindOf } from "./kind.ts";
+import { sourceOf } from "./source.ts";
 import { Status } from "./status.tsx";
 import { Target } from "./target.tsx";
 
@@ -144,6 +145,7 @@ function Row({ entry, index, isChosen, open }: RowProps): VNode {
       </span>
       <span role="gridcell" class="took">{entry.websocket?.open ? "open" : duration(entry.durationMs)}</span>
       <span role="gridcell" class="faults">
+        {sourceOf(entry) && <span class="badge plain" title={`A ${sourceOf(entry)} answered`}>{sourceOf(entry)}</span>}
         {entry.faults.map(({ fault, rule, detail, skipped }, i) =>
           !skipped && <span key={i} class="badge" title={`${rule}: ${detail}`}>{fault}</span>
         )}

@@ -21,7 +21,8 @@ export function testPath(): string {
 /** Where a request can be sent, with "" for the target. A host with a wildcard is no one place. */
 function places(): string[] {
   const services = health.value?.services.filter(({ host }) => !host?.includes("*")) ?? [];
-  return [...running.value?.target ? [""] : [], ...services.map(({ name }) => name)];
+  const { target, config } = running.value ?? {};
+  return [...target ?? config?.stubs ?? config?.replay ? [""] : [], ...services.map(({ name }) => name)];
 }
 
 /** The proxy sends it to itself, so one that hangs holds none of the connections that the browser has for the app. */

@@ -274,6 +274,7 @@ export const catalog = z.object({
   when: jsonSchema,
   verdict: jsonSchema,
   services: jsonSchema,
+  stubs: jsonSchema,
   capture: jsonSchema,
 });
 

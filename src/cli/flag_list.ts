@@ -34,6 +34,7 @@ function flag<T>(usage: string, reader: read.Reader<T>, help: Flag["help"]): Fla
 }
 
 const port = read.whole(0, 65535);
+const FROM_THIS_FILE = "answers every host beyond this machine from this HAR file, and calls none";
 const ONLY_THIS_TEST = "runs only this test, by its id in a report; repeatable";
 
 /** By their keys in `Flags`. */
@@ -76,6 +77,16 @@ export const FLAGS = {
   }),
   junit: flag("--junit FILE", read.text, { run: "writes the verdict as JUnit XML" }),
   har: flag("--har FILE", read.text, { run: "writes the traffic as HAR" }),
+  record: flag("--record FILE", read.text, {
+    serve: "writes each request and its upstream's whole answer as HAR, for replay",
+    run: "writes each call and its whole answer as HAR, for replay. It takes the calls to every remote host too",
+    sweep: "writes the first run's calls and their whole answers as HAR, for replay",
+  }),
+  replay: flag("--replay FILE", read.text, { run: FROM_THIS_FILE, sweep: FROM_THIS_FILE }),
+  live: flag("--live HOST", read.hostPatterns, {
+    run: "really calls this host, despite --replay; repeatable, and * is a wildcard",
+    sweep: "lets the trials reach this host, and repeat its writes; repeatable, and * is a wildcard",
+  }),
 };
 
 const FAULT_ALIASES = new Map(SWEEP_FAULTS.map(({ heading, name }) => [heading, name]));

@@ -12,6 +12,7 @@ import { explained } from "./config_file.ts";
 import type { Flags } from "./flags.ts";
 import { UsageError } from "./usage_error.ts";
 import { outputFile } from "./output_file.ts";
+import { endRecording, recordingFileOf, remoteHostsOf } from "./recording.ts";
 import { reloadOnSave } from "./reload_on_save.ts";
 import { bannerOf, readSetup } from "./setup.ts";
 import { summary } from "./summary.ts";
@@ -29,10 +30,13 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   const setup = readSetup({ ...flags, port: flags.port ?? 0 }, log);
   const writeJunit = flags.junit === undefined ? undefined : outputFile("--junit", flags.junit);
   const writeHar = flags.har === undefined ? undefined : outputFile("--har", flags.har);
+  const file = recordingFileOf(flags, setup.draft.config, log);
+  const remote = remoteHostsOf(flags);
   const workspace = new Workspace(".");
   const tests = flags.tests.map((id) => testRefOf(id, workspace.root));
   const report = await runOnce(setup.draft, command, {
     ...setup,
+    instance: { ...setup.instance, remote, tape: file?.add },
     workspace,
     probes: { tests: tests.length > 0 ? tests : undefined, repeat: flags.repeat },
     keepRecords: writeHar !== undefined,
@@ -48,7 +52,10 @@ export async function run(flags: Flags, command: string[], log: Log): Promise<nu
   console.log(printable(summary(report, setup.draft.config, flags.strict, unrun)));
   writeJunit?.(junitOf(report, flags.strict, unrun));
   writeHar?.(await harOf(report, log));
-  return report.exitCode || exitCodeOf(report, flags.strict) || Number(unrun.length > 0);
+  for (const message of new Set(report.gaps.map(({ message }) => message))) log.warn(printable(message));
+  if (remote?.refusal) log.warn(remote.refusal);
+  const isRecorded = !file || endRecording(file, log);
+  return report.exitCode || exitCodeOf(report, flags.strict) || Number(unrun.length > 0 || !isRecorded);
 }
 
 function exitCodeOf({ lanes }: RunReport, strict: boolean): number {

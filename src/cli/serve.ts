@@ -9,6 +9,7 @@ import { explained } from "./config_file.ts";
 import { exportLines, reprintExports } from "./exports.ts";
 import type { Flags } from "./flags.ts";
 import { settleHeap } from "./heap.ts";
+import { endRecording, recordingFileOf } from "./recording.ts";
 import { reloadOnSave } from "./reload_on_save.ts";
 import { bannerOf, readSetup } from "./setup.ts";
 import { isWorker, listenToSupervisor, tellSupervisor } from "./worker_link.ts";
@@ -32,9 +33,10 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   const handover = await supervisor?.handover;
   const caDir = flags.caDir ?? (flags.onDeploy ? undefined : defaultCaFolder());
   const setup = readSetup({ ...flags, caDir }, log, handover);
+  const file = recordingFileOf(flags, setup.draft.config, log);
   const store = await openStore(flags, log);
   const problem = flags.onDeploy && !store ? NO_DATABASE : store?.warning;
-  const instance = new Instance({ ...setup.instance, store, problems: problem ? [problem] : [] });
+  const instance = new Instance({ ...setup.instance, store, tape: file?.add, problems: problem ? [problem] : [] });
   const options = { ...setup.server, source: "file", joins: handover !== undefined, reusePort: isWorker() } as const;
   const servicePort = handover && ((name: string): number | undefined => handover.ports[name]);
   const server = await launch(instance, setup.draft, { ...options, servicePort, beforeListening: settleHeap }).catch(
@@ -56,7 +58,7 @@ export async function serve(flags: Flags, log: Log): Promise<number> {
   log.event?.("shutdown", { signal });
   await server.stop(flags.onDeploy ? DEPLOY_SHUTDOWN.graceMs : undefined);
   await instance.close(flags.onDeploy ? DEPLOY_SHUTDOWN.flushMs : undefined);
-  return 0;
+  return !file || endRecording(file, log) ? 0 : 1;
 }
 
 async function openStore({ store, onDeploy }: Flags, log: Log): Promise<Store | undefined> {

@@ -5,8 +5,10 @@ import { STOP_SIGNALS } from "../run/signals.ts";
 import { startWatchdog } from "../run/watchdog.ts";
 import { Workspace } from "../run/workspace.ts";
 import { CommandRunner, type CommandSettings } from "../sweep/runners/command.ts";
+import { RemoteCalls } from "../sweep/runners/remote_calls.ts";
 import type { Flags } from "./flags.ts";
 import { UsageError } from "./usage_error.ts";
+import { endRecording, recordingFileOf, remoteOptionsOf } from "./recording.ts";
 import { policyFor, readSetup } from "./setup.ts";
 import { type Surroundings, SweepJob } from "./sweep_job.ts";
 
@@ -30,7 +32,9 @@ export async function sweepIn(host: Host, flags: Flags, command: string[], log: 
   const { draft, instance, server } = readSetup({ ...flags, port: flags.port ?? 0 }, log, undefined, {
     discovers: true,
   });
-  const job = new SweepJob(flags, draft.config, command, host);
+  const file = recordingFileOf(flags, draft.config, log);
+  const remote = new RemoteCalls({ ...remoteOptionsOf(flags), tape: file?.add, say: (text) => job.say(text) });
+  const job: SweepJob = new SweepJob(flags, draft.config, command, host, remote);
   const proxy: CommandSettings["proxy"] = () => ({
     // The report gives a notice once, where each trial would log it again.
     instance: { ...instance, active: {}, policy: policyFor(flags, server.access), notices: new Notices(() => {}) },
@@ -44,7 +48,8 @@ export async function sweepIn(host: Host, flags: Flags, command: string[], log: 
     const checker = check === undefined
       ? undefined
       : new CommandRunner({ ...settings, command: ["sh", "-c", check], start: undefined });
-    return await job.run(new CommandRunner(settings), checker, signal);
+    const code = await job.run(new CommandRunner({ ...settings, remote }), checker, signal);
+    return !file || endRecording(file, log) ? code : code || 1;
   } finally {
     workspace.close();
   }

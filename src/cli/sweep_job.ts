@@ -29,10 +29,11 @@ import { matcherFor } from "../sweep/plan/endpoints.ts";
 import { cleanConfig } from "../sweep/plan/trial_config.ts";
 import { reportOf } from "../sweep/report.ts";
 import type { Report } from "../sweep/report_schema.ts";
-import { ReportError, ReportFolder } from "../sweep/reporters/folder.ts";
+import { RECORDING, ReportError, ReportFolder } from "../sweep/reporters/folder.ts";
 import { LiveReporter, type Screen } from "../sweep/reporters/live.ts";
 import { terminalReport } from "../sweep/reporters/terminal.ts";
 import { CheckedRunner } from "../sweep/runners/checked.ts";
+import type { RemoteCalls } from "../sweep/runners/remote_calls.ts";
 import type { TestRunner } from "../sweep/runners/runner.ts";
 import { Sweep, type SweepOptions, type SweepResult } from "../sweep/sweep.ts";
 import type { TrialResult } from "../sweep/trials/result.ts";
@@ -69,12 +70,20 @@ export class SweepJob {
   readonly #writeAccepted?: (text: string) => void;
   readonly #folder: ReportFolder;
   readonly #live: LiveReporter;
+  readonly #remote?: RemoteCalls;
 
-  constructor(flags: Flags, config: Config, command: readonly string[], { root, out, err }: Surroundings) {
+  constructor(
+    flags: Flags,
+    config: Config,
+    command: readonly string[],
+    { root, out, err }: Surroundings,
+    remote?: RemoteCalls,
+  ) {
     const { since, accept, updateAccept, acceptNoRetry, report, jobs, check } = flags.sweep;
     this.#flags = flags;
     this.#command = command;
     this.#err = err;
+    this.#remote = remote;
     const known = allFaults(config);
     const names = known.map(({ name }) => name);
     const chosen = flags.sweep.faults(names);
@@ -144,6 +153,7 @@ export class SweepJob {
         `${flag} ${key} fits none of the command's endpoints.`
       );
     const notes = [
+      ...this.#remote?.notes ?? [],
       ...result.notes,
       ...unmatched("--only", only),
       ...unmatched("--group", groups),
@@ -165,6 +175,7 @@ export class SweepJob {
     // Files are passed around, so whatever on the command line is named like a credential stays out of them too.
     const forFiles = reportFor(this.#command.map((word) => redactOutput(word, [], process.env)));
     asUsage(() => this.#folder.finish(forFiles, tests.length > 0 ? undefined : result.called.map(({ id }) => id)));
+    asUsage(() => this.#folder.keepRecording(this.#remote?.made ?? []));
     this.#live.say(`Report: ${join(folder, "index.html")}`);
     this.#writeAccepted?.(lines.map(({ text }) => `${text}\n`).join(""));
     return report;
@@ -179,9 +190,12 @@ export class SweepJob {
   }
 
   #replayOf({ config, repeat, test: { selection: { tests = [] } } }: TrialResult): string[] {
-    const { port, sweep: { report } } = this.#flags;
+    const { port, live, sweep: { report } } = this.#flags;
+    const replay = this.#remote?.made.length ? join(report, RECORDING) : this.#flags.replay;
     return [
       ...[...typedCommand(), "run", "--config", join(report, config)],
+      ...replay ? ["--replay", replay] : [],
+      ...live.flatMap((host) => ["--live", host]),
       ...port ? ["--port", String(port)] : [],
       ...tests.length > MAX_NAMED_TESTS && !repeat ? [] : tests.flatMap(({ id }) => ["--test", id]),
       ...repeat ? ["--repeat", String(repeat)] : [],

@@ -37,6 +37,7 @@ export async function supervise(flags: Flags, args: string[], log: Log): Promise
   if (process.platform !== "linux" || flags.onDeploy) {
     throw new UsageError("--workers needs a Linux machine of your own");
   }
+  if (flags.record !== undefined) throw new UsageError("--record writes one process's calls, so it takes no --workers");
   if (!("Deno" in globalThis || "Bun" in globalThis) && Number.parseFloat(process.versions.node) < 23) {
     throw new UsageError("--workers needs Deno, Bun, or Node 23 or newer, which can share a port");
   }

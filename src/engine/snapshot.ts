@@ -2,6 +2,7 @@ import type { Version } from "../base/api.ts";
 import type { Draft } from "../rules/config/read.ts";
 import type { LaneLog } from "./journal/journal.ts";
 import type { Tracer } from "./telemetry/tracer.ts";
+import type { Answers } from "../rules/rule_set/answers.ts";
 import type { RuleSet } from "../rules/rule_set/compile.ts";
 import type { Counters } from "../rules/rule_set/counters.ts";
 import type { SeededRandom } from "../rules/rule_set/random.ts";
@@ -39,6 +40,7 @@ export interface Snapshot extends Readonly<Draft> {
   readonly ruleSet: RuleSet;
   readonly target?: Target;
   readonly upstream?: Upstream;
+  readonly answers?: Answers;
   /** Only the default rules have any. */
   readonly services: Services;
   readonly tracer?: Tracer;

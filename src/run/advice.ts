@@ -1,5 +1,6 @@
 // What to tell the owner of a command whose traffic did not come, or went elsewhere.
 import type { Config } from "../rules/config/schema.ts";
+import { hasAnswers } from "../rules/config/answer_keys.ts";
 import { interceptedHosts, servicesWithPorts } from "../rules/config/service_list.ts";
 import { variableOf } from "../rules/config/service_schema.ts";
 import { isLoopback } from "../net/http/loopback.ts";
@@ -37,7 +38,7 @@ export function noTraffic(config: Config): string {
     variables.length > 0 &&
     `Have it take its services' base URLs from ${variables.join(", ")}, or name the variables ` +
       "that it already reads with each service's env.",
-    config.target !== undefined && !(config.discover && config.target === DEMO) &&
+    (config.target !== undefined || hasAnswers(config)) && !(config.discover && config.target === DEMO) &&
     "Have it use the environment variable CHAOS_URL as its API's base URL, or hand that " +
       "on under the name that it already reads:\n  -- sh -c 'API_URL=$CHAOS_URL npm test'",
     config.services === undefined &&
@@ -98,5 +99,5 @@ export function asSentence(text: string): string {
 function otherHostLines(hosts: readonly string[]): string[] {
   if (hosts.length === 0) return [];
   const more = hosts.length > SHOWN ? `, and ${hosts.length - SHOWN} more` : "";
-  return [`Other hosts passed untouched; --intercept HOST tests one: ${hosts.slice(0, SHOWN).join(", ")}${more}`];
+  return [`Other hosts met no fault; --intercept HOST tests one: ${hosts.slice(0, SHOWN).join(", ")}${more}`];
 }

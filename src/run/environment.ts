@@ -22,14 +22,14 @@ export function serviceVariables({ lanes }: Instance, { services }: Server): Var
   return Object.fromEntries(named.map(([name, options]) => [variableOf(name, options), services[name]]));
 }
 
-/** What sends a client's calls to intercepted hosts through the proxy. `files` is called only if there are any. */
+/** What sends a client's calls to intercepted or remote hosts through the proxy. `files` is called only if there are any. */
 export async function proxyVariables(
-  { lanes, certificates }: Instance,
+  { lanes, certificates, proxy: { remote } }: Instance,
   { url }: Server,
   files: (ca: string) => { trust: TrustFiles; probes: Variables },
 ): Promise<Variables> {
   const hosts = interceptedHosts(lanes.default.config);
-  if (hosts.length === 0) return {};
+  if (hosts.length === 0 && !remote) return {};
   const { trust, probes } = files(await certificates.ca());
   return { ...interceptionVariables({ proxyUrl: url, hosts, files: trust }, process.env), ...probes };
 }

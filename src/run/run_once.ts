@@ -2,6 +2,7 @@ import { once } from "node:events";
 import process from "node:process";
 import { wallClock } from "../base/wall_clock.ts";
 import type { Draft } from "../rules/config/read.ts";
+import type { Gap } from "../engine/transports/dead_end.ts";
 import { Instance, type InstanceOptions } from "../instance.ts";
 import { launch, type Server, type ServerOptions } from "../server.ts";
 import { Command, type CommandOptions } from "./command.ts";
@@ -16,6 +17,8 @@ import type { Workspace } from "./workspace.ts";
 
 /** Whatever is still open when the command has exited has no client left to wait for. */
 const GRACE_MS = 500;
+
+const MAX_GAPS = 1000;
 
 /** For a command that runs out of sight. It is ended with all that it started, however it ends. */
 export interface Unattended {
@@ -59,6 +62,8 @@ export interface RunReport {
   otherHosts: string[];
   /** How its clients failed to talk to the proxy. */
   notices: string[];
+  /** The first requests that a recording had no answer to. */
+  gaps: Gap[];
   probes: ProbeReport;
 }
 
@@ -70,7 +75,9 @@ export async function runOnce(draft: Draft, command: readonly string[], options:
     isSelf: (address) => instance.proxy.addresses.has(address),
     warn: (message) => instance.proxy.notices.add(message),
   });
-  const instance: Instance = new Instance({ ...options.instance, originOf, ownProxyFor });
+  const gaps: Gap[] = [];
+  const onGap = (gap: Gap): unknown => gaps.length < MAX_GAPS && gaps.push(gap);
+  const instance: Instance = new Instance({ ...options.instance, originOf, ownProxyFor, onGap });
   const host: ProbeHost | undefined = options.probes && new ProbeHost(instance, workspace, options.probes);
   const reports = new LaneReports(instance, options);
   let server: Server | undefined;
@@ -95,7 +102,7 @@ export async function runOnce(draft: Draft, command: readonly string[], options:
     const { records, recordsLeftOut } = reports;
     const { url, services } = server;
     const clients = { otherHosts: [...instance.proxy.otherHosts.seen], notices: instance.proxy.notices.all, probes };
-    return { ...ended, ...clients, startedAt, url, services, lanes: reports.finish(), records, recordsLeftOut };
+    return { ...ended, ...clients, gaps, startedAt, url, services, lanes: reports.finish(), records, recordsLeftOut };
   } finally {
     await Promise.all([server?.stop(0), host?.close()]);
     await instance.close();

@@ -1,5 +1,6 @@
 // What a run showed, as plain data. Everything that a sweep plans or judges, it takes from these.
 import type { Finding } from "../base/api.ts";
+import type { Gap } from "../engine/transports/dead_end.ts";
 import type { TrafficRecord } from "../engine/journal/record.ts";
 import type { PlacedError, ProbeReport, TestResult } from "../run/probes/report.ts";
 
@@ -22,6 +23,10 @@ export interface Observation extends Omit<ProbeReport, "logs"> {
   laneRequests: number;
   changedRules: boolean;
   recordsLeftOut: number;
+  /** Its requests that a recording had no answer to. In a trial, only those that do not also come with no fault. */
+  gaps?: Gap[];
+  /** Whether a recording stood for a host beyond this machine. */
+  isReplayed?: boolean;
   /** What `--check` said after it, if it held before. */
   check?: { holds: boolean; output: string };
 }
@@ -43,6 +48,7 @@ export interface TestRun extends
     | "uncaught"
     | "timers"
     | "check"
+    | "gaps"
   > {
   test: TestId;
   /** The test's own, which may have passed in a process that then failed. None if it did not start. */
@@ -79,6 +85,7 @@ export function focus(run: Observation, test: TestId, cleanExitCode = 0): TestRu
     timers,
     check,
     wasRefusedByMock: run.unswept.some((one) => one.isRefusal && (test === null || one.test === test)),
+    gaps: run.gaps,
   };
   if (test === null) return { ...whole, records: run.records, findings: run.findings, passed: exitedWell && !timedOut };
   const records = run.records.filter((record) => testOf(record) === test);

@@ -1,5 +1,6 @@
 // Credentials where no name gives them away: in a path, and so in ids, routes and file names; and in source.
 import { secretsIn } from "../base/redact/output.ts";
+import { isDistinctive, PATH_TOKEN } from "../base/redact/path_tokens.ts";
 import { REDACTED } from "../base/redact/redact.ts";
 import { namedSecrets, urlSecrets } from "../base/redact/spans.ts";
 import type { TrafficRecord } from "../engine/journal/record.ts";
@@ -7,24 +8,22 @@ import { pathOf } from "../net/http/request_target.ts";
 
 const MAX_IN_PATHS = 500;
 
-/** A bot's number and key, or a long run of both cases in which digits come again and again. */
-const TOKEN =
-  /\d{6,20}(?::|%3A)[\w-]{30,100}|(?=[\w-]{0,99}[A-Z])(?=[\w-]{0,99}[a-z])(?=(?:[A-Za-z_-]{0,30}\d+[A-Za-z]){3})(?<![\w-])[A-Za-z\d][\w-]{23,200}/g;
-
 const STRING_OR_COMMENT = /(["'`])(?:\\.|(?!\1)[^\\])*(?:\1|$)|(?<!\S)(?:#|\/\/).*/g;
 
 /** What looks like a token in the paths of this traffic. */
 export function pathSecretsIn(records: readonly TrafficRecord[]): Set<string> {
   const found = new Set<string>();
   for (const { url } of records) {
-    for (const [token] of pathOf(url).slice(0, 2048).matchAll(TOKEN)) if (found.size < MAX_IN_PATHS) found.add(token);
+    for (const [token] of pathOf(url).slice(0, 2048).matchAll(PATH_TOKEN)) {
+      if (found.size < MAX_IN_PATHS) found.add(token);
+    }
   }
   return found;
 }
 
 /** Takes out of a line of source the strings that are named or look like credentials. The code around them stays. */
 export function redactCode(line: string): string {
-  const tokens = [...line.matchAll(TOKEN)].map(({ index, 0: token }) => [index, index + token.length]);
+  const tokens = [...line.matchAll(PATH_TOKEN)].map(({ index, 0: token }) => [index, index + token.length]);
   const spans = [...namedSecrets(line), ...urlSecrets(line), ...tokens];
   return line.replace(STRING_OR_COMMENT, (text: string, quote: string | undefined, at: number) => {
     if (!spans.some(([start, end]) => start < at + text.length && end > at)) return text;
@@ -37,10 +36,9 @@ export class Secrets {
   /** The longest first, since one may hold another. */
   #known: string[] = [];
 
-  /** A dummy such as `password` or `testing` is also a word in paths and tests' names, which have to stay. */
   learn(records: readonly TrafficRecord[], env: NodeJS.ProcessEnv = {}): void {
     const found = [...secretsIn(records, env), ...pathSecretsIn(records)]
-      .filter((secret) => secret.length >= 20 || secret.length >= 8 && /\d/.test(secret))
+      .filter(isDistinctive)
       .flatMap((secret) => [secret, encodeURIComponent(secret.toWellFormed())]);
     this.#known = [...new Set([...this.#known, ...found])].sort((a, b) => b.length - a.length);
   }

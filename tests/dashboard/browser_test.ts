@@ -13,6 +13,7 @@ import { laneFlows } from "./lane_flows.ts";
 import { ruleFlows } from "./rule_flows.ts";
 import { serviceFlows } from "./service_flows.ts";
 import { truthFlows } from "./truth_flows.ts";
+import { stubFlows } from "./stub_flows.ts";
 import { tour } from "./tour.ts";
 import { trafficFlows } from "./traffic_flows.ts";
 
@@ -44,6 +45,7 @@ browserTests("the dashboard in a browser", {
   ...serviceFlows,
   ...truthFlows,
   ...helpFlows,
+  ...stubFlows,
   ...connectionFlows,
   ...pageFlows,
   ...reportFlows,

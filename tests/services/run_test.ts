@@ -23,7 +23,7 @@ test("run hands over each service, names the idle ones and the other hosts, and 
   const { code, stdout } = await t.cli(args, { env });
   assert.deepEqual([code, up.seen.length, other.seen.length], [4, 3, 1], stdout);
   assert.deepEqual(stdout.match(/the service \S+ got no request/g), ["the service idle got no request"]);
-  assert.match(stdout, new RegExp(`^Other hosts passed untouched.*: 127.0.0.1:${other.port}$`, "m"));
+  assert.match(stdout, new RegExp(`^Other hosts met no fault.*: 127.0.0.1:${other.port}$`, "m"));
   assert.deepEqual([/control 200 (.*)/.exec(stdout)[1], `${t.dir}/chaos-edge`].filter(existsSync), []);
   const urls = JSON.parse(readFileSync(`${t.dir}/out.har`, "utf8")).log.entries.map(({ request }) => request.url);
   assert.deepEqual([urls[0], urls[2]], [`${/service users: (\S+)/.exec(stdout)[1]}/x`, `https://${HOST}/x`]);

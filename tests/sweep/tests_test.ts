@@ -88,18 +88,20 @@ test("fixtures' calls and a test's own meet no fault, and the report says so", a
     test("finds", async () => {
       await get("/users/1");
       await retry(() => get("/users/1", "users.js:4"));
-      await call("http://api.remote.test/mail?to=ann", post({}, "mail.js:8"));
+      await call("http://127.0.0.1:" + shared.closed + "/mail?to=ann", post({}, "mail.js:8")).catch(() => {});
       await get("/debug");
     });`;
-  const { outcomes, report, stdout } = await sweep(t, program, ["--faults", "error,reset"], discover);
+  const { port: closed, stop } = await t.upstream();
+  await stop();
+  const { outcomes, report, stdout } = await sweep(t, program, ["--faults", "error,reset"], { ...discover, closed });
   assert.deepEqual(outcomes, { "GET /users/:id error": "survived", "GET /users/:id reset": "survived" });
   assert.deepEqual(report.notSwept.map(({ what, why }) => `${what}: ${why.split(";")[0]}`), [
-    "POST http://api.remote.test/mail: it goes to a host that was not named",
+    `POST http://127.0.0.1:${closed}/mail: nothing was listening there`,
     "GET /users/:id: a fixture makes this call",
     "GET /users/:id: a test makes this call itself",
     "GET /debug: a test makes this call itself",
   ]);
-  assert.match(stdout, /Not swept, as it goes to a host[^]*POST http:\/\/api.remote.test\/mail, at mail.js:8/);
+  assert.match(stdout, /Not swept, as nothing was listening[^]*POST http:\/\/127.0.0.1:\d+\/mail, at mail.js:8/);
 });
 
 test("a test's own calls are swept where their service is named and nothing else calls it", async (t) => {
@@ -128,8 +130,8 @@ test("tests that fail, are flaky or mind the proxy are left out and named, and t
 });
 
 test("a suite with no call that can be swept says why", async (t) => {
-  const remote = await sweep(t, `test("a", () => call("http://api.remote.test/x", { at: "a.js:1" }));`, [], discover);
-  assert.deepEqual([remote.code, /--intercept\s+api.remote.test/.test(remote.output)], [2, true], remote.output);
+  const own = await sweep(t, `${API} test("a", () => get("/x"));`, [], discover);
+  assert.deepEqual([own.code, /a test makes this call itself:\s+GET \/x/.test(own.output)], [2, true], own.output);
   const failing = await sweep(
     t,
     `${API} test("a", async () => { await pay("a.js:1"); throw new Error("no"); });`,

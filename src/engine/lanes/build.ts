@@ -1,5 +1,6 @@
 import type { Draft } from "../../rules/config/read.ts";
 import { parseTarget } from "../../net/http/target.ts";
+import { compileAnswers } from "../../rules/rule_set/answers.ts";
 import { compile } from "../../rules/rule_set/compile.ts";
 import { SeededRandom } from "../../rules/rule_set/random.ts";
 import { Services } from "../../rules/rule_set/services.ts";
@@ -19,7 +20,8 @@ export async function build(
   { config, text }: Draft,
   { store, tracers }: { store: Store; tracers: Tracers },
 ): Promise<Built> {
-  const ruleSet = compile(config, info.resetAt ?? info.at);
+  const since = info.resetAt ?? info.at;
+  const ruleSet = compile(config, since);
   return {
     info,
     config,
@@ -27,7 +29,8 @@ export async function build(
     ruleSet,
     target: config.target === undefined ? undefined : parseTarget(config.target),
     upstream: compileUpstream(config.upstream, ["upstream"]),
-    services: new Services(config.services),
+    answers: compileAnswers(config, [], since),
+    services: new Services(config.services, since),
     tracer: config.otel && await tracers.for(config.otel),
     verdictRules: config.verdict && compileVerdict(config.verdict),
     counters: store.counters(info),

@@ -20,6 +20,9 @@ import type { Ports } from "../ports.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Tracer } from "../telemetry/tracer.ts";
 import type { Caller } from "../../net/upstream/transport.ts";
+import type { Gap } from "../transports/dead_end.ts";
+import type { Tape } from "../transports/recorded.ts";
+import type { RemoteHosts } from "../transports/remote_hosts.ts";
 import type { Transports } from "../transports/list.ts";
 import type { Delivery } from "./addressee.ts";
 import type { FailureHold } from "./failure_hold.ts";
@@ -54,6 +57,11 @@ export interface ProxyParts {
   readonly originOf?: (link: Link, to: Addressee) => Origin;
   /** Only where this proxy has taken the place of the user's own: the one that their environment has for a site. */
   readonly ownProxyFor?: (site: Target) => HttpProxy | undefined;
+  /** Only where a command's calls to all hosts beyond this machine are taken, named or not. */
+  readonly remote?: RemoteHosts;
+  /** Only while recording. */
+  readonly tape?: Tape;
+  readonly onGap?: (gap: Gap) => void;
 }
 
 /** A fault that a person has picked for one request. */
@@ -84,6 +92,8 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
   readonly arrived: number;
   readonly basePath: string;
   readonly body: RequestBody | null;
+  /** Where it was bound when it came. A rule may give it another `target`. */
+  readonly delivery: Delivery;
   target: Target;
   readonly upstream: Upstream | undefined;
   readonly tracer: Tracer | undefined;
@@ -135,6 +145,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
       new RequestBody(body, new BodyWatcher(this.received.headers), meterRequest(this), () => this.#invite());
     this.request = new IncomingRequest(link, to, choice.url, link.headers, this.body, origin);
     this.basePath = choice.basePath;
+    this.delivery = to;
     this.target = to.target;
     this.#line = to.line;
     this.upstream = to.upstream;

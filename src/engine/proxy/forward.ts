@@ -5,11 +5,11 @@ import { grpcStatusOf } from "../../net/http/grpc.ts";
 import { statusMeant } from "../../base/shared/grpc_status.ts";
 import { type Body, errorReply, HTTP2, type Reply } from "../../net/http/message.ts";
 import { noAnswer } from "../../net/upstream/http_proxy.ts";
-import { MockAnswer } from "../../net/upstream/mock_answer.ts";
-import type { Caller, Transport, UpstreamRequest } from "../../net/upstream/transport.ts";
+import type { Caller, UpstreamRequest } from "../../net/upstream/transport.ts";
 import { rewriteReplyUrls, slashlessRedirect } from "../../net/upstream/rewrite_urls.ts";
 import type { Exchange } from "./exchange.ts";
 import { tlsAdvice } from "./tls_advice.ts";
+import { isUnnamedRemote, transportOf } from "./transport_choice.ts";
 import { frontOf, upstreamRequestOf } from "./upstream_request.ts";
 import type { Wire } from "../../net/http/wire.ts";
 
@@ -48,7 +48,7 @@ export async function forward(exchange: Exchange): Promise<Reply> {
       : noAnswer(target.text, exchange.proxy, error) + tlsAdvice(error, target, upstream);
     const reply = errorReply(new ProxyError("upstream-unreachable", why));
     if (error instanceof StreamReset && exchange.link.protocol === HTTP2) reply.reset = error.code;
-    else if (exchange.line) {
+    else if (exchange.line || isUnnamedRemote(exchange)) {
       reply.cut = error instanceof BrokenOff ? error.cut : new Cut("close", undefined, "connection");
     }
     return reply;
@@ -101,9 +101,4 @@ export async function resend(exchange: Exchange): Promise<void> {
   } finally {
     for (const release of releases) release();
   }
-}
-
-function transportOf({ target, parts, line, link }: Exchange): Transport {
-  if (link.inbound?.redirect instanceof MockAnswer) return link.inbound.redirect;
-  return line ?? parts.transports[target.transport];
 }

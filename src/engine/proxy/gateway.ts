@@ -11,13 +11,14 @@ const NOTHING_INTERCEPTED = "no host is intercepted; name one with --intercept H
 /** Answers for `CONNECT` on the proxy's own port. */
 export function gatewayOf(parts: ProxyParts): Gateway {
   return (authority) => {
-    if (!parts.lanes.default.services.intercepts) {
+    if (!parts.lanes.default.services.intercepts && !parts.remote) {
       warnOfProxyRequest(parts);
       throw new ProxyError("bad-target", `this is not a forward proxy: ${NOTHING_INTERCEPTED}`);
     }
     const { site, service } = askedFor("https", authority, parts);
     const proxy = deliveryToOther(site, parts).upstream!.proxy;
-    return { hostname: site.hostname, tunnel: service ? undefined : parts.otherHosts.tunnelTo(site, proxy) };
+    const isRead = service ?? (parts.addresses.isLoopback && parts.remote?.covers(site));
+    return { hostname: site.hostname, tunnel: isRead ? undefined : parts.otherHosts.tunnelTo(site, proxy) };
   };
 }
 
@@ -27,10 +28,12 @@ export function noGateway(): never {
 }
 
 /** An intercepted host gets a leaf from the CA, and any other name is one of the proxy's own. */
-export function contextsOf({ lanes }: ProxyParts, certificates: Certificates): ContextFor {
+export function contextsOf({ lanes, remote }: ProxyParts, certificates: Certificates): ContextFor {
   return (name = "", localAddress) => {
     const site = parseSite("https", name.includes(":") ? `[${name}]` : name);
-    if (site && lanes.default.services.hasHostname(site.hostname)) return certificates.forHost(site.hostname);
+    if (site && (lanes.default.services.hasHostname(site.hostname) || remote?.covers(site))) {
+      return certificates.forHost(site.hostname);
+    }
     return certificates.forProxy(site?.hostname ?? plainAddress(localAddress));
   };
 }

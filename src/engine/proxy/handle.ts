@@ -57,11 +57,12 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
   return exchange.send(reply);
 }
 
-/** Another host's request meets no rule and no observer, and nothing of it is captured. */
+/** Another host's request meets no rule and no observer. Nothing of it is kept, unless all remote hosts are taken. */
 function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> {
   parts.otherHosts.admit(site);
   const choice = { url: originForm(link.target), basePath: "" };
-  const unwatched = { ...parts, observers: [], bodyBytesFor: () => 0, originOf: undefined };
+  const untaken = parts.remote?.covers(site) ? {} : { originOf: undefined, tape: undefined };
+  const unwatched = { ...parts, observers: [], bodyBytesFor: () => 0, ...untaken };
   const main = parts.lanes.default;
   const exchange = new Exchange(unwatched, link, choice, main, deliveryToOther(site, parts), performance.now());
   exchange.start();

@@ -1,7 +1,10 @@
 import type * as z from "zod";
 import type { FaultContext, MaybePromise } from "../faults/fault.ts";
 
-export type Test = (ctx: FaultContext) => MaybePromise<boolean>;
+/** What a condition may know of a request. */
+export type ConditionContext = Pick<FaultContext, "request" | "content" | "operations" | "now" | "count" | "random">;
+
+export type Test = (ctx: ConditionContext) => MaybePromise<boolean>;
 
 type Given<Keys extends z.ZodRawShape> = z.output<z.ZodObject<Keys>>;
 

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { plural } from "../../base/words.ts";
 import { addressOf } from "../calls/identity.ts";
-import type { FaultContext } from "../faults/fault.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { refuse, whole } from "../schema/values.ts";
-import { condition } from "./condition.ts";
+import { condition, type ConditionContext } from "./condition.ts";
 
 export const count = condition({
   keys: {
@@ -40,7 +39,7 @@ export const count = condition({
   ],
 });
 
-async function operationKey(ctx: FaultContext): Promise<string> {
+async function operationKey(ctx: ConditionContext): Promise<string> {
   const { method, addressee, url } = ctx.request;
   const [name = ""] = await ctx.operations();
   return `${addressOf({ method, addressee, url: pathOf(url) })} ${name}`;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { FaultContext, MaybePromise } from "../faults/fault.ts";
+import type { MaybePromise } from "../faults/fault.ts";
 import { body } from "./body.ts";
-import type { Condition, Test } from "./condition.ts";
+import type { Condition, ConditionContext, Test } from "./condition.ts";
 import { count } from "./count.ts";
 import { header } from "./header.ts";
 import { host } from "./host.ts";
@@ -50,7 +50,7 @@ export function compileWhen(when: When, since: number): Test {
 
 /** Tests in order and stops at the first that fails. It gives a promise only from the first test that does. */
 export function allOf(tests: readonly Test[]): Test {
-  const from = (start: number, ctx: FaultContext): MaybePromise<boolean> => {
+  const from = (start: number, ctx: ConditionContext): MaybePromise<boolean> => {
     for (let i = start; i < tests.length; i++) {
       const holds = tests[i](ctx);
       if (holds === false) return false;

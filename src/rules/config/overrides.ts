@@ -42,7 +42,8 @@ function addedServices(services: unknown, { intercept = [] }: Overrides): [strin
 
 function settings({ target, seed, intercept = [], discover }: Overrides, config: unknown): [string, unknown][] {
   const isSettled = target !== undefined || intercept.length > 0 || member(config, "target") !== undefined ||
-    member(config, "discover") !== undefined || Object.keys(member(config, "services") ?? {}).length > 0;
+    ["discover", "stubs", "replay"].some((key) => member(config, key) !== undefined) ||
+    Object.keys(member(config, "services") ?? {}).length > 0;
   return Object.entries({ target, seed, discover: isSettled ? undefined : discover }).filter(([, value]) =>
     value !== undefined
   );

@@ -4,6 +4,7 @@ import { OwnAddresses } from "../../net/http/own_addresses.ts";
 import { parseTarget } from "../../net/http/target.ts";
 import { coversDomains, parseHostPattern } from "../schema/host_pattern.ts";
 import type { Problem } from "../schema/issue.ts";
+import { unfitRecordings } from "./answer_keys.ts";
 import { type Grants, GUARDS, keyOf, privilegesOf } from "./privileges.ts";
 import { listRules } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
@@ -54,7 +55,11 @@ export class Policy {
   /** Objections to a config from the file or the library API. */
   readonly toTrusted = (
     config: Config,
-  ): Problem[] => [...this.#unworkable(config, privilegesOf(config)), ...unfitFiles(config)];
+  ): Problem[] => [
+    ...this.#unworkable(config, privilegesOf(config)),
+    ...unfitFiles(config),
+    ...unfitRecordings(config),
+  ];
 
   /** Objections to a config from HTTP or from a store. Nothing of it has been evaluated. */
   readonly toUntrusted = (config: Config): Problem[] => {
@@ -65,7 +70,7 @@ export class Policy {
         .map(({ kind, value, path }) => ({ path, message: GUARDS[kind].whyRefused(value) })),
       ...this.#unworkable(config, privileges),
       // Not even whether a file exists is told of one that is refused.
-      ...refused.length > 0 ? [] : unfitFiles(config),
+      ...refused.length > 0 ? [] : [...unfitFiles(config), ...unfitRecordings(config)],
     ];
   };
 

@@ -5,6 +5,7 @@ import { DEMO, parseTarget } from "../../net/http/target.ts";
 import { parseHostPattern } from "../schema/host_pattern.ts";
 import type { Path } from "../../base/shared/config_path.ts";
 import { READERS } from "../schema/spellings.ts";
+import { listRecordings } from "./answer_keys.ts";
 import { listRules, listSweepRules } from "./rule_list.ts";
 import type { Config, UpstreamOptions } from "./schema.ts";
 import { listUpstreams } from "./service_list.ts";
@@ -84,12 +85,13 @@ export function privilegesOf(config: Config): Privilege[] {
     privileges.push(...hostPrivileges(config.otel.headers, ["otel", "headers"]));
   }
   for (const { path, upstream } of listUpstreams(config)) privileges.push(...upstreamPrivileges(upstream, path));
+  for (const { path, file } of listRecordings(config)) privileges.push({ kind: "file", value: file, path });
   for (const [name, { target, host }] of Object.entries(config.services ?? {})) {
     const path = ["services", name, "host"];
     if (host) privileges.push({ kind: "host", value: host, path });
     const at = ["services", name, "target"];
     if (target) privileges.push({ kind: "origin", value: target, path: at });
-    else privileges.push({ kind: "real-host", value: host!, path });
+    else if (host) privileges.push({ kind: "real-host", value: host, path });
     if (target && host && target !== DEMO) privileges.push({ kind: "stand-in", value: target, path: at });
   }
   for (const { path, faults } of [...listRules(config), ...listSweepRules(config)]) {

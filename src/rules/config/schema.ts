@@ -3,6 +3,7 @@ import { allFaults } from "../faults/list.ts";
 import { MAX_BODY_BYTES } from "../../base/max_body_bytes.ts";
 import { headerMap, httpUrl, seed, size, time, whole } from "../schema/values.ts";
 import { type When, whenSchema } from "../conditions/list.ts";
+import { answerKeys } from "./answer_keys.ts";
 import { servicesSchema } from "./service_schema.ts";
 import { upstreamSchema } from "./upstream_schema.ts";
 import { verdictSchema } from "./verdict_schema.ts";
@@ -26,9 +27,10 @@ export const captureSchema = z.object({
 const settings = {
   target: httpUrl({ allowDemo: true }).optional()
     .describe(
-      "The upstream, which may hold a base path; `demo` is a built-in API. Needed without `services` or `discover`",
+      "The upstream, which may hold a base path; `demo` is a built-in API. Needed unless something else answers",
     ),
   services: servicesSchema.optional().describe("More upstreams, by name: each on a port of its own, or intercepted"),
+  ...answerKeys,
   discover: z.boolean().optional()
     .describe("Under `run` and `sweep`, also takes the command's HTTP calls to any server on this machine"),
   port: whole(0, 65535).optional().describe("The port to listen on; 0 picks a free one"),

@@ -25,7 +25,9 @@ export function listUpstreams({ upstream, services = {} }: Config): { path: Path
 /** Conditions that name none of these services, and so could never hold. */
 export function unknownServices(config: Config, services: ServicesOptions = {}): Problem[] {
   const known = Object.keys(services);
-  return listRules(config).flatMap(({ path, rule }) =>
+  const stubs = Object.entries(config.stubs ?? {})
+    .flatMap(([route, answers]) => answers.map((rule, i) => ({ path: ["stubs", route, i], rule })));
+  return [...listRules(config), ...stubs].flatMap(({ path, rule }) =>
     (rule.when?.service ?? []).filter((name) => name !== TARGET && !known.includes(name)).map((name) => ({
       path: [...path, "when", "service"],
       message: known.length > 0

@@ -3,6 +3,7 @@ import { TARGET } from "../conditions/service.ts";
 import { hostPattern } from "../schema/host_pattern.ts";
 import { show } from "../schema/issue.ts";
 import { httpUrl, refuse, whole } from "../schema/values.ts";
+import { answerKeys, hasAnswers } from "./answer_keys.ts";
 import { upstreamSchema } from "./upstream_schema.ts";
 
 const MAX_SERVICES = 200;
@@ -24,9 +25,12 @@ const service = z.object({
     .refine((name) => !NEEDED.test(name), "expected a variable that the command does not need for itself").optional()
     .describe("With no `host`, the variable in which `run` and `sweep` give its URL. By default `CHAOS_URL_<NAME>`"),
   upstream: upstreamSchema.optional().describe("How it is called, in place of the top-level `upstream`"),
-}, "expected a map with a target or a host").superRefine(({ target, host, port, env, upstream }, ctx) => {
+  ...answerKeys,
+}, "expected a map with a target or a host").superRefine(({ target, host, port, env, upstream, ...rest }, ctx) => {
   if (host === undefined) {
-    if (target === undefined) refuse(ctx, undefined, "a service needs a target, a host or both");
+    if (target === undefined && !hasAnswers(rest)) {
+      refuse(ctx, undefined, "a service needs a target, a host or both, or else stubs or replay");
+    }
     return;
   }
   if (port !== undefined) refuse(ctx, "port", "a service with a host has no port of its own; write it after the host");

@@ -5,6 +5,7 @@ import { acceptsMethod } from "../matching/route_index.ts";
 import { type Problem, show } from "../schema/issue.ts";
 import { formatPath, type Path } from "../../base/shared/config_path.ts";
 import { isMap, respell } from "../schema/respell.ts";
+import { hasAnswers } from "./answer_keys.ts";
 import { ConfigError, MAX_ISSUES } from "./error.ts";
 import type { Parsed } from "./parsed.ts";
 import { expectation, placed, problemsOf, type Unplaced } from "./problems.ts";
@@ -25,7 +26,7 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
   const spelled = respell(schema, parsed.value ?? null, problems);
   checkRules(tidyRouteKeys(spelled), problems);
   if (
-    !lane && isMap(spelled) && spelled.target === undefined && spelled.discover !== true &&
+    !lane && isMap(spelled) && spelled.target === undefined && spelled.discover !== true && !hasAnswers(spelled) &&
     Object.keys(spelled.services ?? {}).length === 0
   ) {
     problems.push({

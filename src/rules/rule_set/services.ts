@@ -1,6 +1,7 @@
 import type { ServicesOptions } from "../config/service_schema.ts";
 import { parseTarget, type Target } from "../../net/http/target.ts";
 import { type HostPattern, parseHostPattern } from "../schema/host_pattern.ts";
+import { type Answers, compileAnswers } from "./answers.ts";
 import { compileUpstream, type Upstream } from "./upstream.ts";
 
 export interface Service {
@@ -8,6 +9,7 @@ export interface Service {
   readonly host?: HostPattern;
   readonly target?: Target;
   readonly upstream?: Upstream;
+  readonly answers?: Answers;
 }
 
 /** A config's services, compiled. */
@@ -16,12 +18,14 @@ export class Services {
   readonly #intercepted: readonly Service[];
   readonly #withPorts: ReadonlyMap<string, Service>;
 
-  constructor(options: ServicesOptions = {}) {
-    const all = Object.entries(options).map(([name, { host, target, upstream }]): Service => ({
+  /** `since` is when they take effect. */
+  constructor(options: ServicesOptions = {}, since = 0) {
+    const all = Object.entries(options).map(([name, { host, target, upstream, ...rest }]): Service => ({
       name,
       host: host === undefined ? undefined : parseHostPattern(host),
       target: target === undefined ? undefined : parseTarget(target),
       upstream: compileUpstream(upstream, ["services", name, "upstream"]),
+      answers: compileAnswers(rest, ["services", name], since),
     }));
     this.#intercepted = all.filter(({ host }) => host).sort((a, b) => specificity(b.host!) - specificity(a.host!));
     this.#withPorts = new Map(all.filter(({ host }) => !host).map((service) => [service.name, service]));

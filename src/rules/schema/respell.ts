@@ -38,7 +38,7 @@ function createReader(schema: z.core.$ZodType): Reader {
     case "record":
       return recordReader(readerOf(def.valueType));
     case "array":
-      return listReader(readerOf(def.element));
+      return listReader(readerOf(def.element), meta["x-lone-map"] === true);
     case "pipe":
       return readerOf(def.in);
     case "union": {
@@ -111,9 +111,10 @@ function recordReader(readItem: Reader): Reader {
   };
 }
 
-function listReader(readItem: Reader): Reader {
+/** A lone value is a list of one. A map is that only with `takesMap`, since it is more often a list whose dashes are missing. */
+function listReader(readItem: Reader, takesMap: boolean): Reader {
   return (value, path, problems) => {
-    if (isMap(value)) return value;
+    if (isMap(value) && !takesMap) return value;
     const items = Array.isArray(value) ? value : value === null ? [] : [value];
     return items.map((item, i) => readItem(item, [...path, i], problems));
   };

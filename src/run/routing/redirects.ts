@@ -47,7 +47,8 @@ export class Redirects {
 
   serviceAt(site: Target): RouteAnswer["service"] {
     const service = this.#instance.lanes.default.services.at(site);
-    return service && (service.target ? "stand-in" : "real");
+    const isAnswered = service?.target ?? service?.answers ?? this.#instance.proxy.remote?.replays(site);
+    return isAnswered ? "stand-in" : service && "real";
   }
 
   /** Gives the port that stands for a server; nothing if its client is to connect by itself. */
@@ -76,17 +77,18 @@ export class Redirects {
   }
 
   #ruledOut(site: Target): Bypass | undefined {
-    const { addresses, lanes: { default: { services, config } } } = this.#instance.proxy;
+    const { addresses, remote, lanes: { default: { services, config } } } = this.#instance.proxy;
     const isHere = isLocal(site.hostname);
     if (addresses.has(site) || isHere && this.#ports.has(site.port)) return "own";
-    if (services.at(site)) return undefined;
+    if (services.at(site) || remote?.covers(site)) return undefined;
     if (!isHere) return "remote";
     return config.discover && this.#takesUnnamed ? undefined : "local";
   }
 
   #destination(site: Target, asProxy: boolean): Destination {
     const service = this.#instance.lanes.default.services.at(site);
-    const isInvisible = !asProxy && isLocal(site.hostname) && !service?.target && !service?.upstream;
+    const isInvisible = !asProxy && isLocal(site.hostname) && !service?.target && !service?.upstream &&
+      !service?.answers;
     const key = `${site.origin} ${isInvisible}`;
     const destination = this.#destinations.get(key) ??
       { server: isInvisible ? new LocalServer(site) : undefined, connections: 0, askedAt: 0 };

@@ -1,4 +1,5 @@
 import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
+import { asSentence } from "../../run/advice.ts";
 import { sitesOf } from "../plan/callers.ts";
 import type { Endpoints } from "../plan/endpoints.ts";
 import { type Aimed, ruleName, subjectOf, testedBy } from "../plan/trial.ts";
@@ -13,13 +14,14 @@ export interface Grade extends Pick<Sign, "headline" | "details"> {
   outcome: Outcome;
   signs: Sign[];
   hits: Hit[];
-  /** If it is `not-reached`: whether another call took the fault. */
+  /** If it is `not-reached`: whether that has a known cause, as that another call took the fault. */
   hasStrayed?: boolean;
 }
 
 /** Checks a trial's run, if its faults landed where they were aimed. */
 export function grade(given: Omit<Evidence, "hits">): Grade {
   const { trial, run, endpoints } = given;
+  if (run.gaps?.length) return unrecorded(run.gaps[0].message);
   const landings = trial.faults.map((aimed, i) => {
     const rule = ruleName(aimed, i);
     const met = run.records.filter(({ results }) => results.some((one) => one.rule === rule && one.state === "fired"));
@@ -67,6 +69,13 @@ function missed({ call }: Aimed, taker?: string): Grade {
     hits: [],
     hasStrayed: taker !== undefined,
   };
+}
+
+/** What the app did after a gap, it did about an error that no API would have given. */
+function unrecorded(message: string): Grade {
+  const headline = "The trial is inconclusive: the app made a call that was not recorded.";
+  const details = [asSentence(message), "Give that host a stub or a stand-in, or name it with --live."];
+  return { outcome: "not-reached", headline, details, signs: [], hits: [], hasStrayed: true };
 }
 
 /** Whether a request that a call's rule matched is that call's. One that no endpoint claims has an id that does not look like one. */

@@ -1,6 +1,6 @@
 import { formatDuration } from "../../base/words.ts";
 import type { Config } from "../../rules/config/schema.ts";
-import { noTraffic } from "../../run/advice.ts";
+import { asSentence, noTraffic } from "../../run/advice.ts";
 import type { TestRef } from "../../run/probes/protocol.ts";
 import { focus, type Observation, testOf } from "../observation.ts";
 import { quoted } from "../runners/output.ts";
@@ -87,6 +87,16 @@ function howItEnded({ timedOut, durationMs, exitCode }: Observation): string {
 function requirePassing(...runs: Observation[]): void {
   const failed = runs.filter((run) => !focus(run, null).passed);
   if (failed.length === 0) return;
+  if (failed[0].isReplayed) {
+    const gaps = failed[0].gaps?.slice(0, 3).map(({ message }) => asSentence(message)) ?? [];
+    const why = `With its remote hosts answered from a recording, the command ${howItEnded(failed[0])}.`;
+    refuse(
+      failed[0],
+      why,
+      ...gaps,
+      "Give those hosts stubs or stand-ins, or let the trials reach them with --live HOST.",
+    );
+  }
   const why = failed.length < runs.length
     ? `The command is flaky by itself: with no fault, it passed once and ${howItEnded(failed[0])} once.`
     : `The command fails with no fault: it ${howItEnded(failed[0])}.`;
@@ -109,9 +119,9 @@ function requireTraffic(first: Observation, second: Observation, config: Config)
     );
   }
   if (!records.some(({ reachedUpstream }) => reachedUpstream)) {
-    const { service, host } = records[0];
+    const { service, host, intercepted } = records[0];
     const [place, remedy] = service === null
-      ? [config.target, "name it with --target"]
+      ? intercepted ? [host, "answer it from a recording, with --replay"] : [config.target, "name it with --target"]
       : [config.services?.[service].target ?? host, `give the service ${service} a stand-in as its target`];
     throw new Unsweepable(`None of the command's requests reached ${place}. Start it, or ${remedy}.`);
   }

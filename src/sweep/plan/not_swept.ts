@@ -1,6 +1,8 @@
 // Whatever a sweep leaves alone, it says so.
 import { plural } from "../../base/words.ts";
+import { SOURCE_HEADER } from "../../base/shared/in_place.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
+import { HeaderList } from "../../net/http/header_list.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { segmentsOf, templateOf } from "../../base/shared/path_segments.ts";
 import type { TestResult } from "../../run/probes/report.ts";
@@ -51,6 +53,16 @@ export function leftOutTests({ first, second, disturbed }: CleanRuns): Map<TestI
 }
 
 export const FLAKY = "it is flaky: with no fault, it passed once and failed once";
+
+/** For a test that has passed with its real hosts, and failed in this run. Nothing, if no recording had a part in that. */
+export function whyNotReplayed({ gaps = [], records }: Observation, id: string): string | undefined {
+  const gap = gaps.find(({ test }) => test === id);
+  const wasReplayed = records.some((record) =>
+    testOf(record) === id && new HeaderList(record.responseHeaders).get(SOURCE_HEADER) === "recording"
+  );
+  if (!gap && !wasReplayed) return undefined;
+  return `it does not pass on the recording, and needs --live HOST${gap ? ` (${gap.message})` : ""}`;
+}
 
 /** The calls that no probe could lead to the proxy, and those that are not the project's own. Each stands once. */
 export function callsLeftAlone(run: Observation): NotSwept[] {

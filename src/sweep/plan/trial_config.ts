@@ -26,6 +26,6 @@ export function trialConfig(
   return textOf(own, { matching: matcher.matching, routes });
 }
 
-function textOf({ target, services, discover, upstream, verdict }: Config, rules: object): string {
-  return stringify({ target, services, discover, upstream, verdict, ...rules }, { lineWidth: 0 });
+function textOf({ target, services, stubs, replay, discover, upstream, verdict }: Config, rules: object): string {
+  return stringify({ target, services, stubs, replay, discover, upstream, verdict, ...rules }, { lineWidth: 0 });
 }

@@ -13,6 +13,8 @@ import { sha256 } from "../../base/hash.ts";
 import { printable } from "../../base/log.ts";
 import { reason } from "../../base/reason.ts";
 import { redactText } from "../../base/redact/output.ts";
+import type { Recorded } from "../../rules/recording/recorded.ts";
+import { RecordingFile } from "../../rules/recording/write_file.ts";
 import type { Trial } from "../plan/trial.ts";
 import { GENERATOR, type Report } from "../report_schema.ts";
 import type { TrialFiles } from "../trials/trial_runner.ts";
@@ -20,6 +22,9 @@ import { REPORTERS } from "./list.ts";
 
 /** A trial's config starts with this and its id. */
 const TRIAL_HEADING = `# A trial of ${GENERATOR}: `;
+
+/** What the remote hosts answered, for the command that replays a trial. */
+export const RECORDING = "trials/recording.har";
 
 /** Reports are passed around. The rest of a config has to stay as it is, for its rules to fire. */
 function withoutPassword(config: string): string {
@@ -58,6 +63,16 @@ export class ReportFolder implements TrialFiles {
     this.#attempt(() => mkdirSync(join(this.#path, "trials"), { recursive: true }));
     this.#write(paths.config, `${TRIAL_HEADING}${printable(trial.id)}\n${withoutPassword(config)}`);
     this.#write(paths.log, output);
+  }
+
+  keepRecording(all: readonly Recorded[]): void {
+    if (all.length === 0) return;
+    this.#attempt(() => {
+      mkdirSync(join(this.#path, "trials"), { recursive: true });
+      const file = new RecordingFile(join(this.#path, RECORDING), () => {});
+      all.forEach(file.add);
+      if (file.size === 0) throw new Error(file.failure);
+    });
   }
 
   /** `called` are the ids of all the endpoints that the tests call, unless only some tests ran. */

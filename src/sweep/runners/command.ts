@@ -14,6 +14,7 @@ import { runOnce, type RunOptions, type RunReport, type Unattended } from "../..
 import type { Observation } from "../observation.ts";
 import { pathSecretsIn } from "../secrets.ts";
 import { TEXT_BYTES, textsOf } from "../texts.ts";
+import type { RemoteCalls } from "./remote_calls.ts";
 import type { RunRequest, TestRunner } from "./runner.ts";
 import { Supervisor, type TimeUp } from "./supervisor.ts";
 
@@ -21,6 +22,8 @@ export interface CommandSettings extends Pick<RunOptions, "workspace">, Pick<Una
   command: readonly string[];
   /** Gives a new proxy's settings for each run. */
   proxy(): Pick<RunOptions, "instance" | "server">;
+  /** Without this, hosts beyond this machine are called in every run. */
+  remote?: RemoteCalls;
   /** Ends the runs under way, which then reject with its reason. */
   signal: AbortSignal;
   /** The time limit that the user gave, if any. */
@@ -37,7 +40,7 @@ export class CommandRunner implements TestRunner {
   }
 
   async run(request: RunRequest): Promise<Observation> {
-    const { command, proxy, signal, workspace, start } = this.#settings;
+    const { command, proxy, signal, workspace, start, remote } = this.#settings;
     const { config, tests, shortcut, repeat, redirects, isClean } = request;
     signal.throwIfAborted();
     const supervisor = new Supervisor(request, this.#settings);
@@ -48,8 +51,10 @@ export class CommandRunner implements TestRunner {
       supervisor.recorded(link, record);
     };
     const onEvent = (event: ProbeEvent): void => supervisor.event(event);
+    const [{ instance, server }, guard] = [proxy(), remote?.forRun()];
     const report = await runOnce(readConfig(`${config}\ncapture: { bodyBytes: ${TEXT_BYTES.body} }`), command, {
-      ...proxy(),
+      instance: { ...instance, ...guard },
+      server,
       workspace,
       keepRecords: true,
       probes: { tests, shortcut, repeat, redirects, liftLimits: !isClean, onEvent },
@@ -62,7 +67,12 @@ export class CommandRunner implements TestRunner {
         }),
     }).finally(() => supervisor.stop());
     signal.throwIfAborted();
-    const run = observationOf(report, supervisor.output.text());
+    const gaps = guard ? remote!.afterRun(guard, report.gaps, isClean) : report.gaps;
+    const run = {
+      ...observationOf(report, supervisor.output.text()),
+      gaps,
+      isReplayed: guard && remote!.wasReplayed(guard),
+    };
     return supervisor.timeUp ? asItStood(run, supervisor.timeUp) : run;
   }
 }

@@ -34,7 +34,10 @@ export async function tryRecovery(
 ): Promise<TrialResult | undefined> {
   const attempt = async (rounds: Rounds, isFresh = false) => {
     const ran = await runner.tryRounds(result, rounds, { priority, isFresh, isOwed: isFresh });
-    return { ...ran, sign: noRecovery(ran.trial, ran.rounds, names.endpoints) };
+    return {
+      ...ran,
+      sign: ran.rounds[0].gaps?.length ? undefined : noRecovery(ran.trial, ran.rounds, names.endpoints),
+    };
   };
   const isQuick = result.testMs < QUICK_MS;
   const first = await attempt(isQuick ? MANY : TWICE);

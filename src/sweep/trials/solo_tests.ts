@@ -6,7 +6,7 @@ import { focus, type Observation, resultOf, type TestId, type TestRun } from "..
 import type { Calls, SweptCall } from "../plan/calls.ts";
 import type { CleanRuns } from "../plan/clean_runs.ts";
 import type { Endpoints } from "../plan/endpoints.ts";
-import { FLAKY, type NotSwept } from "../plan/not_swept.ts";
+import { FLAKY, type NotSwept, whyNotReplayed } from "../plan/not_swept.ts";
 import { cleanConfig } from "../plan/trial_config.ts";
 import type { Selection } from "../runners/runner.ts";
 import { defaultLimit, fixedLimit, type Timed } from "./deadline.ts";
@@ -109,7 +109,9 @@ export class SoloTests {
       if (!isByItself || resultOf(clean.second, id)?.result !== "failed") return test;
       break;
     }
-    const why = resultOf(clean.second, id)?.result === "passed" ? "it passes only among all the other tests" : FLAKY;
+    const why = resultOf(clean.second, id)?.result === "passed"
+      ? "it passes only among all the other tests"
+      : whyNotReplayed(clean.second, id) ?? FLAKY;
     this.notSwept.push({ what: id, why, site: null });
     return undefined;
   }

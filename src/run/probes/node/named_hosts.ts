@@ -18,6 +18,9 @@ const patterns = named.map(({ host, port }) => {
 
 export const hasNamedHosts: boolean = named.length > 0;
 
+/** Also with no host named, as in a sweep, which takes every remote host. */
+export const hasProxyVariables: boolean = address.port > 0;
+
 export const isLoopback = (host: string): boolean => LOOPBACK.test(host);
 
 function portsOf(host: string): number[] {
@@ -39,7 +42,7 @@ export function isNamedSocket(host: string, port: number, isHttp: () => boolean)
 
 /** Node 22 greets NODE_USE_ENV_PROXY with a warning, which is no part of the program's output. */
 export function hideProxyWarning(): void {
-  if (hasNamedHosts && process.version.startsWith("v22.")) {
+  if (hasProxyVariables && process.version.startsWith("v22.")) {
     const { emit } = process;
     process.emit = function (this: unknown, ...args: [string, { code?: string }?]) {
       return args[0] === "warning" && args[1]?.code === "UNDICI-EHPA" ? false : Reflect.apply(emit, this, args);

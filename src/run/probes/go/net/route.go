@@ -56,11 +56,15 @@ func chaosRouteOf(ctx context.Context, dial *nettrace.ChaosDial, host string, po
 	isLocal := chaosIsLocal(host)
 	// To trust the CA costs nothing if no handshake follows.
 	route := chaosRoute{isTLS: dial.IsTLS || dial.MayBeTLS && !isLocal}
-	answer := chaosAsk(ctx, host, port, route.isTLS)
 	// A dial function that looks names up by itself, as a DNS cache does, hides the name that the user gave.
 	name, wanted, _ := SplitHostPort(dial.Address)
-	if answer.Port == 0 && !isLocal && ParseIP(host) != nil && name != host && wanted == strconv.Itoa(port) {
-		answer = chaosAsk(ctx, name, port, route.isTLS)
+	asked := host
+	if !isLocal && ParseIP(host) != nil && !chaosIsLocal(name) && wanted == strconv.Itoa(port) {
+		asked = name
+	}
+	answer := chaosAsk(ctx, asked, port, route.isTLS)
+	if answer.Port == 0 && asked != host {
+		answer = chaosAsk(ctx, host, port, route.isTLS)
 	}
 	route.port = answer.Port
 	if route.port == 0 || !isLocal || !dial.IsTLS && !dial.MayBeTLS || nettrace.ChaosInspect == nil {

@@ -2,7 +2,7 @@
 import process from "node:process";
 import type { Source } from "../call_info.ts";
 import { reportCall, reportUnswept } from "../calls.ts";
-import { isNamedHost } from "../named_hosts.ts";
+import { hasProxyVariables, isLoopback, isNamedHost } from "../named_hosts.ts";
 import { askRoute } from "../sockets/route.ts";
 
 export type Arguments = [input: unknown, init?: RequestInit];
@@ -14,7 +14,7 @@ const OWN_WAYS = ["client", "proxy", "unix"];
 export const isRequest = (input: unknown): input is Request =>
   typeof input === "object" && input !== null && "signal" in input;
 
-/** Gives nothing if the call is to be made as it is. The proxy variables lead it to a named host. */
+/** Gives nothing if the call is to be made as it is. The proxy variables lead it to a named or remote host. */
 export function fetchNatively(args: Arguments, source: Source, send: Send): Promise<Response> | undefined {
   const [input, init] = args;
   const url = URL.parse(isRequest(input) ? input.url : String(input));
@@ -26,11 +26,12 @@ export function fetchNatively(args: Arguments, source: Source, send: Send): Prom
   if (OWN_WAYS.some((name) => Reflect.get(init ?? {}, name))) {
     return void reportUnswept(call, "its client has a way of its own to the server");
   }
-  if (tls && !isNamedHost(host, port)) {
+  const goesByVariables = isNamedHost(host, port) || tls && hasProxyVariables && !isLoopback(host);
+  if (tls && !goesByVariables) {
     return void reportUnswept(call, `this runtime's fetch is followed over TLS only with --intercept ${url.host}`);
   }
   reportCall(call);
-  if (isNamedHost(host, port)) return;
+  if (goesByVariables) return;
   return askRoute({ host, port, tls, asProxy: true }).then(({ port }) =>
     port ? through(`http://127.0.0.1:${port}`, args, send) : send()
   );

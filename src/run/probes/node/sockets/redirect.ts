@@ -1,6 +1,6 @@
 import { errorMonitor } from "node:events";
 import net from "node:net";
-import { isNamedHost } from "../named_hosts.ts";
+import { isLoopback, isNamedHost } from "../named_hosts.ts";
 import type { Connection } from "./connection.ts";
 import type { ConnectOptions } from "./opening.ts";
 import { askRoute, connect } from "./route.ts";
@@ -34,9 +34,11 @@ async function routed(
   const answer = await askRoute({ host, port, tls }, socket);
   if (!answer.port) return;
   if (tls) {
-    if (!isNamedHost(host, port)) connection.obstacle = await checkServer(socket, options);
+    // A remote host must never be reached behind the proxy's back, any more than a named one.
+    const isTaken = isNamedHost(host, port) || !isLoopback(host);
+    if (!isTaken) connection.obstacle = await checkServer(socket, options);
     if (connection.obstacle || socket.destroyed) return;
-    trustProxy(socket, options, isNamedHost(host, port));
+    trustProxy(socket, options, isTaken);
   }
   connection.isRedirected = true;
   disguise(socket, connection, answer.port);

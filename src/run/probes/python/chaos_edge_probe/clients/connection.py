@@ -82,8 +82,9 @@ class Connection:
         if only_port := _use_network():
             self.answer = {"port": only_port}
         elif not self.was_tried and not self.stays:
-            # A DNS cache maps them too, and the real address would hide a named host.
-            is_looked_up = named_hosts.is_named(self.host, self.port) and not named_hosts.is_loopback(host)
+            # A DNS cache maps them too, and the real address would hide a named or remote host.
+            is_taken = named_hosts.is_named(self.host, self.port) or not named_hosts.is_loopback(self.host)
+            is_looked_up = is_taken and not named_hosts.is_loopback(host)
             asked = self.host if self.host == "localhost" or is_looked_up else host
             self.answer = channel.ask_route(asked, self.port, self.tls)
         self.was_tried = True
