@@ -79,9 +79,9 @@ function StoppedRules(): VNode | null {
     <p class="note bad">
       {lane.value
         ? `This lane has rules that cannot fire. ${shortList(stopped[0].warnings!)}`
-        : `Rules cannot fire, since they name a service that is not there, in: ${
-          shortList(stopped.map(({ id }) => id))
-        }.`}
+        : `Some rules name a service that is not there, and cannot fire. See the ${
+          stopped.length === 1 ? "lane" : "lanes"
+        } ${shortList(stopped.map(({ id }) => id))}.`}
     </p>
   );
 }

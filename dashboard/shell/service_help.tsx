@@ -68,8 +68,9 @@ export function ServiceHelp({ only }: { only?: string[] }): VNode | null {
               <code>chaos-edge run</code> does both for a command.
             </p>
           </div>
-          {only && (
-            <>
+          <details open={!!only}>
+            <summary>A curl line, and the variables</summary>
+            <div class="stack">
               <p>In the folder that has the certificate, try it:</p>
               {intercepted.map(({ name, host }) => (
                 <Copyable
@@ -83,8 +84,8 @@ export function ServiceHelp({ only }: { only?: string[] }): VNode | null {
               <p>And start the app in a shell with these:</p>
               <Copyable text={variablesFor(proxy)} what="the variables" />
               <Hint text="With the last two, an app may trust no other CA. If it calls other hosts too, use the lines that the proxy prints in its terminal." />
-            </>
-          )}
+            </div>
+          </details>
         </div>
       )}
     </section>

@@ -97,7 +97,7 @@ export const truthFlows = {
     await field(page, "Name").fill("billing");
     await see(page.getByRole("dialog"), /in the lane mine, global\[0\].when.service never holds/i);
     await button(page, "Apply").click();
-    await see(page, "name a service that is not there, in: mine");
+    await see(page, "cannot fire. See the lane mine");
     await page.goto(`${proxy.dashboard}#rules?lane=mine`);
     await see(page, "This lane has rules that cannot fire");
   },

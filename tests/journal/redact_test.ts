@@ -63,6 +63,7 @@ Deno.test("a body loses its credentials and nothing else, even if it is cut off"
     ["text", '<meta name="csrf-token" content="hunter2"><meta name="csrf-param" content="authenticity_token">'],
     ["text", "db:\r\n  user: me\r\n  password: hunter2\r\n  token: null\r\nTokenError: expired\r\n"],
     ["text", "- private_key: |\n    hunter2\n\n    hunter2\n  id: 1\n- name: DB_PASSWORD\n  value: hunter2\n"],
+    ["text", 'password:   "hunter2" # old\nsecret: ""\ntoken: ${TOKEN}\n'],
     ["text", "[db]\napi_key = hunter2\nuser = me\n"],
     ["json", '{"error":"token: expired","authentication":"hunter2"}'],
     ["multipart", `${part("next", "https://a.test/?token=hunter2")}--b--\r\n`],

@@ -3,8 +3,9 @@ import { isSecretName, REDACTED } from "./redact.ts";
 
 /** Its indentation, its name, and what stands between that and its value. */
 const SETTING = /^([ \t-]{0,200})([\w.-]{1,100})([ \t]{0,40}:[ \t]+|[ \t]{1,40}=[ \t]+)(?=\S)/;
-/** A quoted value is found with the other strings, and `$token` is a variable. The rest say nothing. */
-const NO_SECRET = /^["'$#]|^(null|~|true|false|\[\]|\{\})$/;
+const QUOTED = /^(["'])(?:\\.?|(?!\1)[^\\])+/;
+/** `$token` is a variable, and the rest say nothing. */
+const NO_SECRET = /^(\$\{?[A-Za-z_]|#|""|'')|^(null|~|true|false|\[\]|\{\})$/;
 const BLOCK = /^[|>][\d+-]{0,2}$/;
 
 export function redactLines(text: string): string {
@@ -25,6 +26,7 @@ export function redactLines(text: string): string {
     const isSecret = isSecretName(isPaired ? pairName : name, "member") && !/(Error|Exception)$/.test(name);
     pairName = name === "name" ? value : "";
     if (!isSecret || NO_SECRET.test(value)) return line;
+    if (/^["']/.test(value)) return lead + line.slice(lead.length).replace(QUOTED, `$1${REDACTED}`);
     if (!BLOCK.test(value)) return lead + REDACTED;
     blockColumn = indentation.length;
     return line;
