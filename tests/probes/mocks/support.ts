@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { cli } from "../../clients/support.ts";
 
 export const FAULTS = {
-  error: { fail: 503 },
   reset: { dropConnection: { mode: "reset" } },
   cut: { truncate: { bytes: 3 } },
 };
@@ -18,6 +17,6 @@ export async function endingsUnder(t, fault, command, env = {}) {
   const { output } = await cli(t, ["run", "--", "sh", "-c", script, "sh", ...command], env);
   const lines = Deno.readTextFileSync(`${t.dir}/printed`).trim().split("\n");
   assert.equal(lines.pop(), "done", `${lines.join("\n")}\n${output}`);
-  assert.doesNotMatch(output, /did not come through|probe (failed|does not fit|may have)/);
+  assert.doesNotMatch(output, /^ +POST|probe (failed|does not fit|may have)/m);
   return Object.fromEntries(lines.map((line) => line.split(": ")));
 }

@@ -40,8 +40,8 @@ async function startRouter(t) {
     socket.once("data", async (line) => {
       const question = JSON.parse(line);
       questions.push(question);
-      // Nothing listens on port 2.
-      const { port } = question.port === 2 ? {} : await listening(t, relay(question));
+      // Nothing listens on port 2, and a mock's answer is not taken.
+      const { port } = question.port === 2 || question.mock ? {} : await listening(t, relay(question));
       socket.end(`${JSON.stringify({ port })}\n`);
     })
   );

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { errorMonitor } from "node:events";
 import type { Socket } from "node:net";
 import { performance } from "node:perf_hooks";
@@ -7,13 +8,23 @@ import { currentTest } from "./current_test.ts";
 import { guarded } from "./guard.ts";
 import { framesAlong, trailHere } from "./sites/trail.ts";
 import { connectionOf } from "./sockets/connection.ts";
-import type { Call, Source } from "./call_info.ts";
+import type { Asking, Call, Source } from "./call_info.ts";
 
 // Fake timers may replace `performance`, and only Node measures its loop.
 const { eventLoopUtilization } = process.versions.deno || process.versions.bun ? {} : performance;
 
+const askings = new AsyncLocalStorage<Asking>();
+
+/** Notes in `asking` whether `ask` leads to a client. */
+export function whileAsking<Result>(asking: Asking, ask: () => Result): Result {
+  return askings.run(asking, ask);
+}
+
+/** Every client's hook starts with this. */
 export function sourceHere(): Source {
-  return { trail: trailHere(), test: currentTest() };
+  const asking = askings.getStore();
+  if (asking) asking.hasReachedClient = true;
+  return { trail: trailHere(), test: currentTest(), asking };
 }
 
 export function originOf(protocol: string, host: string, port: number | string): string {
@@ -33,14 +44,22 @@ export function reportCall(call: Call, localPort?: number): void {
   emit({ type: "call", method, url: urlOf(call), localPort, frames, test, timeoutMs, busyMs });
 }
 
-export function reportUnswept(call: Call, why: string): void {
-  emit({ type: "unswept", what: `${call.method} ${urlOf(call)}`, why, frames: framesAlong(call.trail) });
+export function reportUnswept(call: Call, why: string, isRefusal?: boolean): void {
+  emit({
+    type: "unswept",
+    what: `${call.method} ${urlOf(call)}`,
+    why,
+    frames: framesAlong(call.trail),
+    test: call.test,
+    isRefusal,
+  });
 }
 
 /** Reports a request that is about to be written to this socket. */
 export function reportOn(socket: Socket, call: Call): void {
   const connection = connectionOf(socket);
   if (connection?.isIgnored || call.method === "CONNECT") return;
+  if (connection?.isMock && call.asking) return void (call.asking.mockSocket = connection);
   const obstacle = connection ? connection.obstacle : "its client does not send it over a TCP socket";
   if (obstacle) reportUnswept(call, obstacle);
   else reportCall(call, socket.localPort);

@@ -6,6 +6,8 @@ import { hookHttp } from "./clients/http.ts";
 import { hookSignals } from "./clients/timeouts.ts";
 import { hookUndici } from "./clients/undici.ts";
 import { guarded } from "./guard.ts";
+import { hookFetchMocks } from "./mocks/fetch.ts";
+import { hookMockAgents } from "./mocks/undici.ts";
 import { hideProxyVariables } from "./proxy_variables.ts";
 import { traceCallers } from "./sites/trail.ts";
 import { hookSockets } from "./sockets/hook.ts";
@@ -24,7 +26,9 @@ const ON_NODE = [
   hookTimers,
 ];
 
+const MOCKS = [hookFetchMocks, hookMockAgents];
+
 export function followCalls(): void {
   const isNode = !process.versions.deno && !process.versions.bun;
-  for (const piece of [...isNode ? ON_NODE : [], ...EVERYWHERE]) guarded(piece);
+  for (const piece of [...isNode ? ON_NODE : [], ...EVERYWHERE, ...isNode ? MOCKS : []]) guarded(piece);
 }

@@ -12,12 +12,20 @@ const fetching = new AsyncLocalStorage<Source>();
 /** The `fetch` that has led to the code that is running. */
 export const currentFetch = (): Source | undefined => fetching.getStore();
 
-function sourceOf([input, init]: Arguments): Source {
+export function sourceOf([input, init]: Arguments): Source {
   const signal = init?.signal ?? (isRequest(input) ? input.signal : undefined);
   return { ...sourceHere(), timeoutMs: signal ? limitOf(signal) : null };
 }
 
+let realFetch: typeof fetch;
+
+/** Makes a call that is known already, past any mock. */
+export function fetchFor(source: Source, url: string, init: RequestInit): Promise<Response> {
+  return fetching.run(source, () => realFetch(url, init));
+}
+
 export function hookFetch(): void {
+  realFetch = globalThis.fetch;
   const isNative = process.versions.deno || process.versions.bun;
   wrap(globalThis, "fetch", (fetch) =>
     function (this: unknown, ...args: Arguments) {

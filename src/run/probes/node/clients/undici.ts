@@ -33,6 +33,7 @@ const sources = new WeakMap<object, Source>();
 const sent = new WeakSet<Request>();
 const proxies = new Set<string>();
 let dispatching: Source | undefined;
+let given: Source | undefined;
 let connecting: { isToProxy: boolean } | undefined;
 let hasLookedForPools = false;
 
@@ -41,6 +42,17 @@ export function takeUndiciConnect(): typeof connecting {
   const taken = connecting;
   connecting = undefined;
   return taken;
+}
+
+/** The request that `dispatch` makes is this call's. */
+export function dispatchFor(source: Source, dispatch: () => void): void {
+  const outer = dispatching;
+  dispatching = given = source;
+  try {
+    dispatch();
+  } finally {
+    [dispatching, given] = [outer, undefined];
+  }
 }
 
 export function hookUndici(): void {
@@ -104,7 +116,7 @@ function followPools(): void {
       const outer = dispatching;
       guarded(() => {
         if (Object(handler) !== handler) return;
-        dispatching = sources.get(handler) ?? currentFetch() ?? sourceHere();
+        dispatching = sources.get(handler) ?? given ?? currentFetch() ?? sourceHere();
         sources.set(handler, dispatching);
       });
       try {

@@ -1,5 +1,6 @@
 // Follows jest's tests through `handleTestEvent`, which is added to whatever environment the project has.
 import { plan } from "../channel.ts";
+import { enterScope } from "../mocks/scope.ts";
 import { hinted, OpenTest } from "./open_test.ts";
 import { announced, onLoad, standAside } from "./patch.ts";
 import { createNamer, idInProject, isTrial, isWanted, NO_LIMIT_MS, repeatsOf } from "./selection.ts";
@@ -53,12 +54,13 @@ export function hookCircus(): void {
     if (typeof adapter !== "function") return standAside("jest");
     module.exports = (...args) => {
       const [, config, environment, , file] = args;
+      enterScope(environment.global);
       const [own, follow] = [environment.handleTestEvent, createHandler(config, environment, file)];
       // The project's own handler may skip a test or add an error, so it goes first.
       environment.handleTestEvent = own
         ? async (...event) => (await own.apply(environment, event), follow(...event))
         : follow;
-      return adapter(...args);
+      return Promise.resolve(adapter(...args)).finally(() => enterScope(globalThis));
     };
   });
 }

@@ -49,6 +49,7 @@ class Traced extends Given {
 }
 
 let isTracing = false;
+let resourceListener: (() => void) | undefined;
 let capturesLeft = CAPTURES_IN_A_ROW;
 
 const current = () => isTracing ? Traced.get(hooks.executionAsyncResource()) : undefined;
@@ -58,6 +59,7 @@ function onResource(_id: number, type: string, _trigger: number, resource: objec
   else if (capturesLeft-- <= 0) return;
   if (FRESH_STARTS.has(type)) return;
   try {
+    resourceListener?.();
     const before = current();
     if (before && before.length >= LONGEST_TRAIL) callersOf(before);
     Traced.set(resource, { capture: captureStack(onResource), before, length: (before?.length ?? 0) + 1 });
@@ -93,6 +95,11 @@ export function traceCallers(): void {
     // A runner may start a test from the last one's callback.
     continueFrom(undefined);
   });
+}
+
+/** `listener` is called whenever the program makes a promise, a timer or the like, and so has to be quick. */
+export function onNewResource(listener: () => void): void {
+  resourceListener = listener;
 }
 
 /** What has led to the code that is running now. */

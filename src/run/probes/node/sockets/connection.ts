@@ -12,6 +12,8 @@ export interface Connection {
   isToProxy?: boolean;
   /** It is another chaos-edge's, to its upstream. */
   isIgnored?: boolean;
+  /** It is a mock's stand-in for one. */
+  isMock?: boolean;
   isRedirected?: boolean;
   /** The calls that will be sent as soon as it is open. */
   waiting: (() => Call)[];

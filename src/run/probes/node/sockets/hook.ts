@@ -4,6 +4,7 @@ import { hookGrpcTls, nameBehind } from "../clients/grpc.ts";
 import { hookHttp2 } from "../clients/http2.ts";
 import { takeUndiciConnect } from "../clients/undici.ts";
 import { guarded, watch, wrap } from "../guard.ts";
+import { noteSocket } from "../mocks/sockets.ts";
 import { isNamedSocket } from "../named_hosts.ts";
 import { type Connection, connectionOf, markAsProxied, setConnection } from "./connection.ts";
 import { ledIfNamed } from "./named_sockets.ts";
@@ -17,7 +18,7 @@ export function hookSockets(): void {
     function (this: net.Socket, ...args: unknown[]) {
       const { options, onConnect } = readArguments(args);
       const connection = guarded(() => noteConnection(this, options));
-      if (!connection) return Reflect.apply(connect, this, ledIfNamed(args));
+      if (!connection) return Reflect.apply(connect, this, connectionOf(this)?.isMock ? args : ledIfNamed(args));
       connectAsRouted(this, options, connection);
       return onConnect ? this.once("connect", onConnect) : this;
     });
@@ -41,7 +42,7 @@ function noteConnection(socket: net.Socket, options: ConnectOptions): Connection
     connection.obstacle = "it goes over a Unix socket";
     return;
   }
-  if (connection.isIgnored) return;
+  if (connection.isIgnored || noteSocket(connection, options)) return;
 
   const { isHttp, isHttp2, isGrpc } = openerOf(options);
   if (isHttp2) hookHttp2();

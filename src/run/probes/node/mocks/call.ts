@@ -1,0 +1,99 @@
+// A call that a mock may answer. The mock is asked first, and the real client then fetches its answer from the proxy.
+import { Buffer } from "node:buffer";
+import timers from "node:timers";
+import type { MockReply } from "../../protocol.ts";
+import type { Call } from "../call_info.ts";
+import { reportUnswept } from "../calls.ts";
+import { pid } from "../channel.ts";
+import { ask } from "../sockets/route.ts";
+import { scope } from "./scope.ts";
+
+export interface MockedCall extends Call {
+  /** Nothing, if it can be read only once. */
+  body: Buffer | undefined;
+}
+
+export interface Answer {
+  status: number;
+  /** Names and values. */
+  headers: string[];
+  /** Nothing, if it does not come at once. */
+  body: Buffer | undefined;
+}
+
+const MAX_BODY_BYTES = 8 * 1024 * 1024;
+
+/** A body that is in memory comes within so many turns of the loop, however busy the machine is. */
+const TURNS = 50;
+
+const { setImmediate, setTimeout } = timers;
+
+let hasMet = false;
+
+/** Until then, no call can be a retry. */
+export const hasMetFault = (): boolean => hasMet;
+
+/** Gives a port if this is the retry of a call that met a fault. */
+export async function owedPort(call: MockedCall, mock: "about-to-ask" | "refused"): Promise<number | undefined> {
+  return hasMet && call.body ? (await ask<MockReply>({ mock, call: described(call) })).port : undefined;
+}
+
+export function reportRefusal(call: Call): void {
+  reportUnswept(call, "its mock refuses it, or raises an error on purpose", true);
+}
+
+/** A test that turns the clock by hand would not wait for a real socket. Gives whether it has said so. */
+export function isOutOfTime(call: Call): boolean {
+  const isFake = "clock" in scope().setTimeout || "mock" in scope().setTimeout || timers.setTimeout !== setTimeout;
+  if (isFake) reportUnswept(call, "a mock answers it while the test's timers are fake");
+  return isFake;
+}
+
+/** Gives the port that has this answer, or else lists the call. */
+export async function handOver(call: MockedCall, { status, headers, body }: Answer): Promise<number | undefined> {
+  const { port, why = "a mock answers it inside the process" } = call.body && body && body.length <= MAX_BODY_BYTES
+    ? await ask<MockReply>({ mock: "answered", call: described(call), status, headers, body: body.toString("base64") })
+    : { port: undefined, why: "a mock answers it, and its body or its answer's is a stream, or over 8 MiB" };
+  if (!port) reportUnswept(call, why);
+  return port;
+}
+
+/** For when the real client has a head or an error. Gives whether it met a fault. */
+export async function settle(call: Call, port: number): Promise<boolean> {
+  const { metFault = false, why } = await ask<MockReply>({ mock: "over", port });
+  if (why) reportUnswept(call, why);
+  hasMet ||= metFault;
+  return metFault;
+}
+
+/** Gives nothing if it takes any waiting, or fails. */
+export function atOnce<Value>(coming: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve) => {
+    let turnsLeft = TURNS;
+    const turn = () => turnsLeft-- > 0 ? setImmediate(turn) : resolve(undefined);
+    coming.then(resolve, () => resolve(undefined)).then(() => turnsLeft = 0);
+    turn();
+  });
+}
+
+export function bytesOf(body: unknown, encoding?: unknown): Buffer | undefined {
+  if (typeof body === "string") {
+    return Buffer.from(body, Buffer.isEncoding(`${encoding}`) ? encoding as "utf8" : "utf8");
+  }
+  if (ArrayBuffer.isView(body)) return Buffer.from(new Uint8Array(body.buffer, body.byteOffset, body.byteLength));
+  return body === undefined || body === null ? Buffer.alloc(0) : undefined;
+}
+
+function described({ method, origin, path, body }: MockedCall) {
+  const digest = (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(body!);
+  const { Date: date } = scope();
+  const hasFakeClock = "isFake" in date || "isMock" in date || "mock" in date.now || date.name !== "Date";
+  return {
+    pid,
+    method,
+    url: origin + path,
+    digest: digest.digest("hex"),
+    hasFakeClock,
+    nowMs: Number(date.now()) || 0,
+  };
+}

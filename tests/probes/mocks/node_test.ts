@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { cpSync, existsSync, symlinkSync } from "node:fs";
+import { cli } from "../../clients/support.ts";
+import { ROOT } from "../../support/processes.ts";
+import { test } from "../../support/world.ts";
+import { resultsOf } from "../../sweep/support.ts";
+import { NODES, PROJECT, withPackages } from "../node/support.ts";
+import { endingsUnder, FAULTS } from "./support.ts";
+
+const FOLDER = `${ROOT}tests/probes/mocks/`;
+const NEWEST = `${FOLDER}newest/`;
+
+const MOCKS = [
+  [PROJECT, "nock13", "http", "axios"],
+  [PROJECT, "nock", "http", "axios", "fetch"],
+  [PROJECT, "msw", "http", "axios", "fetch"],
+  [PROJECT, "undici", "request", "fetch"],
+  [PROJECT, "undici7", "request"],
+  [NEWEST, "nock", "http", "axios", "fetch"],
+  [NEWEST, "msw", "http", "axios", "fetch"],
+  [NEWEST, "undici", "request"],
+];
+
+/** How each client ends against a server that fails in that way. */
+const ENDINGS = {
+  reset: { http: "read ECONNRESET", axios: "read ECONNRESET", fetch: "fetch failed", request: "read ECONNRESET" },
+  cut: { http: "aborted", axios: "stream has been aborted", fetch: "terminated", request: "other side closed" },
+};
+
+for (const [folder, mock, ...clients] of MOCKS) {
+  const isNewest = folder === NEWEST;
+  const lacks = [
+    ...existsSync(`${folder}node_modules`) ? [] : [`the packages of ${folder}`],
+    ...isNewest && NODES.length === 1 ? ["a newer Node in CHAOS_TEST_NODES"] : [],
+  ];
+  test(
+    `real clients meet faults in front of ${isNewest ? "the newest " : ""}${mock}, which is asked once`,
+    async (t) => {
+      symlinkSync(`${folder}node_modules`, `${t.dir}/node_modules`);
+      cpSync(`${FOLDER}answers.mjs`, `${t.dir}/answers.mjs`);
+      for (const [fault, byClient] of Object.entries(ENDINGS)) {
+        const command = [NODES.at(isNewest ? -1 : 0), "answers.mjs", mock, ...clients];
+        const expected = clients.map((client) => [client, `${byClient[client] ?? ""} o1`.trim()]);
+        assert.deepEqual(await endingsUnder(t, FAULTS[fault], command), Object.fromEntries(expected));
+      }
+    },
+    { needs: ["node"], lacks },
+  );
+}
+
+test(
+  "a sweep in Jest's sandbox finds the bug behind a mock, and blames nobody for a refusal or fake timers",
+  async (t) => {
+    symlinkSync(`${PROJECT}node_modules`, `${t.dir}/node_modules`);
+    cpSync(`${FOLDER}jest`, t.dir, { recursive: true });
+    const { output } = await cli(t, ["sweep", "--faults", "lost-answer", "--", "node", "node_modules/.bin/jest"]);
+    const { bugs, report } = resultsOf(t);
+    assert.deepEqual(bugs, ["duplicate-write shop.js:4"], output);
+    assert.deepEqual(report.trials.map(({ id, outcome }) => `${id} ${outcome}`).sort(), [
+      "GET /prices lost-answer failed",
+      "POST /payments lost-answer finding",
+    ]);
+    assert.match(output, /the test's timers are fake:\n +GET https:\/\/api.test\/stock/);
+  },
+  withPackages(),
+);
