@@ -29,17 +29,27 @@ type chaosAnswer struct {
 }
 
 func chaosAsk(ctx context.Context, host string, port int, isTLS bool) (answer chaosAnswer) {
-	conn, err := chaosDialLoopback(ctx, nettrace.ChaosPlan.RoutePort)
-	if err == nil {
-		defer conn.Close()
-		defer context.AfterFunc(ctx, func() { conn.Close() })()
-		json.NewEncoder(conn).Encode(map[string]any{"host": host, "port": port, "tls": isTLS})
-		err = json.NewDecoder(conn).Decode(&answer)
-	}
+	err := chaosPut(ctx, map[string]any{"host": host, "port": port, "tls": isTLS}, &answer)
 	if err != nil && ctx.Err() == nil {
 		nettrace.ChaosNote("A Go client could not ask the proxy where to connect, and went straight to its server.")
 	}
 	return answer
+}
+
+// ChaosAskAside leaves the reply as it is if there is none.
+func ChaosAskAside(question, reply any) {
+	chaosPut(ChaosDirect(context.Background()), question, reply)
+}
+
+func chaosPut(ctx context.Context, question, reply any) error {
+	conn, err := chaosDialLoopback(ctx, nettrace.ChaosPlan.RoutePort)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	json.NewEncoder(conn).Encode(question)
+	return json.NewDecoder(conn).Decode(reply)
 }
 
 type chaosRoute struct {

@@ -42,7 +42,7 @@ export const HOOKS: Record<string, Hook[]> = {
   ],
   "net/http/client.go": [[
     /^func send\(ireq \*Request, rt RoundTripper, deadline time.Time\) \(resp \*Response, .*\{/m,
-    "defer chaosSend(ireq, rt, deadline)(&resp)",
+    "defer chaosSend(ireq, rt, deadline)(&resp); rt = chaosMocked(rt)",
   ]],
   "testing/testing.go": [
     [/^func MainStart\(.*\{/m, "chaosMain(&tests, &benchmarks, &fuzzTargets, &examples)"],

@@ -69,6 +69,11 @@ func ChaosUnswept(what, why string) {
 	ChaosEmit("unswept", chaosWithOrigin(ChaosFields{"what": what, "why": why}))
 }
 
+func ChaosRefused(what string) {
+	why := "its mock refuses it, or raises an error on purpose"
+	ChaosEmit("unswept", chaosWithOrigin(ChaosFields{"what": what, "why": why, "isRefusal": true}))
+}
+
 func chaosWithOrigin(fields ChaosFields) ChaosFields {
 	fields["frames"] = ChaosFrames()
 	if test := chaosCurrentTest(); test != nil {

@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { cli } from "../../clients/support.ts";
+import { ROOT } from "../../support/processes.ts";
+import { test } from "../../support/world.ts";
+import { resultsOf } from "../../sweep/support.ts";
+import { NEEDS_GO } from "../go/support.ts";
+
+test("a sweep finds the bug behind a RoundTripper that answers once, and blames nobody for its refusal", async (t) => {
+  cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
+  const { output } = await cli(t, ["sweep", "--faults", "error,lost-answer", "--", "go", "test"]);
+  const { bugs, outcomes } = resultsOf(t);
+  assert.deepEqual(bugs, ["duplicate-write shop.go:13"], output);
+  assert.deepEqual(outcomes, {
+    "POST /payments error": "survived",
+    "POST /payments lost-answer": "FINDING",
+    "GET /prices error": "failed",
+    "GET /prices lost-answer": "failed",
+  });
+}, NEEDS_GO);
