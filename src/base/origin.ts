@@ -20,4 +20,6 @@ export interface Origin {
   readonly isMocked?: boolean;
   /** Whether the test of such a call has replaced the clock, or the means of sleeping. */
   readonly hasFakeClock?: boolean;
+  /** Whether its mock came with a client or a transport of the test's own, and so without the app's time limits. */
+  readonly hasTestsClient?: boolean;
 }

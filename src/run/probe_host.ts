@@ -124,7 +124,8 @@ export class ProbeHost {
     const request = { method, url: originForm(target), site: asked, clientPort: inbound?.tcp.remotePort };
     const origin = this.#origins.originOf(request, inbound?.redirect !== undefined);
     const mocked = this.#mocked.callOf(link);
-    return mocked ? { ...origin, isMocked: true, hasFakeClock: mocked.hasFakeClock } : origin;
+    if (!mocked) return origin;
+    return { ...origin, isMocked: true, hasFakeClock: mocked.hasFakeClock, hasTestsClient: mocked.hasTestsClient };
   }
 
   /** Stops listening, and lets requests in flight finish. */

@@ -73,6 +73,8 @@ const mockedCall = z.object({
   digest: z.string(),
   /** Whether the test has replaced the clock, or the means of sleeping. */
   hasFakeClock: z.boolean().optional(),
+  /** Whether the mock came with a client or a transport of the test's own, and so without the app's time limits. */
+  hasTestsClient: z.boolean().optional(),
   /** The time as the program has it, which shows a clock that is faked out of the probe's sight. */
   nowMs: z.number().optional(),
 });

@@ -6,7 +6,7 @@ import { type Aimed, ruleName, subjectOf, testedBy } from "../plan/trial.ts";
 import { type Check, type Evidence, type Hit, type Outcome, sentence, type Sign, whatRan } from "./check.ts";
 import { KINDS } from "../kinds.ts";
 import { CHECKS } from "./list.ts";
-import { mayBeMocks } from "./mocked.ts";
+import { despiteMocks } from "./mocked.ts";
 import { excuseFor, howItFailed } from "./retry.ts";
 
 /** Its outcome and its words are what holds if none of its signs does. Those come the worst first. */
@@ -55,7 +55,7 @@ function firstFound(checks: readonly Check[], evidence: Evidence): Sign[] {
   const counts = ({ kind }: Sign): boolean => evidence.hits.every(({ fault }) => fault.shows?.includes(kind) ?? true);
   for (const check of checks) {
     const signs = check(evidence);
-    if (signs.length > 0) return signs.filter((sign) => counts(sign) && !mayBeMocks(sign, evidence));
+    if (signs.length > 0) return despiteMocks(signs.filter(counts), evidence);
   }
   return [];
 }

@@ -6,8 +6,19 @@ const ABOUT_PAUSES: readonly Kind[] = ["no-backoff", "ignored-retry-after", "no-
 const ABOUT_WAITS: readonly Kind[] = ["hang", "no-timeout", "long-timeout"];
 const ABOUT_REPEATS: readonly Kind[] = ["duplicate-write", "changed-retry", ...ABOUT_PAUSES];
 
+/** What is left of some signs, once the test's mock has been allowed for. */
+export function despiteMocks(signs: Sign[], evidence: Evidence): Sign[] {
+  const isTestsWait = evidence.hits.every((hit) => hit.record.origin?.hasTestsClient && !hit.wasRetried);
+  const doubt = "The test brings its own client or transport, so the app's own may have a timeout.";
+  return signs.filter((sign) => !mayBeMocks(sign, evidence)).map((sign) =>
+    isTestsWait && ABOUT_WAITS.includes(sign.kind)
+      ? { ...sign, level: "advice", details: [...sign.details, doubt] }
+      : sign
+  );
+}
+
 /** Whether a sign may be the doing of the test's mock or clock, and not the app's. */
-export function mayBeMocks({ kind, record }: Sign, { run, hits, baseline }: Evidence): boolean {
+function mayBeMocks({ kind, record }: Sign, { run, hits, baseline }: Evidence): boolean {
   // A real server might have answered that call, which may be the app's way out.
   if (run.wasRefusedByMock && !ABOUT_REPEATS.includes(kind)) return true;
   if (run.records.some(({ origin }) => origin?.hasFakeClock)) {

@@ -18,3 +18,11 @@ test("a sweep finds the bug behind a RoundTripper that answers once, and blames 
     "GET /prices lost-answer": "failed",
   });
 }, NEEDS_GO);
+
+test("a client that the test brings has no timeout, which is only advice", async (t) => {
+  cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
+  const flags = ["--faults", "hang", "--only", "POST /payments", "--timeout", "2s"];
+  const { output } = await cli(t, ["sweep", ...flags, "--", "go", "test"]);
+  const { bugs, advice } = resultsOf(t);
+  assert.deepEqual([bugs, advice], [[], ["hang shop.go:13"]], output);
+}, NEEDS_GO);

@@ -9,7 +9,7 @@ import (
 )
 
 func call(client *http.Client, method, path string) (string, error) {
-	request, _ := http.NewRequest(method, "https://api.test"+path, strings.NewReader("{}"))
+	request, _ := http.NewRequest(method, "https://api.test"+path, io.NopCloser(strings.NewReader("{}")))
 	response, err := client.Do(request)
 	if err != nil {
 		return "", err

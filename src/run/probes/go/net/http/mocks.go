@@ -72,12 +72,16 @@ func (m chaosMock) RoundTrip(req *Request) (*Response, error) {
 	}
 	// A mock may change the request, or use its body up.
 	sent := req.Clone(req.Context())
+	req = req.WithContext(req.Context())
 	body, isWhole := chaosRequestBody(req)
 	what := call.Method + " " + call.URL
 	tell := func(question string, fields nettrace.ChaosFields) (reply chaosMockReply) {
 		digest := fmt.Sprintf("%x", sha256.Sum256(body))
 		fields["mock"] = question
-		fields["call"] = nettrace.ChaosFields{"pid": os.Getpid(), "method": call.Method, "url": call.URL, "digest": digest}
+		fields["call"] = nettrace.ChaosFields{
+			"pid": os.Getpid(), "method": call.Method, "url": call.URL, "digest": digest,
+			"hasTestsClient": reflect.TypeOf(m.mock) != reflect.TypeOf(DefaultTransport),
+		}
 		net.ChaosAskAside(fields, &reply)
 		return reply
 	}
@@ -106,7 +110,7 @@ func (m chaosMock) RoundTrip(req *Request) (*Response, error) {
 		return response, err
 	}
 	reply := chaosMockReply{Why: "a mock answers it, and its body or its answer's is a stream, or over 8 MiB"}
-	if answer, ok := chaosResponseBody(response); ok && isWhole {
+	if answer, ok := chaosInMemory(&response.Body); ok && isWhole {
 		headers := []string{}
 		for name, values := range response.Header {
 			for _, value := range values {
@@ -155,11 +159,8 @@ func chaosFetch(req *Request, body []byte, port int, what string, mocksOwn *Resp
 }
 
 func chaosRequestBody(req *Request) (body []byte, isWhole bool) {
-	if req.Body == nil || req.Body == NoBody {
-		return nil, true
-	}
-	if req.GetBody == nil {
-		return nil, false
+	if req.GetBody == nil || req.Body == nil {
+		return chaosInMemory(&req.Body)
 	}
 	reader, err := req.GetBody()
 	if err == nil {
@@ -169,9 +170,9 @@ func chaosRequestBody(req *Request) (body []byte, isWhole bool) {
 	return body, err == nil
 }
 
-// chaosResponseBody reads only what is in memory, since any other reader may wait or fail on purpose, and puts it back.
-func chaosResponseBody(response *Response) (body []byte, isWhole bool) {
-	own := response.Body
+// chaosInMemory reads only what is in memory, since any other reader may wait or fail on purpose, and puts it back.
+func chaosInMemory(place *io.ReadCloser) (body []byte, isWhole bool) {
+	own := *place
 	if own == nil || own == NoBody {
 		return []byte{}, true
 	}
@@ -185,7 +186,7 @@ func chaosResponseBody(response *Response) (body []byte, isWhole bool) {
 		return nil, false
 	}
 	body, err := io.ReadAll(own)
-	response.Body = struct {
+	*place = struct {
 		io.Reader
 		io.Closer
 	}{bytes.NewReader(body), own}
