@@ -12,17 +12,17 @@ import { lastSeenText } from "../state/seen_lanes.ts";
 
 const LIFETIMES = { "1h": "1 hour", "8h": "8 hours", "24h": "24 hours" };
 
+/** A lane follows the default rules in these, or may not have them. */
+const NOT_COPIED = ["target", "port", "services", "discover", "sweep"];
+
 /** A lane that has gone leaves the rules that this page last saw in it, if any. */
 function textInView(): string | undefined {
   return running.value?.yaml ?? lastSeenText.value;
 }
 
-/** A copy of the default rules leaves out their target and services, so that the lane follows those. */
 function copyOfRules(): string {
   const text = textInView() ?? "";
-  return lane.value
-    ? text
-    : ["target", "port", "services"].reduce((rest, key) => withSetting(rest, key, undefined), text);
+  return lane.value ? text : NOT_COPIED.reduce((rest, key) => withSetting(rest, key, undefined), text);
 }
 
 export function NewLane({ onClose }: { onClose(): void }): VNode {

@@ -180,7 +180,7 @@ Deno.test("a comment that a blank line sets apart from a rule stays when the rul
 });
 
 Deno.test("an edit leaves the key `sweep` as it was written", () => {
-  const sweep = "sweep:\n  # Slow.\n  ignore: [ 'GET /health' ]\n";
+  const sweep = "sweep:\n  # Slow.\n  faults:\n    teapot: {fail: {status: 418}}\n";
   const text = edits.withSetting(edits.withPreset(PLAIN + sweep, PRESETS[0].yaml, true), "enabled", false);
   assert.ok(edits.withoutRule(text, rulesOf(text)[0]).includes(sweep), text);
 });

@@ -73,4 +73,23 @@ export const laneFlows = {
     await field(page, "copy").waitFor();
     assert.equal(await proxy.hit("/_chaos/via/copy/users"), 418);
   },
+
+  async "an edit keeps the keys that only the default rules have, and a copy leaves them out"({ serve, open }) {
+    const own = "discover: true\nsweep:\n  # Ours.\n  faults:\n    teapot: {fail: {status: 418}}\n";
+    const proxy = await serve(`target: demo\n${own}global: [{ name: slow, latency: 1 }]\n`, {}, {
+      target: "demo",
+      discover: true,
+    });
+    const page = await open(`${proxy.dashboard}#rules`);
+    await page.getByRole("switch", { name: "Enable slow" }).click();
+    await atVersion(page, 3);
+    assert.ok((await proxy.yaml()).includes(own));
+    await openTab(page, "Lanes");
+    await button(page, "New lane").click();
+    await field(page, "Name").fill("copy");
+    await field(page, "Starts with").selectOption({ index: 1 });
+    await button(page, "Create").click();
+    await atVersion(page, 1);
+    assert.equal((await proxy.api("lanes/copy")).config.global[0].name, "slow");
+  },
 };
