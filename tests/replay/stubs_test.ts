@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { editorJsonSchema } from "../../src/rules/config/json_schema.ts";
 import { readConfig } from "../../src/rules/config/read.ts";
+import { stubsSchema } from "../../src/rules/stubs/schema.ts";
 import { test } from "../support/world.ts";
 
 const alone = (t, stubs, more = {}) => t.proxy({ target: undefined, stubs, ...more });
@@ -98,4 +100,9 @@ Deno.test("a stub that could not work is refused, with its place", () => {
     const isPlaced = ({ issues: [issue] }) => issue.line === 1 && message.test(issue.path + issue.message);
     assert.throws(() => readConfig(`stubs: ${stubs}`), isPlaced, stubs);
   }
+});
+
+Deno.test("an editor takes one answer as well as a list", () => {
+  const [list, one] = editorJsonSchema(stubsSchema).anyOf[0].additionalProperties.anyOf;
+  assert.deepEqual([list.type, one], ["array", list.items]);
 });

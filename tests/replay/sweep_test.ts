@@ -10,8 +10,8 @@ const API = `const remote = shared.api.replace("127.0.0.1", "api.remote.test");
   const get = (path, at = "get.js:1") => call(remote + path, { at });
   const send = (path, headers = {}, at = "send.js:1") => call(remote + path, post(headers, at));`;
 
-async function sweepRemote(t, program, flags, { config = { discover: true }, ...given } = {}) {
-  const upstream = { proxy: (await startHttpProxy(t)).url };
+async function sweepRemote(t, program, flags, { config = { discover: true }, proxy, ...given } = {}) {
+  const upstream = { proxy: (proxy ?? await startHttpProxy(t)).url };
   const swept = await sweep(t, `${API} ${program}`, flags, { config: { ...config, upstream }, ...given });
   return { ...swept, seen: swept.shared.seen.map(({ method, url }) => `${method} ${url}`) };
 }
@@ -59,7 +59,7 @@ test("an unrecorded read goes out once, and an unrecorded write never, which lea
   const program = `
     test("reads", () => get("/a").catch(() => get("/spare", "spare.js:1")));
     test("writes", () => send("/b").catch(() => send("/undo", {}, "undo.js:1")).catch(() => null.crash));`;
-  const { code, outcomes, report, seen } = await sweepRemote(t, program, ["--faults", "error,reset", "--jobs", "1"]);
+  const { code, outcomes, report, seen } = await sweepRemote(t, program, ["--faults", "error,reset", "--jobs", "4"]);
   assert.deepEqual([code, seen], [0, ["GET /a", "POST /b", "GET /spare"]]);
   assert.deepEqual([outcomes["GET /a reset"], outcomes["POST /b reset"]], ["survived", "not-reached"]);
   assert.match(JSON.stringify(report.trials), /inconclusive.*no answer to POST \/undo/);
@@ -81,4 +81,15 @@ test("each test gets its own recorded answers, and one that cannot pass on them 
     report.notSwept.find(({ what }) => what.endsWith("differs")).why,
     /not pass on the recording.*another body/,
   );
+});
+
+test("a host that was down in the first run stays down, so a test that puts up with that is still swept", async (t) => {
+  const proxy = await startHttpProxy(t);
+  await proxy.stop();
+  const program = `test("finds", async () => {
+    await assert.rejects(send("/metrics"), { code: "ECONNRESET" });
+    await retry(() => call(shared.api + "/users", { at: "a.js:1" }));
+  });`;
+  const { outcomes, stdout } = await sweepRemote(t, program, ["--faults", "error", "--only", "/users"], { proxy });
+  assert.deepEqual(outcomes, { "GET /users error": "survived" }, stdout);
 });

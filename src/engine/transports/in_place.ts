@@ -15,6 +15,7 @@ export type Sender = Pick<Transport, "send">;
 /** The exchange that a call is made for. */
 export interface Subject {
   readonly request: ProxiedRequest;
+  readonly ended: boolean;
   readonly spoiled: boolean;
   readonly sent: Reply | undefined;
 }

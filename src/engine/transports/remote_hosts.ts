@@ -26,6 +26,14 @@ export interface RemoteOptions {
   readonly adds?: "all" | "reads";
 }
 
+/** What the runs that add to one recording know of each other's calls. */
+export class RealCalls {
+  /** The reads that are under way, which no other run need send. */
+  readonly reading: Map<string, Promise<unknown>> = new Map();
+  /** How the call failed, for each host that could not be reached. */
+  readonly down: Map<string, unknown> = new Map();
+}
+
 /** Decides, for one run, what reaches the hosts beyond this machine. */
 export class RemoteHosts {
   /** Those that were asked for, and whether each is live. */
@@ -33,9 +41,11 @@ export class RemoteHosts {
   /** Why a request was kept from a live host, if one was. */
   refusal?: string;
   readonly #options: RemoteOptions;
+  readonly #calls: RealCalls;
   readonly #player?: Player;
 
-  constructor(options: RemoteOptions) {
+  constructor(options: RemoteOptions, calls: RealCalls = new RealCalls()) {
+    this.#calls = calls;
     this.#options = options;
     this.#player = options.recording && new Player(options.recording);
   }
@@ -56,13 +66,29 @@ export class RemoteHosts {
     this.seen.set(target.host, isLive);
     if (isLive) return { send: (call, caller) => this.#refuseProduction(call) ?? next.send(call, caller) };
     if (!recording) return next;
-    const recorder = recorded((one) => recording.add(one), subject, next);
-    if (adds === "all") return recorder;
-    return replayed(this.#player!, subject, ({ call, request, why }, caller) => {
-      const reads = adds === "reads" && request &&
-        (rules.reads(subject.request) || questionOf(request, subject.request.addressee.site.host).reads(rules.isRead));
-      return reads ? recorder.send(call, caller) : notRecorded(subject.request, why(), onGap);
+    const { reading, down } = this.#calls;
+    const { site } = subject.request.addressee;
+    const recorder = recorded((one) => recording.add(one), subject, {
+      send: (call, caller) =>
+        next.send(call, caller).catch((error) => {
+          if (!caller.reachedUpstream && !subject.ended) down.set(site.host, error);
+          throw error;
+        }),
     });
+    if (adds === "all") return recorder;
+    const player: Sender = replayed(this.#player!, subject, async ({ call, request, why }, caller) => {
+      // The test passed with that host down, and may not with an answer from it.
+      if (down.has(site.host) && !recording.hosts.has(site.host)) throw down.get(site.host);
+      const question = adds === "reads" && request && questionOf(request, site.host);
+      if (!question || !rules.reads(subject.request) && !question.reads(rules.isRead)) {
+        return notRecorded(subject.request, why(), onGap);
+      }
+      const key = `${site.host} ${question.text}`;
+      if (reading.has(key)) return await reading.get(key)!.then(() => player.send(call, caller));
+      reading.set(key, new Promise<void>((resolve) => caller.onEnd(resolve)).then(() => reading.delete(key)));
+      return await recorder.send(call, caller);
+    });
+    return player;
   }
 
   #isLive(site: Target): boolean {

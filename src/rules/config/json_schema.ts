@@ -37,7 +37,7 @@ function widen(original: JsonSchema): JsonSchema {
   }
   if (schema.type === "array") {
     schema.items = widen(schema.items as JsonSchema);
-    return also({ type: "null" }, { type: "string" });
+    return schema["x-lone-map"] ? also(schema.items) : also({ type: "null" }, { type: "string" });
   }
   if (schema.type !== "object") return schema;
   if (!schema.properties) {

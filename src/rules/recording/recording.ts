@@ -8,7 +8,7 @@ import type { Recorded } from "./recorded.ts";
 const REDACTION = /redacted|\*{8}/;
 
 /** A recorded request, as a client may ask it. */
-export interface Entry extends Question {
+export interface Entry extends Omit<Question, "reads"> {
   readonly recorded: Recorded;
   /** Its place in the file, from 1. */
   readonly number: number;
@@ -37,7 +37,8 @@ export class Recording {
     this.hosts.add(host);
     if (service !== undefined) this.services.add(service);
     for (const url of new Set([request.url, request.url.slice(basePath.length)])) {
-      const entry = { ...questionOf({ ...request, url }, host), recorded, number, host, hostname };
+      const { route, text, callIds } = questionOf({ ...request, url }, host);
+      const entry = { route, text, callIds, recorded, number, host, hostname };
       this.entries.push(entry);
       listIn(this.byText, entry.text).push(entry);
       listIn(this.byShape, shapeOf(entry.text)).push(entry);

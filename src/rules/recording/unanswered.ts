@@ -32,7 +32,7 @@ function nameOf({ number, host, recorded: { request } }: Entry): string {
 }
 
 /** A path says more of which request was meant than a method does. */
-function pathFirst({ route, text }: Question): string {
+function pathFirst({ route, text }: Entry | Question): string {
   return `${route.slice(route.indexOf(" "))} ${text.slice(0, COMPARED)}`;
 }
 

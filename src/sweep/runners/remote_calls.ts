@@ -1,6 +1,6 @@
 import type { Gap } from "../../engine/transports/dead_end.ts";
 import type { Tape } from "../../engine/transports/recorded.ts";
-import { RemoteHosts, type RemoteOptions } from "../../engine/transports/remote_hosts.ts";
+import { RealCalls, RemoteHosts, type RemoteOptions } from "../../engine/transports/remote_hosts.ts";
 import type { Recorded } from "../../rules/recording/recorded.ts";
 import { Recording } from "../../rules/recording/recording.ts";
 import { asSentence } from "../../run/advice.ts";
@@ -23,6 +23,7 @@ interface Guard {
 export class RemoteCalls {
   readonly #settings: RemoteSettings;
   readonly #recording: Recording;
+  readonly #calls = new RealCalls();
   /** Whether each host is live. */
   readonly #hosts = new Map<string, boolean>();
   /** The gaps that a test meets with no fault too, such as its telemetry. */
@@ -53,7 +54,7 @@ export class RemoteCalls {
     const { live, recording, tape } = this.#settings;
     const adds = recording ? undefined : this.#first ? "reads" : "all";
     const guard = {
-      remote: new RemoteHosts({ live, recording: this.#recording, adds }),
+      remote: new RemoteHosts({ live, recording: this.#recording, adds }, this.#calls),
       tape: this.#first ? undefined : tape,
     };
     this.#first ??= guard;

@@ -1,5 +1,7 @@
 // What the runs of a test would share with others, as far as two clean runs show it.
 import { availableParallelism, totalmem } from "node:os";
+import { SOURCE_HEADER } from "../../base/shared/in_place.ts";
+import { HeaderList } from "../../net/http/header_list.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { DEMO } from "../../net/http/target.ts";
 import type { Config } from "../../rules/config/schema.ts";
@@ -44,8 +46,10 @@ function usesIn({ records, tests }: Observation, ids: ReadonlySet<string>, confi
   return uses;
 }
 
-/** Each proxy has a demo of its own. */
-function serverOf({ service, host, intercepted }: TrafficRecord, { target, services }: Config): string | undefined {
+/** Each proxy has a demo of its own, and its own turns in stubs and recordings. */
+function serverOf(record: TrafficRecord, { target, services }: Config): string | undefined {
+  const { service, host, intercepted, responseHeaders } = record;
+  if (new HeaderList(responseHeaders).has(SOURCE_HEADER)) return undefined;
   const standIn = service !== null ? services?.[service].target : intercepted ? undefined : target;
   return standIn === DEMO ? undefined : standIn ?? host!;
 }
