@@ -18,19 +18,19 @@ export class MockAnswer implements Redirect, Transport {
   readonly authority: string;
   /** Where the client believes that the call goes. */
   readonly site: Target;
-  readonly #answer: Answer;
+  readonly content: Answer;
 
-  constructor(site: Target, answer: Answer) {
+  constructor(site: Target, content: Answer) {
     this.authority = site.host;
     this.site = site;
-    this.#answer = answer;
+    this.content = content;
   }
 
   async send(request: UpstreamRequest, caller: Caller): Promise<Reply> {
     caller.reachedUpstream = true;
     await discard(request.body);
-    const { status, body } = this.#answer;
-    const headers = new HeaderList(endToEnd(new HeaderList([...this.#answer.headers])));
+    const { status, body } = this.content;
+    const headers = new HeaderList(endToEnd(new HeaderList([...this.content.headers])));
     const hasBody = request.method !== "HEAD" && status !== 204 && status !== 304;
     // A mock's own length is often that of some other body.
     if (hasBody) headers.set("Content-Length", String(body.length));

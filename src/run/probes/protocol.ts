@@ -84,7 +84,7 @@ const mockedCall = z.object({
  * given, on 127.0.0.1 and with no TLS, and reports each attempt as a `call`. It must be unable to connect anywhere else.
  */
 export const mockQuestion = z.discriminatedUnion("mock", [
-  /** Needed only once a call of this process has met a fault. With a `port`, this is its retry, and the mock is not asked. */
+  /** Needed only if an earlier call may have met a fault. With a `port`, this is its retry, and the mock is not asked. */
   z.object({ mock: z.literal("about-to-ask"), call: mockedCall }),
   /** `headers` are names and values in turn, and `body` is in base64, of at most 8 MiB. */
   z.object({

@@ -6,8 +6,9 @@ import { handle } from "../../engine/proxy/handle.ts";
 import type { Instance } from "../../instance.ts";
 import { authorityIn, originForm, pathOf } from "../../net/http/request_target.ts";
 import { parseSite } from "../../net/http/site.ts";
+import type { Target } from "../../net/http/target.ts";
 import type { Link, Listener } from "../../net/listeners/link.ts";
-import { MockAnswer } from "../../net/upstream/mock_answer.ts";
+import { type Answer, MockAnswer } from "../../net/upstream/mock_answer.ts";
 import { portSettings } from "../../server.ts";
 import type { MockedCall, MockQuestion, MockReply } from "../probes/protocol.ts";
 
@@ -22,14 +23,15 @@ const READS = ["GET", "HEAD"];
 interface Held {
   readonly call: MockedCall;
   readonly listener: Listener;
-  /** The attempts since its port was last given out. */
-  exchanges: Exchange[];
+  readonly exchanges: Exchange[];
   /** Whether the probe has said that the call is over. */
   isSettled: boolean;
   /** Whether the last attempt got this answer, whole. */
   isDelivered: boolean;
   /** Whether the mock has taken a write since, after which it may answer a read differently. */
-  isStale: boolean;
+  isStale?: boolean;
+  /** Whether a retry has taken it over. */
+  isPassedOn?: boolean;
 }
 
 /**
@@ -72,7 +74,7 @@ export class MockedCalls {
         return await this.#hold(question);
       case "about-to-ask":
       case "refused":
-        return this.#owedTo(question.call, question.mock === "refused");
+        return await this.#owedTo(question.call, question.mock === "refused");
       case "over":
         return this.#settle(question.port);
     }
@@ -90,8 +92,7 @@ export class MockedCalls {
   }
 
   async #hold({ call, status, headers, body }: Extract<MockQuestion, { mock: "answered" }>): Promise<MockReply> {
-    const instance = this.#instance;
-    const { services, config } = instance.lanes.default;
+    const { services, config } = this.#instance.lanes.default;
     const site = parseSite(call.url.split(":")[0], authorityIn(call.url) ?? "");
     if (!site) return { why: "its URL names no web host" };
     if (!this.#takesAny || !config.discover && !services.at(site)) {
@@ -102,37 +103,44 @@ export class MockedCalls {
     }
     if (status < 200 || status >= 400) return { why: "its mock answers with an error on purpose" };
     call.hasFakeClock ||= Math.abs(Date.now() - (call.nowMs ?? Date.now())) > SKEW_MS;
-    const answer = new MockAnswer(site, { status, headers, body: Buffer.from(body, "base64") });
+    return await this.#listen(call, site, { status, headers, body: Buffer.from(body, "base64") });
+  }
+
+  async #listen(call: MockedCall, site: Target, content: Answer): Promise<MockReply> {
+    const instance = this.#instance;
+    const answer = new MockAnswer(site, content);
     const { listenOnSockets } = await import("../../net/listeners/socket_listener.ts");
     const open = listenOnSockets({ ...portSettings(instance), gateway: noGateway, redirect: () => answer });
     const listener = await open((_, { link }) => handle(link, instance.proxy), { host: "127.0.0.1", port: 0 });
-    this.#held.set(answer, { call, listener, exchanges: [], isSettled: false, isDelivered: false, isStale: false });
+    this.#held.set(answer, { call, listener, exchanges: [], isSettled: false, isDelivered: false });
     if (!this.#isClosed) return { port: listener.port };
     await this.close(0);
     return {};
   }
 
   /** A retry may have a new nonce or boundary. It is told from another call only by the mock's having nothing for it. */
-  #owedTo(call: MockedCall, isRefused: boolean): MockReply {
+  async #owedTo(call: MockedCall, isRefused: boolean): Promise<MockReply> {
     const placeOf = ({ url }: MockedCall): string => `${authorityIn(url)}${pathOf(originForm(url))}`;
-    const held = [...this.#held.values()].find(({ call: first, isSettled, isDelivered, isStale }) =>
-      isSettled && !isDelivered && first.pid === call.pid && first.method === call.method &&
+    const isOwed = ({ isSettled, isDelivered, isPassedOn, exchanges }: Held): boolean =>
+      !isDelivered && !isPassedOn && (isSettled || exchanges.some((one) => !one.sent && hasMetFault(one)));
+    const isSame = ({ call: first, isStale }: Held): boolean =>
+      first.pid === call.pid && first.method === call.method &&
       (isRefused
         ? placeOf(first) === placeOf(call)
-        : !isStale && first.url === call.url && first.digest === call.digest)
-    );
-    if (!held) return {};
-    Object.assign(held, { exchanges: [], isSettled: false });
-    return { port: held.listener.port };
+        : !isStale && first.url === call.url && first.digest === call.digest);
+    const [answer, held] = [...this.#held].find(([, one]) => isOwed(one) && isSame(one)) ?? [];
+    if (!answer || !held) return {};
+    // The first attempt may still be open, if its program has only stopped waiting for it.
+    held.isPassedOn = true;
+    this.#release((one) => one === held && one.isSettled);
+    return await this.#listen(held.call, answer.site, answer.content);
   }
 
   #settle(port: number): MockReply {
     const held = [...this.#held.values()].find(({ listener }) => listener.port === port);
     if (!held) return {};
     const { exchanges } = held;
-    const metFault = exchanges.some(({ results = [] }) =>
-      results.some(({ state }) => state !== "idle" && state !== "skipped")
-    );
+    const metFault = exchanges.some(hasMetFault);
     held.isSettled = true;
     held.isDelivered ||= !metFault;
     this.#release((one) => one === held && one.isDelivered && exchanges.every(({ ended }) => ended));
@@ -151,4 +159,8 @@ export class MockedCalls {
       this.#closing.add(closing);
     }
   }
+}
+
+function hasMetFault({ results = [] }: Exchange): boolean {
+  return results.some(({ state }) => state !== "idle" && state !== "skipped");
 }

@@ -1,9 +1,10 @@
 // Each client writes once, and once more if that fails. Its mock answers once, and must have counted one call.
 import assert from "node:assert/strict";
 import process from "node:process";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 
 const [ORIGIN, ORDER] = ["https://api.test", { id: "o1" }];
+const LIMIT_MS = Number(process.env.LIMIT_MS ?? 15_000);
 const URL = `${ORIGIN}/orders`;
 
 async function read(response) {
@@ -12,12 +13,15 @@ async function read(response) {
 }
 
 const CLIENTS = {
-  fetch: async () => read(await fetch(URL, { method: "POST", body: "{}", signal: AbortSignal.timeout(15_000) })),
-  axios: async () => (await (await import("axios")).default.post(URL, {}, { timeout: 15_000 })).data,
+  fetch: async () => read(await fetch(URL, { method: "POST", body: "{}", signal: AbortSignal.timeout(LIMIT_MS) })),
+  /** It stops waiting, and leaves its request open. */
+  racing: () => Promise.race([CLIENTS.patient(), sleep(LIMIT_MS).then(() => Promise.reject(new Error("late")))]),
+  patient: async () => read(await fetch(URL, { method: "POST", body: "{}" })),
+  axios: async () => (await (await import("axios")).default.post(URL, {}, { timeout: LIMIT_MS })).data,
   async http() {
     const { default: https } = await import("node:https");
     const response = await new Promise((resolve, reject) => {
-      const request = https.request(URL, { method: "POST", timeout: 15_000 }, resolve).on("error", reject);
+      const request = https.request(URL, { method: "POST", timeout: LIMIT_MS }, resolve).on("error", reject);
       request.on("timeout", () => request.destroy(new Error("late"))).write("{");
       request.end("}");
     });
@@ -26,7 +30,7 @@ const CLIENTS = {
     return JSON.parse(text);
   },
   async request() {
-    const { statusCode, body } = await (await import(name)).request(URL, { method: "POST", headersTimeout: 15_000 });
+    const { statusCode, body } = await (await import(name)).request(URL, { method: "POST", headersTimeout: LIMIT_MS });
     const text = await body.text();
     if (statusCode !== 200) throw new Error(statusCode);
     return JSON.parse(text);
@@ -65,3 +69,4 @@ for (const client of clients) {
   console.log(`${client}: ${await attempt().catch(async (error) => `${error.message} ${await attempt()}`)}`);
   assert.equal(calls--, 1);
 }
+process.exit();

@@ -64,3 +64,13 @@ test(
   },
   withPackages(),
 );
+
+test("a client that gives up by a timer of its own gets the same answer for its retry", async (t) => {
+  symlinkSync(`${PROJECT}node_modules`, `${t.dir}/node_modules`);
+  cpSync(`${FOLDER}answers.mjs`, `${t.dir}/answers.mjs`);
+  const command = ["node", "answers.mjs", "nock", "axios", "racing"];
+  assert.deepEqual(await endingsUnder(t, { hang: {} }, command, { LIMIT_MS: "2000" }), {
+    axios: "timeout of 2000ms exceeded o1",
+    racing: "late o1",
+  });
+}, withPackages());

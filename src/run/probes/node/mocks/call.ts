@@ -23,19 +23,30 @@ export interface Answer {
 
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
 
-/** A body that is in memory comes within so many turns of the loop, however busy the machine is. */
-const TURNS = 50;
+/** A body that is in memory comes after a timer or two and some turns of the loop, however busy the machine is. */
+const AT_ONCE = { timers: 5, turns: 50 };
 
 const { setImmediate, setTimeout } = timers;
 
 let hasMet = false;
 
-/** Until then, no call can be a retry. */
-export const hasMetFault = (): boolean => hasMet;
+/** The calls that a real client is making, by port. A program may stop waiting for one, and make it again. */
+const underWay = new Map<number, Call>();
+
+/** Questions are put in turn, so that the mock gets its calls in their order. */
+let lastOwed: Promise<unknown> = Promise.resolve();
+
+export function mayBeRetry(call: Pick<Call, "method" | "path">): boolean {
+  return hasMet || [...underWay.values()].some(({ method, path }) => method === call.method && path === call.path);
+}
 
 /** Gives a port if this is the retry of a call that met a fault. */
 export async function owedPort(call: MockedCall, mock: "about-to-ask" | "refused"): Promise<number | undefined> {
-  return hasMet && call.body ? (await ask<MockReply>({ mock, call: described(call) })).port : undefined;
+  if (!call.body) return;
+  const question = { mock, call: described(call) };
+  const { port } = await (lastOwed = lastOwed.then(() => ask<MockReply>(question))) as MockReply;
+  if (port) underWay.set(port, call);
+  return port;
 }
 
 export function reportRefusal(call: Call): void {
@@ -54,7 +65,8 @@ export async function handOver(call: MockedCall, { status, headers, body }: Answ
   const { port, why = "a mock answers it inside the process" } = call.body && body && body.length <= MAX_BODY_BYTES
     ? await ask<MockReply>({ mock: "answered", call: described(call), status, headers, body: body.toString("base64") })
     : { port: undefined, why: "a mock answers it, and its body or its answer's is a stream, or over 8 MiB" };
-  if (!port) reportUnswept(call, why);
+  if (port) underWay.set(port, call);
+  else reportUnswept(call, why);
   return port;
 }
 
@@ -63,15 +75,17 @@ export async function settle(call: Call, port: number): Promise<boolean> {
   const { metFault = false, why } = await ask<MockReply>({ mock: "over", port });
   if (why) reportUnswept(call, why);
   hasMet ||= metFault;
+  underWay.delete(port);
   return metFault;
 }
 
 /** Gives nothing if it takes any waiting, or fails. */
 export function atOnce<Value>(coming: Promise<Value>): Promise<Value | undefined> {
   return new Promise((resolve) => {
-    let turnsLeft = TURNS;
-    const turn = () => turnsLeft-- > 0 ? setImmediate(turn) : resolve(undefined);
-    coming.then(resolve, () => resolve(undefined)).then(() => turnsLeft = 0);
+    let left = AT_ONCE.timers * AT_ONCE.turns;
+    const turn = () =>
+      left-- <= 0 ? resolve(undefined) : left % AT_ONCE.turns ? setImmediate(turn) : setTimeout(turn, 2);
+    coming.then(resolve, () => resolve(undefined)).then(() => left = 0);
     turn();
   });
 }

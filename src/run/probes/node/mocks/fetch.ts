@@ -7,16 +7,7 @@ import { fetchFor, sourceOf } from "../clients/fetch.ts";
 import { type Arguments, isRequest } from "../clients/native_fetch.ts";
 import { guarded } from "../guard.ts";
 import { onNewResource } from "../sites/trail.ts";
-import {
-  atOnce,
-  handOver,
-  hasMetFault,
-  isOutOfTime,
-  type MockedCall,
-  owedPort,
-  reportRefusal,
-  settle,
-} from "./call.ts";
+import { atOnce, handOver, isOutOfTime, mayBeRetry, type MockedCall, owedPort, reportRefusal, settle } from "./call.ts";
 import { scope } from "./scope.ts";
 import { LET_THROUGH, mayBeReal, pastMocks } from "./sockets.ts";
 
@@ -72,7 +63,7 @@ class MockedFetch {
   }
 
   start(): unknown {
-    if (!hasMetFault()) return this.#askMock();
+    if (!mayBeRetry(this.#call)) return this.#askMock();
     return this.#read().then((call) => owedPort(call, "about-to-ask"))
       .then((port) => port ? this.#fetch(port) : this.#askMock());
   }
@@ -107,7 +98,7 @@ class MockedFetch {
 
   async #refused(error: unknown): Promise<Response> {
     if (this.#signal?.aborted || !this.#isMocked()) throw error;
-    const port = hasMetFault() && await owedPort(await this.#read(), "refused");
+    const port = mayBeRetry(this.#call) && await owedPort(await this.#read(), "refused");
     if (port) return await this.#fetch(port);
     reportRefusal(this.#call);
     throw error;

@@ -9,7 +9,7 @@ import { reportCall } from "../calls.ts";
 import { guarded } from "../guard.ts";
 import { setConnection } from "../sockets/connection.ts";
 import { connect } from "../sockets/route.ts";
-import { atOnce, bytesOf, handOver, hasMetFault, isOutOfTime, owedPort, reportRefusal, settle } from "./call.ts";
+import { atOnce, bytesOf, handOver, isOutOfTime, mayBeRetry, owedPort, reportRefusal, settle } from "./call.ts";
 import type { MockedCall } from "./call.ts";
 
 type Method = (...args: unknown[]) => unknown;
@@ -32,7 +32,7 @@ export class MockedRequest {
   readonly #destroy: Method;
   readonly #chunks: Buffer[] = [];
   /** What the program has written, while it is not known whether this is a retry. */
-  #unsent: (() => unknown)[] | undefined = hasMetFault() ? [] : undefined;
+  #unsent: (() => unknown)[] | undefined;
   /** Whose events the program gets. */
   #state: "asking" | "held" | "mocks" | "real" = "asking";
   readonly #held: Emitted[] = [];
@@ -46,6 +46,7 @@ export class MockedRequest {
   constructor(request: ClientRequest, mock: Mock) {
     this.#request = request;
     this.#mock = mock;
+    if (mayBeRetry(request)) this.#unsent = [];
     this.#emit = replace(request, "emit", (...event) => this.#onEvent(event as Emitted));
     this.#destroy = replace(request, "destroy", (error) => {
       this.#isGivenUp = true;
@@ -115,7 +116,7 @@ export class MockedRequest {
   #onError(error: unknown): boolean {
     if (Object(error).name === "AbortError" || !this.#mock.isMocked()) return false;
     const report = () => reportRefusal(this.#mock.callOf());
-    if (!hasMetFault() || this.#isGivenUp) return report(), false;
+    if (!mayBeRetry(this.#request) || this.#isGivenUp) return report(), false;
     this.#retryOr("refused", () => (report(), this.#release()));
     return true;
   }

@@ -10,8 +10,8 @@ import { guarded, watch } from "../guard.ts";
 import {
   bytesOf,
   handOver,
-  hasMetFault,
   isOutOfTime,
+  mayBeRetry,
   type MockedCall,
   owedPort,
   reportRefusal,
@@ -84,7 +84,7 @@ class MockedDispatch {
   ) {}
 
   start(): unknown {
-    if (!hasMetFault()) {
+    if (!mayBeRetry(this.call)) {
       try {
         return this.#askMock();
       } catch (error) {
@@ -112,7 +112,7 @@ class MockedDispatch {
   }
 
   async #refused(told: Told[]): Promise<void> {
-    const port = hasMetFault() && await owedPort(this.call, "refused");
+    const port = mayBeRetry(this.call) && await owedPort(this.call, "refused");
     if (port) return this.#fetch(port);
     reportRefusal(this.call);
     this.#tell(told);
