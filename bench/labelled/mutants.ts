@@ -42,8 +42,8 @@ export const CLIENTS: Client[] = [{
       "lost-answer",
     ),
     mutant(
-      "the whole checkout again",
-      ["duplicate-write"],
+      "the whole checkout again, without end",
+      ["duplicate-write", "hang"],
       "checkout",
       "get(`/receipts/${id}`)",
       "once(`/receipts/${id}`).catch(() => sleep(3100).then(() => checkout(cents)))",
