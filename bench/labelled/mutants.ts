@@ -104,7 +104,7 @@ export const CLIENTS: Client[] = [{
   mutants: [
     mutant("an order that is retried", ["duplicate-write"], "restock", 'send("/orders"', 'retried("/orders"'),
     mutant("no timeout", ["hang"], "count", ", timeout=1", ""),
-    mutant("a date read as a number", ["crash"], "search", "if after and not after.isdigit():", "if False:"),
+    mutant("a date read as a number", ["crash"], "recipients", "if after and not after.isdigit():", "if False:"),
     mutant("nobody blocked", ["wrong-result"], "recipients", "return None", "blocked = []", "outage"),
     mutant("a name that is never set", ["crash"], "recipients", "return None", "pass"),
     mutant("a lock that is kept", ["no-recovery"], "count", "except BaseException:", "except ZeroDivisionError:"),

@@ -35,6 +35,11 @@ export class Sources {
     return this.#linesUpTo(site).at(-1) ?? "";
   }
 
+  /** A site's line and those below it. */
+  linesFrom(site: string, count: number): string[] {
+    return this.#linesOf(fileOf(site)).slice(lineOf(site) - 1, lineOf(site) - 1 + count);
+  }
+
   isInFileOf(site: string, line: string): boolean {
     return this.#linesOf(fileOf(site)).includes(line);
   }

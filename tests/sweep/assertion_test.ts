@@ -1,6 +1,7 @@
 // Assertions in the words of each language's runners.
 import assert from "node:assert/strict";
 import { Assertion } from "../../src/sweep/checks/assertion.ts";
+import { keepsError } from "../../src/sweep/checks/handlers.ts";
 import { test } from "../support/world.ts";
 
 function read(line, message, sides = [], type = "AssertionError") {
@@ -16,6 +17,8 @@ const go = (message) => ["t.Errorf(…)", message, [], "assertion"];
 
 const CASES = {
   honest: [
+    ["assert 'Ada' in page", "assert 'Ada' in '<h1>Something went wrong</h1>'"],
+    ["expect(sync()).toEqual(all)", "not equal", ["{ names: ['a'], failed: 1 }", "{ names: ['a', 'b'], failed: 0 }"]],
     ["assert response.status_code == 200", "assert 503 == 200", ["503", "200"]],
     ["assert 200 == response.status_code", "assert 200 == 502", ["200", "502"]],
     ["assert page.status_code == 200", "assert 302 == 200", ["302", "200"]],
@@ -71,3 +74,23 @@ for (const [reading, cases] of Object.entries(CASES)) {
     assert.deepEqual(cases.filter((one) => read(...one) !== reading).map((one) => [read(...one), ...one]), []);
   });
 }
+
+test("a handler keeps its error if it returns or stores it, and the outermost one counts", () => {
+  const keeps = (...functions) => keepsError(functions, { linesFrom: (text) => text.split("\n") });
+  const kept = [
+    "await get();\n} catch (error) {\nreturn { ok: false, items: [], error };",
+    "try { await get() } catch (e) { state.status = 'bad'; state.error = e.message; }",
+    "get().catch((e) => done(e))",
+    "get()\nexcept HTTPError as problem:\nreturn Result(reason=str(problem))",
+  ];
+  const dropped = [
+    "get()\nexcept HTTPError:\nreturn []",
+    "get().catch(() => [])",
+    "await get();\n} catch {\nreturn [];",
+    "await get();\n} catch (error) {\nif (error.status === 401) throw error;\nreturn []; // error",
+    "get()\nexcept HTTPError as e:\nlogger.debug(e)\nreturn 0\n\ndef other(e):\nreturn e",
+    "get()\ndef other():\ntry:\nexcept HTTPError as e:\nreturn e",
+  ];
+  assert.deepEqual([...kept, ...dropped].filter((one) => keeps(one)), kept);
+  assert.deepEqual([keeps(kept[0], dropped[0]), keeps(dropped[3], kept[0], "caller()")], [false, true]);
+});

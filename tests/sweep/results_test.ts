@@ -1,5 +1,6 @@
 // Wrong results, crashes and apps that do not recover, beside the honest failures that look like them.
 import assert from "node:assert/strict";
+import { backoff } from "../../src/sweep/checks/backoff.ts";
 import { respond } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
 import { reportFile, sweep } from "./support.ts";
@@ -76,6 +77,26 @@ test("an error's text that is returned or stored as data is a bug, unless the co
     "error,outage",
   );
   assert.deepEqual(bugs.sort(), ["wrong-result page.js:1", "wrong-result sync.js:1"]);
+});
+
+test("an app that keeps the error beside its result, or answers the test with a 5xx, is not blamed", async (t) => {
+  t.file("keeps.js", "get().catch((error) => ({ items: [], error }))");
+  const program = `
+    const items = (path) => get(path).then(({ items }) => items.length, () => 0);
+    test("keeps", async () => assert.equal(await items("/keeps"), 2));
+    test("drops", async () => assert.equal(await items("/drops"), 2));
+    test("serves", async () => {
+      const count = await items("/serves");
+      await fetch(process.env.CHAOS_URL + "/page?of=" + count, { at: "app.test.js:1" });
+      assert.equal(count, 2);
+    });`;
+  const { bugs, advice } = await sweep(t, APP + program, ["--faults", "error"], {
+    reply: (res, request) => request.url === "/page?of=0" ? res.writeHead(500).end() : reply(res, request),
+  });
+  assert.deepEqual([bugs, advice], [["wrong-result drops.js:1"], [
+    "wrong-result keeps.js:1",
+    "not-retried serves.js:1",
+  ]]);
 });
 
 test("an HTTP client's endless wait is advice if other callers give it a limit, and a gateway's is a bug", async (t) => {
@@ -216,17 +237,21 @@ test("ten attempts are too many, and a client that gets past one fault but not i
   assert.deepEqual([bugs, advice], [["too-many-attempts layers.js:1"], ["uneven-retry uneven.js:1"]]);
 });
 
-test("time that a client spends computing between its attempts is no pause", async (t) => {
-  const { bugs } = await swept(
-    t,
-    `
-    const attempts = (name, busyMs) => test(name, async () => {
-      for (let i = 0; i < 5; i++) if (await call("/" + name, { at: name + ".js:1", busyMs: busyMs() }).catch(() => sleep(70))) return;
-      throw new Error("it is down");
-    });
-    attempts("computes", () => performance.now());
-    attempts("pauses", () => 1);`,
-    "outage",
-  );
-  assert.deepEqual(bugs, ["no-backoff computes.js:1"]);
+test("time that a client spends computing between its attempts is no pause", () => {
+  const kindsWith = (busyMs) => {
+    const records = [0, 1, 2, 3, 4].map((i) => ({
+      ...{ callId: 1, start: 100 * i, durationMs: 1, heldMs: 0, outcome: "injected", requestHeaders: [] },
+      results: [{ state: "fired" }],
+      origin: { busyMs: busyMs * i },
+    }));
+    const call = { endpoint: { id: "GET /a" } };
+    return backoff({
+      trial: { faults: [{ call, form: { words: "it is down" } }], revealing: 0 },
+      hits: [{ record: records[0], call }],
+      run: { records },
+      baseline: { repeatsOf: () => 1 },
+      rules: { ignores: () => false },
+    }).map(({ kind }) => kind);
+  };
+  assert.deepEqual([90, 10, undefined].map(kindsWith), [["no-backoff"], [], []]);
 });

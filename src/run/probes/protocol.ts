@@ -115,7 +115,10 @@ const frames = z.array(frame);
 
 const thrown = z.object({ type: z.string(), message: z.string(), frames });
 
-/** `causes` are the errors behind it, the nearest first. An assertion that compares gives its two sides, where they are known. */
+/**
+ * `causes` are the errors behind it, the nearest first. An assertion's may be failures that the test holds and did not look at.
+ * One that compares gives its two sides, where they are known.
+ */
 const testError = thrown.extend({
   isAssertion: z.boolean(),
   causes: z.array(thrown),

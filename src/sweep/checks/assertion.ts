@@ -6,6 +6,7 @@ import type { Sources } from "../sources.ts";
 /** Words by which a value says that it is a failure, or less than the whole truth. */
 const TROUBLE =
   /^(err|errors?|errored|exception|fail(ed|ure|ures|ing)?|unavailable|unreachable|timeout|timed|refused|reset|eof|aborted|broken|closed|denied|invalid|unable|cannot|could|sorry|unknown|stale|partial|incomplete|truncated|degraded|fallback|cached|offline|down|unhealthy|retry|retrying|pending|queued|skipped|warnings?|econn\w+)$/;
+const APOLOGY = /try again|went wrong|\boops\b|bad gateway/i;
 const NOTHING = /^(null|none|nil|undefined|nan|false)$/;
 const BAD_STATUS = /^(30[1-8]|40[0-9]|41[0-9]|42[0-9]|50[0-4])$/;
 
@@ -80,6 +81,7 @@ export class Assertion {
     const { message, causes } = this.#error;
     if (causes.length > 0 || `${message} ${this.actual}`.toLowerCase().includes(MARKER)) return true;
     if (/(Response|status\w*)\W{1,4}(50[0-4]|429)\b/i.test(message)) return true;
+    if (APOLOGY.test(this.actual) && !APOLOGY.test(this.expected)) return true;
     const [actual, expected] = [wordsOf(this.actual), wordsOf(this.expected)];
     const isStatus = expected.some((word) => /^[234]\d\d$/.test(word)) || /status|\bcode/i.test(this.#line + message);
     const isExitCode = /^-?[1-9]\d{0,2}$/.test(this.actual.trim()) && /^0$/.test(this.expected.trim());
@@ -103,10 +105,10 @@ function goSides(message: string): { actual?: string; expected?: string } | unde
   return GO_SIDES.map((sides) => sides.exec(text)?.groups).find(Boolean);
 }
 
-/** Its words, and each flag that is set as one more, such as `stale true`. */
+/** Its words, and each flag that is set, or count that is not 0, as one more, such as `stale true`. */
 function wordsOf(text: string): string[] {
   const words = text.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().match(/[a-z]+|\d+/g) ?? [];
-  return [...words, ...words.flatMap((word, i) => words[i + 1] === "true" ? `${word} true` : [])];
+  return [...words, ...words.flatMap((word, i) => /^(true|[1-9]\d*)$/.test(words[i + 1] ?? "") ? `${word} true` : [])];
 }
 
 function count(words: readonly string[], word: string): number {

@@ -32,7 +32,7 @@ export interface Evidence {
   baseline: Baseline;
   endpoints: Endpoints;
   rules: Pick<VerdictRules, "expect" | "ignores">;
-  sources: Pick<Sources, "lineAt" | "isInFileOf">;
+  sources: Pick<Sources, "lineAt" | "linesFrom" | "isInFileOf">;
 }
 
 /** Something wrong that a trial shows. */

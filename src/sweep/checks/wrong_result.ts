@@ -1,6 +1,9 @@
 import { statusMeant } from "../../base/shared/grpc_status.ts";
+import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
+import { sitesOf } from "../plan/callers.ts";
 import { Assertion } from "./assertion.ts";
 import { type Check, type Evidence, type Hit, recordsAfter, sentence, type Sign } from "./check.ts";
+import { keepsError } from "./handlers.ts";
 import { wasSpokenOf } from "./spoken.ts";
 import { fieldsOf, isAccepted, isTelemetry } from "./writes.ts";
 
@@ -52,7 +55,7 @@ function asserted(hit: Hit, evidence: Evidence): Words | undefined {
       fix: "Refuse, or pass the failure on, when this call cannot be made.",
     };
   }
-  if (assertion.showsFailure) return undefined;
+  if (assertion.showsFailure || gaveServerError(hit, evidence)) return undefined;
   const detail = "The app returned normally, and the test's assertion on that failed with no sign of an error.";
   const isLaterPage = hit.before.some((record) => evidence.endpoints.of(record) === hit.call.endpoint);
   if (
@@ -61,8 +64,9 @@ function asserted(hit: Hit, evidence: Evidence): Words | undefined {
   ) {
     return { level: "bug", does: "gives a part for the whole", detail, fix: REPORT };
   }
-  // The test may be looking at what the upstream got, or at a plainer answer that the app chose and spoke of.
-  const isWeak = hit.gotThrough || hit.record.effect !== "read" || wasSpokenOf(evidence);
+  // The test may be looking at what the upstream got, at a plainer answer that the app spoke of, or past the error beside it.
+  const isWeak = hit.gotThrough || hit.record.effect !== "read" || wasSpokenOf(evidence) ||
+    keepsError(sitesOf(hit.record), sources);
   return { level: isWeak ? "advice" : "bug", does: "gives a wrong result", detail, fix: REPORT };
 }
 
@@ -83,6 +87,15 @@ function writtenAsData(hit: Hit, { run, baseline }: Evidence): Words | undefined
 function startsAsInjected(text: string, { record }: Hit): boolean {
   const injected = record.outcome === "injected" && record.texts?.response?.slice(0, TELLING_LENGTH).toLowerCase();
   return injected ? injected.length === TELLING_LENGTH && text.toLowerCase().startsWith(injected) : false;
+}
+
+/** Whether the app, as a server, answered the test's own request with a 5xx. */
+function gaveServerError({ record: hit }: Hit, { run, baseline }: Evidence): boolean {
+  const isServerError = (record: TrafficRecord): boolean =>
+    record.origin?.testSite != null && sitesOf(record).length === 0 && !isFaulted(record) &&
+    (statusMeant(record) ?? 0) >= 500;
+  return !baseline.records.some(isServerError) &&
+    run.records.some((record) => isServerError(record) && record.start + record.durationMs >= hit.start);
 }
 
 /** Whether the app got an answer from somewhere that it does not usually ask. */

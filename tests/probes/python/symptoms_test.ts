@@ -40,3 +40,27 @@ test(
   },
   withPython("pytest"),
 );
+
+const UNREAD = `import sys, types
+def test_error():
+    name, error = "", OSError("refused")
+    assert name == "Ada"
+def test_page():
+    assert "Ada" in (lambda: types.SimpleNamespace(status_code=502, text="Later"))().text
+def test_plain(capsys):
+    page = types.SimpleNamespace(status_code=200)
+    print("no luck", file=sys.stderr)
+    assert capsys.readouterr().out == "Ada"
+`;
+
+test("a failed assertion tells of the failures that its test holds, and of what capsys took", async (t) => {
+  const { run } = await project(t, { "test_a.py": UNREAD });
+  const tests = ["error", "page", "plain"].map((name) => `test_a.py::test_${name}`);
+  const { of } = await run(pytest(), { tests, code: 1 });
+  assert.deepEqual(of("test-end").map(({ error }) => error.causes.map(({ message }) => message)), [
+    ["refused"],
+    ["status_code is 502"],
+    [],
+  ]);
+  assert.deepEqual(of("log").map(({ message }) => message), ["no luck\n"]);
+}, withPython("pytest"));

@@ -45,12 +45,17 @@ func send(client *http.Client, method, url string, result map[string]any) error 
 	if method == "POST" {
 		body = strings.NewReader("an order")
 	}
-	request, _ := http.NewRequest(method, url, body)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	request, _ := http.NewRequestWithContext(ctx, method, url, body)
 	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
+	// No limit of the transport's covers a body that stalls.
+	stalled := time.AfterFunc(client.Transport.(*http.Transport).ResponseHeaderTimeout, cancel)
+	defer stalled.Stop()
 	text, err := io.ReadAll(response.Body)
 	result["status"], result["protocol"], result["body"] = response.StatusCode, response.Proto, string(text)
 	if response.TLS != nil {

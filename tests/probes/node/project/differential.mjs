@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
 import axios from "axios";
 import got from "got";
@@ -83,7 +84,12 @@ await Promise.all(
     const agent = new (url.startsWith("https") ? https : http).Agent({ keepAlive: true, ca });
     const call = CLIENTS[client]({ agent, dispatcher: new undici.Agent({ connect: { ca } }) });
     if (warmUpUrl) await call("GET", warmUpUrl);
-    const outcome = await call(method, url).then((result) => ({ result }), (error) => ({ error: describe(error) }));
+    // Some clients have no limit for a body that stalls.
+    const patience = id.startsWith("/stall/") ? [sleep(3 * timeout, "still waiting")] : [];
+    const outcome = await Promise.race([call(method, url), ...patience]).then(
+      (result) => ({ result }),
+      (error) => ({ error: describe(error) }),
+    );
     console.log(JSON.stringify({ id, ...outcome }));
   }),
 );

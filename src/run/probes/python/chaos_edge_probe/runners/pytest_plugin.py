@@ -10,6 +10,7 @@ from typing import Any, Generator
 import pytest
 
 from .. import channel, symptoms
+from ..patching import FAILED, around
 from . import tests
 
 __tracebackhide__ = True
@@ -36,6 +37,13 @@ def _copies_of(item: Any) -> list[Any]:
     return [copy for _ in tests.repeats_of(_id_of(item)) for copy in item.parent.collect() if copy.name == name]
 
 
+def _overhear_capsys(_: object) -> Wrapper:
+    """What a test has read from its capture is in no report."""
+    captured = yield
+    if captured is not FAILED:
+        symptoms.log("".join(text for text in captured if isinstance(text, str)))
+
+
 class Reporter:
     result = "passed"
     error: dict[str, Any] | None = None
@@ -45,6 +53,7 @@ class Reporter:
 
     def pytest_sessionstart(self, session: Any) -> None:
         tests.is_running = True
+        around(pytest.CaptureFixture, "readouterr", _overhear_capsys)
         if not hasattr(session.config, "workerinput"):
             self.has_begun = True
             tests.begin_run("pytest")

@@ -16,6 +16,8 @@ INSIDE_VARIABLE = "CHAOS_PROBE_IN_TEST"
 
 _MAX_MESSAGE = 4000
 _MAX_CAUSES = 10
+# Where a response or a command's result keeps its code, and the least that is a failure.
+_FAILING_CODES = {"status_code": 500, "_status_code": 500, "status": 500, "exit_code": 1, "returncode": 1}
 
 current: str | None = None
 phase = "setup"
@@ -97,7 +99,34 @@ def describe(error: BaseException, is_assertion: bool) -> dict[str, Any]:
             if isinstance(cause, BaseException) and len(found) <= _MAX_CAUSES and all(cause is not o for o in found):
                 found.append(cause)
     described = {**_thrown(error), "isAssertion": is_assertion, "causes": [_thrown(cause) for cause in found[1:]]}
-    return {**described, **_unittest_sides(error)} if is_assertion else described
+    if not is_assertion:
+        return described
+    return {**described, **_unittest_sides(error), "causes": described["causes"] or _failures_at_hand(error)}
+
+
+def _failures_at_hand(error: BaseException) -> list[dict[str, Any]]:
+    """The errors and failed responses that the app gave a test, whose assertion looked at something else."""
+    traceback = error.__traceback__
+    values: list[object] = []
+    while traceback is not None:
+        if traceback.tb_frame.f_code.co_name.startswith("test"):
+            values += traceback.tb_frame.f_locals.values()
+        traceback = traceback.tb_next
+    return [failure for failure in map(_failure_in, values) if failure][:_MAX_CAUSES]
+
+
+def _failure_in(value: object) -> dict[str, Any] | None:
+    """It reads only stored attributes, so that none of the program's code runs."""
+    if issubclass(type(value), Exception):
+        return _thrown(value)  # type: ignore[arg-type]
+    try:
+        stored = object.__getattribute__(value, "__dict__")
+    except AttributeError:
+        return None
+    for name, least in _FAILING_CODES.items():
+        if type(stored.get(name)) is int and stored[name] >= least:
+            return {"type": type(value).__name__, "message": f"{name} is {stored[name]}", "frames": []}
+    return None
 
 
 def sides(actual: object, expected: object) -> dict[str, str]:

@@ -1,0 +1,32 @@
+// Whether the app hands an error on as a value, in a field at which the test's assertion did not look.
+import type { Sources } from "../sources.ts";
+
+/** How far below a call its handler is looked for, and how long that is taken to be. */
+const LINES = { toHandler: 15, ofHandler: 8 };
+
+const HANDLER = /\bcatch\b[\s(]*(?:async\b|function\b)?[\s(]*(\w*)|^except\b[^:]*?(?: as (\w+))?:/;
+const NEXT_FUNCTION = /^(export |(async )?(def|function) |class |@)/;
+
+/** These look at an error, throw it or log it. What is logged shows when the test runs. */
+const OTHER_USE = /^\W*(else )?(if|elif|switch|while)\b|\b(throw|raise|reject|console|print|log\w*|debug)\b/;
+
+/** `sites` led to the call, the innermost first. The outermost handler is the one that made the result. */
+export function keepsError(sites: readonly string[], sources: Pick<Sources, "linesFrom">): boolean {
+  return sites.flatMap((site) => handlerKeeps(sources.linesFrom(site, LINES.toHandler + LINES.ofHandler)) ?? [])
+    .at(-1) ?? false;
+}
+
+/** Nothing, if the function has no handler there. */
+function handlerKeeps(lines: readonly string[]): boolean | undefined {
+  const end = lines.findIndex((line, i) => i > 0 && NEXT_FUNCTION.test(line));
+  const own = end === -1 ? lines : lines.slice(0, end);
+  const at = own.slice(0, LINES.toHandler).findIndex((line) => HANDLER.test(line));
+  if (at === -1) return undefined;
+  const { 0: head, 1: inJs, 2: inPython, index } = HANDLER.exec(own[at])!;
+  const name = inJs || inPython;
+  if (!name) return false;
+  const body = [own[at].slice(index + head.length), ...own.slice(at + 1, at + LINES.ofHandler)];
+  const use = new RegExp(`(?<![\\w.])${name}\\b`);
+  return body.flatMap((line) => line.replace(/(["']).*?\1|(\/\/|#).*/g, "").split(";"))
+    .some((statement) => use.test(statement) && !OTHER_USE.test(statement) && !HANDLER.test(statement));
+}
