@@ -69,7 +69,7 @@ const mockedCall = z.object({
   pid: z.int(),
   method: z.string(),
   url: z.string(),
-  /** The same for equal bodies. */
+  /** The same for a body and its retry's. */
   digest: z.string(),
   /** Whether the test has replaced the clock, or the means of sleeping. */
   hasFakeClock: z.boolean().optional(),

@@ -17,6 +17,11 @@ const CLIENTS = {
   /** It stops waiting, and leaves its request open. */
   racing: () => Promise.race([CLIENTS.patient(), sleep(LIMIT_MS).then(() => Promise.reject(new Error("late")))]),
   patient: async () => read(await fetch(URL, { method: "POST", body: "{}" })),
+  async form() {
+    const body = new FormData();
+    body.set("nonce", crypto.randomUUID());
+    return await read(await fetch(URL, { method: "POST", body }));
+  },
   axios: async () => (await (await import("axios")).default.post(URL, {}, { timeout: LIMIT_MS })).data,
   async http() {
     const { default: https } = await import("node:https");
@@ -42,6 +47,7 @@ const MOCKS = {
   async nock(count) {
     const { default: nock } = await import(name);
     nock.disableNetConnect();
+    nock.emitter.on("no match", count);
     return () => nock(ORIGIN).post("/orders").reply(200, () => (count(), ORDER));
   },
   async msw(count) {

@@ -12,7 +12,7 @@ const NEWEST = `${FOLDER}newest/`;
 
 const MOCKS = [
   [PROJECT, "nock13", "http", "axios"],
-  [PROJECT, "nock", "http", "axios", "fetch"],
+  [PROJECT, "nock", "http", "axios", "fetch", "form"],
   [PROJECT, "msw", "http", "axios", "fetch"],
   [PROJECT, "undici", "request", "fetch"],
   [PROJECT, "undici7", "request"],
@@ -40,7 +40,7 @@ for (const [folder, mock, ...clients] of MOCKS) {
       cpSync(`${FOLDER}answers.mjs`, `${t.dir}/answers.mjs`);
       for (const [fault, byClient] of Object.entries(ENDINGS)) {
         const command = [NODES.at(isNewest ? -1 : 0), "answers.mjs", mock, ...clients];
-        const expected = clients.map((client) => [client, `${byClient[client] ?? ""} o1`.trim()]);
+        const expected = clients.map((client) => [client, `${byClient[client === "form" ? "fetch" : client]} o1`]);
         assert.deepEqual(await endingsUnder(t, FAULTS[fault], command), Object.fromEntries(expected));
       }
     },

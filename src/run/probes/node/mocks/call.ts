@@ -26,6 +26,9 @@ const MAX_BODY_BYTES = 8 * 1024 * 1024;
 /** A body that is in memory comes after a timer or two and some turns of the loop, however busy the machine is. */
 const AT_ONCE = { timers: 5, turns: 50 };
 
+/** What a retry may make anew: a UUID, a time or a nonce. */
+const FRESH = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\d[T ][\d:.]+|[\da-f]{10,}/gi;
+
 const { setImmediate, setTimeout } = timers;
 
 let hasMet = false;
@@ -99,13 +102,16 @@ export function bytesOf(body: unknown, encoding?: unknown): Buffer | undefined {
 }
 
 function described({ method, origin, path, body }: MockedCall) {
-  const digest = (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(body!);
+  // These mocks often let a call through to the real host once their one answer is spent, so a retry must not reach them.
+  const text = body!.toString("latin1");
+  const steady = text.replaceAll(/^--.+/.exec(text)?.[0] ?? "--", "").replace(FRESH, "");
+  const digest = (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(steady);
   const { Date: date } = scope();
   const hasFakeClock = "isFake" in date || "isMock" in date || "mock" in date.now || date.name !== "Date";
   return {
     pid,
     method,
-    url: origin + path,
+    url: origin + path.replace(/\?.*/, (query) => query.replace(FRESH, "")),
     digest: digest.digest("hex"),
     hasFakeClock,
     nowMs: Number(date.now()) || 0,
