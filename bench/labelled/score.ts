@@ -32,7 +32,8 @@ export async function scoreOf(client: Client, launch: Launch, scratch: string, i
     const flags = [
       ...["--target", `http://127.0.0.1:${api.addr.port}`, "--jobs", "4"],
       ...tests.flatMap((test) => ["--test", client.idOf(test)]),
-      ...isQuick ? ["--faults", quickFaults!, "--timeout", "5s"] : [],
+      ...isQuick ? ["--faults", quickFaults!] : [],
+      ...isQuick && kinds.includes("hang") ? ["--timeout", "5s"] : [],
     ];
     const output = await launch(["sweep", ...flags, "--", ...client.command], folder);
     if (!output.includes("Report: ")) throw new Error(`${name} was not swept: ${output}`);

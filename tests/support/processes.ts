@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { resolve } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { until } from "./clients.ts";
@@ -62,7 +63,7 @@ export async function portOf(run) {
 export function isInstalled(program) {
   return process.env.PATH.split(":").concat("/usr/sbin").some((folder) => {
     try {
-      return Deno.statSync(`${folder}/${program}`).isFile;
+      return Deno.statSync(resolve(folder, program)).isFile;
     } catch {
       return false;
     }

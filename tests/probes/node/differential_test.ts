@@ -37,7 +37,7 @@ for (const [i, [clients, options]] of GROUPS.entries()) {
 for (const runtime of [["deno", "run", "-A", "--no-config", "--no-lock", "--node-modules-dir=manual"], ["bun"]]) {
   test(`a probe is invisible to ${runtime[0]}'s own fetch`, (t) => {
     const options = { command: [...runtime, "native.mjs"], cwd: PROJECT, clients: ["fetch"], schemes: ["http"] };
-    return assertSameThroughProbe(t, { ...options, timeoutMs: 2000, modes: ["discover"] });
+    return assertSameThroughProbe(t, { ...options, timeoutMs: 1500, modes: ["discover"] });
   }, { needs: [runtime[0]] });
 }
 

@@ -79,18 +79,26 @@ const describe = (error) =>
   error &&
   { type: error.name, code: error.code, message: error.message, cause: describe(error.cause ?? error.errors?.[0]) };
 
-await Promise.all(
-  JSON.parse(process.env.CASES).map(async ({ id, client, method, url, warmUpUrl }) => {
-    const agent = new (url.startsWith("https") ? https : http).Agent({ keepAlive: true, ca });
-    const call = CLIENTS[client]({ agent, dispatcher: new undici.Agent({ connect: { ca } }) });
-    if (warmUpUrl) await call("GET", warmUpUrl);
-    // Some clients have no limit for a body that stalls.
-    const patience = id.startsWith("/stall/") ? [sleep(3 * timeout, "still waiting")] : [];
-    const outcome = await Promise.race([call(method, url), ...patience]).then(
-      (result) => ({ result }),
-      (error) => ({ error: describe(error) }),
-    );
-    console.log(JSON.stringify({ id, ...outcome }));
-  }),
-);
+async function play({ id, client, method, url, warmUpUrl }) {
+  const agent = new (url.startsWith("https") ? https : http).Agent({ keepAlive: true, ca });
+  const call = CLIENTS[client]({ agent, dispatcher: new undici.Agent({ connect: { ca } }) });
+  // undici frees a connection only a moment after its answer.
+  if (warmUpUrl) await call("GET", warmUpUrl).then(() => sleep(20));
+  // Some clients have no limit for a body that stalls.
+  const patience = id.startsWith("/stall/") ? [sleep(2 * timeout, "still waiting")] : [];
+  const outcome = await Promise.race([call(method, url), ...patience])
+    .then((result) => ({ result }), (error) => ({ error: describe(error) }));
+  console.log(JSON.stringify({ id, ...outcome }));
+}
+
+// Only a few cases compute at once, so that a busy machine times none out. Those that wait come first, and overlap.
+const waits = ({ id }) => /^\/(hang|stall|rate-limit)\//.test(id);
+const [queue, played] = [JSON.parse(process.env.CASES).sort((a, b) => waits(b) - waits(a)), []];
+await Promise.all(Array.from({ length: 8 }, async () => {
+  for (let next; (next = queue.shift());) {
+    played.push(play(next));
+    await Promise.race([played.at(-1), sleep(waits(next) ? 150 : 400)]);
+  }
+}));
+await Promise.all(played);
 process.exit();

@@ -13,6 +13,10 @@ def describe(error):
     return [] if error is None else [f"{type(error).__name__}: {error}", *describe(error.__cause__ or error.__context__)]
 
 
+def waits(case):
+    return case["id"].startswith(("/hang/", "/stall/", "/rate-limit/"))
+
+
 def play(case, is_ready):
     with CLIENTS[case["client"]]() as call:
         if "warmUpUrl" in case:
@@ -26,12 +30,12 @@ def play(case, is_ready):
 
 
 results, threads = [], []
-for case in sorted(json.loads(os.environ["CASES"]), key=lambda case: ("/none/" not in case["id"], "/hang/" not in case["id"])):
+for case in sorted(json.loads(os.environ["CASES"]), key=lambda case: ("/none/" not in case["id"], not waits(case))):
     is_ready = threading.Event()
     threads.append(threading.Thread(target=play, args=(case, is_ready)))
     threads[-1].start()
     is_ready.wait(60)
-    threads[-1].join(HEAD_START_S if "/hang/" in case["id"] or "/rate-limit/" in case["id"] else None)
+    threads[-1].join(HEAD_START_S if waits(case) else None)
 for thread in threads:
     thread.join()
 for result in results:
