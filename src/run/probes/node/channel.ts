@@ -6,6 +6,8 @@ import { shared } from "./shared.ts";
 
 type WithoutPid<Event> = Event extends unknown ? Omit<Event, "pid"> : never;
 
+type Listener = (event: WithoutPid<ProbeEvent>) => void;
+
 /** Above every real process id. */
 const THREAD_STEP = 2 ** 32;
 
@@ -35,16 +37,16 @@ export const plan: Plan | undefined = channel?.plan;
 /** A worker thread runs tests of its own, so it reports as a process of its own. */
 export const pid: number = process.pid + (plan ? threads.threadId * THREAD_STEP : 0);
 
-const listeners = shared("listeners", (): ((type: ProbeEvent["type"]) => void)[] => []);
+const listeners = shared("listeners", (): Listener[] => []);
 
-/** Calls `listener` with the type of each event that this thread reports. */
-export function onEmit(listener: (type: ProbeEvent["type"]) => void): void {
+/** Calls `listener` with each event that this thread reports. */
+export function onEmit(listener: Listener): void {
   listeners.push(listener);
 }
 
 export function emit(event: WithoutPid<ProbeEvent>): void {
   try {
-    for (const listener of listeners) listener(event.type);
+    for (const listener of listeners) listener(event);
     if (channel) writeSync(channel.file, `${stringify({ ...event, pid })}\n`);
   } catch {
     // A full disk is not the program's error.

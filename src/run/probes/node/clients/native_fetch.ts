@@ -4,6 +4,7 @@ import type { Source } from "../call_info.ts";
 import { reportCall, reportUnswept } from "../calls.ts";
 import { hasProxyVariables, isLoopback, isNamedHost } from "../named_hosts.ts";
 import { askRoute } from "../sockets/route.ts";
+import { withDenoClient } from "./deno_clients.ts";
 
 export type Arguments = [input: unknown, init?: RequestInit];
 type Send = (args?: Arguments) => Promise<Response>;
@@ -33,13 +34,11 @@ export function fetchNatively(args: Arguments, source: Source, send: Send): Prom
   reportCall(call);
   if (goesByVariables) return;
   return askRoute({ host, port, tls, asProxy: true }).then(({ port }) =>
-    port ? through(`http://127.0.0.1:${port}`, args, send) : send()
+    port ? through(`http://127.0.0.1:${port}`, source, args, send) : send()
   );
 }
 
-function through(proxy: string, [input, init]: Arguments, send: Send): Promise<Response> {
+function through(proxy: string, { test }: Source, [input, init]: Arguments, send: Send): Promise<Response> {
   if (process.versions.bun) return send([input, { ...init, proxy } as RequestInit]);
-  // A test would be blamed for a client that stayed open. Its response outlives it.
-  const client = Deno.createHttpClient({ proxy: { url: proxy } });
-  return send([input, { ...init, client } as RequestInit]).finally(() => client.close());
+  return withDenoClient(proxy, test, (client) => send([input, { ...init, client } as RequestInit]));
 }

@@ -88,7 +88,7 @@ function startTracing(): void {
 export function traceCallers(): void {
   const isTool = process.execArgv.includes("--test") || TOOLS.test(process.argv[1] ?? "");
   if (!isTool) startTracing();
-  onEmit((type) => {
+  onEmit(({ type }) => {
     if (type !== "test-start" && type !== "phase") return;
     startTracing();
     capturesLeft = CAPTURES_IN_A_ROW;
