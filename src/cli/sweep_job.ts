@@ -10,6 +10,7 @@ import { decodeConfig } from "../rules/config/decode.ts";
 import { readConfigFile } from "../rules/config/read.ts";
 import type { Config } from "../rules/config/schema.ts";
 import { parsePattern } from "../rules/matching/pattern.ts";
+import { parseHostPattern } from "../rules/schema/host_pattern.ts";
 import { exitCodeFor } from "../run/command.ts";
 import { testRefOf } from "../run/probes/protocol.ts";
 import { WorkspaceError } from "../run/workspace.ts";
@@ -98,6 +99,7 @@ export class SweepJob {
     this.#options = {
       ...flags.sweep,
       ...{ config, root, faults, groups, changes, files: this.#folder, listener: this.#live },
+      live: flags.live.map(parseHostPattern),
       tests: flags.tests.length > 0 ? flags.tests.map((id) => testRefOf(id, root)) : undefined,
       only: (endpoint) => wanted.length === 0 || wanted.some((fits) => fits(endpoint)),
       // A fixed port serves one proxy at a time, and a check looks at what one trial left.

@@ -1,6 +1,7 @@
 import process from "node:process";
 import { plural } from "../base/words.ts";
 import type { Pattern } from "../rules/matching/pattern.ts";
+import type { HostPattern } from "../rules/schema/host_pattern.ts";
 import { asSentence, idleServices } from "../run/advice.ts";
 import type { SweepFault } from "./faults/fault.ts";
 import { type Observation, resultOf } from "./observation.ts";
@@ -8,6 +9,7 @@ import { sitesOf } from "./plan/callers.ts";
 import { Calls, type Occurrence, type SweptCall } from "./plan/calls.ts";
 import type { Changes } from "./plan/changes.ts";
 import { type CleanRunOptions, type CleanRuns, cleanRuns, whyNoCalls } from "./plan/clean_runs.ts";
+import { clientMocksIn } from "./plan/client_mocks.ts";
 import { randomTrials } from "./plan/combinations.ts";
 import { type Endpoint, Endpoints } from "./plan/endpoints.ts";
 import { groupHints } from "./plan/group_hints.ts";
@@ -15,6 +17,7 @@ import { callsLeftAlone, cleanRunNotes, leftOutTests, type NotSwept, notSweptLin
 import { isInShard, type Shard } from "./plan/shard.ts";
 import { sightingsIn } from "./plan/sightings.ts";
 import { planTrials, type Trial } from "./plan/trial.ts";
+import { HeldBack } from "./runners/held_back.ts";
 import type { TestRunner } from "./runners/runner.ts";
 import { Secrets } from "./secrets.ts";
 import { fileOf, Sources } from "./sources.ts";
@@ -39,6 +42,8 @@ export interface SweepOptions extends CleanRunOptions {
   groups: readonly Pattern[];
   /** Whether an endpoint is to be swept. */
   only(endpoint: Endpoint): boolean;
+  /** The remote hosts that trials may write to. */
+  live: readonly HostPattern[];
   changes?: Changes;
   shard?: Shard;
   /** The most faults that are stacked to reach fallbacks. */
@@ -75,7 +80,7 @@ const OBSTRUCTED =
 /** Finds what breaks tests that pass: discover their calls, plan, try, follow fallbacks, combine, try recovery, and check on the tests themselves. */
 export class Sweep {
   readonly secrets: Secrets = new Secrets();
-  readonly #runner: TestRunner;
+  readonly #runner: HeldBack;
   readonly #options: SweepOptions;
   readonly #endpoints: Endpoints;
   readonly #calls: Calls;
@@ -89,13 +94,14 @@ export class Sweep {
   #trials?: Trials;
 
   constructor(runner: TestRunner, options: SweepOptions) {
-    this.#runner = {
+    const counting: TestRunner = {
       run: async (request) => {
         const run = await runner.run(request);
         for (const { service } of run.records) this.#services.add(service);
         return run;
       },
     };
+    this.#runner = new HeldBack(counting, options.live);
     this.#options = options;
     this.#endpoints = new Endpoints(options.config.services, options.groups, this.secrets);
     this.#calls = new Calls(this.#endpoints, options.calls);
@@ -174,10 +180,14 @@ export class Sweep {
 
   /** The calls that the project's code makes in tests that pass. */
   #discover(clean: CleanRuns): SweptCall[] {
-    const { first, second } = clean;
+    const [{ first, second }, { root }] = [clean, this.#options];
     this.secrets.learn([...first.records, ...second.records]);
-    const leftOut = leftOutTests(clean);
-    this.#notSwept.push(...leftOut.values(), ...callsLeftAlone(first));
+    const leftOut = new Map([...leftOutTests(clean), ...this.#runner.tests]);
+    this.#notSwept.push(
+      ...leftOut.values(),
+      ...callsLeftAlone(first),
+      ...clientMocksIn(first, root, new Sources(root)),
+    );
     this.#notes.push(...cleanRunNotes(clean));
     const [seen, again] = [first, second].map((run) => sightingsIn(run).filter(({ test }) => !leftOut.has(test)));
     this.#endpoints.learn([seen.map(({ record }) => record), again.map(({ record }) => record)]);

@@ -47,6 +47,22 @@ test("--live lets trials reach a host, but never with a production key", async (
   assert.match(refused.output, /production\s+key\s+\(sk_live_…\)/);
 });
 
+test("a test whose write goes round the proxy to a remote host runs once, unless that host is live", async (t) => {
+  const stray = (what) => `emit("unswept", { what: "${what}", why: "it is pinned", frames: [], goesOut: true })`;
+  const program = `
+    test("pins", () => (${stray("POST https://pinned.test/pay")}, call("/a", { at: "a.js:1" })));
+    test("reads", () => (${stray("GET https://pinned.test/")}, call("/b", { at: "b.js:1" })));
+    test("local", () => (${stray("POST https://localhost:1/")}, call("/c", { at: "c.js:1" })));`;
+  const { outcomes, report, shared } = await sweep(t, program, ["--faults", "error"]);
+  assert.deepEqual(Object.keys(outcomes), ["GET /b error", "GET /c error"]);
+  assert.equal(shared.runs.filter(({ tests }) => tests.includes("pins")).length, 1);
+  assert.match(report.notSwept[0].why, /would write to a real host .it is pinned; --live pinned.test/);
+  const live = await sweep(t, program, ["--faults", "error", "--live", "pinned.test"]);
+  assert.equal(live.outcomes["GET /a error"], "not-retried");
+  const whole = await sweep(t, `${stray("POST https://pinned.test/pay")}; await call("/a");`, []);
+  assert.deepEqual([whole.code, whole.shared.runs.length], [2, 1]);
+});
+
 test("a host that is not swept is replayed all the same", async (t) => {
   const program =
     `test("orders", async () => { await retry(() => call("/users", { at: "a.js:1" })); await send("/mail"); });`;

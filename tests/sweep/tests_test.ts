@@ -32,7 +32,10 @@ test("a bug names its line and its test once, and its trials run only that test"
     trials: ["POST /charges lost-answer", "POST /charges cut"],
     accepted: false,
   }]]);
-  assert.match(stdout, /Bug 1: duplicate-write at pay.js:7\n +from checkout.js:2\nTest: app.test.js > pays\n/);
+  assert.match(
+    stdout,
+    /Bug 1: duplicate-write at pay.js:7\n[^]*Called from: checkout.js:2\nTest: app.test.js > pays\n/,
+  );
   assert.match(report.trials[0].replay, /run --config \S+ --test 'app.test.js > pays' -- suite$/);
   assert.match(
     reportFile(t, report.trials[0].config),
@@ -214,4 +217,25 @@ test("a program with no probe after the tests is swept as a whole command, if th
   assert.deepEqual((await sweep(t, program(""), ERROR)).outcomes, { "GET /smoke error": "survived" });
   const { code, output } = await sweep(t, program(`throw new Error("no")`), ERROR);
   assert.deepEqual([code, /calls that belong to no one test/.test(output)], [2, true], output);
+});
+
+test("a mock of the client itself is listed with its line, and one of a transport is not", async (t) => {
+  const lines = [
+    '@patch("shop.api.requests.get")',
+    'patch("requests.post")',
+    'monkeypatch.setattr(httpx, "get", fake)',
+    'vi.mock("axios");',
+    '// jest.mock("got");',
+    'vi.mock("./ky");',
+    'patch("aiohttp_session.load")',
+    'patch.object(urllib3.Pool, "send")',
+    'patch("boto3.adapters.Adapter.send")',
+  ];
+  t.file("app.test.js", lines.join("\n"));
+  const { report } = await sweep(t, `test("gets", () => call("/a", { at: "a.js:1" }));`, ["--faults", "outage"]);
+  assert.deepEqual(report.notSwept.map(({ what, site }) => `${what} ${site}`), [
+    "requests app.test.js:1",
+    "httpx app.test.js:3",
+    "axios app.test.js:4",
+  ]);
 });

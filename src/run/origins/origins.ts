@@ -5,7 +5,7 @@ import type { Target } from "../../net/http/target.ts";
 import { type Arrived, isSamePlace, PendingCalls, type ToldCall } from "./pending_calls.ts";
 import type { ProjectFiles } from "./project_files.ts";
 import type { Frame, ProbeEvent, Shortcut } from "../probes/protocol.ts";
-import type { ProbeReport, Unswept } from "../probes/report.ts";
+import type { ProbeReport, StrayWrite, Unswept } from "../probes/report.ts";
 import { sitesOf } from "./sites.ts";
 import { Symptoms } from "./symptoms.ts";
 import { TestLog } from "./test_log.ts";
@@ -46,6 +46,7 @@ export class Origins {
   readonly #unswept = new Map<string, { one: Unswept; origin: Origin }>();
   /** Those from before any runner had started. If one then does, they were a fixture's. */
   readonly #early = new WeakSet<Origin>();
+  readonly #strayWrites = new Map<string, StrayWrite>();
   readonly #notes = new Set<string>();
   readonly #symptoms = new Symptoms((frames) => this.#place(frames));
 
@@ -76,6 +77,7 @@ export class Origins {
       case "call":
         return this.#addCall(event);
       case "unswept":
+        if (event.goesOut) this.#addStray(event);
         return this.#addUnswept(event.what, event.why, this.#originAt(event), event.isRefusal);
       case "port":
         return this.#around.isOwnPort(event.port) ? undefined : tests.portUser(event.pid)(event);
@@ -110,6 +112,7 @@ export class Origins {
       runners: [...runners],
       tests: this.#tests.finish(),
       unswept,
+      strayWrites: [...this.#strayWrites.values()],
       notes: [...this.#notes],
       ...this.#symptoms.report,
     };
@@ -154,6 +157,13 @@ export class Origins {
     if (bypass === "local") usePort({ port: site.port, listens: false });
     if (origin.sites.length === 0) return;
     this.#addUnswept(`${method} ${site.origin}${pathOf(url)}`, WHY[bypass ?? "unsent"](site), origin);
+  }
+
+  #addStray(event: Extract<ProbeEvent, { type: "unswept" }>): void {
+    const [, method, origin] = /^(?:(\w+) )?(https?:\/\/[^/?#\s]+)/.exec(event.what) ?? [];
+    if (!origin || !URL.canParse(origin) || ["GET", "HEAD", "OPTIONS"].includes(method)) return;
+    const { test } = this.#originAt(event);
+    this.#strayWrites.set(`${test} ${origin}`, { origin, why: event.why.slice(0, MAX.text), test });
   }
 
   #addUnswept(what: string, why: string, origin: Origin, isRefusal?: boolean): void {

@@ -174,6 +174,8 @@ export const probeEvent = z.discriminatedUnion("type", [
     test: z.string().optional(),
     /** Whether a mock gave an error in place of an answer. */
     isRefusal: z.boolean().optional(),
+    /** Whether it goes to its real server, round the proxy. `what` is then a method and a URL, or a URL alone. */
+    goesOut: z.boolean().optional(),
   }),
   /** An error that nothing caught, such as a rejection or one that ended a thread. `frames` led to the code that left it. */
   event("uncaught", { error: testError, frames }),

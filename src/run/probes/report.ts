@@ -34,6 +34,13 @@ export interface Unswept {
   isRefusal?: boolean;
 }
 
+export interface StrayWrite {
+  /** Such as `https://api.example.com`. */
+  origin: string;
+  why: string;
+  test: string | null;
+}
+
 /** What the probes saw in one run. */
 export interface ProbeReport {
   /** The names of the test runners that ran. With none, the whole command is one test. */
@@ -42,6 +49,8 @@ export interface ProbeReport {
   tests: TestResult[];
   /** Each once, and no fixture's. */
   unswept: Unswept[];
+  /** The calls that went round the proxy to a server, and may have changed something there. Fixtures' are among them. */
+  strayWrites: StrayWrite[];
   notes: string[];
   /** Errors that nothing caught, and that no test's own code left so. */
   uncaught: PlacedError[];
@@ -53,6 +62,7 @@ export const NO_REPORT: ProbeReport = {
   runners: [],
   tests: [],
   unswept: [],
+  strayWrites: [],
   notes: [],
   uncaught: [],
   logs: [],

@@ -21,6 +21,7 @@ for (const node of NODES) {
       "unix: it goes over a Unix socket",
       "proxied: its client has a proxy of its own",
     ]);
+    assert.deepEqual(ofType("unswept").map(({ goesOut }) => goesOut), [false, true]);
     const port = Number(new URL(calls[0].url).port);
     assert.deepEqual(ofType("port").map(({ port, listens }) => [port, listens]), [[port, false]]);
   }, withPackages());

@@ -222,6 +222,7 @@ requests.get(secure + "/mutual", cert="../client.pem", verify="../ca.pem")`,
     "unix: it goes over a Unix socket",
     "mutual: it presents a client certificate, or pins the server's",
   ]);
+  assert.deepEqual(run.of("unswept").map(({ goesOut }) => goesOut), [true, true, true, true, false, true]);
   assert.deepEqual([run.of("call"), p.questions, p.plain.seen.length], [[], [], 4]);
   assert.deepEqual(run.of("note").map(({ message }) => message.split(" ")[0]), ["pycurl"]);
 }, withPython("requests", "httpx", "aiohttp", "pycurl"));

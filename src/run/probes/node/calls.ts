@@ -44,14 +44,14 @@ export function reportCall(call: Call, localPort?: number): void {
   emit({ type: "call", method, url: urlOf(call), localPort, frames, test, timeoutMs, busyMs });
 }
 
-export function reportUnswept(call: Call, why: string, isRefusal?: boolean): void {
+export function reportUnswept(call: Call, why: string, more?: { isRefusal?: true; goesOut?: boolean }): void {
   emit({
     type: "unswept",
     what: `${call.method} ${urlOf(call)}`,
     why,
     frames: framesAlong(call.trail),
     test: call.test,
-    isRefusal,
+    ...more,
   });
 }
 
@@ -61,7 +61,7 @@ export function reportOn(socket: Socket, call: Call): void {
   if (connection?.isIgnored || call.method === "CONNECT") return;
   if (connection?.isMock && call.asking) return void (call.asking.mockSocket = connection);
   const obstacle = connection ? connection.obstacle : "its client does not send it over a TCP socket";
-  if (obstacle) reportUnswept(call, obstacle);
+  if (obstacle) reportUnswept(call, obstacle, { goesOut: !connection?.isMock && socket.remotePort !== undefined });
   else reportCall(call, socket.localPort);
 }
 

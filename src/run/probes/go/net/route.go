@@ -89,7 +89,7 @@ func chaosRouteOf(ctx context.Context, dial *nettrace.ChaosDial, host string, po
 	}
 	if route.server != nil && route.server.Obstacle != "" {
 		if answer.Service == "" {
-			nettrace.ChaosUnswept("https://"+address, route.server.Obstacle)
+			nettrace.ChaosGoesOut("https://"+address, route.server.Obstacle)
 			chaosDecline(ctx, route.port)
 			return chaosRoute{}
 		}

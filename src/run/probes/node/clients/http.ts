@@ -57,7 +57,7 @@ function followSocket(request: Request, socket: Socket, give: () => void): boole
   if ("passthrough" in socket) return followMock(request, socket as MockSocket);
   if (connection?.isMock) {
     const isMocked = () => {
-      if (mayBeReal(connection)) reportUnswept(callOf(request, socket), LET_THROUGH);
+      if (mayBeReal(connection)) reportUnswept(callOf(request, socket), LET_THROUGH, { goesOut: true });
       return !mayBeReal(connection);
     };
     return adopt(request, () => callOf(request, socket), isMocked)?.withholds(socket, give);

@@ -25,11 +25,13 @@ export function fetchNatively(args: Arguments, source: Source, send: Send): Prom
   const tls = url.protocol === "https:";
   const [host, port] = [url.hostname.replace(/^\[|\]$/g, ""), Number(url.port) || (tls ? 443 : 80)];
   if (OWN_WAYS.some((name) => Reflect.get(init ?? {}, name))) {
-    return void reportUnswept(call, "its client has a way of its own to the server");
+    return void reportUnswept(call, "its client has a way of its own to the server", { goesOut: true });
   }
   const goesByVariables = isNamedHost(host, port) || tls && hasProxyVariables && !isLoopback(host);
   if (tls && !goesByVariables) {
-    return void reportUnswept(call, `this runtime's fetch is followed over TLS only with --intercept ${url.host}`);
+    return void reportUnswept(call, `this runtime's fetch is followed over TLS only with --intercept ${url.host}`, {
+      goesOut: true,
+    });
   }
   reportCall(call);
   if (goesByVariables) return;

@@ -53,7 +53,7 @@ export async function owedPort(call: MockedCall, mock: "about-to-ask" | "refused
 }
 
 export function reportRefusal(call: Call): void {
-  reportUnswept(call, "its mock refuses it, or raises an error on purpose", true);
+  reportUnswept(call, "its mock refuses it, or raises an error on purpose", { isRefusal: true });
 }
 
 /** A test that turns the clock by hand would not wait for a real socket. Gives whether it has said so. */

@@ -77,7 +77,7 @@ class MockedFetch {
   #isMocked(): boolean {
     const { hasReachedClient, mockSocket } = this.#asking;
     if (!mockSocket || !mayBeReal(mockSocket)) return !hasReachedClient || mockSocket !== undefined;
-    reportUnswept(this.#call, LET_THROUGH);
+    reportUnswept(this.#call, LET_THROUGH, { goesOut: true });
     return false;
   }
 

@@ -46,7 +46,7 @@ func (call *ChaosCall) Attempt(localPort int) {
 	call.IsConnecting = false
 	ChaosBeforeCall()
 	if call.Obstacle != "" {
-		ChaosUnswept(call.Method+" "+call.URL, call.Obstacle)
+		ChaosGoesOut(call.Method+" "+call.URL, call.Obstacle)
 		return
 	}
 	fields := chaosWithOrigin(ChaosFields{"method": call.Method, "url": call.URL})

@@ -69,6 +69,11 @@ func ChaosUnswept(what, why string) {
 	ChaosEmit("unswept", chaosWithOrigin(ChaosFields{"what": what, "why": why}))
 }
 
+// ChaosGoesOut is for a call that reaches its real server, round the proxy.
+func ChaosGoesOut(what, why string) {
+	ChaosEmit("unswept", chaosWithOrigin(ChaosFields{"what": what, "why": why, "goesOut": true}))
+}
+
 func ChaosRefused(what string) {
 	why := "its mock refuses it, or raises an error on purpose"
 	ChaosEmit("unswept", chaosWithOrigin(ChaosFields{"what": what, "why": why, "isRefusal": true}))

@@ -141,7 +141,8 @@ def report_call(method: str, url: str, address: object, timeout: float | None, o
     if isinstance(address, (str, bytes)):
         obstacle = UNIX_SOCKET
     if obstacle:
-        channel.emit("unswept", what=f"{method} {url}", why=obstacle, frames=stacks.frames())
+        goes_out = obstacle != UNIX_SOCKET
+        channel.emit("unswept", what=f"{method} {url}", why=obstacle, goesOut=goes_out, frames=stacks.frames())
         return
     port = {"localPort": address[1]} if isinstance(address, tuple) else {}
     timeout_ms = timeout and round(timeout * 1000)
