@@ -92,6 +92,10 @@ test("other tools' entries replay rightly, or say which one cannot and why", asy
     entry("POST /form", "found", { sent: { postData: form } }),
     entry("GET /faulted", "injected", { chaos: { outcome: "injected" } }),
     entry("GET /é#top", "letters"),
+    {
+      ...entry("GET /no-size", ""),
+      response: { status: 200, bodySize: -1, content: { comment: "bodies are not included" } },
+    },
   ];
   const p = await t.proxy({ target: undefined, replay: t.file("a.har", `\ufeff${harOf(entries)}`) });
   const posted = ["/form", { body: "q=a%20b", headers: { "content-type": form.mimeType } }];
@@ -102,6 +106,7 @@ test("other tools' entries replay rightly, or say which one cannot and why", asy
   const { headers } = await p.send("/decoded");
   assert.deepEqual([headers["content-encoding"], headers["set-cookie"]], [undefined, ["a=1", "b=2"]]);
   assert.match((await p.send("/left-out")).text, /entry 4, GET api.test\/left-out, .* body was left out/);
+  assert.match((await p.send("/no-size")).text, /body was left out/);
   assert.match((await p.send("/blocked")).text, /entry 5, .*status 0/);
   assert.match((await p.send("/cached")).text, /entry 8, .*304/);
   assert.match((await p.send("/faulted")).text, /entry 10, .*a fault/);

@@ -51,6 +51,9 @@ type HarEntry = z.output<typeof entrySchema>;
 /** What the journal's export, and Firefox, say of a body of which they kept only the start. */
 const CUT_SHORT = /not the whole body|truncated/i;
 
+/** What Firefox says of a body that it did not keep. It then gives no size. */
+const LEFT_OUT = /not included/i;
+
 const NO_BYTES = new Uint8Array();
 
 /** Nothing for an entry that is not HTTP, such as a `data:` URL. Throws if it is not HAR. */
@@ -99,7 +102,8 @@ function flawOf({ request, response: { status, content, bodySize }, _chaos: own 
     return "its answer is not the upstream's own: a fault or a failure came between";
   }
   if (CUT_SHORT.test(content?.comment ?? "")) return "the file has only the start of its answer's body";
-  const hadBody = (content?.size ?? 0) > 0 || (content?.size ?? -1) < 0 && (bodySize ?? 0) > 0;
+  const hadBody = (content?.size ?? 0) > 0 || (content?.size ?? -1) < 0 && (bodySize ?? 0) > 0 ||
+    LEFT_OUT.test(content?.comment ?? "");
   // A browser keeps no body of a redirect, and no client needs one.
   const needsBody = sendsBody(request.method, status) && (status < 300 || status >= 400);
   if (hadBody && needsBody && !content?.text) return "its answer's body was left out of the file; save it with content";
