@@ -10,14 +10,14 @@ const IN_PLACE_ONLY = /^(EXDEV|EACCES|EPERM|EROFS|ENOTSUP|EOPNOTSUPP|ENOSYS)$/;
  * does a link that leads to it. Where the file can be renamed over, the change is all or nothing.
  */
 export function replaceFile(path: string, expected: Uint8Array, content: Uint8Array): boolean {
-  const real = fs.realpathSync(path);
-  const stats = fs.statSync(real);
-  // A rename asks only for the folder's permission, and root has every permission.
-  fs.accessSync(real, fs.constants.W_OK);
-  if ((stats.mode & 0o222) === 0) throw new Error("it is read-only");
+  const stats = fs.statSync(path);
   if (stats.nlink === 0) {
     throw new Error("it is mounted by itself, and has since been replaced outside this container; mount its folder");
   }
+  const real = fs.realpathSync(path);
+  // A rename asks only for the folder's permission, and root has every permission.
+  fs.accessSync(real, fs.constants.W_OK);
+  if ((stats.mode & 0o222) === 0) throw new Error("it is read-only");
   const [draft, old] = ["tmp", "old"].map((ending) => `${real}.${randomUUID().slice(0, 8)}.${ending}`);
   try {
     try {

@@ -118,6 +118,8 @@ async function variablesFor(
     CHAOS_URL: server.url,
     CHAOS_CONTROL_URL: server.controlUrl,
     ...token && { CHAOS_TOKEN: token },
+    // A tool's look for its own updates would pass for one of the command's calls.
+    ...instance.proxy.remote && { DENO_NO_UPDATE_CHECK: "1", NPM_CONFIG_UPDATE_NOTIFIER: "false" },
     ...await proxyVariables(
       instance,
       server,

@@ -109,3 +109,9 @@ test("a host that was down in the first run stays down, so a test that puts up w
   const { outcomes, stdout } = await sweepRemote(t, program, ["--faults", "error", "--only", "/users"], { proxy });
   assert.deepEqual(outcomes, { "GET /users error": "survived" }, stdout);
 });
+
+test("a sweep's tools do not look for their updates", async (t) => {
+  const program = `shared.env = process.env; await call("/a");`;
+  const { shared: { env } } = await sweep(t, program, ["--faults", "outage"]);
+  assert.deepEqual([env.DENO_NO_UPDATE_CHECK, env.NPM_CONFIG_UPDATE_NOTIFIER], ["1", "false"]);
+});
