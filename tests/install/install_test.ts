@@ -47,7 +47,8 @@ async function assertJobKeepsItsFiles(t, source) {
   const { steps } = github.jobs.chaos;
   const { script, artifacts } = gitlab.chaos;
   const kept = steps.at(-1).with.path.trim().split("\n");
-  assert.deepEqual([script, artifacts.paths], [steps.flatMap(({ run }) => run ?? []), kept]);
+  const runLines = steps.flatMap(({ run }) => run ?? []);
+  assert.deepEqual([script, artifacts.paths], [runLines.slice(0, -1), kept]);
 
   const [cwd, prefix] = [copyExample("ci", t.dir), folder(t, "global")];
   await sh(t, cwd, `cp ${source}/*.tgz .`);
@@ -56,6 +57,8 @@ async function assertJobKeepsItsFiles(t, source) {
   for (const step of script) runs.push(await launch(t, ["bash", "-ec", step], { cwd, env }).exited);
   assert.deepEqual(runs.map(({ code }) => code), [0, 0, 3], runs.map(({ output }) => output).join(""));
   assertShown(blocks("docs/guides/ci.md", "text")[0], runs[2].stdout);
+  await sh(t, cwd, runLines.at(-1), { GITHUB_STEP_SUMMARY: `${cwd}/job.md` });
+  assert.match(readFileSync(`${cwd}/job.md`, "utf8"), /ignored-retry-after at order.test.mjs/);
   for (const path of [...kept, "chaos-report/index.html"]) assert.ok(existsSync(join(cwd, path)), path);
   const failures = artifacts.reports.junit.map((path) => /failures="(\d+)"/.exec(readFileSync(join(cwd, path)))[1]);
   assert.deepEqual(failures, ["0", "1"]);
@@ -98,7 +101,10 @@ test("npm installs it from a tarball or a git URL, and the docs' examples run on
   await assertJobKeepsItsFiles(t, source);
   t.file("from-tarball/chaos.yaml", read("chaos.yaml"));
   const sweep = "npx chaos-edge sweep --only 'POST /orders' --faults cut -- node shop/suite.mjs";
-  assert.match(await sh(t, project, `${sweep}; test $? = 3`), /is written twice[^]*\n {2}npx chaos-edge run --config/);
+  assert.match(
+    await sh(t, project, `${sweep}; test $? = 3`),
+    /is written twice[^]*\n {2}cd .*; npx chaos-edge run --config/,
+  );
   for (const example of blocks("docs/library.md", "js")) {
     await sh(t, project, `node ${t.file("from-tarball/example.js", example)}`);
   }
@@ -123,7 +129,7 @@ test("deno install -g gives a command that works from any folder, store and work
     cwd: folder(t, "elsewhere"),
   });
   const sweep = `PATH=${root}/bin:$PATH chaos-edge sweep --faults error -- sh -c 'curl -fsd x $CHAOS_URL/orders; true'`;
-  assert.match(await sh(t, `${t.dir}/elsewhere`, `${sweep}; test $? = 3`), /\n {2}chaos-edge run --config/);
+  assert.match(await sh(t, `${t.dir}/elsewhere`, `${sweep}; test $? = 3`), /\n {2}cd .*; chaos-edge run --config/);
 });
 
 test("the Dockerfile's steps, in a clean folder, give a proxy that needs no network, is healthy and stops cleanly", async (t) => {
@@ -180,6 +186,7 @@ test("the single file serves, runs, sweeps and intercepts, in an empty folder an
   assert.match((await cli("run", "--", ...order)).stdout, /Default rules: 1 request/);
   const swept = await cli("sweep", "--faults", "lost-answer", "--", ...order);
   assert.match(swept.stdout, /shop POST \/orders is written twice/, swept.output);
-  const replayed = await launch(t, ["sh", "-c", /^ {2}(\.\/chaos-edge run .*)/m.exec(swept.stdout)[1]], options).exited;
+  const replayed = await launch(t, ["sh", "-c", /^ {2}(cd .*; \.\/chaos-edge run .*)/m.exec(swept.stdout)[1]], options)
+    .exited;
   assert.deepEqual([swept.code, replayed.code], [3, 3], replayed.output);
 }, { needs: ["curl"] });

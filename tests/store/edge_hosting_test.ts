@@ -70,7 +70,7 @@ test("on Deploy, the upstream's own word to the CDN is replaced", async (t) => {
 if (!RUNTIME) {
   test("without deno.json, Deno aborts every request that it has answered, which is not taken for leaving", async (t) => {
     const up = await t.upstream((res, req) => req.url === "/wait" || res.write("a", () => res.end("b")));
-    const bare = main.toSpliced(2, 0, "--no-config", "--node-modules-dir=manual");
+    const bare = main.toSpliced(2, 0, "--no-config");
     const p = await t.serve(["--listener", "edge", "--target", up.url], { main: bare });
     assert.equal((await p.send("/")).text, "ab");
     const leave = new AbortController();

@@ -33,7 +33,9 @@ export const reportFlows = {
       assert.deepEqual(edges.map((right) => right < width), [true, true]);
       await button(page, "failed").last().click();
       const details = page.locator(":popover-open");
-      for (const text of ["No retry gets past an outage", "<img src=x>", "run --config"]) await see(details, text);
+      for (const text of ["No retry gets past a fault that lasts", "<img src=x>", "run --config"]) {
+        await see(details, text);
+      }
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
       assert.deepEqual(violations.filter(({ impact }) => /serious|critical/.test(impact)).map(({ id }) => id), []);
