@@ -99,6 +99,7 @@ export class SweepJob {
     this.#options = {
       ...flags.sweep,
       ...{ config, root, faults, groups, changes, files: this.#folder, listener: this.#live },
+      compilesFirst: /\bgo test\b/.test(command.join(" ")),
       live: flags.live.map(parseHostPattern),
       tests: flags.tests.length > 0 ? flags.tests.map((id) => testRefOf(id, root)) : undefined,
       only: (endpoint) => wanted.length === 0 || wanted.some((fits) => fits(endpoint)),

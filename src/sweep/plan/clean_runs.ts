@@ -27,13 +27,15 @@ export interface CleanRunOptions {
   config: Config;
   tests?: TestRef[];
   timeoutMs?: number;
+  /** Whether the command compiles before its runner starts, which may take longer than any test. */
+  compilesFirst: boolean;
 }
 
 /** Runs the command twice with no fault, and refuses one of which a trial would prove nothing. */
 export async function cleanRuns(runner: TestRunner, options: CleanRunOptions): Promise<CleanRuns> {
-  const { config, timeoutMs } = options;
+  const { config, timeoutMs, compilesFirst } = options;
   const run = async (tests: TestRef[] | undefined, redirects = true): Promise<Observation> => {
-    const deadline = untilRunnerStarts(timeoutMs);
+    const deadline = untilRunnerStarts(compilesFirst ? undefined : timeoutMs);
     const ran = await runner.run({ config: cleanConfig(config), tests, deadline, isClean: true, redirects });
     if (ran.timedOut) refuse(ran, ran.stalled ?? `With no fault, the command ${howItEnded(ran)}.`);
     return ran;

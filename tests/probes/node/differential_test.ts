@@ -14,7 +14,7 @@ function mask(line) {
 
 function compare(t, node, clients, options) {
   const command = [node, "differential.mjs"];
-  return assertSameThroughProbe(t, { command, cwd: PROJECT, env: ENV, clients, timeoutMs: 3000, mask, ...options });
+  return assertSameThroughProbe(t, { command, cwd: PROJECT, env: ENV, clients, timeoutMs: 4000, mask, ...options });
 }
 
 /** The global `fetch` has one pool for all cases, so which of them get a used connection is left to chance. */

@@ -91,10 +91,15 @@ async function play({ id, client, method, url, warmUpUrl }) {
   console.log(JSON.stringify({ id, ...outcome }));
 }
 
+// The proxy makes its certificates for the first call that needs one, which has no time limit here.
+for (const { url } of JSON.parse(process.env.CASES).filter(({ id }) => /^\/none\/\w+\/GET\/https\/new/.test(id))) {
+  await new Promise((done) => https.get(new URL("/warm-up", url), { ca, agent: false }, (it) => done(it.resume())));
+}
+
 // Only a few cases compute at once, so that a busy machine times none out. Those that wait come first, and overlap.
 const waits = ({ id }) => /^\/(hang|stall|rate-limit)\//.test(id);
 const [queue, played] = [JSON.parse(process.env.CASES).sort((a, b) => waits(b) - waits(a)), []];
-await Promise.all(Array.from({ length: 8 }, async () => {
+await Promise.all(Array.from({ length: 6 }, async () => {
   for (let next; (next = queue.shift());) {
     played.push(play(next));
     await Promise.race([played.at(-1), sleep(waits(next) ? 150 : 400)]);
