@@ -18,7 +18,9 @@ for (const release of RELEASES) {
       shop,
       other,
     });
-    assert.equal(one.events.filter(({ type }) => type === "process").length, 2);
+    // The main process and one worker. vitest 5 also forks a watchdog, which may be ended before it has started.
+    const processes = one.events.filter(({ type }) => type === "process").length;
+    assert.ok(processes === 2 || processes === 3 && release === NEWEST, `${processes} processes`);
   }, release);
 
   test(`vitest, ${release.name}: fixtures and concurrent tests in threads, and nothing left behind`, async (t) => {
