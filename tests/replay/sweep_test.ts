@@ -105,8 +105,12 @@ test("a host that was down in the first run stays down, so a test that puts up w
   const program = `test("finds", async () => {
     await assert.rejects(send("/metrics"), { code: "ECONNRESET" });
     await retry(() => call(shared.api + "/users", { at: "a.js:1" }));
-  });`;
-  const { outcomes, stdout } = await sweepRemote(t, program, ["--faults", "error", "--only", "/users"], { proxy });
+  });
+  test("needs its name unknown", () => assert.rejects(get("/x"), { code: "ENOTFOUND" }));`;
+  const { outcomes, stdout, report } = await sweepRemote(t, program, ["--faults", "error", "--only", "/users"], {
+    proxy,
+  });
+  assert.match(report.notSwept[0].why, /remote host was not reached.*api.remote.test/);
   assert.deepEqual(outcomes, { "GET /users error": "survived" }, stdout);
 });
 

@@ -3,6 +3,8 @@ import { plural } from "../../base/words.ts";
 import { SOURCE_HEADER } from "../../base/shared/in_place.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
+import { isLocal } from "../../net/http/loopback.ts";
+import { parseSite } from "../../net/http/site.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import { segmentsOf, templateOf } from "../../base/shared/path_segments.ts";
 import type { TestResult } from "../../run/probes/report.ts";
@@ -32,6 +34,8 @@ export function leftOutTests({ first, second, disturbed }: CleanRuns): Map<TestI
     if (result === "skipped") return calling.has(id) ? "it is skipped, or expected to fail" : undefined;
     if (disturbed.has(id)) return "it passes only if its calls do not go through the proxy";
     if (resultOf(second, id)?.result === "passed") return FLAKY;
+    const down = first.records.find((record) => testOf(record) === id && isRemoteAndDown(record));
+    if (down) return `it fails, and its remote host was not reached, which its client sees as a reset (${down.host})`;
     return `it fails with no fault${
       error ? ` (${[error.type, error.message.split("\n")[0]].filter(Boolean).join(": ").slice(0, 120)})` : ""
     }`;
@@ -50,6 +54,11 @@ export function leftOutTests({ first, second, disturbed }: CleanRuns): Map<TestI
     leftOut.set(null, { what: "The calls that belong to no one test", why, site: null });
   }
   return leftOut;
+}
+
+function isRemoteAndDown({ host, outcome, reachedUpstream }: TrafficRecord): boolean {
+  const site = host && parseSite("http", host);
+  return outcome === "upstream-error" && !reachedUpstream && !!site && !isLocal(site.hostname);
 }
 
 export const FLAKY = "it is flaky: with no fault, it passed once and failed once";
