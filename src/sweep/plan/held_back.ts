@@ -2,9 +2,9 @@ import { isLocal } from "../../net/http/loopback.ts";
 import { parseTarget } from "../../net/http/target.ts";
 import type { HostPattern } from "../../rules/schema/host_pattern.ts";
 import type { Observation, TestId } from "../observation.ts";
-import type { NotSwept } from "../plan/not_swept.ts";
+import type { RunRequest, TestRunner } from "../runners/runner.ts";
 import { Unsweepable } from "../unsweepable.ts";
-import type { RunRequest, TestRunner } from "./runner.ts";
+import type { NotSwept } from "./not_swept.ts";
 
 /** No recording can stand in for a write that goes round the proxy to a remote host, so its test runs only once. */
 export class HeldBack implements TestRunner {
