@@ -4,6 +4,7 @@ import { closeGently } from "../http/close_gently.ts";
 import { type Cut, ProxyError } from "../http/failures.ts";
 import { errorReply } from "../http/message.ts";
 import { mendOnDeno } from "../../base/runtime/deno_http2.ts";
+import { watchForReset } from "../../base/runtime/node_http2.ts";
 import { reset } from "../http2/outgoing_body.ts";
 import {
   adopt,
@@ -60,6 +61,7 @@ export class Http2Connection implements Served, StreamCarrier {
     // A session that fails has told its client why, and also closes.
     session.on("error", () => {}).on("stream", this.#opened).on("close", () => closeGently(socket));
     socket.on("end", () => this.destroy()).on("close", () => clearTimeout(timer));
+    if (socket !== inbound.tcp) this.onClose(watchForReset(inbound.tcp, () => this.destroy()));
   }
 
   get isIdle(): boolean {
