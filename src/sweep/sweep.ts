@@ -84,6 +84,7 @@ export class Sweep {
   readonly #options: SweepOptions;
   readonly #endpoints: Endpoints;
   readonly #calls: Calls;
+  readonly #sources: Sources;
   readonly #chosen = new Set<Endpoint>();
   readonly #notSwept: NotSwept[] = [];
   readonly #notes: string[] = [];
@@ -105,6 +106,7 @@ export class Sweep {
     this.#options = options;
     this.#endpoints = new Endpoints(options.config.services, options.groups, this.secrets);
     this.#calls = new Calls(this.#endpoints, options.calls);
+    this.#sources = new Sources(options.root);
     this.secrets.learn([], process.env);
   }
 
@@ -132,7 +134,7 @@ export class Sweep {
 
   /** Rejects with `Unsweepable`, or as the runner does. */
   async run(): Promise<void> {
-    const { config, root, faults, depth, jobs, timeoutMs, budgetMs = Infinity, files, listener } = this.#options;
+    const { config, faults, depth, jobs, timeoutMs, budgetMs = Infinity, files, listener } = this.#options;
     const runs = new Runs(this.#runner, limitsFor(jobs), performance.now() + budgetMs);
     const [endpoints, calls, { secrets }] = [this.#endpoints, this.#calls, this];
 
@@ -148,7 +150,7 @@ export class Sweep {
       timeoutMs,
       hasJobs: jobs !== undefined,
     });
-    const names = { endpoints, calls, sources: new Sources(root) };
+    const names = { endpoints, calls, sources: this.#sources };
     const runner = new TrialRunner(runs, {
       ...names,
       config,
@@ -186,7 +188,7 @@ export class Sweep {
     this.#notSwept.push(
       ...leftOut.values(),
       ...callsLeftAlone(first),
-      ...clientMocksIn(first, root, new Sources(root)),
+      ...clientMocksIn(first, root, this.#sources),
     );
     this.#notes.push(...cleanRunNotes(clean));
     const [seen, again] = [first, second].map((run) => sightingsIn(run).filter(({ test }) => !leftOut.has(test)));
