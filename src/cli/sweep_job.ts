@@ -10,7 +10,6 @@ import { decodeConfig } from "../rules/config/decode.ts";
 import { readConfigFile } from "../rules/config/read.ts";
 import type { Config } from "../rules/config/schema.ts";
 import { parsePattern } from "../rules/matching/pattern.ts";
-import { parseHostPattern } from "../rules/schema/host_pattern.ts";
 import { exitCodeFor } from "../run/command.ts";
 import { testRefOf } from "../run/probes/protocol.ts";
 import { WorkspaceError } from "../run/workspace.ts";
@@ -71,14 +70,14 @@ export class SweepJob {
   readonly #writeAccepted?: (text: string) => void;
   readonly #folder: ReportFolder;
   readonly #live: LiveReporter;
-  readonly #remote?: RemoteCalls;
+  readonly #remote: RemoteCalls;
 
   constructor(
     flags: Flags,
     config: Config,
     command: readonly string[],
     { root, out, err }: Surroundings,
-    remote?: RemoteCalls,
+    remote: RemoteCalls,
   ) {
     const { since, accept, updateAccept, acceptNoRetry, report, jobs, check } = flags.sweep;
     this.#flags = flags;
@@ -98,9 +97,8 @@ export class SweepJob {
     this.#live = new LiveReporter(out, (trial) => acceptorFor(this.#accepted, acceptNoRetry, [trial]));
     this.#options = {
       ...flags.sweep,
-      ...{ config, root, faults, groups, changes, files: this.#folder, listener: this.#live },
+      ...{ config, root, faults, groups, changes, remote, files: this.#folder, listener: this.#live },
       compilesFirst: /\bgo test\b/.test(command.join(" ")),
-      live: flags.live.map(parseHostPattern),
       tests: flags.tests.length > 0 ? flags.tests.map((id) => testRefOf(id, root)) : undefined,
       only: (endpoint) => wanted.length === 0 || wanted.some((fits) => fits(endpoint)),
       // A fixed port serves one proxy at a time, and a check looks at what one trial left.
@@ -156,7 +154,7 @@ export class SweepJob {
         `${flag} ${key} fits none of the command's endpoints.`
       );
     const notes = [
-      ...this.#remote?.notes ?? [],
+      ...this.#remote.notes,
       ...result.notes,
       ...unmatched("--only", only),
       ...unmatched("--group", groups),
@@ -176,9 +174,10 @@ export class SweepJob {
     const report = reportFor(this.#command);
     this.#live.say(`\n${terminalReport(report)}`);
     // Files are passed around, so whatever on the command line is named like a credential stays out of them too.
-    const forFiles = reportFor(this.#command.map((word) => redactOutput(word, [], process.env)));
+    const redacted = this.#command.map((word) => redactOutput(word, [], process.env));
+    const forFiles = redacted.every((word, i) => word === this.#command[i]) ? report : reportFor(redacted);
     asUsage(() => this.#folder.finish(forFiles, tests.length > 0 ? undefined : result.called.map(({ id }) => id)));
-    asUsage(() => this.#folder.keepRecording(this.#remote?.made ?? []));
+    asUsage(() => this.#folder.keepRecording(this.#remote.made));
     this.#live.say(`Report: ${join(folder, "index.html")}`);
     this.#writeAccepted?.(lines.map(({ text }) => `${text}\n`).join(""));
     return report;
@@ -194,7 +193,7 @@ export class SweepJob {
 
   #replayOf({ config, repeat, test: { selection: { tests = [] } } }: TrialResult): string[] {
     const { port, live, sweep: { report } } = this.#flags;
-    const replay = this.#remote?.made.length ? join(report, RECORDING) : this.#flags.replay;
+    const replay = this.#remote.made.length ? join(report, RECORDING) : this.#flags.replay;
     return [
       ...[...typedCommand(), "run", "--config", join(report, config)],
       ...replay ? ["--replay", replay] : [],

@@ -6,7 +6,7 @@ import { sitesOf } from "./plan/callers.ts";
 import type { Bug, Report } from "./report_schema.ts";
 import type { Sources } from "./sources.ts";
 import type { TrialResult } from "./trials/result.ts";
-import type { Shown } from "./trials/shown.ts";
+import { regraded, type Shown } from "./trials/shown.ts";
 
 /** Where so many callers of one line go wrong in one way, the cause is in that line. */
 const CALLERS_OF_ONE_CAUSE = 3;
@@ -25,7 +25,7 @@ export function groupBugs(
   const bugs = all.filter(({ sign }) => sign.level === "bug");
   // Weak evidence of a known bug is no news.
   const known = new Set(bugs.map(({ sign }) => sign.id));
-  const advice = all.filter(({ sign }) => sign.level === "advice" && !known.has(sign.id.replace(" (advice)", "")));
+  const advice = all.filter(({ sign }) => sign.level === "advice" && !known.has(regraded(sign, { level: "bug" }).id));
   const [counting, advising] = [bugs, advice].map((showings) => showings.filter(({ sign }) => !isAccepted(sign)));
   const sourceOf = sourcesIn(trials, sources);
   return {

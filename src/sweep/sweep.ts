@@ -1,7 +1,6 @@
 import process from "node:process";
 import { plural } from "../base/words.ts";
 import type { Pattern } from "../rules/matching/pattern.ts";
-import type { HostPattern } from "../rules/schema/host_pattern.ts";
 import { asSentence, idleServices } from "../run/advice.ts";
 import type { SweepFault } from "./faults/fault.ts";
 import { type Observation, resultOf } from "./observation.ts";
@@ -18,6 +17,7 @@ import { callsLeftAlone, cleanRunNotes, leftOutTests, type NotSwept, notSweptLin
 import { isInShard, type Shard } from "./plan/shard.ts";
 import { sightingsIn } from "./plan/sightings.ts";
 import { planTrials, type Trial } from "./plan/trial.ts";
+import type { RemoteCalls } from "./runners/remote_calls.ts";
 import type { TestRunner } from "./runners/runner.ts";
 import { Secrets } from "./secrets.ts";
 import { fileOf, Sources } from "./sources.ts";
@@ -42,8 +42,7 @@ export interface SweepOptions extends CleanRunOptions {
   groups: readonly Pattern[];
   /** Whether an endpoint is to be swept. */
   only(endpoint: Endpoint): boolean;
-  /** The remote hosts that trials may write to. */
-  live: readonly HostPattern[];
+  remote: RemoteCalls;
   changes?: Changes;
   shard?: Shard;
   /** The most faults that are stacked to reach fallbacks. */
@@ -102,7 +101,7 @@ export class Sweep {
         return run;
       },
     };
-    this.#runner = new HeldBack(counting, options.live);
+    this.#runner = new HeldBack(counting, options.remote);
     this.#options = options;
     this.#endpoints = new Endpoints(options.config.services, options.groups, this.secrets);
     this.#calls = new Calls(this.#endpoints, options.calls);

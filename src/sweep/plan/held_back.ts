@@ -1,7 +1,6 @@
-import { isLocal } from "../../net/http/loopback.ts";
 import { parseTarget } from "../../net/http/target.ts";
-import type { HostPattern } from "../../rules/schema/host_pattern.ts";
 import type { Observation, TestId } from "../observation.ts";
+import type { RemoteCalls } from "../runners/remote_calls.ts";
 import type { RunRequest, TestRunner } from "../runners/runner.ts";
 import { Unsweepable } from "../unsweepable.ts";
 import type { NotSwept } from "./not_swept.ts";
@@ -10,12 +9,12 @@ import type { NotSwept } from "./not_swept.ts";
 export class HeldBack implements TestRunner {
   readonly tests: Map<TestId, NotSwept> = new Map();
   readonly #runner: TestRunner;
-  readonly #live: readonly HostPattern[];
+  readonly #remote: Pick<RemoteCalls, "isProtected">;
   #first?: Observation;
 
-  constructor(runner: TestRunner, live: readonly HostPattern[]) {
+  constructor(runner: TestRunner, remote: Pick<RemoteCalls, "isProtected">) {
     this.#runner = runner;
-    this.#live = live;
+    this.#remote = remote;
   }
 
   /** Rejects with `Unsweepable` if no run can do without such a write. */
@@ -33,7 +32,7 @@ export class HeldBack implements TestRunner {
   #learn({ strayWrites }: Observation): void {
     for (const { origin, why, test } of strayWrites) {
       const site = parseTarget(origin);
-      if (isLocal(site.hostname) || this.#live.some(({ fits }) => fits(site))) continue;
+      if (!this.#remote.isProtected(site)) continue;
       const detail = `${why}; --live ${site.host} allows that`;
       if (test === null) {
         throw new Unsweepable(`Each trial would write to ${site.host} again, round the proxy: ${detail}.`);

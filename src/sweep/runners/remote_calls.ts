@@ -1,6 +1,7 @@
 import type { Gap } from "../../engine/transports/dead_end.ts";
 import type { Tape } from "../../engine/transports/recorded.ts";
 import { RealCalls, RemoteHosts, type RemoteOptions } from "../../engine/transports/remote_hosts.ts";
+import type { Target } from "../../net/http/target.ts";
 import type { Recorded } from "../../rules/recording/recorded.ts";
 import { Recording } from "../../rules/recording/recording.ts";
 import { asSentence } from "../../run/advice.ts";
@@ -48,6 +49,11 @@ export class RemoteCalls {
       hosts(false) && `Replayed from ${source}, so no trial writes to them: ${hosts(false)}.`,
       hosts(true) && `Live, so the trials repeat their writes: ${hosts(true)}.`,
     ].filter(Boolean);
+  }
+
+  /** Whether no trial may write to it. */
+  isProtected(site: Target): boolean {
+    return new RemoteHosts({ live: this.#settings.live, recording: this.#recording }).replays(site);
   }
 
   forRun(): Guard {

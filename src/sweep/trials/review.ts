@@ -2,7 +2,7 @@
 import { groupBy } from "../../base/group_by.ts";
 import { sitesOf } from "../plan/callers.ts";
 import { isInconclusive, type TrialResult, withSigns } from "./result.ts";
-import type { Shown } from "./shown.ts";
+import { regraded, type Shown } from "./shown.ts";
 
 export function reviewed(results: readonly TrialResult[]): TrialResult[] {
   const relays = relaysAmong(results);
@@ -43,9 +43,8 @@ function hasTimeout(result: TrialResult): boolean {
 /** An HTTP client that ends its wait for some of its callers takes its time limit from them. */
 function leftToCaller(sign: Shown): Shown {
   if (sign.kind !== "hang" || sign.proof !== "traffic") return sign;
-  const [id, siteId] = [sign.id, sign.siteId].map((name) => name.replace("hang", "hang (advice)"));
   const details = [...sign.details, "Other tests do limit this wait, so the limit seems to be the caller's to give."];
-  return { ...sign, level: "advice", id, siteId, details };
+  return { ...regraded(sign, { level: "advice" }), details };
 }
 
 function isBareHang({ kind, proof }: Shown): boolean {
@@ -68,7 +67,6 @@ function compared(sign: Shown, siblings: readonly TrialResult[]): Shown {
   const survived = sign.kind === "not-retried" &&
     siblings.find(({ faults: [{ fault }], passed, gotThrough }) => fault.course === "passes" && passed && gotThrough);
   if (!survived) return sign;
-  const [id, siteId] = [sign.id, sign.siteId].map((name) => name.replace(sign.kind, "uneven-retry"));
   const headline = sign.headline.replace(/\.$/, `, though it is when ${survived.faults[0].form.words}.`);
-  return { ...sign, kind: "uneven-retry", id, siteId, headline };
+  return { ...regraded(sign, { kind: "uneven-retry" }), headline };
 }

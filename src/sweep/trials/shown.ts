@@ -35,8 +35,7 @@ export function shownOf(
   const { id: endpoint } = endpoints.of(record) ?? aimedAt;
   const { testSite } = record.origin ?? {};
   const sites = sitesOf(record).length > 0 || !testSite ? sitesOf(record) : [testSite];
-  const isWeak = sign.level === "advice" && !ADVICE_KINDS.some((kind) => kind === sign.kind);
-  const named = (...words: string[]): string => [sign.kind, ...isWeak ? ["(advice)"] : [], ...words].join(" ");
+  const named = (...words: string[]): string => [labelOf(sign), ...words].join(" ");
   const place = (lines: readonly string[]): string[] =>
     lines.length === 0 ? [] : ["in", fileOf(lines[0]).replace(/\s+#?/g, "_"), `~${sources.fingerprint(lines)}`];
   const ofSite = sites.length > 0 ? named(...place(sites.slice(0, 1))) : named(endpoint);
@@ -49,4 +48,16 @@ export function shownOf(
     : named(...place([cause.site]));
   const errorSite = typeof cause === "object" && "site" in cause && cause.site !== sites[0] ? cause.site : undefined;
   return { ...sign, id, siteId: cause === "caller" ? ofSite : id, endpoint, sites, errorSite };
+}
+
+/** The same sign as another kind or at another level, which its ids follow. */
+export function regraded(sign: Shown, grade: Partial<Pick<Sign, "kind" | "level">>): Shown {
+  const label = labelOf({ ...sign, ...grade });
+  const [id, siteId] = [sign.id, sign.siteId].map((name) => label + name.slice(labelOf(sign).length));
+  return { ...sign, ...grade, id, siteId };
+}
+
+/** Accepting weak evidence of a kind does not accept a bug of that kind. */
+function labelOf({ kind, level }: Pick<Sign, "kind" | "level">): string {
+  return level === "advice" && !ADVICE_KINDS.some((one) => one === kind) ? `${kind} (advice)` : kind;
 }
