@@ -6,3 +6,10 @@ cd "$(dirname "$0")/.."
 for manifest in $(git grep -l '"dependencies"' -- 'tests/probes/*/package.json' 'tests/clients/*/package.json'); do
   npm install --prefix "$(dirname "$manifest")" --loglevel=error --no-package-lock --no-audit --no-fund
 done
+
+for pins in tests/probes/mocks/python/releases/*.txt; do
+  python3 -m venv "${pins%.txt}.venv"
+  "${pins%.txt}.venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$pins"
+done
+
+(cd tests/probes/mocks/go && go mod download)

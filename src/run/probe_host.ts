@@ -23,6 +23,7 @@ import {
   type TestRef,
 } from "./probes/protocol.ts";
 import { MockedCalls } from "./routing/mocked_calls.ts";
+import { MockedRetries } from "./routing/mocked_retries.ts";
 import { Redirects } from "./routing/redirects.ts";
 import type { ProbeReport } from "./probes/report.ts";
 import { openRoutePort, type RoutePort } from "./routing/route_port.ts";
@@ -40,6 +41,8 @@ export interface ProbeOptions {
   redirects?: boolean;
   /** From an earlier run's `TestResult`. It is run in place of the command. */
   shortcut?: Shortcut;
+  /** What earlier runs have learnt for `MockedRetries`, and this one adds to. */
+  ambiguousCalls?: Set<string>;
   /** Is told of each event within about 50 ms. */
   onEvent?(event: ProbeEvent): void;
 }
@@ -67,7 +70,11 @@ export class ProbeHost {
     this.#workspace = workspace;
     this.#options = options;
     const redirects = this.#redirects = new Redirects(instance, options.redirects ?? true);
-    const mocked = this.#mocked = new MockedCalls(instance, options.redirects ?? true);
+    const mocked = this.#mocked = new MockedCalls(
+      instance,
+      options.redirects ?? true,
+      new MockedRetries(options.ambiguousCalls),
+    );
     this.#origins = new Origins({
       project: workspace.project,
       bypassOf: (site) => this.#isMocks(site) ? "own" : redirects.bypassOf(site),

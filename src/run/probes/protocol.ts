@@ -69,8 +69,8 @@ const mockedCall = z.object({
   pid: z.int(),
   method: z.string(),
   url: z.string(),
-  /** The same for a body and its retry's. */
-  digest: z.string(),
+  /** In base64, of at most 8 MiB. */
+  body: z.string(),
   /** Whether the test has replaced the clock, or the means of sleeping. */
   hasFakeClock: z.boolean().optional(),
   /** Whether the mock came with a client or a transport of the test's own, and so without the app's time limits. */

@@ -4,13 +4,14 @@ import type { Exchange } from "../../engine/proxy/exchange.ts";
 import { noGateway } from "../../engine/proxy/gateway.ts";
 import { handle } from "../../engine/proxy/handle.ts";
 import type { Instance } from "../../instance.ts";
-import { authorityIn, originForm, pathOf } from "../../net/http/request_target.ts";
+import { authorityIn } from "../../net/http/request_target.ts";
 import { parseSite } from "../../net/http/site.ts";
 import type { Target } from "../../net/http/target.ts";
 import type { Link, Listener } from "../../net/listeners/link.ts";
 import { type Answer, MockAnswer } from "../../net/upstream/mock_answer.ts";
 import { portSettings } from "../../server.ts";
 import type { MockedCall, MockQuestion, MockReply } from "../probes/protocol.ts";
+import { answerToRetry, type MockedRetries, type Wording, wordingOf } from "./mocked_retries.ts";
 
 /** For an answer's last bytes. */
 const GRACE_MS = 1000;
@@ -22,6 +23,7 @@ const READS = ["GET", "HEAD"];
 /** A mock's answer, and how its call has fared. */
 interface Held {
   readonly call: MockedCall;
+  readonly wording: Wording;
   readonly listener: Listener;
   readonly exchanges: Exchange[];
   /** Whether the probe has said that the call is over. */
@@ -43,12 +45,16 @@ export class MockedCalls {
   readonly #takesAny: boolean;
   readonly #held = new Map<MockAnswer, Held>();
   readonly #closing = new Set<Promise<void>>();
+  readonly #retries: MockedRetries;
+  #hasMetFault = false;
   #isClosed = false;
 
-  constructor(instance: Instance, takesAny: boolean) {
+  constructor(instance: Instance, takesAny: boolean, retries: MockedRetries) {
     this.#instance = instance;
     this.#takesAny = takesAny;
+    this.#retries = retries;
     instance.observers.push({
+      onFault: () => void (this.#hasMetFault = true),
       onStart: (exchange) => void this.#heldFor(exchange.link)?.exchanges.push(exchange),
       onEnd: ({ link }, record) => {
         const held = this.#heldFor(link);
@@ -82,6 +88,7 @@ export class MockedCalls {
 
   /** A test that is over has no retry left to make. */
   endTest(pid: number): void {
+    this.#retries.endTest(pid);
     this.#release(({ call, isSettled }) => call.pid === pid && isSettled);
   }
 
@@ -101,39 +108,38 @@ export class MockedCalls {
     if (!READS.includes(call.method)) {
       for (const held of this.#held.values()) held.isStale ||= READS.includes(held.call.method);
     }
+    const wording = wordingOf(call);
+    if (!this.#hasMetFault) this.#retries.learn(call.pid, wording);
     if (status < 200 || status >= 400) return { why: "its mock answers with an error on purpose" };
     call.hasFakeClock ||= Math.abs(Date.now() - (call.nowMs ?? Date.now())) > SKEW_MS;
-    return await this.#listen(call, site, { status, headers, body: Buffer.from(body, "base64") });
+    return await this.#listen(call, wording, site, { status, headers, body: Buffer.from(body, "base64") });
   }
 
-  async #listen(call: MockedCall, site: Target, content: Answer): Promise<MockReply> {
+  async #listen(call: MockedCall, wording: Wording, site: Target, content: Answer): Promise<MockReply> {
     const instance = this.#instance;
     const answer = new MockAnswer(site, content);
     const { listenOnSockets } = await import("../../net/listeners/socket_listener.ts");
     const open = listenOnSockets({ ...portSettings(instance), gateway: noGateway, redirect: () => answer });
     const listener = await open((_, { link }) => handle(link, instance.proxy), { host: "127.0.0.1", port: 0 });
-    this.#held.set(answer, { call, listener, exchanges: [], isSettled: false, isDelivered: false });
+    this.#held.set(answer, { call, wording, listener, exchanges: [], isSettled: false, isDelivered: false });
     if (!this.#isClosed) return { port: listener.port };
     await this.close(0);
     return {};
   }
 
-  /** A retry may have a new nonce or boundary. It is told from another call only by the mock's having nothing for it. */
+  /** A retry that differs in more than its ids is told from another call only by the mock's having nothing for it. */
   async #owedTo(call: MockedCall, isRefused: boolean): Promise<MockReply> {
-    const placeOf = ({ url }: MockedCall): string => `${authorityIn(url)}${pathOf(originForm(url))}`;
+    const wording = wordingOf(call);
     const isOwed = ({ isSettled, isDelivered, isPassedOn, exchanges }: Held): boolean =>
       !isDelivered && !isPassedOn && (isSettled || exchanges.some((one) => !one.sent && hasMetFault(one)));
-    const isSame = ({ call: first, isStale }: Held): boolean =>
-      first.pid === call.pid && first.method === call.method &&
-      (isRefused
-        ? placeOf(first) === placeOf(call)
-        : !isStale && first.url === call.url && first.digest === call.digest);
+    const isSame = ({ wording: first, isStale }: Held): boolean =>
+      isRefused ? first.place === wording.place : !isStale && this.#retries.isRetry(first, wording);
     const [answer, held] = [...this.#held].find(([, one]) => isOwed(one) && isSame(one)) ?? [];
     if (!answer || !held) return {};
     // The first attempt may still be open, if its program has only stopped waiting for it.
     held.isPassedOn = true;
     this.#release((one) => one === held && one.isSettled);
-    return await this.#listen(held.call, answer.site, answer.content);
+    return await this.#listen(held.call, wording, answer.site, answerToRetry(answer.content, held.wording, wording));
   }
 
   #settle(port: number): MockReply {

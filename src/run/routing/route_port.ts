@@ -9,8 +9,8 @@ import {
   type RouteQuestion,
 } from "../probes/protocol.ts";
 
-/** Room for a mock's answer. */
-const MAX_QUESTION_BYTES = 12 * 1024 * 1024;
+/** Room for a mocked call and its answer. */
+const MAX_QUESTION_BYTES = 24 * 1024 * 1024;
 
 const routeQuestion: z.ZodType<RouteQuestion> = z.object({
   host: z.string(),

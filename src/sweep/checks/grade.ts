@@ -8,6 +8,7 @@ import { KINDS } from "../kinds.ts";
 import { CHECKS } from "./list.ts";
 import { despiteMocks } from "./mocked.ts";
 import { excuseFor, howItFailed } from "./retry.ts";
+import { despiteShortenedPauses } from "./shortened_pauses.ts";
 
 /** Its outcome and its words are what holds if none of its signs does. Those come the worst first. */
 export interface Grade extends Pick<Sign, "headline" | "details"> {
@@ -55,7 +56,9 @@ function firstFound(checks: readonly Check[], evidence: Evidence): Sign[] {
   const counts = ({ kind }: Sign): boolean => evidence.hits.every(({ fault }) => fault.shows?.includes(kind) ?? true);
   for (const check of checks) {
     const signs = check(evidence);
-    if (signs.length > 0) return despiteMocks(signs.filter(counts), evidence);
+    if (signs.length > 0) {
+      return despiteMocks(signs.filter(counts), evidence).map((sign) => despiteShortenedPauses(sign, evidence));
+    }
   }
   return [];
 }

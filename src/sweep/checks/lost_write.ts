@@ -1,4 +1,6 @@
+import { sitesOf } from "../plan/callers.ts";
 import { type Check, type Evidence, sentence, whatRan } from "./check.ts";
+import { keepsError } from "./handlers.ts";
 import { wasSpokenOf } from "./spoken.ts";
 import { isTelemetry } from "./writes.ts";
 
@@ -8,18 +10,20 @@ const EXPECTS_ERROR =
 
 /** A write that is made with no fault never arrived, and the test passed. */
 export const lostWrite: Check = (evidence) => {
-  const { trial, run, baseline, endpoints } = evidence;
+  const { trial, run, baseline, endpoints, sources } = evidence;
   if (!run.passed || expectsError(evidence)) return [];
   // Another write may have taken its place, as one to a queue does. A log line is no such thing.
   if (!baseline.writes.extraIn(run.records).every(isTelemetry)) return [];
   const missing = baseline.writes.missingIn(run.records);
   const record = missing.find((one) => !isTelemetry(one)) ?? missing.at(0);
   if (!record) return [];
-  const isSaid = wasSpokenOf(evidence);
-  const does = isSaid ? "is dropped with only a line of output" : "is dropped in silence";
+  const said = wasSpokenOf(evidence)
+    ? "only a line of output"
+    : keepsError(sitesOf(record), sources) && "an error that the test does not look at";
+  const does = said ? `is dropped with ${said}` : "is dropped in silence";
   return [{
     kind: "lost-write",
-    level: isSaid || isTelemetry(record) ? "advice" : "bug",
+    level: said || isTelemetry(record) ? "advice" : "bug",
     outcome: "unnoticed",
     record,
     cause: "caller",

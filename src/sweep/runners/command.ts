@@ -34,6 +34,7 @@ export interface CommandSettings extends Pick<RunOptions, "workspace">, Pick<Una
 /** Runs the user's command, with probes in its processes. */
 export class CommandRunner implements TestRunner {
   readonly #settings: CommandSettings;
+  readonly #ambiguousCalls = new Set<string>();
 
   constructor(settings: CommandSettings) {
     this.#settings = settings;
@@ -57,7 +58,15 @@ export class CommandRunner implements TestRunner {
       server,
       workspace,
       keepRecords: true,
-      probes: { tests, shortcut, repeat, redirects, liftLimits: !isClean, onEvent },
+      probes: {
+        tests,
+        shortcut,
+        repeat,
+        redirects,
+        liftLimits: !isClean,
+        ambiguousCalls: this.#ambiguousCalls,
+        onEvent,
+      },
       unattended: { onOutput: (chunk) => supervisor.printed(chunk), signal: supervisor.signal, start },
       onStart: () => supervisor.start(),
       onListening: ({ observers }) =>

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { cli } from "../../clients/support.ts";
 import { ROOT } from "../../support/processes.ts";
@@ -26,3 +27,21 @@ test("a client that the test brings has no timeout, which is only advice", async
   const { bugs, advice } = resultsOf(t);
   assert.deepEqual([bugs, advice], [[], ["hang shop.go:13"]], output);
 }, NEEDS_GO);
+
+for (const [name, ...modules] of [["Httpmock"], ["Httpmock", "github.com/jarcoal/httpmock@v1.0.5"], ["Gock"]]) {
+  test(
+    `${name}${
+      modules.length > 0 ? ", of its oldest release," : ""
+    } answers the retry of a call that it was asked for once`,
+    async (t) => {
+      cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
+      for (const module of modules) execFileSync("go", ["get", module], { cwd: t.dir, stdio: "ignore" });
+      const command = ["go", "test", "./libraries", "-run", name];
+      const { output } = await cli(t, ["sweep", "--faults", "error,lost-answer", "--", ...command]);
+      const { bugs, outcomes } = resultsOf(t);
+      assert.deepEqual(bugs, ["duplicate-write shop.go:13"], output);
+      assert.deepEqual(outcomes, { "POST /payments error": "survived", "POST /payments lost-answer": "FINDING" });
+    },
+    NEEDS_GO,
+  );
+}

@@ -74,3 +74,26 @@ test("a client that gives up by a timer of its own gets the same answer for its 
     racing: "late o1",
   });
 }, withPackages());
+
+test("a mocked XMLHttpRequest is listed at its line, and the way round it that the report gives works", async (t) => {
+  symlinkSync(`${PROJECT}node_modules`, `${t.dir}/node_modules`);
+  cpSync(`${FOLDER}unreached`, t.dir, { recursive: true });
+  const { output } = await cli(t, ["sweep", "--faults", "error", "--", "node", "node_modules/.bin/vitest", "run"]);
+  const { report: { notSwept, trials } } = resultsOf(t);
+  assert.deepEqual(notSwept?.map(({ what, site }) => `${what} ${site}`), ["XMLHttpRequest prices.mjs:3"], output);
+  assert.deepEqual(trials.map(({ test, outcome }) => `${test}: ${outcome}`), ["xhr.test.mjs > by http: failed"]);
+}, withPackages());
+
+for (const [runtime, declare] of [["bun", 'import { test } from "bun:test"'], ["deno", "const { test } = Deno"]]) {
+  test(`a suite that only mocks ${runtime}'s fetch is told so`, async (t) => {
+    t.file(
+      "a.test.js",
+      `${declare};
+      globalThis.fetch = () => Promise.resolve(new Response("1"));
+      test("prices", () => fetch("https://api.test/prices").then((response) => response.text()).then(() => {}));`,
+    );
+    const { code, output } = await cli(t, ["sweep", "--", runtime, "test", ...runtime === "deno" ? ["-A"] : []]);
+    assert.equal(code, 2, output);
+    assert.match(output, /a mock stands in for it, which is followed only on Node:\n +fetch/);
+  }, { needs: [runtime] });
+}

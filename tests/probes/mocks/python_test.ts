@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { PYTHON, withPython } from "../../clients/python.ts";
 import { cli } from "../../clients/support.ts";
 import { ROOT } from "../../support/processes.ts";
@@ -21,14 +21,48 @@ const ENDINGS = {
   },
 };
 
-for (const [fault, byClient] of Object.entries(ENDINGS)) {
-  test(`under ${fault}, each real client meets the fault, and its retry gets its mock's one answer`, async (t) => {
-    const endings = await endingsUnder(t, FAULTS[fault], [PYTHON, "-B", `${FOLDER}/answers.py`]);
-    const names = Object.keys(endings);
-    assert.equal(names.length, 13);
-    const expected = names.map((name) => [name, `${byClient[name.split(" ").at(-1)]} o1`.trim()]);
-    assert.deepEqual(endings, Object.fromEntries(expected));
-  }, withPython("responses", "requests_mock", "respx", "vcr", "aioresponses", "moto"));
+/** The Python of a list of pins, and the options of a test that needs it. */
+function release(name) {
+  const python = `${FOLDER}/releases/${name}.venv/bin/python`;
+  return [python, { lacks: existsSync(python) ? [] : [`the venv of ${name}.txt`] }];
+}
+
+const RELEASES = {
+  oldest: release("oldest"),
+  newest: [PYTHON, withPython("responses", "requests_mock", "respx", "vcr", "aioresponses", "moto")],
+};
+
+for (const [age, [python, options]] of Object.entries(RELEASES)) {
+  for (const [fault, byClient] of Object.entries(ENDINGS)) {
+    test(
+      `under ${fault}, each of the ${age} clients meets the fault, and its retry gets its mock's one answer`,
+      async (t) => {
+        const endings = await endingsUnder(t, FAULTS[fault], [python, "-B", `${FOLDER}/answers.py`]);
+        const names = Object.keys(endings);
+        assert.equal(names.length, 16);
+        const expected = names.map((name) => [name, `${byClient[name.split(" ").at(-1)]} o1`.trim()]);
+        assert.deepEqual(endings, Object.fromEntries(expected));
+      },
+      options,
+    );
+  }
+
+  const [withHttpxMock, needs] = release(age);
+  test(`behind the ${age} pytest-httpx, new ids make a retry or another call, and a frozen clock no bug`, async (t) => {
+    cpSync(`${FOLDER}/ledger`, t.dir, { recursive: true });
+    const flags = ["--faults", "error,outage", "--depth", "1", "--timeout", "3s"];
+    const { output } = await cli(t, ["sweep", ...flags, "--", withHttpxMock, "-m", "pytest", "-p", "pytest_httpx"]);
+    const { bugs, report } = resultsOf(t);
+    assert.deepEqual(bugs, ["crash ledger.py:48"], output);
+    const ended = report.trials.map(({ id, error, exitCode }) => [id, error || exitCode !== 0 ? "fails" : "passes"]);
+    assert.deepEqual(ended.filter(([id]) => id.includes("error")).map((one) => one.join(": ")).sort(), [
+      "GET /balance error: fails",
+      "GET /rate error: passes",
+      "POST /entries error: passes",
+      "PUT /closed error: passes",
+      "PUT /closed error@2: fails",
+    ], output);
+  }, needs);
 }
 
 test("a sweep finds the bug behind a mock, and blames nobody for a refusal, a fake sleep or an error", async (t) => {

@@ -8,6 +8,7 @@ import { hookUndici } from "./clients/undici.ts";
 import { guarded } from "./guard.ts";
 import { hookFetchMocks } from "./mocks/fetch.ts";
 import { hookMockAgents } from "./mocks/undici.ts";
+import { listMockedNativeFetch, listMockedXhr } from "./mocks/unreached.ts";
 import { hideProxyVariables } from "./proxy_variables.ts";
 import { traceCallers } from "./sites/trail.ts";
 import { hookSockets } from "./sockets/hook.ts";
@@ -26,9 +27,11 @@ const ON_NODE = [
   hookTimers,
 ];
 
-const MOCKS = [hookFetchMocks, hookMockAgents];
+const MOCKS = [hookFetchMocks, hookMockAgents, listMockedXhr];
 
 export function followCalls(): void {
   const isNode = !process.versions.deno && !process.versions.bun;
-  for (const piece of [...isNode ? ON_NODE : [], ...EVERYWHERE, ...isNode ? MOCKS : []]) guarded(piece);
+  for (const piece of [...isNode ? ON_NODE : [], ...EVERYWHERE, ...isNode ? MOCKS : [listMockedNativeFetch]]) {
+    guarded(piece);
+  }
 }

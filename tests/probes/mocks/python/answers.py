@@ -8,6 +8,7 @@ import aiohttp
 import app
 import httpx
 import moto
+import requests
 import requests_mock
 import responses
 import respx
@@ -35,6 +36,26 @@ for name, call in (("httpx", app.by_httpx), ("async httpx", app.by_async_httpx))
     answers = [httpx.Response(200, json=ORDER)]
     twice(f"MockTransport {name}", lambda: call(transport=httpx.MockTransport(lambda _: answers.pop())))
 
+
+class FakeTransport(httpx.BaseTransport):
+    def handle_request(self, request):
+        return answers.pop()
+
+
+class FakeAdapter(requests.adapters.BaseAdapter):
+    def send(self, request, **options):
+        response = requests.Response()
+        response.status_code, response._content = 200, answers.pop()
+        return response
+
+
+answers = [httpx.Response(200, json=ORDER)]
+twice("own httpx", lambda: app.by_httpx(transport=FakeTransport()))
+answers = [json.dumps(ORDER).encode()]
+session = requests.Session()
+session.mount("https://api.test", FakeAdapter())
+twice("own requests", lambda: app.by_requests(session))
+
 # As pytest-httpx does.
 answers = [httpx.Response(200, json=ORDER)]
 with mock.patch.object(httpx.HTTPTransport, "handle_request", lambda *_: answers.pop()):
@@ -42,9 +63,11 @@ with mock.patch.object(httpx.HTTPTransport, "handle_request", lambda *_: answers
 
 request = {"method": "POST", "uri": URL, "headers": {}, "body": "{}"}
 response = {"status": {"code": 200, "message": "OK"}, "headers": {}, "body": {"string": json.dumps(ORDER)}}
+if vcr.__version__.startswith("5."):
+    response.update(status_code=200, content=json.dumps(ORDER))
 with open("tape.yaml", "w") as tape:
     json.dump({"version": 1, "interactions": [{"request": request, "response": response}]}, tape)
-for name, call in (("requests", app.by_requests), ("httpx", app.by_httpx)):
+for name, call in (("requests", app.by_requests), ("httpx", app.by_httpx), ("async httpx", app.by_async_httpx)):
     with vcr.use_cassette("tape.yaml", record_mode="none") as cassette:
         twice(f"vcr {name}", call)
         assert cassette.play_count == 1

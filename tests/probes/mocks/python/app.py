@@ -25,10 +25,13 @@ def twice(name, attempt):
     sys.stdout.write(f"{name}: {' '.join(endings)}\n")
 
 
-def by_requests(session=requests):
-    response = session.post(URL, json={}, timeout=1)
+def id_in(response):
     response.raise_for_status()
     return response.json()["id"]
+
+
+def by_requests(session=requests):
+    return id_in(session.post(URL, json={}, timeout=1))
 
 
 class Retrying(requests.adapters.HTTPAdapter):
@@ -45,13 +48,13 @@ def by_urllib3s_retry():
 
 def by_httpx(**options):
     with httpx.Client(timeout=1, **options) as client:
-        return client.post(URL, json={}).raise_for_status().json()["id"]
+        return id_in(client.post(URL, json={}))
 
 
 def by_async_httpx(**options):
     async def post():
         async with httpx.AsyncClient(timeout=1, **options) as client:
-            return (await client.post(URL, json={})).raise_for_status().json()["id"]
+            return id_in(await client.post(URL, json={}))
 
     return asyncio.run(post())
 

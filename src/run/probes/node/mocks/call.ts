@@ -26,9 +26,6 @@ const MAX_BODY_BYTES = 8 * 1024 * 1024;
 /** A body that is in memory comes after a timer or two and some turns of the loop, however busy the machine is. */
 const AT_ONCE = { timers: 5, turns: 50 };
 
-/** What a retry may make anew: a UUID, a time or a nonce. */
-const FRESH = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\d[T ][\d:.]+|[\da-f]{10,}/gi;
-
 const { setImmediate, setTimeout } = timers;
 
 let hasMet = false;
@@ -45,7 +42,7 @@ export function mayBeRetry(call: Pick<Call, "method" | "path">): boolean {
 
 /** Gives a port if this is the retry of a call that met a fault. */
 export async function owedPort(call: MockedCall, mock: "about-to-ask" | "refused"): Promise<number | undefined> {
-  if (!call.body) return;
+  if (!isWhole(call.body)) return;
   const question = { mock, call: described(call) };
   const { port } = await (lastOwed = lastOwed.then(() => ask<MockReply>(question))) as MockReply;
   if (port) underWay.set(port, call);
@@ -65,7 +62,7 @@ export function isOutOfTime(call: Call): boolean {
 
 /** Gives the port that has this answer, or else lists the call. */
 export async function handOver(call: MockedCall, { status, headers, body }: Answer): Promise<number | undefined> {
-  const { port, why = "a mock answers it inside the process" } = call.body && body && body.length <= MAX_BODY_BYTES
+  const { port, why = "a mock answers it inside the process" } = isWhole(call.body) && isWhole(body)
     ? await ask<MockReply>({ mock: "answered", call: described(call), status, headers, body: body.toString("base64") })
     : { port: undefined, why: "a mock answers it, and its body or its answer's is a stream, or over 8 MiB" };
   if (port) underWay.set(port, call);
@@ -101,18 +98,18 @@ export function bytesOf(body: unknown, encoding?: unknown): Buffer | undefined {
   return body === undefined || body === null ? Buffer.alloc(0) : undefined;
 }
 
+function isWhole(body: Buffer | undefined): body is Buffer {
+  return body !== undefined && body.length <= MAX_BODY_BYTES;
+}
+
 function described({ method, origin, path, body }: MockedCall) {
-  // These mocks often let a call through to the real host once their one answer is spent, so a retry must not reach them.
-  const text = body!.toString("latin1");
-  const steady = text.replaceAll(/^--.+/.exec(text)?.[0] ?? "--", "").replace(FRESH, "");
-  const digest = (require("node:crypto") as typeof import("node:crypto")).createHash("sha256").update(steady);
   const { Date: date } = scope();
   const hasFakeClock = "isFake" in date || "isMock" in date || "mock" in date.now || date.name !== "Date";
   return {
     pid,
     method,
-    url: origin + path.replace(/\?.*/, (query) => query.replace(FRESH, "")),
-    digest: digest.digest("hex"),
+    url: origin + path,
+    body: body!.toString("base64"),
     hasFakeClock,
     nowMs: Number(date.now()) || 0,
   };

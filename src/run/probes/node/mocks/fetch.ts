@@ -8,7 +8,7 @@ import { type Arguments, isRequest } from "../clients/native_fetch.ts";
 import { guarded } from "../guard.ts";
 import { onNewResource } from "../sites/trail.ts";
 import { atOnce, handOver, isOutOfTime, mayBeRetry, type MockedCall, owedPort, reportRefusal, settle } from "./call.ts";
-import { scope } from "./scope.ts";
+import { replaceGlobal, scope } from "./scope.ts";
 import { LET_THROUGH, mayBeReal, pastMocks } from "./sockets.ts";
 
 const known = new WeakSet<object>();
@@ -32,7 +32,7 @@ function cover(): void {
     },
   });
   known.add(covered);
-  if (!Reflect.set(scope(), "fetch", covered) || scope().fetch !== covered) known.add(mock);
+  if (!replaceGlobal("fetch", covered)) known.add(mock);
   // It is listed only if this is within a test's body.
   const why = "the test replaces it in its body, so its first call may pass unseen; a set-up hook is early enough";
   emit({ type: "unswept", what: "fetch", why, frames: [] });

@@ -49,7 +49,7 @@ class Traced extends Given {
 }
 
 let isTracing = false;
-let resourceListener: (() => void) | undefined;
+const resourceListeners: (() => void)[] = [];
 let capturesLeft = CAPTURES_IN_A_ROW;
 
 const current = () => isTracing ? Traced.get(hooks.executionAsyncResource()) : undefined;
@@ -59,7 +59,7 @@ function onResource(_id: number, type: string, _trigger: number, resource: objec
   else if (capturesLeft-- <= 0) return;
   if (FRESH_STARTS.has(type)) return;
   try {
-    resourceListener?.();
+    for (const listener of resourceListeners) listener();
     const before = current();
     if (before && before.length >= LONGEST_TRAIL) callersOf(before);
     Traced.set(resource, { capture: captureStack(onResource), before, length: (before?.length ?? 0) + 1 });
@@ -99,7 +99,7 @@ export function traceCallers(): void {
 
 /** `listener` is called whenever the program makes a promise, a timer or the like, and so has to be quick. */
 export function onNewResource(listener: () => void): void {
-  resourceListener = listener;
+  resourceListeners.push(listener);
 }
 
 /** What has led to the code that is running now. */

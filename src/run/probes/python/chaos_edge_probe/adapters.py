@@ -61,6 +61,7 @@ _ADAPTERS = {
     "aioresponses.core": "mocks.aiohttp:patch_aioresponses",
     "respx.router": "mocks.others:patch_respx",
     "vcr.cassette": "mocks.others:patch_vcr",
+    "vcr.stubs.httpx_stubs": "mocks.httpx:patch_vcr",
     "psycopg": "clients.postgres:patch_psycopg",
     "psycopg2": "clients.postgres:patch_psycopg2",
     "asyncio.base_events": "handoffs:patch_asyncio",

@@ -3,7 +3,6 @@ package http
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"internal/nettrace"
 	"io"
@@ -76,10 +75,9 @@ func (m chaosMock) RoundTrip(req *Request) (*Response, error) {
 	body, isWhole := chaosRequestBody(req)
 	what := call.Method + " " + call.URL
 	tell := func(question string, fields nettrace.ChaosFields) (reply chaosMockReply) {
-		digest := fmt.Sprintf("%x", sha256.Sum256(body))
 		fields["mock"] = question
 		fields["call"] = nettrace.ChaosFields{
-			"pid": os.Getpid(), "method": call.Method, "url": call.URL, "digest": digest,
+			"pid": os.Getpid(), "method": call.Method, "url": call.URL, "body": body,
 			"hasTestsClient": reflect.TypeOf(m.mock) != reflect.TypeOf(DefaultTransport),
 		}
 		net.ChaosAskAside(fields, &reply)
@@ -167,7 +165,7 @@ func chaosRequestBody(req *Request) (body []byte, isWhole bool) {
 		defer reader.Close()
 		body, err = io.ReadAll(reader)
 	}
-	return body, err == nil
+	return body, err == nil && len(body) <= chaosMaxBody
 }
 
 // chaosInMemory reads only what is in memory, since any other reader may wait or fail on purpose, and puts it back.

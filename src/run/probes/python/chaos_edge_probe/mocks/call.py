@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from binascii import b2a_base64, crc32
+from binascii import b2a_base64
 
 from .. import channel, stacks
 from ..clients.connection import Network, network
@@ -127,14 +127,13 @@ def _hand_over(call: Call, response: Any, asking: Asking) -> int | None:
         status, headers, body = call.read(response)
         if body is None and not (call.is_mocked or asking.is_mocked):
             return None
-        if body is None or len(body) > _MAX_BODY or call.body() is None:
+        if body is None or not (_is_whole(body) and _is_whole(call.body())):
             why = "a mock answers it, and its body or its answer's is a stream, or over 8 MiB"
         elif call.is_async and is_fake("monotonic"):
             why = "a mock answers it while the event loop's clock is frozen"
         elif not (why := call.obstacle() or ""):
             texts = [part.decode("latin-1") if isinstance(part, bytes) else str(part) for h in headers for part in h]
-            encoded = b2a_base64(body, newline=False).decode()
-            reply = _tell(call, "answered", status=int(status), headers=texts, body=encoded)
+            reply = _tell(call, "answered", status=int(status), headers=texts, body=_encoded(body))
             if "port" in reply:
                 return int(reply["port"])
             why = reply.get("why", "a mock answers it inside the process")
@@ -177,13 +176,13 @@ def _settle(call: Call, port: int) -> bool:
 def _tell(call: Call, what: str, **more: object) -> dict[str, Any]:
     try:
         body = call.body()
-        if body is None or call.obstacle():
+        if body is None or not _is_whole(body) or call.obstacle():
             return {}
         described = {
             "pid": channel.real.getpid(),
             "method": call.request.method,
             "url": str(call.request.url),
-            "digest": f"{len(body)} {crc32(body)}",
+            "body": _encoded(body),
             "hasFakeClock": is_fake("monotonic", "time", "sleep"),
             "nowMs": time.time_ns() // 1_000_000,
         }
@@ -191,6 +190,14 @@ def _tell(call: Call, what: str, **more: object) -> dict[str, Any]:
     except Exception as error:
         stand_aside(_tell, error)
         return {}
+
+
+def _is_whole(body: bytes | None) -> bool:
+    return body is not None and len(body) <= _MAX_BODY
+
+
+def _encoded(body: bytes) -> str:
+    return b2a_base64(body, newline=False).decode()
 
 
 def report(request: Any, why: str, **more: object) -> None:

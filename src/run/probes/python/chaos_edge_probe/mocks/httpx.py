@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import sys
+from types import SimpleNamespace
 
 from ..patching import around
-from . import originals
+from . import originals, own_transports
 from .call import Call, run, run_async
 
 TYPE_CHECKING = False
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from .call import Answer
 
 __tracebackhide__ = __unittest = True
+
+_real_handles: dict[type, Any] = {}
 
 
 class _NoTls:
@@ -61,6 +65,20 @@ class _Call(Call):
         return response.aread() if self.is_async else response.read()
 
 
+class _CallPastClient(_Call):
+    """Up to release 7, VCR.py replaces a method of the client, and so leaves its transport out."""
+
+    client: Any
+    send: Any
+
+    def fetch(self, port: int) -> Any:
+        def handle(_: Any) -> Any:
+            return _Call.fetch(self, port)
+
+        transport = SimpleNamespace(handle_request=handle, handle_async_request=handle)
+        return self.send(originals.changed(self.client, _transport=transport, _mounts={}))
+
+
 class _Backend:
     def __init__(self, core: Any, port: int) -> None:
         self.core, self.port = core, port
@@ -90,9 +108,35 @@ def patch(httpx: Any) -> None:
         (httpx.Client, httpx.HTTPTransport, "handle_request"),
         (httpx.AsyncClient, httpx.AsyncHTTPTransport, "handle_async_request"),
     ):
-        wrap = functools.partial(_wrap, httpx, getattr(transport, name), name != "handle_request")
+        _real_handles[client] = getattr(transport, name)
+        wrap = functools.partial(_wrap, httpx, _real_handles[client], name != "handle_request")
         around(client, "_send_single_request", originals.stay_on_top(transport, name, wrap))
+        around(client, "_send_single_request", _covering(name, wrap))
         originals.stay_on_top(httpx.MockTransport, name, functools.partial(_wrap_mock, wrap))
+
+
+def _covering(name: str, wrap: Any) -> Any:
+    def cover_transport(client: Any, request: Any, *_: Any, **__: Any) -> None:
+        own_transports.cover(client._transport_for_url(request.url), name, wrap)
+
+    return cover_transport
+
+
+def patch_vcr(stubs: Any) -> None:
+    httpx = sys.modules.get("httpx")
+
+    def wrap(ask: Any, kind: type, runner: Any) -> Any:
+        def send(cassette: Any, real_send: Any, client: Any, request: Any, **options: Any) -> Any:
+            call = _CallPastClient(request, lambda: ask(cassette, real_send, client, request, **options), False)
+            call.httpx, call.real_handle, call.client = httpx, _real_handles[kind], client
+            call.send = lambda confined: real_send(confined, request, **options)
+            return runner(call)
+
+        return send
+
+    if httpx and hasattr(stubs, "_sync_vcr_send"):
+        stubs._sync_vcr_send = wrap(stubs._sync_vcr_send, httpx.Client, run)
+        stubs._async_vcr_send = wrap(stubs._async_vcr_send, httpx.AsyncClient, run_async)
 
 
 def _wrap_mock(wrap: Any, ask: Any, _: bool) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _socket
 import functools
+from types import FunctionType
 from weakref import WeakValueDictionary
 
 TYPE_CHECKING = False
@@ -19,11 +20,20 @@ _members: dict[type, dict[str, Any]] = {}
 def keep(*classes: type) -> None:
     for kind in classes:
         _members[kind] = {
-            name: value
+            name: _bound_to(base, value)
             for base in kind.__mro__[-2::-1]
             for name, value in vars(base).items()
             if not name.startswith(("__", "_abc")) and (callable(value) or isinstance(value, property))
         }
+
+
+def _bound_to(owner: type, member: Any) -> Any:
+    """A method may name its class, as in `super(Name, self)`, and a mock may give that name to a class of its own."""
+    if not isinstance(member, FunctionType) or owner.__name__ not in member.__code__.co_names:
+        return member
+    twin = FunctionType(member.__code__, {**member.__globals__}, None, member.__defaults__, member.__closure__)
+    twin.__kwdefaults__ = member.__kwdefaults__
+    return twin
 
 
 def restored(kind: type, **changes: object) -> Any:

@@ -10,13 +10,14 @@ import sys
 
 from ..clients.connection import network
 from ..patching import around
-from . import originals, pools
+from . import originals, own_transports, pools
 from .call import Call, bytes_of, callers, run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..patching import Steps
     from .call import Answer
 
 __tracebackhide__ = __unittest = True
@@ -46,14 +47,14 @@ class _Call(Call):
 
 
 class _CallPastAdapter(_Call):
-    """requests-mock leaves the app's adapter out, which may be what sets its timeout and its retries."""
+    """A mock that is an adapter itself leaves the app's out, which may be what sets its timeout and its retries."""
 
     @functools.cached_property
     def adapter(self) -> Any:
         requests = sys.modules["requests"]
         session, url = next(callers(requests.Session), None), self.request.url.lower()
         mounted = [one for start, one in (session.adapters if session else {}).items() if url.startswith(start.lower())]
-        real = [one for one in mounted if not type(one).__module__.startswith("requests_mock")]
+        real = [one for one in mounted if not _is_mock(one)]
         return real[0] if real else requests.adapters.HTTPAdapter()
 
     def obstacle(self) -> str | None:
@@ -65,8 +66,9 @@ class _CallPastAdapter(_Call):
         return "a mock answers it, and its session's own adapter might reach the real host"
 
     def is_refusal(self, error: Exception) -> bool:
-        # With `real_http`, these lead to the real adapter.
-        mocker = next(callers(sys.modules["requests_mock.mocker"].MockerCore), None)
+        # With requests-mock's `real_http`, these lead to the real adapter.
+        module = sys.modules.get("requests_mock.mocker")
+        mocker = module and next(callers(module.MockerCore), None)
         name = type(error).__name__
         return not (name == "_RunRealHTTP" or (name == "NoMockAddress" and getattr(mocker, "real_http", False)))
 
@@ -78,18 +80,28 @@ def patch(sessions: Any) -> None:
     global _real_send
     _real_send = sessions.HTTPAdapter.send
     around(sessions.Session, "send", originals.stay_on_top(sessions.HTTPAdapter, "send", _wrap))
+    around(sessions.Session, "get_adapter", _cover_adapter)
 
 
 def patch_requests_mock(module: Any) -> None:
-    ask = module.Adapter.send
+    originals.stay_on_top(module.Adapter, "send", _wrap_mock)
 
-    @functools.wraps(ask)
+
+def _cover_adapter(*_: Any, **__: Any) -> Steps:
+    own_transports.cover((yield), "send", _wrap_mock)
+
+
+def _is_mock(adapter: object) -> bool:
+    return type(adapter).__module__.startswith("requests_mock") or own_transports.is_covered(adapter)
+
+
+def _wrap_mock(ask: Any, _: bool) -> Any:
     def send(mock: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
         call = _CallPastAdapter(request, lambda: ask(mock, request, *args, **kwargs), True)
         call.options = args, kwargs
         return run(call)
 
-    module.Adapter.send = send
+    return send
 
 
 def _wrap(ask: Any, is_mock: bool) -> Any:

@@ -1,0 +1,27 @@
+package libraries
+
+import (
+	"net/http"
+	"shop"
+	"testing"
+
+	"github.com/h2non/gock"
+	"github.com/jarcoal/httpmock"
+)
+
+func TestHttpmock(t *testing.T) {
+	httpmock.Activate()
+	defer httpmock.DeactivateAndReset()
+	httpmock.RegisterResponder("POST", "https://api.test/payments", httpmock.NewStringResponder(200, "p1").Once())
+	if id, err := shop.Pay(http.DefaultClient); id != "p1" || httpmock.GetTotalCallCount() != 1 {
+		t.Fatal(id, err)
+	}
+}
+
+func TestGock(t *testing.T) {
+	defer gock.Off()
+	gock.New("https://api.test").Post("/payments").Reply(200).BodyString("p1")
+	if id, err := shop.Pay(http.DefaultClient); id != "p1" || !gock.IsDone() {
+		t.Fatal(id, err)
+	}
+}

@@ -1,0 +1,3 @@
+import axios from "axios";
+
+export const prices = async () => (await axios.get("https://api.test/prices")).data;
