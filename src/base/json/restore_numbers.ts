@@ -1,5 +1,5 @@
-import { visit } from "jsonc-parser";
 import { hash } from "../hash.ts";
+import packages from "../packages.cts";
 
 /**
  * Gives back their digits to numbers that a double cannot hold, such as 64-bit ids, and their spelling to `1.0`:
@@ -39,7 +39,7 @@ function eachNumber(json: string, found: (literal: string, place: number, offset
   };
   const enter = (): void => void open.push({ place: next(), index: 0, member: undefined });
   const leave = (): void => void open.pop();
-  visit(json, {
+  packages.jsonc().visit(json, {
     onObjectBegin: enter,
     onArrayBegin: enter,
     onObjectEnd: leave,

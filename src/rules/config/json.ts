@@ -1,4 +1,5 @@
-import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import type { Node } from "jsonc-parser";
+import packages from "../../base/packages.cts";
 import { MAX_DEPTH, show, TOO_DEEP } from "../schema/issue.ts";
 import { formatPath } from "../../base/shared/config_path.ts";
 import { Spelled } from "../schema/spellings.ts";
@@ -13,6 +14,7 @@ export function parseJson(text: string): Parsed {
     value: readIfCanonical(text) ?? readWithPlaces(text, issues),
     issues,
     locate(path): Place | undefined {
+      const { findNodeAtLocation, parseTree } = packages.jsonc();
       tree ??= parseTree(text)!;
       let node: Node | undefined;
       for (let depth = path.length; !node; depth--) {
@@ -40,6 +42,7 @@ function fitsIn(depth: number, value: unknown): boolean {
 }
 
 function readWithPlaces(text: string, issues: Issue[]): unknown {
+  const { printParseErrorCode, visit } = packages.jsonc();
   const root: unknown[] = [];
   const open: (unknown[] | Record<string, unknown>)[] = [root];
   let key = "";

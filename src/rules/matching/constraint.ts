@@ -1,5 +1,5 @@
 import vm from "node:vm";
-import { RE2JS } from "re2js";
+import packages from "../../base/packages.cts";
 import { ProxyError } from "../../net/http/failures.ts";
 
 /** Whether a path segment fits a route's regular expression. Throws a `ProxyError` where that would take too long. */
@@ -31,6 +31,7 @@ export function compileConstraint(source: string): Constraint {
 
 function linear(source: string): Constraint | undefined {
   if (READ_OTHERWISE.test(source)) return undefined;
+  const { RE2JS } = packages.re2();
   try {
     const pattern = RE2JS.compile(source, RE2JS.CASE_INSENSITIVE);
     return (segment) => pattern.matches(segment);

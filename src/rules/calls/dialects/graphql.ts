@@ -1,8 +1,7 @@
 import type { OperationDefinitionNode } from "graphql";
-// @ts-types="graphql/language/parser.d.ts"
-import { parse } from "graphql/language/parser.mjs";
 import { LRUCache } from "lru-cache";
 import { mediaType } from "../../../base/shared/content_type.ts";
+import packages from "../../../base/packages.cts";
 import { pointerTo } from "../../../base/json/pointer.ts";
 import type { Content } from "../content.ts";
 import { type Dialect, eachMessage, type Effect, type Operation, type RequestHead } from "./dialect.ts";
@@ -81,6 +80,7 @@ function definitionsIn(text: string): Defined[] {
 }
 
 function parseDefinitions(text: string): Defined[] {
+  const { parse } = packages.graphql();
   try {
     return parse(text, { noLocation: true, maxTokens: MAX_TOKENS }).definitions
       .filter((node): node is OperationDefinitionNode => node.kind === "OperationDefinition")

@@ -1,4 +1,5 @@
-import { type Node, parse, type Program } from "acorn";
+import type { Node, Program } from "acorn";
+import packages from "../../../base/packages.cts";
 
 const OPTIONS = { ecmaVersion: "latest", allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true } as const;
 
@@ -18,6 +19,7 @@ export function asFunctionFactory(source: string): string | undefined {
 }
 
 function statementsOf(source: string): Program["body"] | undefined {
+  const { parse } = packages.acorn();
   try {
     return parse(source, OPTIONS).body.filter(({ type }) => type !== "EmptyStatement");
   } catch {
