@@ -76,7 +76,7 @@ async function* events(
     const revised = log.revisedSince(revisions).filter(({ id }) => id <= read).map((record) => toEntry(record, lane));
     revisions = log.revisions;
     const page = readPage(log, { after: cursor, limit: BATCH_ENTRIES });
-    const open = instance.open.page(lane, OPEN_ENTRIES);
+    const open = instance.openPage(lane, OPEN_ENTRIES);
     cursor = page.cursor;
     if (revised.length > 0) yield event("revised", { entries: revised });
     if (page.entries.length > 0 || page.dropped > 0) yield event("journal", page);
@@ -91,8 +91,8 @@ async function* events(
 }
 
 /** Leaves out the times, which change on every reading. */
-function comparable({ entries, total }: OpenPage): string {
-  return JSON.stringify([total, entries.map((entry) => ({ ...entry, at: 0, ageMs: 0 }))]);
+function comparable(page: OpenPage): string {
+  return JSON.stringify(page, (key, value) => key === "at" || key === "ageMs" ? 0 : value);
 }
 
 function event(name: string, data: object): string {

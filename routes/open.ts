@@ -11,6 +11,8 @@ import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { count, idInPath } from "./query.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
 import { readJson } from "./upload.ts";
+import { TCP } from "../src/base/shared/tcp_url.ts";
+import { unfitFault } from "../src/rules/config/tcp_rules.ts";
 
 const params = { id: z.int() };
 const choice = z.record(z.string(), z.unknown(), "expected a map")
@@ -20,12 +22,12 @@ export const openRoutes: Route[] = [
   route({
     method: "GET",
     path: "/open",
-    summary: "This instance's requests, streams and WebSockets that have not ended",
+    summary: "This instance's requests, streams, WebSockets and TCP connections that have not ended",
     query: laneQuery.extend({
       limit: count.optional().describe("At most this many; streams and WebSockets are left out first"),
     }),
     gives: json(api.openPage),
-    handle: (c, instance, { lane, limit }) => c.json(instance.open.page(snapshotOf(instance, lane).info.lane, limit)),
+    handle: (c, instance, { lane, limit }) => c.json(instance.openPage(snapshotOf(instance, lane).info.lane, limit)),
   }),
   route({
     method: "GET",
@@ -47,7 +49,9 @@ export const openRoutes: Route[] = [
         throw new Refused(409, "a release needs the instance that holds the request, so it cannot work with a store");
       }
       const chosen = readFault(await readJson(c, choice), instance);
-      const { id, pause } = exchangeOf(c, instance);
+      const { id, pause, link, delivery } = exchangeOf(c, instance);
+      const [unfit] = chosen && link.protocol === TCP ? unfitFault(chosen, delivery.service!, []) : [];
+      if (unfit) throw new Refused(400, unfit.message);
       if (!pause) throw new Refused(409, `request ${id} is not paused`);
       if (pause.reply && chosen?.fault.actsOnRequest?.(chosen.options)) {
         throw new Refused(

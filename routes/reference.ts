@@ -1,5 +1,5 @@
 import * as api from "../src/base/api.ts";
-import { whenSchema } from "../src/rules/conditions/list.ts";
+import { TCP_CONDITIONS, whenSchema } from "../src/rules/conditions/list.ts";
 import { editorJsonSchema, plainJsonSchema } from "../src/rules/config/json_schema.ts";
 import { PRESETS } from "../src/rules/config/presets.ts";
 import { captureSchema, schemas } from "../src/rules/config/schema.ts";
@@ -17,8 +17,8 @@ export const referenceRoutes: Route[] = [
     summary: "Every fault, with the schema of its options",
     gives: json(api.catalog),
     handle(c) {
-      const faults = [...allFaults().values()].map(({ name, description, example = {}, options }) => (
-        { name, description, example, schema: plainJsonSchema(options) }
+      const faults = [...allFaults().values()].map(({ name, description, example = {}, options, onTcp }) => (
+        { name, description, example, schema: plainJsonSchema(options), onTcp }
       ));
       const [when, verdict, services, stubs, capture] = [
         whenSchema,
@@ -29,7 +29,9 @@ export const referenceRoutes: Route[] = [
       ].map(
         plainJsonSchema,
       );
-      return c.json({ faults, when, verdict, services, stubs, capture } satisfies api.Catalog);
+      return c.json(
+        { faults, when, tcpConditions: TCP_CONDITIONS, verdict, services, stubs, capture } satisfies api.Catalog,
+      );
     },
   }),
   route({

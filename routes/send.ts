@@ -16,6 +16,7 @@ import { recordOf } from "./journal.ts";
 import { laneQuery, snapshotOf } from "./lane_id.ts";
 import { type Ctx, json, type Route, route } from "./route.ts";
 import { readJson } from "./upload.ts";
+import { TCP } from "../src/base/shared/tcp_url.ts";
 
 /** These requests have no client to give up on them, so a hang or an endless stream needs this limit. */
 const PATIENCE_SECONDS = 30;
@@ -59,6 +60,7 @@ export const sendRoutes: Route[] = [
     gives: json(api.done),
     async handle(c, instance, { lane = DEFAULT_LANE }) {
       const stored = await recordOf(c, instance, lane);
+      if (stored.protocol === TCP) throw cannotResend("the bytes of a TCP service are not kept");
       const record = instance.store.kind === "memory" ? stored : instance.originals.of(stored);
       if (!record) throw cannotResend("a shared journal has neither its credentials nor its body");
       if (record.socket) throw cannotResend("it is an upgrade");
@@ -115,6 +117,9 @@ async function send(
 ): Promise<Response> {
   const { method, url, scheme, host, intercepted, service, protocol } = sent;
   snapshotOf(instance, lane);
+  if (service !== null && instance.tcp.has(service)) {
+    throw new Refused(400, `${service} is a TCP service, and the proxy can send only HTTP; use its own client`);
+  }
   if (service === null && url.startsWith("/_chaos/")) throw new Refused(400, "no rule touches a path under /_chaos/");
   // Any other host would be passed on with no rule and no record.
   const site = intercepted && parseSite(scheme, host!);

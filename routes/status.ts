@@ -5,6 +5,8 @@ import { Refused } from "../src/net/http/refused.ts";
 import { onPort } from "../src/net/http/target.ts";
 import type { Instance } from "../src/instance.ts";
 import { type Env, json, type Route, route } from "./route.ts";
+import { redactUrl } from "../src/base/redact/redact.ts";
+import { serviceUrl } from "../src/base/shared/tcp_url.ts";
 
 export const statusRoutes: Route[] = [
   route({
@@ -39,9 +41,9 @@ export const statusRoutes: Route[] = [
 ];
 
 export function servicesOf({ lanes, ports }: Instance, proxyUrl: string): api.Health["services"] {
-  return Object.entries(lanes.default.config.services ?? {}).map(([name, { host = null }]) => {
+  return Object.entries(lanes.default.config.services ?? {}).map(([name, { host = null, target }]) => {
     const port = host === null && ports.services.get(name)?.port;
-    return { name, host, url: port ? onPort(proxyUrl, port) : null };
+    return { name, host, url: port ? redactUrl(serviceUrl(target, onPort(proxyUrl, port))) : null };
   });
 }
 

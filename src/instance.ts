@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Active } from "./engine/lanes/lanes.ts";
-import type { Health } from "./base/api.ts";
+import type { Health, OpenPage } from "./base/api.ts";
 import { atMost } from "./base/deadline.ts";
 import type { Log } from "./base/log.ts";
 import { Notices } from "./base/notices.ts";
@@ -31,6 +31,7 @@ import { Tracers } from "./engine/telemetry/tracers.ts";
 import { Certificates } from "./net/tls/certificates.ts";
 import { createTransports } from "./engine/transports/list.ts";
 import { Verdicts } from "./engine/verdict/verdicts.ts";
+import { TcpServices } from "./engine/proxy/tcp_services.ts";
 
 export interface InstanceOptions {
   listener: Health["listener"];
@@ -73,6 +74,7 @@ export class Instance {
   readonly verdicts: Verdicts;
   readonly metrics: Metrics = new Metrics();
   readonly open: OpenRequests = new OpenRequests();
+  readonly tcp: TcpServices;
   readonly originals: Originals = new Originals();
   readonly #tracers: Tracers;
   readonly #stopping = new AbortController();
@@ -126,6 +128,8 @@ export class Instance {
       onGap: options.onGap,
     };
     lanes.onSwap.push(({ services }) => this.proxy.otherHosts.closeIntercepted(services));
+    this.tcp = new TcpServices(this.proxy);
+    lanes.onSwap.push(({ info, services }) => info.lane === DEFAULT_LANE && this.tcp.follow(services));
   }
 
   /** Aborts when shutdown begins, to end the event streams that would otherwise hold it up. */
@@ -147,6 +151,11 @@ export class Instance {
     if (loopback && !token && !needsToken && this.store.kind === "memory") this.#bodyBytes = PRIVATE_BODY_BYTES;
     this.losses.startedWith(draft.text);
     await this.changes.apply({ ...how, lane: DEFAULT_LANE, read: () => draft });
+  }
+
+  /** What is under way in a lane. A TCP connection is in none. */
+  openPage(lane: string, limit?: number): OpenPage {
+    return { ...this.open.page(lane, limit), connections: lane === DEFAULT_LANE ? this.tcp.connections : undefined };
   }
 
   /** `loaded` is what the file gave under these overrides. */

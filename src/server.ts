@@ -11,6 +11,8 @@ import type { Handler, Listen, Listener } from "./net/listeners/link.ts";
 import { contextsOf, gatewayOf, noGateway } from "./engine/proxy/gateway.ts";
 import { Handshakes } from "./net/tls/handshakes.ts";
 import type { Port } from "./net/listeners/inbound.ts";
+import type { OtherProtocol } from "./net/listeners/socket_listener.ts";
+import { serviceUrl } from "./base/shared/tcp_url.ts";
 
 export const DEFAULT_PORT = 5000;
 export const DEFAULT_HOST = "127.0.0.1";
@@ -41,7 +43,7 @@ export interface Server {
   port: number;
   /** The same as `url`, unless there is a control port. */
   controlUrl: string;
-  /** By name, the URLs of the services that have a port of their own. */
+  /** By name, the URLs of the services that have a port of their own. A TCP service's is its target's, at that port. */
   services: Record<string, string>;
   /** Stops listening, and lets requests in flight finish. The instance stays open. */
   stop(graceMs?: number): Promise<void>;
@@ -88,13 +90,17 @@ export function portSettings(instance: Instance, host = DEFAULT_HOST): Omit<Port
 async function listen(instance: Instance, options: ServerOptions, configuredPort?: number): Promise<Server> {
   const host = options.host ?? DEFAULT_HOST;
   const shared = portSettings(instance, host);
+  const tcpOf = (service: string): OtherProtocol => ({
+    isSpoken: () => instance.tcp.has(service),
+    serve: (socket) => instance.tcp.serve(service, socket),
+  });
   const listenAs = async (role: Role): Promise<Listen> =>
     instance.listener === "socket"
       ? (await import("./net/listeners/socket_listener.ts"))
         .listenOnSockets({
           ...shared,
           gateway: role === "both" || role === "traffic" ? gatewayOf(instance.proxy) : noGateway,
-        })
+        }, typeof role === "object" ? tcpOf(role.service) : undefined)
       : (await import("./net/listeners/edge_listener.ts")).listenOnEdge(options.edgeHeaders ?? {});
   const listeners: Listener[] = [];
   const stop = async (graceMs = GRACE_MS): Promise<void> => {
@@ -125,12 +131,12 @@ async function listen(instance: Instance, options: ServerOptions, configuredPort
   const stored = info.source === "http" || info.source === "restore"
     ? " of the stored rules, which a changed file replaces"
     : "";
-  for (const [service, { port: configured }] of servicesWithPorts(config)) {
+  for (const [service, { port: configured, target }] of servicesWithPorts(config)) {
     const wanted = options.servicePort ? options.servicePort(service) : configured ?? 0;
     if (wanted === undefined) continue;
     const own = await bind({ service }, wanted, `services.${service}.port${stored}`);
     instance.ports.add({ port: own, configured }, service);
-    services[service] = urlOf(host, own);
+    services[service] = serviceUrl(target, urlOf(host, own));
   }
   return { url: urlOf(host, port), port, controlUrl: urlOf(host, control), services, stop };
 }

@@ -136,9 +136,11 @@ export const entry = z.object({
   version: z.int(),
   host: z.string().nullable().describe("The host that the request was for"),
   service: z.string().nullable().describe("The service that it was for; null for the config's `target`"),
-  scheme: z.string().describe("`http` or `https`, as the client asked"),
+  scheme: z.string().describe("`http` or `https`, as the client asked, or `tcp`"),
   intercepted: z.boolean().describe("Whether the client asked for `host` by its own name, through the proxy"),
-  protocol: z.string().nullable().describe("What the client spoke, such as `HTTP/1.1`; null on the edge listener"),
+  protocol: z.string().nullable().describe(
+    "What the client spoke, such as `HTTP/1.1`, or `TCP`; null on the edge listener",
+  ),
   method: z.string(),
   path: z.string(),
   query: z.string().describe("Without its ?"),
@@ -176,6 +178,10 @@ export const entry = z.object({
     toClient: transfer,
   }).optional()
     .describe("What has followed an upgrade. A shared journal does not have it"),
+  tcp: z.object({
+    connection: z.int().describe("The same for the exchanges of one connection"),
+    error: z.string().optional().describe("Why the upstream failed"),
+  }).optional().describe("Of an exchange with a TCP service, whose method is `SEND`, or `PUSH` if the server began it"),
 });
 
 const capturedBody = z.object({
@@ -214,7 +220,25 @@ const openEntry = entry.pick({
   toClient: transfer,
 });
 
-export const openPage = z.object({ entries: z.array(openEntry), total: z.int() });
+const connections = z.object({
+  service: z.string(),
+  total: z.int(),
+  listed: z.array(z.object({
+    id: z.int(),
+    ageMs: z.number(),
+    exchanges: z.int(),
+    fromClient: z.int().describe("Bytes"),
+    toClient: z.int(),
+    tls: z.boolean(),
+    silenced: z.boolean().describe("Whether a hang lets nothing more pass"),
+  })).describe("The first 50"),
+});
+
+export const openPage = z.object({
+  entries: z.array(openEntry),
+  total: z.int(),
+  connections: z.array(connections).optional().describe("Those that are open to each TCP service, if there is any"),
+});
 export const openDetail = openEntry.extend({ requestHeaders: headers, responseHeaders: headers, ...bodies.shape });
 
 export const done = z.object({ ok: z.literal(true) });
@@ -270,8 +294,16 @@ export const presets = z.object({
 const jsonSchema = z.record(z.string(), z.unknown());
 
 export const catalog = z.object({
-  faults: z.array(z.object({ name: z.string(), description: z.string(), example: z.unknown(), schema: jsonSchema })),
+  faults: z.array(z.object({
+    name: z.string(),
+    description: z.string(),
+    example: z.unknown(),
+    schema: jsonSchema,
+    onTcp: z.object({ without: z.array(z.string()).readonly().optional() }).optional()
+      .describe("Set if it applies to a TCP service, without those options"),
+  })),
   when: jsonSchema,
+  tcpConditions: z.array(z.string()).readonly().describe("The keys of `when` that apply to a TCP service"),
   verdict: jsonSchema,
   services: jsonSchema,
   stubs: jsonSchema,

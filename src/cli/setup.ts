@@ -18,6 +18,7 @@ import type { Flags } from "./flags.ts";
 import { UsageError } from "./usage_error.ts";
 import { stampOf } from "./watch.ts";
 import type { Handover } from "./worker_link.ts";
+import { redactUrl } from "../base/redact/redact.ts";
 
 /** What the flags and the config file ask for. Nothing has been opened yet. */
 export interface Setup {
@@ -91,8 +92,8 @@ export function bannerOf(instance: Instance, server: Server, { notice }: Setup):
   return [
     `chaos-edge listening on ${server.url}${config.target ? ` -> ${config.target}` : ""}`,
     ...Object.entries(config.services ?? {}).map(([name, { host, target }]) =>
-      `service ${name}: ${host ? `intercepts ${host}` : server.services[name] ?? "has no port"}${
-        target ? ` -> ${target}` : ""
+      `service ${name}: ${host ? `intercepts ${host}` : redactUrl(server.services[name] ?? "has no port")}${
+        target ? ` -> ${redactUrl(target)}` : ""
       }`
     ),
     `dashboard: ${server.controlUrl}/_chaos/`,

@@ -16,10 +16,12 @@ export { hasOwnProxy } from "./interception/own_proxies.ts";
 
 type Variables = Record<string, string>;
 
-/** The URLs of the services that have a port of their own. */
+/** The URLs of the services that have a port of their own. No client knows `tcp://`, so that gives only a host and a port. */
 export function serviceVariables({ lanes }: Instance, { services }: Server): Variables {
   const named = servicesWithPorts(lanes.default.config);
-  return Object.fromEntries(named.map(([name, options]) => [variableOf(name, options), services[name]]));
+  return Object.fromEntries(
+    named.map(([name, options]) => [variableOf(name, options), services[name].replace(/^tcp:\/\//, "")]),
+  );
 }
 
 /** What sends a client's calls to intercepted or remote hosts through the proxy. `files` is called only if there are any. */

@@ -108,8 +108,11 @@ export class ProbeHost {
     };
     const path = join(folder, "plan.json");
     workspace.write(() => writeFileSync(path, JSON.stringify(plan)));
-    const urls = { ...server.services, "/control": server.controlUrl, "/main": server.url };
-    const ports = Object.entries(urls).map(([name, url]) => [name, Number(new URL(url).port || 80)]);
+    const ports = [
+      ...[...this.#instance.ports.services].map(([name, { port }]) => [name, port]),
+      ["/control", Number(new URL(server.controlUrl).port || 80)],
+      ["/main", server.port],
+    ];
     this.#facts = { "/run": folder, ...trustFile && { "/trust": dirname(trustFile) }, ...Object.fromEntries(ports) };
     this.#poll = setInterval(() => this.#check(), POLL_MS);
     const variables = { ...workspace.probeVariables, [PLAN_VARIABLE]: path };

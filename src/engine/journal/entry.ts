@@ -6,6 +6,7 @@ import { pathOf, queryOf } from "../../net/http/request_target.ts";
 import type { Flow } from "./flow.ts";
 import type { FaultResult, TrafficRecord } from "./record.ts";
 import { redactHeaders, redactUrl } from "../../base/redact/redact.ts";
+import { TCP } from "../../base/shared/tcp_url.ts";
 
 const WHY_HELD = "so that parallel calls could arrive before this injected failure, and not be taken for its retries";
 
@@ -46,6 +47,7 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
     responseHeaders: responseHeaders.toObject(),
     requestBytes: record.requestBytes,
     responseBytes: record.responseBytes,
+    ...record.protocol === TCP && { tcp: { connection: record.connection, error: record.cause ?? undefined } },
     ...socket && {
       websocket: {
         open: !socket.closed,

@@ -16,13 +16,15 @@ export function toHar(entries: object[]): object {
   return { log: { version: "1.2", creator: { name: "chaos-edge", version: VERSION }, entries } };
 }
 
-/** What HAR has no field for stands under `_chaos`. */
+/** What HAR has no field for stands under `_chaos`. It holds only HTTP. */
 export async function* toHarEntries(
   entries: AsyncIterable<HarEntry>,
   proxyUrl: string,
   services: ServiceUrls,
 ): AsyncGenerator<object> {
-  for await (const entry of entries) yield harEntry(entry, addressOf(entry, proxyUrl, services).baseUrl);
+  for await (const entry of entries) {
+    if (!entry.tcp) yield harEntry(entry, addressOf(entry, proxyUrl, services).baseUrl);
+  }
 }
 
 function harEntry(entry: HarEntry, baseUrl: string): object {

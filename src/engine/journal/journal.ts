@@ -57,7 +57,7 @@ export class LaneLog {
   readonly bodies: BodyRing;
   /** Where the bodies of failed requests move to, so that no flood of successes takes their place. */
   readonly failureBodies: BodyRing;
-  /** How often a WebSocket's record has changed after it was added. */
+  /** How often the record of a WebSocket or a TCP exchange has changed after it was added. */
   revisions = 0;
   /** The id of the oldest record held; `last + 1` when there is none. */
   first = 1;
@@ -113,15 +113,15 @@ export class LaneLog {
     return records;
   }
 
-  revise(socket: SocketRecord): void {
-    socket.revision = ++this.revisions;
+  revise(changed: SocketRecord | TrafficRecord): void {
+    changed.revision = ++this.revisions;
   }
 
   /** The records that have changed since this revision. */
   revisedSince(revisions: number): TrafficRecord[] {
     return revisions === this.revisions
       ? []
-      : this.after().filter(({ socket }) => socket && socket.revision > revisions);
+      : this.after().filter(({ socket, revision = 0 }) => (socket?.revision ?? revision) > revisions);
   }
 
   /** How many records after an id were evicted. */

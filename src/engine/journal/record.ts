@@ -70,6 +70,10 @@ export interface TrafficRecord extends Call {
   /** Whether the client got no usable answer, for that or any other reason. */
   unanswered: boolean;
   results: readonly FaultResult[];
+  /** As a socket's, if more of a TCP service's answer has come since it was made. */
+  revision?: number;
+  /** Why a TCP service's upstream failed, which its client cannot be told. */
+  cause?: string;
   /** Set if its instance shared no findings, so that nobody judged the records which were dropped before it. */
   sharedNoFindings?: true;
   /** The id of the record before it of the same call, or 0. The verdict sets it. */

@@ -37,6 +37,8 @@ import { isLocal } from "../../net/http/loopback.ts";
 import type { Origin } from "../../base/origin.ts";
 import type { HttpProxy } from "../../net/upstream/http_proxy.ts";
 import type { Line } from "../../net/upstream/line.ts";
+import type { MatchedRule } from "../../rules/rule_set/compile.ts";
+import { TCP } from "../../base/shared/tcp_url.ts";
 
 /** What the path of a proxied request needs from its instance. */
 export interface ProxyParts {
@@ -44,7 +46,7 @@ export interface ProxyParts {
   readonly transports: Transports;
   readonly observers: readonly Observer<Exchange>[];
   readonly failureHold: FailureHold;
-  readonly ports: Pick<Ports, "main">;
+  readonly ports: Pick<Ports, "main" | "services">;
   readonly addresses: OwnAddresses;
   readonly otherHosts: OtherHosts;
   readonly notices: Notices;
@@ -140,7 +142,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
     this.link = link;
     this.snapshot = snapshot;
     this.received = new IncomingRequest(link, to, choice.url, new HeaderList(link.headers.raw), null, origin);
-    this.bodyBytes = parts.bodyBytesFor(snapshot);
+    this.bodyBytes = link.protocol === TCP ? 0 : parts.bodyBytesFor(snapshot);
     this.body = body &&
       new RequestBody(body, new BodyWatcher(this.received.headers), meterRequest(this), () => this.#invite());
     this.request = new IncomingRequest(link, to, choice.url, link.headers, this.body, origin);
@@ -185,6 +187,11 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
   /** In ms since the epoch. */
   get startedAt(): number {
     return wallClock(this.arrived, performance.now());
+  }
+
+  /** Those that it is to pass. Throws a `ProxyError` for a path that is too costly to match. */
+  rules(): readonly MatchedRule[] {
+    return this.snapshot.ruleSet.match(this.request.method, this.request.url);
   }
 
   /** By as much of the body as has been read. */
@@ -261,7 +268,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
   upgraded(): void {
     if (this.ended) return;
     this.#socket = { fromClient: this.requestFlow!, toClient: this.responseFlow!, revision: 0, spoiled: this.spoiled };
-    this.#record("complete");
+    this.record("complete");
   }
 
   end(ending: Ending): void {
@@ -273,7 +280,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
     this.#waits?.wakeAll();
     for (const release of this.#releases ?? []) release();
     for (const result of this.results ?? []) settle(result, ending);
-    if (!this.#socket) return this.#record(ending);
+    if (!this.#socket) return this.record(ending);
     this.#socket.closed = closingOf(this, ending);
     this.snapshot.log.revise(this.#socket);
   }
@@ -283,7 +290,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
     if (!this.line || !this.isForwarded) inviteBody(this.link);
   }
 
-  #record(ending: Ending): void {
+  protected record(ending: Ending): void {
     const record = recordOf(this, ending, this.#socket);
     for (const observer of this.parts.observers) observer.onEnd?.(this, record);
   }

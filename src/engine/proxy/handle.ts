@@ -7,21 +7,23 @@ import { authorityIn, originForm } from "../../net/http/request_target.ts";
 import type { Target } from "../../net/http/target.ts";
 import type { Link } from "../../net/listeners/link.ts";
 import { show } from "../../rules/schema/issue.ts";
-import { askedBy, deliveryOf, deliveryToOther } from "./addressee.ts";
+import { askedBy, type Delivery, deliveryOf, deliveryToOther } from "./addressee.ts";
 import { Chain } from "./chain.ts";
 import { Exchange, type ProxyParts } from "./exchange.ts";
 import { forward, isAsItCame } from "./forward.ts";
 import { warnOfProxyRequest } from "./gateway.ts";
 import { proxyUserOf, takeLane } from "./lane_choice.ts";
+import { TcpExchange } from "./tcp_exchange.ts";
+import type { TcpLink } from "../../net/tcp/link.ts";
 
 /** How long a fault's answer waits for the request's body, which tells what call it belongs to. */
 const HASH_WAIT_MS = 500;
 
 /**
  * The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. `port` is the service
- * whose own port it came to.
+ * whose own port it came to, or for a TCP service where its connection leads.
  */
-export async function handle(link: Link, parts: ProxyParts, port?: string): Promise<Response> {
+export async function handle(link: Link, parts: ProxyParts, port?: string | Delivery): Promise<Response> {
   const arrived = performance.now();
   const { lanes } = parts;
   const checking = lanes.fresh();
@@ -30,16 +32,19 @@ export async function handle(link: Link, parts: ProxyParts, port?: string): Prom
   let exchange: Exchange;
   let outcome: Reply | Cut | undefined;
   try {
-    const asked = askedBy(link, parts, port);
-    const { service, site } = asked;
-    if (site && !service && !asked.isRedirected) return passOn(link, site, parts);
-    if (!service && !site && authorityIn(link.target)) warnOfProxyRequest(parts);
-    const choice = takeLane(link.target, link.headers, parts, service !== undefined || site !== undefined);
-    if (site && !asked.line) choice.lane ??= proxyUserOf(link);
-    const named = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
-    if (!named) outcome = unknownLane(choice.lane!, parts);
-    const snapshot = named ?? lanes.default;
-    exchange = new Exchange(parts, link, choice, snapshot, deliveryOf(asked, snapshot, lanes.default), arrived);
+    if (typeof port === "object") exchange = new TcpExchange(parts, link as TcpLink, port, arrived);
+    else {
+      const asked = askedBy(link, parts, port);
+      const { service, site } = asked;
+      if (site && !service && !asked.isRedirected) return passOn(link, site, parts);
+      if (!service && !site && authorityIn(link.target)) warnOfProxyRequest(parts);
+      const choice = takeLane(link.target, link.headers, parts, service !== undefined || site !== undefined);
+      if (site && !asked.line) choice.lane ??= proxyUserOf(link);
+      const named = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
+      if (!named) outcome = unknownLane(choice.lane!, parts);
+      const snapshot = named ?? lanes.default;
+      exchange = new Exchange(parts, link, choice, snapshot, deliveryOf(asked, snapshot, lanes.default), arrived);
+    }
   } catch (error) {
     return link.send(forClient(link, outcome as Reply ?? asOutcome(error)));
   }
@@ -76,7 +81,7 @@ function forClient({ headers }: Link, reply: Reply): Reply {
 
 function run(exchange: Exchange): Promise<Reply> {
   try {
-    const matched = exchange.snapshot.ruleSet.match(exchange.request.method, exchange.request.url);
+    const matched = exchange.rules();
     return matched.length === 0 ? forward(exchange) : new Chain(exchange, matched).run();
   } catch (error) {
     return Promise.reject(error);

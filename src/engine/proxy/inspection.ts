@@ -5,6 +5,7 @@ import { nameOf, operationsOf } from "../../rules/calls/operation.ts";
 import { buffer } from "../../net/http/body.ts";
 import { isGrpc } from "../../net/http/grpc.ts";
 import type { Exchange } from "./exchange.ts";
+import { TcpExchange } from "./tcp_exchange.ts";
 
 /** Looks into one request for the rules that ask, once for them all. Text stands for why that could not be done. */
 export class Inspection {
@@ -27,6 +28,7 @@ export class Inspection {
   }
 
   async #readContent(): Promise<Content | string> {
+    if (this.#exchange instanceof TcpExchange) return this.#exchange.content;
     const { body, request } = this.#exchange;
     if (!body) return NO_CONTENT;
     const read = body.seen.hash === null ? await buffer(request, CONTENT_LIMIT) : undefined;

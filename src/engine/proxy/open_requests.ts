@@ -10,6 +10,7 @@ import type { Observer } from "../journal/observer.ts";
 import { redactHeaders, redactUrl } from "../../base/redact/redact.ts";
 import type { Exchange } from "./exchange.ts";
 import { EMPTY_BODY_HASH } from "./request_body.ts";
+import { TcpExchange } from "./tcp_exchange.ts";
 
 /** This instance's exchanges that have not ended. */
 export class OpenRequests implements Observer<Exchange> {
@@ -36,7 +37,9 @@ export class OpenRequests implements Observer<Exchange> {
 
   /** Those that wait for a person come first. A limit leaves out streams and sockets before any that has no answer yet. */
   page(lane: string, limit = Infinity): OpenPage {
-    const all = this.#open.filter((exchange) => exchange.lane === lane);
+    const all = this.#open.filter((exchange) =>
+      exchange.lane === lane && !(exchange instanceof TcpExchange && exchange.isAnswered)
+    );
     const pausedFirst = (a: Exchange, b: Exchange): number => Number(!a.pause) - Number(!b.pause) || a.id - b.id;
     const shown = all.sort((a, b) => Number(!b.sent) - Number(!a.sent) || pausedFirst(a, b)).slice(0, limit)
       .sort(pausedFirst);
@@ -89,7 +92,7 @@ export class OpenRequests implements Observer<Exchange> {
       state: stateOf(exchange),
       ageMs: rounded(performance.now() - exchange.arrived),
       heldBy: holder ? { rule: holder.rule, fault: holder.fault } : null,
-      status: (pause?.reply ?? sent)?.status ?? null,
+      status: exchange instanceof TcpExchange ? null : (pause?.reply ?? sent)?.status ?? null,
       faults: toFaults(exchange.results ?? []),
       fromClient: toTransfer(exchange.requestFlow),
       toClient: toTransfer(exchange.responseFlow),

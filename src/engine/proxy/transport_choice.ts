@@ -17,6 +17,8 @@ const players = new WeakMap<Snapshot, Map<Recording, Player>>();
 export function transportOf(exchange: Exchange): Sender {
   const { target, line, parts, request, delivery } = exchange;
   const { remote, tape, onGap } = parts;
+  const own = exchange.link.transport;
+  if (own) return own;
   const redirect = exchange.link.inbound?.redirect;
   if (redirect instanceof MockAnswer) return redirect;
   // A rule that has sent the request elsewhere has also taken it from its stubs.

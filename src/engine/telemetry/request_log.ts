@@ -17,6 +17,7 @@ export function requestLog(event: NonNullable<Log["event"]>): Observer {
         ...fields,
         ...record.service && { service: record.service, host: record.host },
         grpc_status: record.grpcStatus ?? undefined,
+        error: record.cause,
         lane: lane ?? undefined,
         faults: fired || undefined,
       });

@@ -1,5 +1,5 @@
 // Imported only for a config with `otel`, because the SDK is slow to load.
-import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
+import { ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
 import { W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { resourceFromAttributes } from "@opentelemetry/resources";
@@ -17,6 +17,7 @@ import type { ProxiedRequest } from "../../net/http/message.ts";
 import { VERSION } from "../../base/version.ts";
 import { toEntry } from "../journal/entry.ts";
 import type { TrafficRecord } from "../journal/record.ts";
+import type { Entry } from "../../base/api.ts";
 
 export interface RequestSpan {
   answered(status: number): void;
@@ -58,7 +59,15 @@ export function createTracer(options: OtelOptions, warn: (message: string) => vo
   });
   const tracer = provider.getTracer("chaos-edge", VERSION);
   return {
-    start({ method, scheme, headers }, lane, route): RequestSpan {
+    start({ method, scheme, headers, addressee }, lane, route): RequestSpan {
+      if (scheme === "tcp") {
+        const span = tracer.startSpan(`${method} ${addressee.service}`, { kind: SpanKind.SERVER }, ROOT_CONTEXT);
+        span.setAttributes({ "network.transport": "tcp", "server.address": addressee.site.hostname });
+        return {
+          answered() {},
+          end: (record) => finish(span, toEntry(record, lane), record.unanswered ? record.outcome : undefined),
+        };
+      }
       const parent = propagator.extract(ROOT_CONTEXT, headers, { get: (from, name) => from.get(name), keys: () => [] });
       // It belongs to the trace that an invalid `traceparent` failed to name (W3C Trace Context, 3.3).
       if (!trace.getSpanContext(parent)) headers.delete("tracestate");
@@ -68,8 +77,8 @@ export function createTracer(options: OtelOptions, warn: (message: string) => vo
       const answered = (status: number): void =>
         void span.setAttributes({ "http.response.status_code": status, "http.status_code": status });
       const end = (record: TrafficRecord): void => {
-        const { path, query, outcome, version, faults } = toEntry(record, lane);
-        const failure = errorType(record);
+        const entry = toEntry(record, lane);
+        const { path, query } = entry;
         if (isRpc) {
           span.setAttributes({
             "rpc.system.name": "grpc",
@@ -80,28 +89,34 @@ export function createTracer(options: OtelOptions, warn: (message: string) => vo
         span.setAttributes({
           "http.request.method": method,
           "http.route": route,
-          "error.type": failure,
           "url.scheme": scheme,
           "url.path": path,
           "url.query": query || undefined,
           // The Node original's names, which its users' dashboards query.
           "http.method": method,
           "http.target": path,
-          "chaos.outcome": outcome,
-          "chaos.version": version,
-          "chaos.lane": lane || undefined,
         });
-        for (const { rule, fault, detail, skipped } of faults) {
-          if (!skipped) span.addEvent(fault, { "chaos.rule": rule, "chaos.detail": detail });
-        }
-        if (failure) span.setStatus({ code: SpanStatusCode.ERROR });
-        span.end();
+        finish(span, entry, errorType(record));
       };
       return { answered, end };
     },
     // The exporter has reported a failure already.
     flush: () => provider.forceFlush().catch(() => {}),
   };
+}
+
+function finish(span: Span, { outcome, version, lane, faults }: Entry, failure: string | undefined): void {
+  span.setAttributes({
+    "error.type": failure,
+    "chaos.outcome": outcome,
+    "chaos.version": version,
+    "chaos.lane": lane ?? undefined,
+  });
+  for (const { rule, fault, detail, skipped } of faults) {
+    if (!skipped) span.addEvent(fault, { "chaos.rule": rule, "chaos.detail": detail });
+  }
+  if (failure) span.setStatus({ code: SpanStatusCode.ERROR });
+  span.end();
 }
 
 /** The gRPC statuses that OpenTelemetry counts against a server are just those that mean a 5xx. */

@@ -5,6 +5,7 @@ import { statusMeant } from "../../base/shared/grpc_status.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
 import { pathOf } from "../../net/http/request_target.ts";
 import type { TrafficRecord } from "../journal/record.ts";
+import { TCP } from "../../base/shared/tcp_url.ts";
 
 const RETRY_WINDOW_MS = 60_000;
 
@@ -45,6 +46,7 @@ export interface Attempt {
 
 /** Whether a request could be the start of any finding. Most are not, and cost the verdict next to nothing. */
 export function isSuspect(record: TrafficRecord, expect: Expectations): boolean {
+  if (record.protocol === TCP) return false;
   return hasFailed(record) || waitedTooLong(record.waitedMs, expect) ||
     !!expect.noRetryOn?.includes(statusMeant(record)!);
 }

@@ -15,6 +15,7 @@ import { callNameOf, type Findings, toFinding } from "./findings.ts";
 import { Judge, type OpenCalls } from "./judge.ts";
 import { Sharing } from "./sharing.ts";
 import { lostInstanceWarnings, ruleWarnings, trafficWarnings, unjudgedWarnings } from "./warnings.ts";
+import { TCP } from "../../base/shared/tcp_url.ts";
 
 /** How much is kept of calls that have gone wrong, in all lanes: about 20,000 calls, or this many attempts. */
 const BUDGET = 120_000;
@@ -25,7 +26,7 @@ const SLICE_MS = 2;
 interface Judged extends InLane {
   readonly verdictRules: VerdictRules;
   readonly waitedMs: number;
-  readonly link: { readonly byHand?: true };
+  readonly link: { readonly byHand?: true; readonly protocol: string | null };
   readonly ended: boolean;
   readonly startedAt: number;
   describeCall(): Call;
@@ -74,7 +75,7 @@ export class Verdicts implements Observer<Judged> {
 
   onFault(exchange: Judged): void {
     const mayTimeOut = exchange.verdictRules.expect.timeoutMs !== undefined && !exchange.request.websocket;
-    if (mayTimeOut && !exchange.ended) this.#held.add(exchange);
+    if (mayTimeOut && !exchange.ended && exchange.link.protocol !== TCP) this.#held.add(exchange);
   }
 
   onEnd(exchange: Judged, record: TrafficRecord): void {

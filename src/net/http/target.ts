@@ -1,3 +1,5 @@
+import { isTcpUrl, parseTcpUrl } from "../../base/shared/tcp_url.ts";
+
 /** The name of the API that is built in. */
 export const DEMO = "demo";
 
@@ -18,6 +20,7 @@ export interface Target {
 }
 
 export function parseTarget(text: string): Target {
+  if (isTcpUrl(text)) return parseTcpTarget(text);
   const transport = text === DEMO ? "demo" : "network";
   const { origin, host, hostname, port, protocol, pathname } = new URL(transport === "demo" ? "http://demo" : text);
   const secure = protocol === "https:";
@@ -31,6 +34,15 @@ export function parseTarget(text: string): Target {
     secure,
     basePath: pathname.replace(/(?<!\/)\/+$/, ""),
   };
+}
+
+/** All schemes share one origin, since all get the same bytes. Its text has no credentials. */
+function parseTcpTarget(text: string): Target {
+  const { hostname: written, port = 0 } = parseTcpUrl(text)!;
+  const { hostname } = new URL(`http://${written}`);
+  const [host, origin] = [`${hostname}:${port}`, `tcp://${hostname}:${port}`];
+  const bare = hostname.replace(/[[\]]/g, "");
+  return { text: origin, transport: "network", origin, host, hostname: bare, port, secure: false, basePath: "" };
 }
 
 /** The same origin on another port. */

@@ -42,6 +42,10 @@ export const whenSchema = z.object(keys)
   .superRefine((when, ctx) => CONDITIONS.forEach((one) => one.check?.(when, ctx)))
   .meta({ "x-noun": "condition" });
 
+/** The keys that need nothing of HTTP. */
+export const TCP_CONDITIONS: readonly string[] = [service, test, body, timeWindow, count, probability]
+  .flatMap((one) => Object.keys(one.keys)).filter((key) => key !== "per");
+
 export type When = z.output<typeof whenSchema>;
 
 export function compileWhen(when: When, since: number): Test {

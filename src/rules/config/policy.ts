@@ -10,9 +10,14 @@ import { listRules } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
 import { servicesWithPorts } from "./service_list.ts";
 import { unfitFiles } from "./tls_files.ts";
+import { tcpServices } from "./tcp_rules.ts";
 
 const NOT_ON_EDGE = "the edge listener takes no services: Deno Deploy serves one port, and its terms forbid forward " +
   "proxies. Use the socket listener, or a lane with a target for each API";
+
+const NO_SOCKET =
+  "a TCP service needs a socket and a port of its own, and the edge listener gets only HTTP requests. " +
+  "Use the socket listener";
 
 export interface PolicyOptions extends Grants {
   /** Whether other instances may serve the same rules. */
@@ -87,7 +92,10 @@ export class Policy {
 
   #unfitServices({ services = {} }: Config): Problem[] {
     const all = Object.entries(services);
-    if (this.#options.listener === "edge") return all.length > 0 ? [{ path: ["services"], message: NOT_ON_EDGE }] : [];
+    if (this.#options.listener === "edge") {
+      const tcp = tcpServices(services).map((name) => ({ path: ["services", name, "target"], message: NO_SOCKET }));
+      return tcp.length < all.length ? [{ path: ["services"], message: NOT_ON_EDGE }, ...tcp] : tcp;
+    }
     return all.flatMap(([name, { host, target }]) => {
       if (host === undefined) return [];
       const { hostname, port } = parseHostPattern(host);
@@ -117,7 +125,9 @@ export class Policy {
         path,
         message: kind === "proxy"
           ? "this is the proxy's own address, so requests would go round for ever; name the other proxy, or use --port"
-          : `${value} is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
+          : `${
+            parseTarget(value).text
+          } is this proxy itself, so requests would go round for ever; name the real API, or use --port`,
       }));
   }
 }

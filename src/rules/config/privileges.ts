@@ -10,6 +10,7 @@ import { listRules, listSweepRules } from "./rule_list.ts";
 import type { Config, UpstreamOptions } from "./schema.ts";
 import { listUpstreams } from "./service_list.ts";
 import { FILE_OPTIONS } from "./upstream_schema.ts";
+import { isTcpUrl, parseTcpUrl } from "../../base/shared/tcp_url.ts";
 
 /** What the operator allows to any config. */
 export interface Grants {
@@ -123,17 +124,19 @@ function byAllowedTargets(covers: (allowed: string, value: string) => boolean): 
   return (value, { allowedTargets = ["*"] }) =>
     allowedTargets.includes("*") ||
     allowedTargets.map((allowed) => String(READERS.url(allowed))).some((url) =>
-      URL.canParse(url) && covers(url, value)
+      (isTcpUrl(url) ? parseTcpUrl(url) : URL.canParse(url)) && covers(url, value)
     );
 }
 
 /** An origin with no port allows its host on any. */
 function sameHost(origin: string, host: string): boolean {
+  if (isTcpUrl(origin)) return false;
   const { hostname, port, host: written } = parseTarget(origin);
   const pattern = parseHostPattern(host);
   return pattern.hostname === hostname && (pattern.port === undefined ? !/:\d+$/.test(written) : pattern.port === port);
 }
 
 function originOf(url: string): string {
-  return new URL(url).origin;
+  // To `URL`, every origin of another scheme is "null", and so the same.
+  return isTcpUrl(url) ? parseTarget(url).origin : new URL(url).origin;
 }

@@ -5,6 +5,7 @@ import { show } from "../schema/issue.ts";
 import { httpUrl, refuse, whole } from "../schema/values.ts";
 import { answerKeys, hasAnswers } from "./answer_keys.ts";
 import { upstreamSchema } from "./upstream_schema.ts";
+import { isTcpUrl } from "../../base/shared/tcp_url.ts";
 
 const MAX_SERVICES = 200;
 
@@ -16,8 +17,11 @@ const VARIABLE = "expected the name of an environment variable, such as USERS_UR
 const NEEDED = /^(PATH|(https?|grpc|no)_proxy|CHAOS_(CONTROL_URL|TOKEN))$/i;
 
 const service = z.object({
-  target: httpUrl({ allowDemo: true }).optional()
-    .describe("Where its requests go. Beside a `host` it is a stand-in; leave it out to reach the real host"),
+  target: httpUrl({ allowDemo: true, allowTcp: true }).optional()
+    .describe(
+      "Where its requests go; with a scheme such as `tcp://` or `redis://`, its bytes. Beside a `host` it is a " +
+        "stand-in; leave it out to reach the real host",
+    ),
   host: hostPattern().optional()
     .describe("Intercepts this host, so that the app keeps its URL. `*` is a wildcard, and a port may follow"),
   port: whole(0, 65535).optional().describe("With no `host`, the port of its own. By default a free one"),
@@ -27,6 +31,12 @@ const service = z.object({
   upstream: upstreamSchema.optional().describe("How it is called, in place of the top-level `upstream`"),
   ...answerKeys,
 }, "expected a map with a target or a host").superRefine(({ target, host, port, env, upstream, ...rest }, ctx) => {
+  if (isTcpUrl(target)) {
+    const given = Object.entries({ host, upstream, ...rest }).filter(([, value]) => value !== undefined);
+    return given.forEach(([key]) =>
+      refuse(ctx, key, `${key} needs HTTP, and a TCP service has only target, port and env`)
+    );
+  }
   if (host === undefined) {
     if (target === undefined && !hasAnswers(rest)) {
       refuse(ctx, undefined, "a service needs a target, a host or both, or else stubs or replay");

@@ -11,6 +11,7 @@ import type { Parsed } from "./parsed.ts";
 import { expectation, placed, problemsOf, type Unplaced } from "./problems.ts";
 import { type Config, type Rule, schemas } from "./schema.ts";
 import { unknownServices } from "./service_list.ts";
+import { unfitForTcp } from "./tcp_rules.ts";
 
 export interface Validation {
   /** A lane's config needs no target. */
@@ -38,7 +39,7 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
   const result = schema.safeParse(spelled, { error: expectation });
   if (result.success && problems.length === 0) {
     restoreOrder(result.data, spelled as Config);
-    if (!lane) problems.push(...unknownServices(result.data, result.data.services));
+    if (!lane) problems.push(...unknownServices(result.data, result.data.services), ...unfitForTcp(result.data));
     problems.push(...objections?.(result.data) ?? []);
     if (problems.length + parsed.issues.length === 0) return result.data;
   }

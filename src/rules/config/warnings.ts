@@ -3,6 +3,8 @@ import { formatPath } from "../../base/shared/config_path.ts";
 import { listRules, type PlacedRule } from "./rule_list.ts";
 import type { Config } from "./schema.ts";
 import { interceptedHosts, servicesWithPorts, unknownServices } from "./service_list.ts";
+import { tcpServiceOf, tcpServices } from "./tcp_rules.ts";
+import { isTcpUrl } from "../../base/shared/tcp_url.ts";
 
 /** The upstream options that the runtime's `fetch` cannot carry out. */
 const IGNORED_ON_EDGE = [
@@ -15,7 +17,8 @@ const IGNORED_ON_EDGE = [
 
 /** What is valid in a config, but will not do on this listener what it seems to say. */
 export function warningsFor(config: Config, listener: Health["listener"]): string[] {
-  const warnings = unreachableFaults(listRules(config), config.services !== undefined || !!config.discover);
+  const hasServices = config.services !== undefined || !!config.discover;
+  const warnings = unreachableFaults(listRules(config), hasServices, tcpServices(config.services));
   for (const { rule, fault } of approximatedFaults(config, listener)) {
     warnings.push(`${rule}: ${fault} is approximated, because the edge listener has no socket`);
   }
@@ -56,7 +59,11 @@ export function serviceChanges(
       return isSame ? [] : `the service ${name} stays on port ${held.port}: a change of port needs a restart`;
     }),
     ...servicesWithPorts(running).filter(([name]) => open.has(name) && !wanted.has(name))
-      .map(([name]) => `port ${open.get(name)!.port} of the service ${name} answers 404 until a restart closes it`),
+      .map(([name, { target }]) =>
+        `port ${open.get(name)!.port} of the service ${name} ${
+          isTcpUrl(target) ? "turns clients away" : "answers 404"
+        } until a restart closes it`
+      ),
     ...interceptedHosts(running).filter((host) => !hosts.includes(host))
       .map((host) => `${host} is no longer listed under services, so it is not intercepted any more`),
   ];
@@ -64,11 +71,18 @@ export function serviceChanges(
 
 /** A lane may be made before the default rules get a service, so to name one that is missing is no error. */
 export function laneWarnings(config: Config, { services }: Config): string[] {
-  return unknownServices(config, services).map(({ path, message }) => `${formatPath(path)} never holds: ${message}`);
+  const tcp = tcpServices(services);
+  return [
+    ...unknownServices(config, services).map(({ path, message }) => `${formatPath(path)} never holds: ${message}`),
+    ...listRules(config).flatMap(({ id, rule }) => {
+      const name = tcpServiceOf(rule, tcp);
+      return name ? `${id} never holds for ${name}: a TCP connection has no lane, so put it in the default rules` : [];
+    }),
+  ];
 }
 
 /** Faults that are valid, but that no request can reach. */
-function unreachableFaults(rules: readonly PlacedRule[], hasServices: boolean): string[] {
+function unreachableFaults(rules: readonly PlacedRule[], hasServices: boolean, tcp: readonly string[]): string[] {
   const warnings: string[] = [];
   const enders = new Map<string | undefined, string>();
   for (const { id, route, rule, faults } of rules) {
@@ -76,7 +90,7 @@ function unreachableFaults(rules: readonly PlacedRule[], hasServices: boolean): 
     if (route && !hasServices && /^POST \/reload$|^(\S+ )?\/_chaos\//.test(route)) {
       warnings.push(`${id} is never reached: no rule touches a control route`);
     }
-    const earlier = enders.get(undefined) ?? enders.get(route);
+    const earlier = tcpServiceOf(rule, tcp) ? undefined : enders.get(undefined) ?? enders.get(route);
     if (earlier) warnings.push(`${id} is never reached: ${earlier} ends every request first`);
     const last = faults.findIndex(({ fault, options }) => fault.endsChain?.(options));
     if (last === -1 || earlier) continue;

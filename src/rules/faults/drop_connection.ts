@@ -20,6 +20,7 @@ export const dropConnection = fault({
   }),
   example: { prob: "10%", mode: "reset" },
   sparesPreflights: true,
+  onTcp: {},
   explain: ({ prob, mode, phase }) =>
     `${mode}s ${prob === 1 ? "the connection" : `${formatShare(prob)} of connections`}${phaseWords(phase)}`,
   endsChain: ({ prob, phase }) => prob === 1 && phase === "request",

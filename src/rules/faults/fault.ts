@@ -112,6 +112,8 @@ export interface Fault<Options = unknown, Name extends string = string> {
   readonly sparesPreflights?: boolean;
   /** For a fault that cannot work where instances share a store, and so is refused there. */
   readonly needsOneInstance?: boolean;
+  /** For a fault that needs nothing of HTTP, but for these options, and so applies to a TCP service. */
+  readonly onTcp?: { readonly without?: readonly string[] };
   /** What it does with these options, to follow "It": "waits 200 ms". */
   explain(options: Options): string;
   /** Called once for each rule and version, so state kept in the closure starts afresh on a reload. */

@@ -15,6 +15,7 @@ export const hang = fault({
   }).meta({ "x-shorthand": "ms" }),
   example: { ms: "2s" },
   sparesPreflights: true,
+  onTcp: {},
   explain: ({ ms, phase }) =>
     `sends nothing ${ms === undefined ? "until the client leaves" : `for ${formatTime(ms)}`}${phaseWords(phase)}`,
   endsChain: ({ phase }) => phase === "request",

@@ -10,6 +10,7 @@ export const latency = fault({
   description: "Waits a fixed time.",
   options: z.object({ ms: time().describe("How long to wait"), phase }).meta({ "x-shorthand": "ms" }),
   example: { ms: "200ms" },
+  onTcp: {},
   explain: ({ ms, phase }) => `waits ${formatTime(ms)}${phaseWords(phase)}`,
   create: ({ ms, phase }) => inPhase(phase, (ctx) => wait(ctx, ms)),
 });

@@ -18,6 +18,7 @@ export const latencyRange = fault({
     if (minMs > maxMs) refuse(ctx, "minMs", `expected at most maxMs, which is ${maxMs}`);
   }),
   example: { minMs: 50, maxMs: 300 },
+  onTcp: {},
   explain: ({ minMs, maxMs, phase }) => `waits ${formatTime(minMs)} to ${formatTime(maxMs)}${phaseWords(phase)}`,
   create({ minMs, maxMs, seed, phase }) {
     const draw = drawsFor(seed);

@@ -21,6 +21,7 @@ export const latencyTail = fault({
     if (maxMs < medianMs) refuse(ctx, "maxMs", `expected at least medianMs, which is ${medianMs}`);
   }),
   example: { medianMs: 80, p99Ms: "2s", maxMs: "5s" },
+  onTcp: {},
   explain: ({ medianMs, p99Ms, phase }) =>
     `waits about ${formatTime(medianMs)}, and over ${formatTime(p99Ms)} once in 100 times${phaseWords(phase)}`,
   create({ medianMs, p99Ms, maxMs = MAX_TIME_MS, phase }) {

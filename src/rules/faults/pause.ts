@@ -20,6 +20,7 @@ export const pause = fault({
   example: { timeoutMs: "2s" },
   sparesPreflights: true,
   needsOneInstance: true,
+  onTcp: {},
   explain: ({ phase, timeoutMs }) => `waits for a person${phaseWords(phase)}, for ${formatTime(timeoutMs)} at most`,
   create({ phase, timeoutMs }) {
     const hold = async (ctx: FaultContext, next: () => Promise<Reply>, reply?: Reply): Promise<Reply> => {

@@ -16,6 +16,7 @@ export const slice = fault({
     if (jitterBytes >= bytes) refuse(ctx, "jitterBytes", `expected less than bytes, which is ${bytes}`);
   }),
   example: { bytes: 8, jitterBytes: 4, delayMs: 10 },
+  onTcp: {},
   explain: ({ bytes, delayMs }) =>
     `sends the body in pieces of ${plural(bytes, "byte")}${delayMs > 0 ? `, ${formatTime(delayMs)} apart` : ""}`,
   create: ({ bytes, jitterBytes, delayMs }) =>

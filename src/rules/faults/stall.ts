@@ -13,6 +13,7 @@ export const stall = fault({
     ms: time(1).describe("How long the pause is"),
   }),
   example: { afterBytes: 20, ms: "2s" },
+  onTcp: {},
   explain: ({ afterBytes, ms }) => `pauses for ${formatTime(ms)} after ${plural(afterBytes, "byte")}`,
   create: ({ afterBytes, ms }) =>
     bodyStep("pace", (ctx, reply) => {

@@ -24,6 +24,7 @@ export const throttle = fault({
     direction: z.enum(["response", "request", "both"]).default("response").describe("Which bodies are paced"),
   }),
   example: { rate: "50kb", chunkSize: "1kb" },
+  onTcp: { without: ["key"] },
   explain: ({ rate, direction }) =>
     `paces ${direction === "both" ? "both bodies" : `the ${direction}`} to ${rate} bytes a second`,
   create({ rate, chunkSize, burst, key, direction }) {

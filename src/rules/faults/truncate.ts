@@ -19,6 +19,7 @@ export const truncate = fault({
   }),
   example: { fraction: "50%" },
   sparesPreflights: true,
+  onTcp: {},
   explain: ({ bytes, fraction }) =>
     `cuts the response off after ${bytes === undefined ? formatShare(fraction!) : plural(bytes, "byte")}`,
   create: ({ bytes, fraction }) =>

@@ -9,6 +9,7 @@ import { pathOf } from "../../net/http/request_target.ts";
 import { type Params, parsePattern } from "../matching/pattern.ts";
 import { RouteIndex } from "../matching/route_index.ts";
 import { formatPath } from "../../base/shared/config_path.ts";
+import { tcpServices } from "../config/tcp_rules.ts";
 
 export interface CompiledRule {
   readonly id: string;
@@ -31,9 +32,18 @@ export interface RuleSet {
   readonly rules: readonly PlacedRule[];
   /** The rules for a request, in the order that they run. Throws a `ProxyError` for a path that is too costly to match. */
   match(method: string, url: string): readonly MatchedRule[];
+  /** The rules that name a TCP service, and the texts that they look for. */
+  forTcp(service: string): TcpRules;
   /** The path of the most specific route for a request, as it is written. Throws as `match` does. */
   routeOf(method: string, url: string): string | undefined;
 }
+
+interface TcpRules {
+  readonly rules: MatchedRule[];
+  readonly texts: Uint8Array[];
+}
+
+const NO_TCP_RULES: TcpRules = { rules: [], texts: [] };
 
 const NO_PARAMS: Params = Object.freeze({});
 
@@ -43,18 +53,27 @@ export function compile(config: Config, since: number): RuleSet {
   const global: MatchedRule[] = [];
   // A route with no enabled rule stays in, since as the most specific one it shields a path from the others.
   const routes = new Map(Object.keys(config.routes).map((key) => [key, [] as CompiledRule[]]));
+  const tcp = new Map(tcpServices(config.services).map((name): [string, TcpRules] => [name, { rules: [], texts: [] }]));
+  const forTcp = (service: string): TcpRules => tcp.get(service) ?? NO_TCP_RULES;
   for (const [index, placed] of rules.entries()) {
     if (config.enabled === false || placed.rule.enabled === false) continue;
     const rule = compileRule(placed, index, since);
+    const { service, body } = placed.rule.when ?? {};
+    for (const name of new Set(service)) {
+      tcp.get(name)?.rules.push({ rule, params: NO_PARAMS });
+      if (typeof body === "string") tcp.get(name)?.texts.push(new TextEncoder().encode(body));
+    }
+    if (service?.every((name) => tcp.has(name))) continue;
     if (placed.route === undefined) global.push({ rule, params: NO_PARAMS });
     else routes.get(placed.route)!.push(rule);
   }
-  if (routes.size === 0) return { rules, match: () => global, routeOf: () => undefined };
+  if (routes.size === 0) return { rules, forTcp, match: () => global, routeOf: () => undefined };
 
   const router = new RouteIndex<CompiledRule[]>();
   for (const [key, compiled] of routes) router.add(parsePattern(key), compiled);
   return {
     rules,
+    forTcp,
     match(method, url): readonly MatchedRule[] {
       const matches = config.matching === "all" ? router.all(method, pathOf(url)) : router.best(method, pathOf(url));
       if (matches.length === 0) return global;

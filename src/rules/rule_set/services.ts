@@ -3,6 +3,7 @@ import { parseTarget, type Target } from "../../net/http/target.ts";
 import { type HostPattern, parseHostPattern } from "../schema/host_pattern.ts";
 import { type Answers, compileAnswers } from "./answers.ts";
 import { compileUpstream, type Upstream } from "./upstream.ts";
+import { isTcpUrl } from "../../base/shared/tcp_url.ts";
 
 export interface Service {
   readonly name: string;
@@ -33,6 +34,13 @@ export class Services {
 
   get intercepts(): boolean {
     return this.#intercepted.length > 0;
+  }
+
+  /** By the service's name. */
+  get tcpTargets(): ReadonlyMap<string, Target> {
+    return new Map(
+      [...this.#withPorts].flatMap(([name, { target }]) => isTcpUrl(target?.origin) ? [[name, target!] as const] : []),
+    );
   }
 
   at(site: Target): Service | undefined {

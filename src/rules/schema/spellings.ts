@@ -1,5 +1,6 @@
 // How people type values. Each reader gives the plain value, or its input back for the schema to refuse.
 import { DEMO } from "../../net/http/target.ts";
+import { isTcpUrl } from "../../base/shared/tcp_url.ts";
 
 /** A number or boolean whose source text is not how it prints (`1.10`, `007`, `True`), so text options keep the text. */
 export class Spelled {
@@ -67,7 +68,9 @@ function readUrl(value: unknown): unknown {
   const url = text.includes("://") ? text : `http://${text}`;
   const inLowerCase = (_: string, scheme: string, credentials = "", host = ""): string =>
     scheme.toLowerCase() + credentials + host.toLowerCase();
-  return url.replace(/^([^/]*\/\/)([^/]*@)?([^/]*)/, inLowerCase).replace(/(?<=[^/])\/+$/, "");
+  const tidy = url.replace(/^([^/]*\/\/)([^/?]*@)?([^/?;]*)/, inLowerCase);
+  // To another protocol's client, a slash may mean something.
+  return isTcpUrl(tidy) && !tidy.startsWith("tcp:") ? tidy : tidy.replace(/(?<=[^/])\/+$/, "");
 }
 
 /** A host may be pasted as its URL. */

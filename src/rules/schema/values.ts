@@ -4,6 +4,7 @@ import * as z from "zod";
 import { GRPC_STATUS_NAMES, type GrpcStatusName } from "../../base/shared/grpc_status.ts";
 import { HEADER_NAME, HEADER_VALUE } from "../../net/http/header_list.ts";
 import { DEMO } from "../../net/http/target.ts";
+import { isTcpUrl, parseTcpUrl } from "../../base/shared/tcp_url.ts";
 
 export const MAX_TIME_MS = 24 * 60 * 60 * 1000;
 
@@ -68,18 +69,37 @@ export function headerMap(refused: Iterable<string>): z.ZodType<Record<string, s
 }
 
 /** An upstream or a collector. */
-export function httpUrl({ allowDemo = false } = {}): z.ZodString {
+export function httpUrl({ allowDemo = false, allowTcp = false } = {}): z.ZodString {
   return z.string("expected a URL, such as http://localhost:4000").superRefine((text, ctx) => {
-    const problem = allowDemo && text === DEMO ? undefined : urlProblem(text);
+    const problem = allowDemo && text === DEMO
+      ? undefined
+      : (allowTcp && isTcpUrl(text) ? tcpProblem : urlProblem)(text);
     if (problem) ctx.addIssue(problem);
   }).meta({ "x-kind": "url" });
 }
 
 function urlProblem(text: string): string | undefined {
   const url = /^https?:\/\/[^\s/$]\S*$/.test(text) && !text.includes("${") && URL.canParse(text) && new URL(text);
+  if (isTcpUrl(text) && !tcpProblem(text)) return "expected an http or https URL; only a service's target may be TCP";
   if (!url || url.port === "0") return "expected an http or https URL, such as http://localhost:4000";
   if (url.username || url.password) return "expected a URL with no credentials; send them in an Authorization header";
   if (/[?#]/.test(text)) return "expected a URL with no query or fragment";
+}
+
+export function tcpProblem(text: string): string | undefined {
+  const url = text.includes("${") ? undefined : parseTcpUrl(text);
+  if (!url || url.port === 0 || url.port! > 65535) {
+    return "expected a URL with one host and a port, such as tcp://localhost:5432";
+  }
+  // Taken as TCP, a slip or one of these would pass its bytes, and meet no rule that was written for HTTP.
+  if (/^(h+t+p+s*|[htps]{4,5}|wss?|grpcs?|h2c?)$/.test(url.scheme)) {
+    return "expected http:// or https:// for what speaks HTTP, WebSockets or gRPC, or tcp:// for bare bytes";
+  }
+  if (/^(udp|unix|file)$|\+srv$/.test(url.scheme)) return `expected a host and a TCP port, which ${url.scheme} has not`;
+  if (url.port === undefined) return `expected a port after the host, as in ${url.scheme}://${url.hostname}:5432`;
+  if (url.scheme === "tcp" && url.around.join("") !== "tcp://") {
+    return "expected only a host and a port after tcp://; to hand on a whole URL, give it its client's scheme";
+  }
 }
 
 /** Reports that an option contradicts another or could never take effect. */

@@ -43,6 +43,7 @@ const FIELDS: { [Name in keyof Shared]: { as?: string; write?(value: Shared[Name
   heldMs: {},
   waitedMs: {},
   results: { as: "notes" },
+  cause: { write: (cause) => cause ?? null },
 };
 
 const COLUMNS = Object.entries(FIELDS).map(([name, { as = name, write }]) => (

@@ -1,0 +1,286 @@
+import { Buffer } from "node:buffer";
+import type { Socket } from "node:net";
+import { batchWrites } from "../../base/write_batch.ts";
+import { chunks, drained } from "../http/body.ts";
+import { closeGently } from "../http/close_gently.ts";
+import { Cut } from "../http/failures.ts";
+import { plainAddress } from "../http/loopback.ts";
+import type { Reply } from "../http/message.ts";
+import type { OwnAddresses } from "../http/own_addresses.ts";
+import type { Target } from "../http/target.ts";
+import { connectionId, type Served } from "../listeners/inbound.ts";
+import type { Ending } from "../listeners/link.ts";
+import type { Transport } from "../upstream/transport.ts";
+import { type TcpClient, TcpLink } from "./link.ts";
+import { reset, TcpUpstream, type UpstreamListener } from "./upstream.ts";
+
+/** What either side sends after so long a silence begins another exchange, as a subscriber's messages do. */
+export const SILENCE_MS = 1000;
+
+/** A read of this size is seldom an answer's last, so it is taken for that only after a short pause. */
+const LARGE_BYTES = 8192;
+const PAUSE_MS = 50;
+
+/** So many answers may wait for their faults before the upstream has to. */
+const MAX_UNDELIVERED = 64;
+
+/** What the connections to one service share. */
+export interface TcpPort {
+  readonly target: Target;
+  readonly addresses: OwnAddresses;
+  /** Changes when the rules do. */
+  rules(): unknown;
+  /** The texts that those rules look for in a message. */
+  texts(): readonly Uint8Array[];
+  handle(link: TcpLink): void;
+}
+
+/** A client's connection to a TCP service. It divides the two streams into exchanges, and knows nothing of what they say. */
+export class TcpConnection implements Served, TcpClient, UpstreamListener {
+  readonly id: number = connectionId();
+  readonly port: TcpPort;
+  /** By `performance.now()`. */
+  readonly openedAt: number = performance.now();
+  exchanges = 0;
+  fromClient = 0;
+  toClient = 0;
+  hasTls = false;
+  isSilenced = false;
+  readonly #socket: Socket;
+  readonly #upstream: TcpUpstream;
+  /** Those that have not ended. */
+  readonly #links: TcpLink[] = [];
+  /** Those that have an answer, in the order that it came. */
+  readonly #undelivered: TcpLink[] = [];
+  #isDelivering = false;
+  #isBraking = false;
+  #isPaused = false;
+  #isClosed = false;
+  #upstreamEnd?: "end" | "close" | "reset";
+  #heardAt = 0;
+  /** The end of the client's last message, while a rule looks for a text. */
+  #tail?: Uint8Array;
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(socket: Socket, port: TcpPort) {
+    this.#socket = socket;
+    this.port = port;
+    this.#upstream = new TcpUpstream(port.target, port.addresses, this);
+    socket.on("data", (chunk: Uint8Array) => this.#onData(chunk))
+      .on("end", () => this.isSilenced ? this.#close("left", "close") : this.#upstream.end())
+      .on("error", () => this.#close("left", "reset"))
+      .on("close", () => this.#onClose());
+  }
+
+  get ip(): string {
+    return plainAddress(this.#socket.remoteAddress);
+  }
+
+  get isIdle(): boolean {
+    return this.#socket.writableLength === 0 && this.#links.every(({ answer }) => answer?.pausedAt !== undefined);
+  }
+
+  destroy(): void {
+    this.#close("left");
+    this.#upstream.close();
+    this.#socket.destroy();
+  }
+
+  /** Closes it, for a reason of the proxy's own. */
+  abandon(): void {
+    this.#close("broken", "close");
+  }
+
+  rules(): unknown {
+    return this.port.rules();
+  }
+
+  transportFor(link: TcpLink): Pick<Transport, "send"> {
+    return { send: ({ body }, caller) => this.#upstream.send(link, body, caller) };
+  }
+
+  begin(prepare: (link: TcpLink) => void, message: Uint8Array | null = null): void {
+    const link = new TcpLink(this, message, this.port.rules());
+    this.exchanges++;
+    this.#links.push(link);
+    prepare(link);
+    this.port.handle(link);
+  }
+
+  answered(link: TcpLink): void {
+    this.#undelivered.push(link);
+    if (link.answer) link.answer.onPause = () => this.#onPause(link);
+    this.#brake();
+  }
+
+  unanswered(link: TcpLink): void {
+    this.#end(link, "complete");
+  }
+
+  flowed(): void {
+    const isFull = this.#upstream.isFull && !this.isSilenced && !this.#isClosed;
+    if (isFull === this.#isPaused) return;
+    this.#isPaused = isFull;
+    if (isFull) this.#socket.pause();
+    else this.#socket.resume();
+  }
+
+  ended(how: "end" | "close" | "reset"): void {
+    this.#upstreamEnd = how;
+    this.#passEndOn();
+  }
+
+  deliver(link: TcpLink, reply: Reply): void {
+    link.reply = reply;
+    // A fault may have read ahead of the client.
+    if (link.answer) link.answer.pausedAt = undefined;
+    if (this.#undelivered.includes(link)) return void (this.#isDelivering || this.#deliverAll());
+    this.#end(link, "complete");
+    // An error of the proxy's own cannot be told in a protocol that it does not know.
+    if (this.#upstreamEnd === "close" || this.#upstreamEnd === "reset") this.#passEndOn();
+    else this.abandon();
+  }
+
+  cut({ mode }: Cut): void {
+    this.#close("cut", mode);
+  }
+
+  silence(): void {
+    this.isSilenced = true;
+    this.#upstream.drop();
+    this.flowed();
+    if (this.#socket.readableEnded) this.#close("left", "close");
+  }
+
+  #onData(chunk: Uint8Array): void {
+    if (this.#isClosed) return;
+    this.fromClient += chunk.length;
+    // To pass a later message would put a hole in the stream, and its answer would be taken for the lost one's.
+    if (this.isSilenced) return this.#links.at(-1)?.watcher?.grew(chunk);
+    this.hasTls ||= isClientHello(chunk);
+    const upstream = this.#upstream;
+    const { asking } = upstream;
+    const lead = this.#leadOfText(chunk);
+    const now = performance.now();
+    // A message after one that a fault has held up gets a turn of its own, or it would be held for less.
+    if (asking?.watcher?.isFaulted === false && !lead && this.#goesOn(asking, now)) {
+      asking.watcher.grew(chunk);
+      upstream.write(chunk);
+    } else {
+      if (asking && now - this.#heardAt > SILENCE_MS && !asking.watcher?.awaitsAnswer) upstream.forgetAsked();
+      this.begin((link) => (link.lead = lead, upstream.expect(link)), chunk);
+    }
+    this.#heardAt = now;
+    this.flowed();
+  }
+
+  #goesOn({ rules }: TcpLink, now: number): boolean {
+    return now - this.#heardAt <= SILENCE_MS && rules === this.port.rules();
+  }
+
+  /** If a text that a rule looks for ends in this chunk: the part of it that came before, which is mostly none. */
+  #leadOfText(chunk: Uint8Array): Uint8Array | undefined {
+    const texts = this.port.texts();
+    if (texts.length === 0) return this.#tail = undefined;
+    const last = this.#links.at(-1);
+    const tail = last && !last.answer && this.#tail || new Uint8Array();
+    const both = Buffer.concat([tail, chunk]);
+    const longest = Math.max(...texts.map(({ length }) => length));
+    this.#tail = new Uint8Array(both.subarray(Math.max(0, both.length - longest + 1)));
+    const starts = texts.map((text) => both.indexOf(text, Math.max(0, tail.length - text.length + 1)))
+      .filter((start) => start !== -1);
+    return starts.length === 0 ? undefined : tail.subarray(Math.min(...starts));
+  }
+
+  async #deliverAll(): Promise<void> {
+    const socket = this.#socket;
+    this.#isDelivering = true;
+    try {
+      for (let link; (link = this.#undelivered[0])?.reply;) {
+        for await (const chunk of chunks(link.reply.body)) {
+          if (this.#isClosed) return;
+          this.toClient += chunk.length;
+          batchWrites(socket);
+          if (!socket.write(chunk)) await drained(socket);
+        }
+        if (this.#isClosed) return;
+        this.#undelivered.shift();
+        this.#end(link, "complete");
+        this.#brake();
+        if (link.reply.source === "proxy") return this.abandon();
+      }
+    } catch (error) {
+      return error instanceof Cut ? this.cut(error) : this.abandon();
+    }
+    this.#isDelivering = false;
+    this.#passEndOn();
+  }
+
+  #brake(): void {
+    const isFull = this.#undelivered.length > MAX_UNDELIVERED;
+    if (isFull !== this.#isBraking) this.#upstream.brake((this.#isBraking = isFull) ? 1 : -1);
+  }
+
+  #onPause({ answer, reply, watcher }: TcpLink): void {
+    if (this.#isClosed) return;
+    if (reply && answer!.lastBytes < LARGE_BYTES && !watcher!.mayBeSpoiled) {
+      watcher!.answered();
+      this.#timer ??= setTimeout(() => this.#onTimer(), SILENCE_MS);
+    } else {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#onTimer(), PAUSE_MS);
+    }
+  }
+
+  #onTimer(): void {
+    this.#timer = undefined;
+    const link = this.#upstream.answering;
+    if (link?.answer!.pausedAt === undefined) return;
+    const leftMs = SILENCE_MS - (performance.now() - link.answer!.pausedAt);
+    // With no reply yet, a fault is reading the answer to learn its length.
+    if (leftMs <= 0 || !link.reply) this.#upstream.endAnswer();
+    else link.watcher!.answered();
+    if (this.#upstream.answering) this.#timer = setTimeout(() => this.#onTimer(), Math.max(leftMs, PAUSE_MS));
+  }
+
+  /** The upstream's end reaches the client after all that came before it. */
+  #passEndOn(): void {
+    const how = this.#upstreamEnd;
+    if (!how || this.#isClosed || this.isSilenced || this.#undelivered.length > 0) return;
+    if (how === "end") this.#socket.end();
+    else if (this.#links.length === 0) this.#close("broken", how);
+  }
+
+  #end(link: TcpLink, ending: Ending): void {
+    const at = this.#links.indexOf(link);
+    if (at !== -1) this.#links.splice(at, 1);
+    link.end(ending);
+  }
+
+  /** After a FIN each way, messages that faults are holding still have to go out. */
+  #onClose(): void {
+    const isOrderly = this.#socket.readableEnded && this.#upstreamEnd === "end";
+    if (!isOrderly) return this.#close("left", "reset");
+    clearTimeout(this.#timer);
+  }
+
+  /** Ends both connections in the same way. */
+  #close(ending: Ending, mode?: Cut["mode"]): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    for (const link of this.#links.splice(0)) {
+      // An answer that had paused in the client's hands was whole, as far as can be told.
+      link.end(link.reply && link.answer?.pausedAt !== undefined ? "complete" : ending);
+    }
+    this.#upstream.close(mode);
+    if (mode === "close") closeGently(this.#socket);
+    else if (mode && !this.#socket.destroyed) reset(this.#socket);
+  }
+}
+
+/** A handshake record that holds just one hello (RFC 8446, 5.1 and 4). */
+function isClientHello(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x16 && bytes[1] === 3 && bytes[5] === 1 && bytes[6] === 0 &&
+    (bytes[3] << 8 | bytes[4]) === (bytes[7] << 8 | bytes[8]) + 4;
+}
