@@ -122,10 +122,7 @@ async function listen(instance: Instance, options: ServerOptions, configuredPort
     return bound[0].port;
   };
 
-  const { controlPort } = options;
-  const port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
-  instance.ports.add({ port, configured: configuredPort });
-  const control = controlPort === undefined ? port : await bind("control", controlPort, "--control-port");
+  // These come first, so that whoever has waited for the main port finds them open.
   const services: Server["services"] = {};
   const { config, info } = instance.lanes.default;
   const stored = info.source === "http" || info.source === "restore"
@@ -138,6 +135,10 @@ async function listen(instance: Instance, options: ServerOptions, configuredPort
     instance.ports.add({ port: own, configured }, service);
     services[service] = serviceUrl(target, urlOf(host, own));
   }
+  const { controlPort } = options;
+  const port = await bind(controlPort === undefined ? "both" : "traffic", options.port, "--port");
+  instance.ports.add({ port, configured: configuredPort });
+  const control = controlPort === undefined ? port : await bind("control", controlPort, "--control-port");
   return { url: urlOf(host, port), port, controlUrl: urlOf(host, control), services, stop };
 }
 

@@ -10,6 +10,7 @@ import { recorded } from "../transports/recorded.ts";
 import { replayed } from "../transports/replayed.ts";
 import { stubbed, type StubSettings } from "../transports/stubbed.ts";
 import type { Exchange } from "./exchange.ts";
+import { TcpLink } from "../../net/tcp/link.ts";
 
 /** Each version of each lane plays a recording from its start. */
 const players = new WeakMap<Snapshot, Map<Recording, Player>>();
@@ -17,8 +18,7 @@ const players = new WeakMap<Snapshot, Map<Recording, Player>>();
 export function transportOf(exchange: Exchange): Sender {
   const { target, line, parts, request, delivery } = exchange;
   const { remote, tape, onGap } = parts;
-  const own = exchange.link.transport;
-  if (own) return own;
+  if (exchange.link instanceof TcpLink) return exchange.link.tcp.transportFor(exchange.link);
   const redirect = exchange.link.inbound?.redirect;
   if (redirect instanceof MockAnswer) return redirect;
   // A rule that has sent the request elsewhere has also taken it from its stubs.

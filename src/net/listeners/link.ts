@@ -4,7 +4,6 @@ import type { HeaderList } from "../http/header_list.ts";
 import type { ClientConnection, Reply } from "../http/message.ts";
 import { authorityIn } from "../http/request_target.ts";
 import type { ClientHello } from "./client_hello.ts";
-import type { Transport } from "../upstream/transport.ts";
 
 /** How an exchange ended: in full, by the client's leaving, by a fault's cut, or by the upstream's breaking off. */
 export type Ending = "complete" | "left" | "cut" | "broken";
@@ -70,8 +69,6 @@ export interface Link {
   readonly connect: Connect | undefined;
   /** Only where it came on a socket. */
   readonly inbound?: Sockets & { readonly redirect?: Redirect };
-  /** Only for a TCP service, whose client has a connection of its own to it. */
-  readonly transport?: Pick<Transport, "send">;
   /** For a request that a person had the proxy send, and that no client did. */
   readonly byHand?: true;
 

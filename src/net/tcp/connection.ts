@@ -53,7 +53,6 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
   /** Those that have an answer, in the order that it came. */
   readonly #undelivered: TcpLink[] = [];
   #isDelivering = false;
-  #isBraking = false;
   #isPaused = false;
   #isClosed = false;
   #upstreamEnd?: "end" | "close" | "reset";
@@ -217,8 +216,7 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
   }
 
   #brake(): void {
-    const isFull = this.#undelivered.length > MAX_UNDELIVERED;
-    if (isFull !== this.#isBraking) this.#upstream.brake((this.#isBraking = isFull) ? 1 : -1);
+    this.#upstream.brake(this, this.#undelivered.length > MAX_UNDELIVERED);
   }
 
   #onPause({ answer, reply, watcher }: TcpLink): void {
@@ -235,8 +233,8 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
   #onTimer(): void {
     this.#timer = undefined;
     const link = this.#upstream.answering;
-    if (link?.answer!.pausedAt === undefined) return;
-    const leftMs = SILENCE_MS - (performance.now() - link.answer!.pausedAt);
+    if (link?.answer?.pausedAt === undefined) return;
+    const leftMs = SILENCE_MS - (performance.now() - link.answer.pausedAt);
     // With no reply yet, a fault is reading the answer to learn its length.
     if (leftMs <= 0 || !link.reply) this.#upstream.endAnswer();
     else link.watcher!.answered();

@@ -76,10 +76,6 @@ export class TcpLink implements Link {
     return this.tcp.id;
   }
 
-  get transport(): Pick<Transport, "send"> {
-    return this.tcp.transportFor(this);
-  }
-
   /** Its message is whole, and needs no reading. */
   takeBody(): null {
     return null;

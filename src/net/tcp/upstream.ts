@@ -13,7 +13,7 @@ import type { Caller } from "../upstream/transport.ts";
 import { Answer } from "./answer.ts";
 import type { TcpLink } from "./link.ts";
 
-/** How much may wait for its faults, each way, before its sender has to. Latency delays this much side by side. */
+/** How much may wait for its faults, before its client has to. Latency delays this much side by side. */
 const WINDOW_BYTES = 4 * 1024 * 1024;
 
 /** What an exchange that waits takes, however short its message. */
@@ -43,7 +43,7 @@ export interface UpstreamListener {
   ended(how: "end" | "close" | "reset"): void;
 }
 
-export function weighExchange(bytes = 0): number {
+function weighExchange(bytes = 0): number {
   return Math.max(bytes, EXCHANGE_BYTES);
 }
 
@@ -60,8 +60,8 @@ export class TcpUpstream {
   readonly #asked: Call[] = [];
   /** The exchange that gets what comes. */
   #answering?: TcpLink;
-  /** The answers that are full, and so have stopped the socket. */
-  #brakes = 0;
+  /** What is full, and so has stopped the socket. */
+  #brakes?: Set<object>;
   #isConnected = false;
   #isPacing = false;
   #hasClientEnded = false;
@@ -131,7 +131,7 @@ export class TcpUpstream {
   /** What comes from now on is another exchange's, unless this one's message is still on its way. */
   endAnswer(): void {
     if (this.#isPacing) return;
-    this.#answering?.answer!.close();
+    this.#answering?.answer?.close();
     this.#answering = undefined;
   }
 
@@ -144,11 +144,12 @@ export class TcpUpstream {
     }
   }
 
-  /** Counts a reason to stop reading, or takes one back. */
-  brake(by: 1 | -1): void {
-    this.#brakes += by;
-    if (this.#brakes === 0) this.#socket?.resume();
-    else if (!this.#isDropped) this.#socket?.pause();
+  /** It reads only while nothing that holds its bytes is full. */
+  brake(holder: object, isFull: boolean): void {
+    if (isFull && !this.#isDropped) {
+      (this.#brakes ??= new Set()).add(holder);
+      this.#socket?.pause();
+    } else if (this.#brakes?.delete(holder) && this.#brakes.size === 0) this.#socket?.resume();
   }
 
   /** Passes the client's FIN on, after what it has sent. */
@@ -209,7 +210,7 @@ export class TcpUpstream {
   }
 
   #sent(): void {
-    this.#unsentBytes -= weighExchange(this.#unsent.shift()?.link.message!.length);
+    this.#unsentBytes -= weighExchange(this.#unsent.shift()?.link.message?.length);
     this.forgetAsked(this.#hasEnded ? 0 : WINDOW_BYTES / EXCHANGE_BYTES);
     this.#listener.flowed();
   }
@@ -233,11 +234,7 @@ export class TcpUpstream {
   }
 
   #open(link: TcpLink, chunk: Uint8Array): void {
-    let isFull = false;
-    const turn = (to: boolean): void => {
-      if (isFull !== to) this.brake((isFull = to) ? 1 : -1);
-    };
-    link.answer = new Answer({ pause: () => turn(true), resume: () => turn(false) }, 128 * 1024);
+    link.answer = new Answer({ pause: () => this.brake(link, true), resume: () => this.brake(link, false) });
     link.answer.add(chunk);
     this.#answering = link;
   }
