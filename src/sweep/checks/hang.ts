@@ -6,7 +6,7 @@ import { LAST_RESORT_MS, waitingHit } from "./long_timeout.ts";
 
 /** How runtimes say that nothing is left which could settle a promise, or wake a goroutine. */
 const NEVER_SETTLES =
-  /Promise resolution is still pending|unsettled top-level await|Top-level await promise never resolved|all goroutines are asleep/;
+  /Promise resolution is still pending|Promise returned by test never resolved|unsettled top-level await|Top-level await promise never resolved|all goroutines are asleep/;
 
 /** Node's exit code for the same. */
 const UNSETTLED = 13;

@@ -4,7 +4,7 @@ import process from "node:process";
 import { shared } from "../shared.ts";
 
 export function declares(source: string, name: string): boolean {
-  return new RegExp(`^(async function|function|class) ${name}\\b`, "m").test(source);
+  return new RegExp(`^(export default )?(async function|function|class) ${name}\\b`, "m").test(source);
 }
 
 /**

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { hookAva } from "./ava.ts";
 import { hookBunTest } from "./bun.ts";
 import { hookCoverageTools } from "./coverage.ts";
 import { hookDenoTest } from "./deno.ts";
@@ -16,6 +17,7 @@ export function hookRunners(): void {
   hookMocha();
   hookVitest();
   hookJest();
+  hookAva();
   hookPlaywright();
   hookCoverageTools();
 }

@@ -27,7 +27,7 @@ const FRESH_STARTS = new Set(["TCPSERVERWRAP", "PIPESERVERWRAP", "HTTPINCOMINGME
 
 /** Programs that run none of the project's code, or none before a test starts. */
 const TOOLS =
-  /[\\/](node_modules|\.?bin)[\\/](npm|npx|yarn|pnpm|corepack|tsc|typescript|eslint|prettier|_?mocha|jest|vitest|tinypool|@?playwright)\b/;
+  /[\\/](node_modules|\.?bin)[\\/](npm|npx|yarn|pnpm|corepack|tsc|typescript|eslint|prettier|_?mocha|jest|ava|vitest|tinypool|@?playwright)\b/;
 
 class Given {
   constructor(target: object) {

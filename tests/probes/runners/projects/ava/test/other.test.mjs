@@ -1,0 +1,3 @@
+import test from "ava";
+
+test("stands alone", (t) => t.pass());
