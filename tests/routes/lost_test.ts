@@ -1,45 +1,41 @@
+// What a save of the config file replaces is offered back, however many versions lie between.
 import assert from "node:assert/strict";
 import { until } from "../support/clients.ts";
 import { test } from "../support/world.ts";
 
-const FILE = "target: demo\n";
-const RULE = `${FILE}global: [fail]\n`;
+const rules = (status) => `target: demo\nglobal:\n  - fail: { status: ${status} }\n`;
 
-const reload = (p, body) => p.send("/reload", { body, headers: { "content-type": "application/yaml" } });
-const lossesOf = async (p) => (await p.api("lost")).losses.map(({ base, yaml }) => [base, yaml]);
-
-async function edit(t, p, text) {
-  t.file("chaos.yaml", text);
-  await until(async () => (await p.api("config")).yaml === text);
+async function applyMany(proxy) {
+  for (let status = 440; status <= 495; status++) {
+    const headers = { "content-type": "application/yaml" };
+    assert.equal((await proxy.send("/reload", { method: "POST", headers, body: rules(status) })).status, 200);
+  }
 }
 
-test("each loss is kept with the rules that it was made from, however many versions ago those ran", async (t) => {
-  t.file("chaos.yaml", FILE);
-  const p = await t.serve();
-  for (let i = 0; i < 52; i++) await reload(p, `${FILE}# ${i}\n`);
-  const { atRisk } = await p.api("lost");
-  assert.deepEqual([atRisk.base, atRisk.yaml], [FILE, `${FILE}# 51\n`]);
-  await edit(t, p, `${FILE}seed: 1\n`);
-  await reload(p, RULE);
-  await edit(t, p, `${FILE}seed: 2\n`);
-  assert.deepEqual(await lossesOf(p), [[FILE, `${FILE}# 51\n`], [`${FILE}seed: 1\n`, RULE]]);
+async function saveOnDisk(t, proxy, status) {
+  t.file("chaos.yaml", rules(status));
+  await until(async () => (await proxy.send("/")).status === status);
+  return (await proxy.api("lost")).losses.map(({ cause, yaml, base }) => ({ cause, yaml, base }));
+}
 
-  const { losses, atRisk: none } = await p.api("lost");
-  await p.send(`/_chaos/lost/${losses[0].id}`, { method: "DELETE" });
-  await p.send("/_chaos/lost", { json: { losses } });
-  assert.deepEqual([(await p.api("lost")).losses, none], [[losses[1]], null]);
-  assert.equal((await p.send("/_chaos/lost", { json: { losses: [{ id: "a" }] } })).status, 400);
+test("work is offered with the rules that it was made from, after the history has let go of those", async (t) => {
+  const proxy = await t.serve(["--config", t.file("chaos.yaml", rules(500))]);
+  await applyMany(proxy);
+  const { atRisk } = await proxy.api("lost");
+  assert.deepEqual([atRisk.yaml, atRisk.base], [rules(495), rules(500)]);
+  const first = { cause: "file", yaml: rules(495), base: rules(500) };
+  assert.deepEqual(await saveOnDisk(t, proxy, 501), [first]);
+  await applyMany(proxy);
+  assert.deepEqual(await saveOnDisk(t, proxy, 502), [first, { ...first, base: rules(501) }]);
 });
 
-test("with a store, what was saved before a restart is no loss when it is deleted from the file", async (t) => {
-  t.file("chaos.yaml", FILE);
-  const start = () => t.serve(["--store", `${t.dir}/kv.db`]);
-  const first = await start();
-  await reload(first, RULE);
-  await first.send("/_chaos/save", { method: "POST" });
-  assert.equal((await first.api("lost")).atRisk, null);
-  await reload(first, `${RULE}seed: 3\n`);
-  await first.run.kill();
-  t.file("chaos.yaml", `${FILE}# no rule\n`);
-  assert.deepEqual(await lossesOf(await start()), [[RULE, `${RULE}seed: 3\n`]]);
+test("rules that were saved to the file are not lost, and are the base of what follows them", async (t) => {
+  const proxy = await t.serve(["--config", t.file("chaos.yaml", rules(500))]);
+  await proxy.send("/reload", { method: "POST", headers: { "content-type": "application/yaml" }, body: rules(418) });
+  assert.equal((await proxy.send("/_chaos/save", { method: "POST" })).status, 200);
+  await applyMany(proxy);
+  assert.deepEqual(await saveOnDisk(t, proxy, 501), [{ cause: "file", yaml: rules(495), base: rules(418) }]);
+  await applyMany(proxy);
+  assert.equal((await proxy.send("/_chaos/save", { method: "POST" })).status, 200);
+  assert.equal((await saveOnDisk(t, proxy, 502)).length, 1);
 });

@@ -3,8 +3,7 @@ import { wallClock } from "../../base/wall_clock.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
 import { isLive } from "../../net/http/media_type.ts";
 import { pathOf, queryOf } from "../../net/http/request_target.ts";
-import type { Flow } from "./flow.ts";
-import type { FaultResult, TrafficRecord } from "./record.ts";
+import type { FaultResult, Passed, TrafficRecord } from "./record.ts";
 import { redactHeaders, redactUrl } from "../../base/redact/redact.ts";
 import { TCP } from "../../base/shared/tcp_url.ts";
 
@@ -60,7 +59,7 @@ export function toEntry(record: TrafficRecord, lane: string): Entry {
   };
 }
 
-export function toTransfer(flow: Flow | undefined): Transfer {
+export function toTransfer(flow: Passed | undefined): Transfer {
   return { bytes: flow?.bytes ?? 0, ...flow?.counter && { [flow.counter.unit]: flow.counter.count } };
 }
 

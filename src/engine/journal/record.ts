@@ -3,14 +3,21 @@ import type { Call } from "../../rules/calls/call.ts";
 import type { Flow } from "./flow.ts";
 import type { Origin } from "../../base/origin.ts";
 
+/** How much has passed one way. */
+export interface Passed {
+  readonly bytes: number;
+  readonly counter?: Pick<NonNullable<Flow["counter"]>, "unit" | "count">;
+}
+
 /** What follows an upgrade. It changes until the socket closes. */
 export interface SocketRecord {
-  readonly fromClient: Flow;
-  readonly toClient: Flow;
+  readonly fromClient: Passed;
+  readonly toClient: Passed;
   /** Grows, within a lane, each time that readers are to look again. */
   revision: number;
   /** Whether a fault has stopped its messages, which it may do long before it closes. */
   spoiled: boolean;
+  onRevise?(): void;
   closed?:
     & Pick<TrafficRecord, "durationMs" | "injectedMs" | "outcome" | "spoiled">
     & Pick<NonNullable<Entry["websocket"]>, "closedBy" | "closeCode">;
@@ -58,7 +65,7 @@ export interface TrafficRecord extends Call {
   /** `null` in a record that was stored without them. */
   requestBytes: number | null;
   responseBytes: number | null;
-  /** Only where bodies are captured. Like `socket`, they never leave this instance's memory. */
+  /** Only where bodies are captured. They never leave this instance's memory. */
   requestFlow?: Flow;
   responseFlow?: Flow;
   socket?: SocketRecord;
@@ -90,6 +97,11 @@ export interface TrafficRecord extends Call {
 
 export function isFaulted({ results }: TrafficRecord): boolean {
   return results.some(({ state }) => state === "fired");
+}
+
+/** The same for a record and its copy from a store, which keeps times to the microsecond. */
+export function keyOf({ connection, start }: TrafficRecord): string {
+  return `${connection} ${Math.floor(start) * 1000 + Math.round(start % 1 * 1000)}`;
 }
 
 export function hasFailed({ status, grpcStatus, unanswered }: TrafficRecord): boolean {

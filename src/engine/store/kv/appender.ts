@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Unreadable } from "../store.ts";
 import { Batcher } from "./batcher.ts";
 import type { NewRow, Row } from "./database.ts";
@@ -15,6 +16,8 @@ export interface Parcel {
   /** How many ids it takes. */
   ids: number;
   bytes: Uint8Array;
+  /** Of WebSockets whose records are in this batch or an earlier one. */
+  news?: Uint8Array;
   rows: NewRow[];
 }
 
@@ -41,7 +44,8 @@ export class Appender {
   append(parcel: Parcel): Promise<number> {
     const resend = this.#resends.get(parcel);
     if (resend) return resend();
-    const size = parcel.rows.reduce((sum, { value }) => sum + value.length, parcel.bytes.length);
+    const { rows, bytes, news = [] } = parcel;
+    const size = rows.reduce((sum, { value }) => sum + value.length, bytes.length + news.length);
     return new Promise((resolve) => {
       if (size > SHARED_BYTES) this.#send([{ parcel, resolve }]);
       else this.#jobs.add(parcel.epoch, { parcel, resolve });
@@ -69,15 +73,15 @@ export class Appender {
 
 function decide(parcels: Parcel[], logs: Row[]): ReturnType<Decide<(number | Unreadable)[]>> {
   const set: NewRow[] = [];
-  const result = parcels.map(({ epoch, ids, bytes, rows }, i) => {
+  const result = parcels.map(({ epoch, ids, bytes, news, rows }, i) => {
     set.push(...rows);
     const before = decodeOrError(records.log, logs[i]) ?? NO_LOG;
     if (before instanceof Unreadable) return before;
     const last = before.last + ids;
-    const parts = inParts([...keys.batches(epoch), last], bytes).map((part) => ({
-      ...part,
-      expireIn: JOURNAL_KEPT_MS,
-    }));
+    const parts = [
+      ...ids > 0 ? inParts([...keys.batches(epoch), last], bytes) : [],
+      ...news ? inParts([...keys.sockets(epoch), last, randomUUID()], news) : [],
+    ].map((part) => ({ ...part, expireIn: JOURNAL_KEPT_MS }));
     set.push({ key: logs[i].key, value: encode({ ...before, last }) }, ...parts);
     return last;
   });

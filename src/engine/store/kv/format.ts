@@ -37,6 +37,8 @@ export const keys = {
   log: (epoch: string) => underEpoch(epoch, "log"),
   /** Then the batch's last id and the part. A batch is deflated JSON; see `batch.ts`. */
   batches: (epoch: string) => underEpoch(epoch, "batches"),
+  /** Then the log's last id at the time, a name and the part. A store need have none; see `socket_news.ts`. */
+  sockets: (epoch: string) => underEpoch(epoch, "sockets"),
   /** Then the log's `cleared`, and the instance. The value is a record, deflated. */
   findings: (epoch: string) => underEpoch(epoch, "findings"),
 };

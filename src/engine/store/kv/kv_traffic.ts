@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { wallClock } from "../../../base/wall_clock.ts";
-import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
+import { ENTRIES_PER_LANE, type LaneLog } from "../../journal/journal.ts";
 import type { TrafficRecord } from "../../journal/record.ts";
 import { generationOf, type Snapshot } from "../../snapshot.ts";
 import type { SharedFindings, Traffic } from "../store.ts";
@@ -12,6 +12,7 @@ import { KvFindings } from "./kv_findings.ts";
 import { TALLIES_A_PAGE } from "./outbox.ts";
 import { Outboxes } from "./outboxes.ts";
 import { Progress } from "./progress.ts";
+import { SocketNews } from "./socket_news.ts";
 import type { Updates } from "./update.ts";
 
 /**
@@ -25,6 +26,7 @@ export class KvTraffic implements Traffic {
   readonly #instance = randomUUID();
   readonly #progress: Progress;
   readonly #outboxes: Outboxes;
+  readonly #news = new WeakMap<LaneLog, SocketNews>();
 
   constructor(db: Database, updates: Updates, warn: (message: string) => void) {
     const instance = this.#instance;
@@ -41,6 +43,7 @@ export class KvTraffic implements Traffic {
 
   record(snapshot: Snapshot, record: TrafficRecord): void {
     this.#outboxes.use(snapshot).add(record);
+    if (record.socket) record.socket.onRevise = () => this.#outboxes.use(snapshot).revise(record);
   }
 
   awaitOthers(): Promise<number[]> {
@@ -51,8 +54,15 @@ export class KvTraffic implements Traffic {
     await this.#outboxes.flush(epoch);
     const { last, cleared, clearedAt } = decode(records.log, await this.#db.getSoon(keys.log(epoch))) ?? NO_LOG;
     if (cleared > log.cleared || clearedAt > log.clearedAt) log.clear(clearedAt, cleared);
-    if (last <= log.last) return;
-    const rows = await this.#db.list(keys.batches(epoch), { from: Math.max(log.last, last - ENTRIES_PER_LANE) + 1 });
+    const news = this.#news.get(log) ?? new SocketNews(log);
+    this.#news.set(log, news);
+    if (last > log.last) await this.#readBatches(log, last, news);
+    await news.pull(this.#db, last);
+  }
+
+  async #readBatches(log: LaneLog, last: number, news: SocketNews): Promise<void> {
+    const from = Math.max(log.last, last - ENTRIES_PER_LANE) + 1;
+    const rows = await this.#db.list(keys.batches(log.epoch), { from });
     const parts = new Map<number, Uint8Array[]>();
     for (const { key, value } of rows) {
       const lastId = Number(key.at(-2));
@@ -60,7 +70,10 @@ export class KvTraffic implements Traffic {
     }
     for (const [lastId, bytes] of parts) {
       const batch = unpack(bytes);
-      batch.forEach((record, i) => log.add(record, lastId - batch.length + i + 1));
+      for (const [i, record] of batch.entries()) {
+        log.add(record, lastId - batch.length + i + 1);
+        news.add(record);
+      }
     }
     log.skipTo(last);
   }

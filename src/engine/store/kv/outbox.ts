@@ -7,6 +7,7 @@ import type { Appender, Parcel } from "./appender.ts";
 import { pack } from "./batch.ts";
 import { type Database, groupsOf, type NewRow } from "./database.ts";
 import { encode, keys } from "./format.ts";
+import { packNews } from "./socket_news.ts";
 
 /** A batch and its tallies, within an atomic write's 800 KiB. What does not fit is counted as dropped, oldest first. */
 const BATCH_BYTES = 700 * 1024;
@@ -15,6 +16,7 @@ const OUTBOX_BYTES = 32 * 1024 * 1024;
 /** Old batches are looked for each time that a lane has gained this many entries. */
 const TRIM_EVERY = 5000;
 export const TALLIES_A_PAGE = 4000;
+const NEWS_A_PARCEL = 2000;
 
 export interface OutboxParts {
   db: Database;
@@ -30,6 +32,8 @@ export class Outbox {
   readonly #parts: OutboxParts;
   readonly #flushes = new Queue();
   #records: TrafficRecord[] = [];
+  /** The WebSockets that have changed since their handshakes. */
+  readonly #revised = new Set<TrafficRecord>();
   #bytes = 0;
   #dropped = 0;
   /** Packed, and not yet known to be stored. Its ids include the dropped. */
@@ -47,7 +51,7 @@ export class Outbox {
 
   /** Whether records are waiting. Those that an unreadable log refused do not count. */
   get isBehind(): boolean {
-    return !this.snapshot.log.isClosed && (this.#records.length > 0 || this.#parcel !== undefined);
+    return !this.snapshot.log.isClosed && (this.#records.length + this.#revised.size > 0 || this.#parcel !== undefined);
   }
 
   get isDue(): boolean {
@@ -60,23 +64,30 @@ export class Outbox {
     if (this.#records.length > 2 * ENTRIES_PER_LANE || this.#bytes > OUTBOX_BYTES) this.#halve();
   }
 
+  revise(record: TrafficRecord): void {
+    if (this.#revised.add(record).size > ENTRIES_PER_LANE) this.#revised.delete(this.#revised.values().next().value!);
+  }
+
   /** What could not be written stays, for the next flush. */
   flush(): Promise<void> {
     return this.#flushes.add(async () => {
       if (this.#parcel && this.isDue) await this.#deliver(this.#parcel);
-      if (this.unstored > 0) await this.#deliver(this.#parcel = this.#pack());
+      if (this.unstored > 0 || this.isBehind) await this.#deliver(this.#parcel = this.#pack());
       else if (this.isDue) await this.#storeTallies();
     });
   }
 
   #pack(): Parcel {
     const rows = this.#takeTallies();
-    const room = rows.reduce((left, { value }) => left - value.length, BATCH_BYTES);
+    const revised = [...this.#revised].slice(0, NEWS_A_PARCEL);
+    for (const record of revised) this.#revised.delete(record);
+    const news = revised.length > 0 ? packNews(revised) : undefined;
+    const room = rows.reduce((left, { value }) => left - value.length, BATCH_BYTES - (news?.length ?? 0));
     let bytes = pack(this.#records);
     while (bytes.length > room && this.#records.length > 1) bytes = pack(this.#halve());
     const ids = this.#dropped + this.#records.length;
     [this.#records, this.#bytes, this.#dropped] = [[], 0, 0];
-    return { epoch: this.snapshot.info.epoch, ids, bytes, rows };
+    return { epoch: this.snapshot.info.epoch, ids, bytes, news, rows };
   }
 
   async #deliver(parcel: Parcel): Promise<void> {
@@ -89,7 +100,9 @@ export class Outbox {
     this.#parcel = undefined;
     if (last <= ENTRIES_PER_LANE || last % TRIM_EVERY >= ids) return;
     // What is left behind expires.
-    this.#parts.db.purge(keys.batches(epoch), last - ENTRIES_PER_LANE + 1).catch(() => {});
+    for (const key of [keys.batches, keys.sockets]) {
+      this.#parts.db.purge(key(epoch), last - ENTRIES_PER_LANE + 1).catch(() => {});
+    }
   }
 
   /** Drops the older half, and gives what is left. */
