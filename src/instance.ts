@@ -46,6 +46,7 @@ export interface InstanceOptions {
   /** The clock of time windows, rate limits and lane expiry. */
   now?(): number;
   originOf?: ProxyParts["originOf"];
+  setAside?: ProxyParts["setAside"];
   ownProxyFor?: ProxyParts["ownProxyFor"];
   remote?: ProxyParts["remote"];
   tape?: ProxyParts["tape"];
@@ -122,6 +123,7 @@ export class Instance {
       bodyBytesFor: ({ config }) => (config.capture ?? lanes.default.config.capture)?.bodyBytes ?? this.#bodyBytes,
       now,
       originOf: options.originOf,
+      setAside: options.setAside,
       ownProxyFor: options.ownProxyFor,
       remote: options.remote,
       tape: options.tape,

@@ -16,6 +16,8 @@ export interface Origin {
   readonly timeoutMs?: number | null;
   /** For how long its client's thread had been busy by then, where that is known. */
   readonly busyMs?: number;
+  /** For a browser's request: a page's call to its API, or else a document, an asset or a preflight. */
+  readonly page?: "call" | "asset";
   /** Whether a mock inside its client's process is its upstream. */
   readonly isMocked?: boolean;
   /** Whether the test of such a call has replaced the clock, or the means of sleeping. */

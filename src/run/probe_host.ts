@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Origin } from "../base/origin.ts";
 import { reason } from "../base/reason.ts";
+import type { Aside } from "../engine/proxy/exchange.ts";
 import type { Instance } from "../instance.ts";
 import type { Addressee } from "../net/http/message.ts";
 import { authorityIn, originForm } from "../net/http/request_target.ts";
@@ -10,6 +11,7 @@ import type { Target } from "../net/http/target.ts";
 import type { Link } from "../net/listeners/link.ts";
 import type { Server } from "../server.ts";
 import { type Workspace, WorkspaceError } from "./workspace.ts";
+import { BrowserRequests } from "./origins/browser_requests.ts";
 import { EventsFile } from "./origins/events_file.ts";
 import { Origins } from "./origins/origins.ts";
 import { Rounds } from "./origins/rounds.ts";
@@ -21,6 +23,7 @@ import {
   type RouteQuestion,
   type Shortcut,
   type TestRef,
+  type Watching,
 } from "./probes/protocol.ts";
 import { MockedCalls } from "./routing/mocked_calls.ts";
 import { MockedRetries } from "./routing/mocked_retries.ts";
@@ -28,6 +31,7 @@ import { Redirects } from "./routing/redirects.ts";
 import type { ProbeReport } from "./probes/report.ts";
 import { openRoutePort, type RoutePort } from "./routing/route_port.ts";
 import { portableShortcut, type RunFacts, shortcutFor } from "./shortcuts.ts";
+import { untilReaped } from "./unreaped.ts";
 
 const POLL_MS = 30;
 
@@ -37,6 +41,7 @@ export interface ProbeOptions {
   /** How many times the last of them runs, in one process. */
   repeat?: number;
   liftLimits?: boolean;
+  watching?: Watching;
   /** With `false`, calls are only observed, and go direct unless a service names their host. */
   redirects?: boolean;
   /** From an earlier run's `TestResult`. It is run in place of the command. */
@@ -55,6 +60,10 @@ export class ProbeHost {
   readonly #redirects: Redirects;
   readonly #mocked: MockedCalls;
   readonly #origins: Origins;
+  readonly #browser = new BrowserRequests();
+  readonly #known = new WeakMap<Link, Origin>();
+  /** The processes that have listened on a fixed port. */
+  readonly #servers = new Set<number>();
   readonly #rounds = new Rounds();
   #folder?: string;
   #events?: EventsFile;
@@ -75,6 +84,7 @@ export class ProbeHost {
       options.redirects ?? true,
       new MockedRetries(options.ambiguousCalls),
     );
+    instance.observers.push(this.#browser);
     this.#origins = new Origins({
       project: workspace.project,
       bypassOf: (site) => this.#isMocks(site) ? "own" : redirects.bypassOf(site),
@@ -88,7 +98,8 @@ export class ProbeHost {
   /** Gives the variables that load the probes. `trustFile` is one of the files by which clients trust the CA. */
   async open(server: Server, trustFile: string | undefined): Promise<Record<string, string>> {
     const workspace = this.#workspace;
-    const { tests, repeat, liftLimits = false } = this.#options;
+    const { tests, repeat, liftLimits = false, watching } = this.#options;
+    const { certificates, lanes } = this.#instance;
     const folder = this.#folder = workspace.subfolder();
     const events = this.#events = workspace.write(() => new EventsFile(join(folder, "events")));
     const { port: routePort } = this.#routePort = await openRoutePort(
@@ -105,6 +116,8 @@ export class ProbeHost {
       tests: tests?.map(({ id, file }) => ({ id, file })),
       repeat,
       liftLimits,
+      keyHash: trustFile || lanes.default.config.discover ? await certificates.keyHash() : undefined,
+      watching,
     };
     const path = join(folder, "plan.json");
     workspace.write(() => writeFileSync(path, JSON.stringify(plan)));
@@ -125,17 +138,37 @@ export class ProbeHost {
     return this.#options.shortcut && shortcutFor(this.#options.shortcut, this.#facts);
   }
 
-  originOf(link: Link, { site, isIntercepted }: Addressee): Origin {
+  /** Whether a request is to pass with no rule and no record, or to be cut at once. */
+  setAside(link: Link, to: Addressee): Aside | undefined {
+    this.#read();
+    return this.#browser.isAtWork ? this.#browser.setAside(link, to, this.#toldOf(link, to)) : undefined;
+  }
+
+  originOf(link: Link, to: Addressee): Origin {
+    const origin = this.#toldOf(link, to);
+    const mocked = this.#mocked.callOf(link);
+    if (!mocked) return origin;
+    const hasFakeClock = mocked.hasFakeClock || origin.hasFakeClock;
+    return { ...origin, isMocked: true, hasFakeClock, hasTestsClient: mocked.hasTestsClient };
+  }
+
+  /** The attempts that a client makes from below its probe all get the same object. */
+  #toldOf(link: Link, to: Addressee): Origin {
+    if (!this.#known.has(link)) this.#known.set(link, this.#find(link, to));
+    return this.#known.get(link)!;
+  }
+
+  #find(link: Link, { site, isIntercepted }: Addressee): Origin {
     const { method, target, inbound } = link;
     this.#read();
+    if (this.#browser.isForAsset(link)) return this.#origins.assetOrigin();
     const named = authorityIn(target);
     const own = { hostname: "localhost", port: inbound?.tcp.localPort ?? this.#instance.ports.main! };
     const asked = named && parseSite(target.slice(0, target.indexOf(":")), named) || (isIntercepted ? site : own);
     const request = { method, url: originForm(target), site: asked, clientPort: inbound?.tcp.remotePort };
-    const origin = this.#origins.originOf(request, inbound?.redirect !== undefined);
-    const mocked = this.#mocked.callOf(link);
-    if (!mocked) return origin;
-    return { ...origin, isMocked: true, hasFakeClock: mocked.hasFakeClock, hasTestsClient: mocked.hasTestsClient };
+    const isBrowsers = this.#browser.sent(link);
+    const origin = this.#origins.originOf(request, isBrowsers || inbound?.redirect !== undefined);
+    return isBrowsers && !origin.isProbed ? this.#origins.assetOrigin() : origin;
   }
 
   /** Stops listening, and lets requests in flight finish. */
@@ -158,6 +191,7 @@ export class ProbeHost {
     this.#events?.close();
     this.#events = undefined;
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+    await untilReaped(this.#servers);
   }
 
   async #route({ host, port, tls, asProxy }: RouteQuestion): Promise<RouteAnswer> {
@@ -205,6 +239,8 @@ export class ProbeHost {
       }
       const event = (this.#options.repeat ?? 1) > 1 ? this.#rounds.renamed(told) : told;
       this.#origins.add(event);
+      if (event.type === "port" && event.listens) this.#servers.add(event.pid);
+      if (event.type === "browser-connection") this.#browser.connected(event.localPort);
       if (event.type === "test-end" || event.type === "phase" && event.phase === "teardown") {
         this.#redirects.closeSpares();
       }

@@ -71,13 +71,14 @@ export interface RunReport {
 export async function runOnce(draft: Draft, command: readonly string[], options: RunOptions): Promise<RunReport> {
   const { workspace, unattended } = options;
   const originOf: InstanceOptions["originOf"] = options.probes && ((link, to) => host!.originOf(link, to));
+  const setAside: InstanceOptions["setAside"] = options.probes && ((link, to) => host!.setAside(link, to));
   const ownProxyFor = ownProxies(process.env, {
     isSelf: (address) => instance.proxy.addresses.has(address),
     warn: (message) => instance.proxy.notices.add(message),
   });
   const gaps: Gap[] = [];
   const onGap = (gap: Gap): unknown => gaps.length < MAX_GAPS && gaps.push(gap);
-  const instance: Instance = new Instance({ ...options.instance, originOf, ownProxyFor, onGap });
+  const instance: Instance = new Instance({ ...options.instance, originOf, setAside, ownProxyFor, onGap });
   const host: ProbeHost | undefined = options.probes && new ProbeHost(instance, workspace, options.probes);
   const reports = new LaneReports(instance, options);
   let server: Server | undefined;

@@ -47,6 +47,7 @@ export interface TestRun extends
     | "findings"
     | "uncaught"
     | "timers"
+    | "pages"
     | "check"
     | "gaps"
   > {
@@ -86,6 +87,7 @@ export function focus(run: Observation, test: TestId, cleanExitCode = 0): TestRu
     check,
     wasRefusedByMock: run.unswept.some((one) => one.isRefusal && (test === null || one.test === test)),
     gaps: run.gaps,
+    pages: run.pages?.filter((page) => page.test === test),
   };
   if (test === null) return { ...whole, records: run.records, findings: run.findings, passed: exitedWell && !timedOut };
   const records = run.records.filter((record) => testOf(record) === test);

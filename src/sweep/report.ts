@@ -56,7 +56,7 @@ function planned({ id, faults, revealing }: Trial): PlannedTrial {
 }
 
 function reported(trial: TrialResult, { isAccepted, replay }: ReportSettings): ReportedTrial {
-  const { outcome, headline, details, exitCode, durationMs, error, config, log } = trial;
+  const { outcome, headline, details, exitCode, durationMs, error, config, log, screenshots } = trial;
   const { timeline, usualTimeline, laterAttempts, errorLines, lastLines, signs } = trial;
   const counting = signs.filter((sign) => !isAccepted(sign));
   return {
@@ -66,7 +66,7 @@ function reported(trial: TrialResult, { isAccepted, replay }: ReportSettings): R
     accepted: signs.length > 0 && counting.length === 0,
     findings: signs.flatMap(({ finding }) => finding ?? []),
     ...{ outcome, headline, details, fix: signs[0]?.fix, exitCode, durationMs, error, config, log },
-    ...{ timeline, usualTimeline, laterAttempts, errorLines, lastLines },
+    ...{ timeline, usualTimeline, laterAttempts, errorLines, lastLines, screenshots },
     ...{ replay: replay(trial), onReplay: signs[0]?.onReplay },
   };
 }

@@ -74,6 +74,8 @@ const trial = planned.extend({
   lastLines: ids,
   config: z.string().describe("A path within the report's folder, as is `log`"),
   log: z.string(),
+  screenshots: z.object({ usual: z.string(), tried: z.string() }).optional()
+    .describe("The paths of a browser test's page, without the faults on trial and under them"),
   replay: z.string().describe("A shell command that runs it again, from any folder"),
   onReplay: z.string().optional().describe("What the replay will look like, where that is not plain"),
 });

@@ -64,14 +64,15 @@ export function memoryCommand(root, program, shared) {
 
     async function fetch(
       address,
-      { method = "GET", headers, body, at, timeoutMs = 1500, isLimitKnown = true } = {},
+      { method = "GET", headers, body, at, pageOf, timeoutMs = 1500, isLimitKnown = true } = {},
     ) {
       const url = new URL(address);
       const path = address.slice(url.origin.length);
       const frames = framesAt(at ?? []);
       const isProbed = frames.length > 0;
       if (isProbed) {
-        emit("call", { method, url: address, frames, timeoutMs: isLimitKnown ? timeoutMs : undefined });
+        const page = pageOf && { test: pageOf, inPage: true };
+        emit("call", { method, url: address, frames, timeoutMs: isLimitKnown ? timeoutMs : undefined, ...page });
       }
       const port = isProbed ? await portFor(url) : url.port;
       // Any other host stands for one beyond this machine, and is never called.

@@ -57,6 +57,8 @@ export interface ProxyParts {
   now(): number;
   /** Only where probes are at work. It is asked once for each request. */
   readonly originOf?: (link: Link, to: Addressee) => Origin;
+  /** Likewise, and asked first. */
+  readonly setAside?: (link: Link, to: Addressee) => Aside | undefined;
   /** Only where this proxy has taken the place of the user's own: the one that their environment has for a site. */
   readonly ownProxyFor?: (site: Target) => HttpProxy | undefined;
   /** Only where a command's calls to all hosts beyond this machine are taken, named or not. */
@@ -65,6 +67,9 @@ export interface ProxyParts {
   readonly tape?: Tape;
   readonly onGap?: (gap: Gap) => void;
 }
+
+/** What becomes of a request that is no call of its own. Neither way does it meet a rule or an observer. */
+export type Aside = "pass" | "cut";
 
 /** A fault that a person has picked for one request. */
 export interface ChosenFault {

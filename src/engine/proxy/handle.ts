@@ -19,6 +19,8 @@ import type { TcpLink } from "../../net/tcp/link.ts";
 /** How long a fault's answer waits for the request's body, which tells what call it belongs to. */
 const HASH_WAIT_MS = 500;
 
+const UNWATCHED = { observers: [], bodyBytesFor: () => 0 };
+
 /**
  * The whole path of a proxied request: capture a snapshot, run its rules, call the upstream, answer. `port` is the service
  * whose own port it came to, or for a TCP service where its connection leads.
@@ -43,7 +45,11 @@ export async function handle(link: Link, parts: ProxyParts, port?: string | Deli
       const named = choice.lane === undefined ? lanes.default : lanes.named(choice.lane);
       if (!named) outcome = unknownLane(choice.lane!, parts);
       const snapshot = named ?? lanes.default;
-      exchange = new Exchange(parts, link, choice, snapshot, deliveryOf(asked, snapshot, lanes.default), arrived);
+      const delivery = deliveryOf(asked, snapshot, lanes.default);
+      const aside = parts.setAside?.(link, delivery);
+      if (aside === "cut") return link.cut(new Cut("reset"));
+      if (aside) return unwatched(new Exchange({ ...parts, ...UNWATCHED }, link, choice, snapshot, delivery, arrived));
+      exchange = new Exchange(parts, link, choice, snapshot, delivery, arrived);
     }
   } catch (error) {
     return link.send(forClient(link, outcome as Reply ?? asOutcome(error)));
@@ -67,9 +73,12 @@ function passOn(link: Link, site: Target, parts: ProxyParts): Promise<Response> 
   parts.otherHosts.admit(site);
   const choice = { url: originForm(link.target), basePath: "" };
   const untaken = parts.remote?.covers(site) ? {} : { originOf: undefined, tape: undefined };
-  const unwatched = { ...parts, observers: [], bodyBytesFor: () => 0, ...untaken };
-  const main = parts.lanes.default;
-  const exchange = new Exchange(unwatched, link, choice, main, deliveryToOther(site, parts), performance.now());
+  const [own, main] = [{ ...parts, ...UNWATCHED, ...untaken }, parts.lanes.default];
+  return unwatched(new Exchange(own, link, choice, main, deliveryToOther(site, parts), performance.now()));
+}
+
+function unwatched(exchange: Exchange): Promise<Response> {
+  const { link } = exchange;
   exchange.start();
   return forward(exchange).then((reply) => exchange.send(forClient(link, reply)), () => link.cut(new Cut()));
 }

@@ -1,3 +1,4 @@
+import { createHash, createPublicKey } from "node:crypto";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { LRUCache } from "lru-cache";
 import type { Identity } from "./authority.ts";
@@ -36,6 +37,7 @@ export class Certificates {
       createSecureContext(await (await this.#open()).sign(LOOPBACK.includes(name) ? LOOPBACK : [name])),
   });
   #authority?: Promise<Authority>;
+  #keyHash?: Promise<string>;
 
   constructor({ folder, own }: CertificateOptions = {}) {
     this.#folder = folder;
@@ -49,6 +51,13 @@ export class Certificates {
   /** The CA's certificate, in PEM. Like `forHost` and `forProxy`, it may reject with a `CertificateError`. */
   async ca(): Promise<string> {
     return (await this.#open()).cert;
+  }
+
+  /** Of the public key that all its hosts' certificates share, as Chromium names one that it is to trust. */
+  keyHash(): Promise<string> {
+    return this.#keyHash ??= this.#open().then(({ sign }) => sign(LOOPBACK)).then(({ key }) =>
+      createHash("sha256").update(createPublicKey(key).export({ type: "spki", format: "der" })).digest("base64")
+    );
   }
 
   forHost(hostname: string): Promise<SecureContext> {

@@ -74,6 +74,10 @@ export class Origins {
       case "log":
       case "timer":
         return this.#symptoms.add(event);
+      case "page":
+        return this.#symptoms.addPage(event);
+      case "browser-connection":
+        return;
       case "call":
         return this.#addCall(event);
       case "unswept":
@@ -96,6 +100,12 @@ export class Origins {
     if (call && this.#resendable.push(call) > MAX.resendable) this.#resendable.shift();
     const first = call ?? (isRedirected ? this.#resendable.findLast((one) => this.#isResent(one, request)) : undefined);
     return first?.origin ?? { ...this.#tests.momentOf(), isProbed: false, sites: [], testSite: null };
+  }
+
+  /** For a browser's request that is no call. It is no test's, so that no trial's rule can meet it. */
+  assetOrigin(): Origin {
+    const { during } = this.#tests.momentOf();
+    return { test: null, during, isFixture: true, isProbed: true, sites: [], testSite: null, page: "asset" };
   }
 
   /** Nothing listens where a client is about to connect, so no later request is that call's. */
@@ -122,6 +132,7 @@ export class Origins {
     const { pid, test, method, url, localPort, timeoutMs, busyMs } = event;
     const site = parseSite(/^(http|ws)s:/i.test(url) ? "https" : "http", authorityIn(url) ?? "");
     const origin = Object.assign(this.#originAt(event), timeoutMs !== undefined && { timeoutMs }, busyMs && { busyMs });
+    if (event.hasFakeClock) Object.assign(origin, { hasFakeClock: true });
     if (!site) return this.#addUnswept(`${method} ${pathOf(url)}`, "its URL names no web host", origin);
     const usePort = this.#tests.portUser(pid, test);
     const toldAt = performance.now();
@@ -136,8 +147,9 @@ export class Origins {
     });
   }
 
-  #originAt({ pid, test, frames }: { pid: number; test?: string; frames: Frame[] }): Origin {
-    const origin = { ...this.#tests.momentOf(pid, test), isProbed: true, ...this.#place(frames) };
+  #originAt({ pid, test, frames, inPage }: { pid: number; test?: string; frames: Frame[]; inPage?: boolean }): Origin {
+    const origin: Origin = { ...this.#tests.momentOf(pid, test), isProbed: true, ...this.#place(frames) };
+    if (inPage) Object.assign(origin, { page: "call", test: test ?? null, isFixture: test === undefined });
     if (!this.#tests.hasRunner) this.#early.add(origin);
     return origin;
   }
@@ -155,7 +167,7 @@ export class Origins {
     const bypass = this.#around.bypassOf(site);
     if (bypass === "own") return;
     if (bypass === "local") usePort({ port: site.port, listens: false });
-    if (origin.sites.length === 0) return;
+    if (origin.sites.length === 0 && !origin.page) return;
     this.#addUnswept(`${method} ${site.origin}${pathOf(url)}`, WHY[bypass ?? "unsent"](site), origin);
   }
 

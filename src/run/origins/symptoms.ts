@@ -1,16 +1,17 @@
 import type { Origin } from "../../base/origin.ts";
 import { wallClock } from "../../base/wall_clock.ts";
 import type { Frame, ProbeEvent, TestError } from "../probes/protocol.ts";
-import type { PlacedError, ProbeReport, Timer } from "../probes/report.ts";
+import type { PlacedError, ProbeReport, SeenPage, Timer } from "../probes/report.ts";
 
-const MAX = { uncaught: 10, logs: 500, timers: 1000, frames: 100, causes: 10, message: 10_000 };
+const MAX = { uncaught: 10, pages: 1000, logs: 500, timers: 1000, frames: 100, causes: 10, message: 10_000 };
 
 type Place = (frames: readonly Frame[]) => Pick<Origin, "sites" | "testSite">;
 
-/** What a run's processes showed beside their tests' results: errors that nothing caught, log lines and timers. */
+/** What a run's processes showed beside their tests' results: errors that nothing caught, log lines, timers and pages. */
 export class Symptoms {
   readonly #place: Place;
   readonly #uncaught: PlacedError[] = [];
+  readonly #pages: SeenPage[] = [];
   readonly #logs: string[] = [];
   readonly #timers = new Map<string, Timer>();
 
@@ -18,8 +19,8 @@ export class Symptoms {
     this.#place = place;
   }
 
-  get report(): Pick<ProbeReport, "uncaught" | "logs" | "timers"> {
-    return { uncaught: this.#uncaught, logs: this.#logs, timers: [...this.#timers.values()] };
+  get report(): Pick<ProbeReport, "uncaught" | "logs" | "timers" | "pages"> {
+    return { uncaught: this.#uncaught, logs: this.#logs, timers: [...this.#timers.values()], pages: this.#pages };
   }
 
   placed(error: TestError): PlacedError {
@@ -38,6 +39,11 @@ export class Symptoms {
     else if (!this.#isTests(event.frames) && this.#uncaught.length < MAX.uncaught) {
       this.#uncaught.push(this.placed(event.error));
     }
+  }
+
+  addPage({ test, errors, view }: Extract<ProbeEvent, { type: "page" }>): void {
+    const placed = errors.map(({ frames, ...error }) => ({ ...error, site: this.#place(frames).sites[0] }));
+    if (this.#pages.length < MAX.pages) this.#pages.push({ test, errors: placed, view });
   }
 
   #addTimer({ pid, id, ms, frames = [] }: Extract<ProbeEvent, { type: "timer" }>): void {

@@ -42,6 +42,22 @@ export interface Plan {
   repeat?: number;
   /** Whether to switch the runner's own time limits and reruns off, since in a trial they prove nothing. */
   liftLimits: boolean;
+  /** The SHA-256 of the key in the proxy's certificates, in base64, by which Chromium is told to trust them. */
+  keyHash?: string;
+  /** Only with this are a test's pages looked at. */
+  watching?: Watching;
+}
+
+/** How long a page is given. A call is in trouble while it is open, or if its last attempt has failed. */
+export interface Watching {
+  /** A page that is loading or in trouble is reported once it has not changed for this long. */
+  quietMs: number;
+  /** Or at the latest this long after its trouble began, or its test ended. */
+  limitMs: number;
+  /** A test whose page is in trouble, and has not changed for this long, is ended. Without this, none is. */
+  stuckMs?: number;
+  /** Whether that goes for an open call too, and not only for a failed one. */
+  endsOpenCalls?: boolean;
 }
 
 export interface RouteQuestion {
@@ -126,6 +142,21 @@ const testError = thrown.extend({
   expected: z.string().optional(),
 });
 
+/** A page at the end of its test. Times are in ms since the epoch. */
+const pageView = z.object({
+  at: z.number(),
+  /** All that it has shown, each from when it first did. */
+  texts: z.array(z.object({ text: z.string(), isAlert: z.boolean(), at: z.number() })),
+  /** `blank`, `blank main`, or a phrase for a loading indicator; and how much skipped time ended it, if any did. */
+  states: z.array(z.object({ name: z.string(), goneAfterMs: z.number().optional() })),
+  /** How far its clock was put forward, after `at` and the screenshot. */
+  skippedMs: z.number(),
+  /** The longest that its test ran with no change to it. */
+  longestQuietMs: z.number(),
+  /** A JPEG, in base64. */
+  screenshot: z.string().optional(),
+});
+
 /** Starts the same runner again, without whatever the user's command does around it. The plan selects its tests. */
 const shortcut = z.object({ argv: z.array(z.string()), cwd: z.string(), env: z.record(z.string(), z.string()) });
 
@@ -165,6 +196,18 @@ export const probeEvent = z.discriminatedUnion("type", [
     timeoutMs: z.number().nullable().optional(),
     /** For how long its thread has so far been computing, or waiting for a processor. That part of a gap is no pause. */
     busyMs: z.number().optional(),
+    /** Whether a page makes it. It is then its `test`'s in set-up too, and with none a fixture's. */
+    inPage: z.boolean().optional(),
+    /** Whether that page's clock has been put forward. */
+    hasFakeClock: z.boolean().optional(),
+  }),
+  /** A browser's connection, before its first byte. A request on it that is no `call` is for a document or an asset. */
+  event("browser-connection", { localPort: z.int() }),
+  /** One of a test's pages, with the errors that nothing in it caught. */
+  event("page", {
+    test: z.string(),
+    errors: z.array(thrown.extend({ at: z.number() })),
+    view: pageView.optional(),
   }),
   /** A call, or a mock of a client, that the probe can see and cannot redirect. `why` is a phrase for the user. */
   event("unswept", {
@@ -176,6 +219,7 @@ export const probeEvent = z.discriminatedUnion("type", [
     isRefusal: z.boolean().optional(),
     /** Whether it goes to its real server, round the proxy. `what` is then a method and a URL, or a URL alone. */
     goesOut: z.boolean().optional(),
+    inPage: z.boolean().optional(),
   }),
   /** An error that nothing caught, such as a rejection or one that ended a thread. `frames` led to the code that left it. */
   event("uncaught", { error: testError, frames }),
@@ -192,6 +236,7 @@ export const probeEvent = z.discriminatedUnion("type", [
 export type ProbeEvent = z.output<typeof probeEvent>;
 export type MockedCall = z.output<typeof mockedCall>;
 export type MockQuestion = z.output<typeof mockQuestion>;
+export type PageView = z.output<typeof pageView>;
 export type Frame = z.output<typeof frame>;
 export type TestError = z.output<typeof testError>;
 export type Shortcut = z.output<typeof shortcut>;

@@ -1,5 +1,5 @@
 import type { Origin } from "../../base/origin.ts";
-import type { Shortcut, TestError, TestRef } from "./protocol.ts";
+import type { PageView, Shortcut, TestError, TestRef } from "./protocol.ts";
 
 /** An error, and the project's lines through which it passed. */
 export type PlacedError = TestError & Pick<Origin, "sites" | "testSite">;
@@ -41,6 +41,15 @@ export interface StrayWrite {
   test: string | null;
 }
 
+/** One of a test's pages in a browser. */
+export interface SeenPage {
+  test: string;
+  /** Those that nothing caught, each with the project's innermost line, and its time in ms since the epoch. */
+  errors: { type: string; message: string; site?: string; at: number }[];
+  /** Only if the run watched its pages. */
+  view?: PageView;
+}
+
 /** What the probes saw in one run. */
 export interface ProbeReport {
   /** The names of the test runners that ran. With none, the whole command is one test. */
@@ -56,6 +65,7 @@ export interface ProbeReport {
   uncaught: PlacedError[];
   logs: string[];
   timers: Timer[];
+  pages?: SeenPage[];
 }
 
 export const NO_REPORT: ProbeReport = {

@@ -1,6 +1,7 @@
 import type { Finding } from "../../base/api.ts";
 import { statusMeant } from "../../base/shared/grpc_status.ts";
 import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
+import type { SeenPage } from "../../run/probes/report.ts";
 import type { Endpoint, Endpoints } from "../plan/endpoints.ts";
 import { firstRecordOf, type TestRun } from "../observation.ts";
 import { linesOf } from "../runners/output.ts";
@@ -16,6 +17,8 @@ export class Baseline {
   readonly writes: UsualWrites;
   /** The first run's. */
   readonly records: readonly TrafficRecord[];
+  /** Of all the runs, the first's first. */
+  readonly pages: readonly SeenPage[];
   readonly #endpoints: Endpoints;
   readonly #runs: { calls: Map<Endpoint, Map<number | null, number>> }[];
   /** The most that any of the runs had: of requests in all, and for each endpoint, of requests and of one call's. */
@@ -31,6 +34,7 @@ export class Baseline {
     this.hasUncaught = runs[0].uncaught.length > 0;
     this.writes = new UsualWrites(runs.map(({ records }) => records), endpoints);
     this.records = runs[0].records;
+    this.pages = runs.flatMap(({ pages }) => pages ?? []);
     this.#endpoints = endpoints;
     this.#sizes = new Set(runs.flatMap(({ records }) => records.map((record) => this.#sizeOf(record))));
     this.#lines = new Set(runs.flatMap(trimmedLinesOf).map(withoutNumbers));

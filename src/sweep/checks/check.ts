@@ -10,7 +10,16 @@ import type { Sources } from "../sources.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Kind } from "../kinds.ts";
 
-export const OUTCOMES = ["not-reached", "flaky", "hung", "finding", "failed", "unnoticed", "survived"] as const;
+export const OUTCOMES = [
+  "not-reached",
+  "flaky",
+  "hung",
+  "broken",
+  "finding",
+  "failed",
+  "unnoticed",
+  "survived",
+] as const;
 
 export type Outcome = typeof OUTCOMES[number];
 
@@ -45,9 +54,12 @@ export interface Sign {
   record: TrafficRecord;
   /**
    * Where its cause lies, and so what makes two signs one bug: in the line that makes the call, whatever that asks for, as a
-   * missing timeout does; in the caller of one endpoint; in another line; or in an SDK.
+   * missing timeout does; in the caller of one endpoint; in that caller, however many others share its line; in another line;
+   * or in an SDK.
    */
-  cause: "site" | "caller" | { site: string } | { sdk: string };
+  cause: "site" | "caller" | "screen" | { site: string } | { sdk: string };
+  /** The line at which it shows, if that is not its cause. */
+  errorSite?: string;
   /** What shows it. A neighbour could cause a test's error, and still more easily its mere failing or not ending. */
   proof: "traffic" | "error" | "ending";
   /** "POST /orders is written twice when its answer is lost." */

@@ -7,6 +7,7 @@ import { type Check, type Evidence, type Hit, type Outcome, sentence, type Sign,
 import { KINDS } from "../kinds.ts";
 import { CHECKS } from "./list.ts";
 import { despiteMocks } from "./mocked.ts";
+import { whatPageDid } from "./pages.ts";
 import { excuseFor, howItFailed } from "./retry.ts";
 import { despiteShortenedPauses } from "./shortened_pauses.ts";
 
@@ -46,7 +47,8 @@ export function grade(given: Omit<Evidence, "hits">): Grade {
   return {
     outcome: run.timedOut ? "hung" : run.passed ? "survived" : "failed",
     headline: sentence(trial, run.timedOut ? "does not end" : run.passed ? "passes" : "fails", whatRan(run)),
-    details: run.passed ? [] : [[howItFailed(run), excuseFor(evidence)].filter(Boolean).join(" ")],
+    details: whatPageDid(evidence) ??
+      (run.passed ? [] : [[howItFailed(run), excuseFor(evidence)].filter(Boolean).join(" ")]),
     signs,
     hits,
   };

@@ -1,6 +1,7 @@
 import { attempts } from "./attempts.ts";
 import { backoff } from "./backoff.ts";
 import { brokenCheck } from "./broken_check.ts";
+import { brokenPage } from "./broken_page.ts";
 import { changedRetry } from "./changed_retry.ts";
 import type { Check } from "./check.ts";
 import { crash } from "./crash.ts";
@@ -9,6 +10,7 @@ import { falseFailure } from "./false_failure.ts";
 import { hang } from "./hang.ts";
 import { longTimeout } from "./long_timeout.ts";
 import { lostWrite } from "./lost_write.ts";
+import { despitePages, unlessInBrowser, unlessPageCalls, unlessPageTells } from "./pages.ts";
 import { partialWrite } from "./partial_write.ts";
 import { retry } from "./retry.ts";
 import { staleToken } from "./stale_token.ts";
@@ -17,8 +19,17 @@ import { wrongResult } from "./wrong_result.ts";
 
 /** In each list, the first check that finds something speaks, since the later ones would only see its effects. */
 export const CHECKS: readonly (readonly Check[])[] = [
-  [duplicateWrite],
+  [despitePages(duplicateWrite)],
   [changedRetry],
-  [verdict, backoff, attempts],
-  [longTimeout, hang, crash, brokenCheck, wrongResult, lostWrite, staleToken, partialWrite, falseFailure, retry],
+  [despitePages(verdict), backoff, attempts],
+  [
+    longTimeout,
+    hang,
+    unlessPageCalls(crash),
+    brokenCheck,
+    brokenPage,
+    unlessInBrowser(wrongResult),
+    unlessPageTells(lostWrite),
+    ...[staleToken, partialWrite, falseFailure, retry].map(unlessPageCalls),
+  ],
 ];

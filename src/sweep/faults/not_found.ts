@@ -7,7 +7,7 @@ export const notFound: SweepFault = {
   heading: "404",
   description: "a read gets a 404",
   // To take it for an empty result is often right.
-  shows: ["crash", "hang"],
+  shows: ["crash", "broken-page", "hang"],
   form({ sample, failures, isGrpc }) {
     if (sample.effect !== "read" || statusMeant(sample)! >= 400) return undefined;
     if (isGrpc) return grpcStatus("NOT_FOUND");

@@ -11,7 +11,7 @@ export function makerOf(record: TrafficRecord): Maker {
   const { origin } = record;
   if (!origin || origin.during === null && !origin.isProbed) return "command";
   if (origin.isFixture) return "fixture";
-  if (!origin.isProbed || sitesOf(record).length > 0) return "app";
+  if (!origin.isProbed || origin.page || sitesOf(record).length > 0) return "app";
   return origin.testSite === null ? "library" : "test";
 }
 

@@ -14,6 +14,8 @@ export interface Aimed extends Injection {
   readonly sample: TrafficRecord;
   /** The test's requests before that one. */
   readonly before: readonly TrafficRecord[];
+  /** How many requests the test sends for that one call, if more than one. */
+  readonly copies?: number;
 }
 
 /** One run of a test, under one fault or several. */

@@ -38,7 +38,7 @@ export class TrialMatcher {
    * The rule skips as many of the test's requests as it would have matched before the call: the caller's earlier ones, and
    * some of its neighbours', since no condition tells an operation from a batch that holds it, or asks for no operation.
    */
-  conditionsFor({ call: { endpoint, sites }, fault, before }: Aimed): Conditions {
+  conditionsFor({ call: { endpoint, sites }, fault, before, copies = 1 }: Aimed): Conditions {
     const { owner, method, operation } = endpoint;
     const lasts = fault.course === "lasts";
     // A fault that lasts has to meet the retries too, from whatever line they come.
@@ -53,7 +53,7 @@ export class TrialMatcher {
       operation: operation ?? undefined,
       site,
       skip: before.filter((record) => isAt(record) && this.#counts(endpoint, record)).length || undefined,
-      first: lasts ? undefined : 1,
+      first: lasts ? undefined : copies,
     };
   }
 

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import {
   accessSync,
   constants,
@@ -17,6 +18,7 @@ import type { Recorded } from "../../rules/recording/recorded.ts";
 import { RecordingFile } from "../../rules/recording/write_file.ts";
 import type { Trial } from "../plan/trial.ts";
 import { GENERATOR, type Report } from "../report_schema.ts";
+import type { Screenshots } from "../trials/result.ts";
 import type { TrialFiles } from "../trials/trial_runner.ts";
 import { REPORTERS } from "./list.ts";
 
@@ -65,6 +67,17 @@ export class ReportFolder implements TrialFiles {
     this.#write(paths.log, output);
   }
 
+  screenshotPathsOf(trial: Pick<Trial, "id">): Screenshots {
+    const name = this.pathsOf(trial).log.replace(/\.log$/, "");
+    return { usual: `${name}.usual.jpg`, tried: `${name}.jpg` };
+  }
+
+  keepScreenshots(trial: Trial, { usual, tried }: Screenshots): void {
+    const paths = this.screenshotPathsOf(trial);
+    this.#write(paths.usual, Buffer.from(usual, "base64"));
+    this.#write(paths.tried, Buffer.from(tried, "base64"));
+  }
+
   keepRecording(all: readonly Recorded[]): void {
     if (all.length === 0) return;
     this.#attempt(() => {
@@ -81,7 +94,8 @@ export class ReportFolder implements TrialFiles {
     // A narrower sweep, as to check one fix, leaves the other trials to be replayed.
     const isStale = (id: string): boolean => called?.every((endpoint) => !id.startsWith(`${endpoint} `)) ?? false;
     this.#attempt(() => {
-      const files = this.#trialIds().filter(isStale).flatMap((id) => Object.values(this.pathsOf({ id })));
+      const files = this.#trialIds().filter(isStale)
+        .flatMap((id) => Object.values({ ...this.pathsOf({ id }), ...this.screenshotPathsOf({ id }) }));
       for (const file of files) rmSync(join(this.#path, file), { force: true });
     });
   }
@@ -96,8 +110,8 @@ export class ReportFolder implements TrialFiles {
       .map((line) => line.slice(TRIAL_HEADING.length));
   }
 
-  #write(file: string, text: string): void {
-    this.#attempt(() => writeFileSync(join(this.#path, file), text));
+  #write(file: string, content: string | Uint8Array): void {
+    this.#attempt(() => writeFileSync(join(this.#path, file), content));
   }
 
   #attempt<T>(action: () => T): T {

@@ -30,7 +30,8 @@ export function htmlReport(report: Report): string {
         <meta charset="utf-8">
         <title>${GENERATOR}: ${totalsOf(report)}</title>
         <meta name="viewport" content="width=device-width, initial-scale=1">
-        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+        <meta http-equiv="Content-Security-Policy"
+          content="default-src 'none'; style-src 'unsafe-inline'; img-src 'self' file:">
         <style>${raw(STYLE)}</style>
       </head>
       <body>

@@ -56,6 +56,7 @@ function evidence(trial: ReportedTrial): Html {
     `}
     ${details.length > 0 && html`<h4>What was seen</h4>`}
     ${details.map((text) => html`<p>${text}</p>`)}
+    ${screenshots(trial)}
     ${timelines(trial)}
     ${error ? excerpt("The test's error", [error]) : excerpt("Errors that it prints only under the fault", errorLines)}
     ${test === null && excerpt("The command's last lines", lastLines)}
@@ -72,6 +73,22 @@ function excerpt(title: string, lines: readonly string[]): Html | false {
     <h4>${title}</h4>
     <pre>${lines.join("\n")}</pre>
   `;
+}
+
+/** A report may have hundreds, most of them in closed cells. */
+function screenshots(trial: ReportedTrial): Html | undefined {
+  const [usual, tried] = timelineHeadings(trial);
+  const figure = (caption: string, path: string): Html =>
+    html`
+      <figure>
+        <figcaption>${caption}</figcaption>
+        <a href="${path}"><img src="${path}" alt="The page, ${caption.toLowerCase()}" loading="lazy"></a>
+      </figure>
+    `;
+  return trial.screenshots &&
+    html`<div class="screenshots">${figure(usual, trial.screenshots.usual)}${
+      figure(tried, trial.screenshots.tried)
+    }</div>`;
 }
 
 /** Side by side, and on one scale. */

@@ -13,7 +13,7 @@ main { max-width: 1200px; margin: auto; padding: 24px 16px 64px; overflow-wrap: 
 h1 { margin: 0 0 20px; font-size: 26px; }
 h2 { margin: 36px 0 12px; font-size: 20px; }
 h3 { margin: 8px 0; font-size: 17px; }
-h4 { margin: 16px 0 6px; color: var(--muted); font-size: 13px; }
+h4, figcaption { font-weight: 700; margin: 16px 0 6px; color: var(--muted); font-size: 13px; }
 p { margin: 8px 0; }
 a { color: var(--link); }
 code, pre { font: 13px/1.5 ui-monospace, monospace; }
@@ -48,6 +48,9 @@ article h2 { margin: 2px 0 0; font-size: 19px; }
 .source > * { display: block; padding: 0 12px 0 56px; text-indent: -56px; }
 .source > ::before { content: attr(data-line); display: inline-block; width: 56px; padding-right: 14px; box-sizing: border-box; color: var(--muted); text-align: right; text-indent: 0; }
 .source mark { background: var(--bad-fill); color: inherit; box-shadow: inset 3px 0 var(--bad); }
+.screenshots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(260px, 100%), 1fr)); gap: 0 24px; }
+figure { margin: 0; }
+figure img { display: block; max-width: 100%; max-height: 420px; border: 1px solid var(--line); border-radius: 6px; }
 .timelines { display: flex; flex-wrap: wrap; gap: 0 24px; }
 .timelines > :first-child { flex: 2 1 260px; }
 .timelines > :last-child { flex: 3 1 380px; }

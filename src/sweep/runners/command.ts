@@ -42,7 +42,7 @@ export class CommandRunner implements TestRunner {
 
   async run(request: RunRequest): Promise<Observation> {
     const { command, proxy, signal, workspace, start, remote } = this.#settings;
-    const { config, tests, shortcut, repeat, redirects, isClean } = request;
+    const { config, tests, shortcut, repeat, redirects, isClean, watching } = request;
     signal.throwIfAborted();
     const supervisor = new Supervisor(request, this.#settings);
     let textBytes = 0;
@@ -64,6 +64,7 @@ export class CommandRunner implements TestRunner {
         repeat,
         redirects,
         liftLimits: !isClean,
+        watching,
         ambiguousCalls: this.#ambiguousCalls,
         onEvent,
       },
@@ -101,6 +102,10 @@ function observationOf(report: RunReport, output: string): Observation {
   for (const error of [...probes.tests.flatMap(({ error }) => error ?? []), ...probes.uncaught]) {
     for (const thrown of [error, ...error.causes]) thrown.message = redactText(thrown.message, secrets);
   }
+  for (const { errors, view } of probes.pages ?? []) {
+    for (const error of errors) error.message = redactText(error.message, secrets);
+    for (const one of view?.texts ?? []) one.text = redactText(one.text, secrets);
+  }
   const unprinted = logs.filter((text) => !output.includes(text.trim()));
   const logged = unprinted.length > 0 ? `[what it logged]\n${unprinted.join("\n")}\n[what it printed]\n` : "";
   return {
@@ -127,8 +132,9 @@ function asItStood(run: Observation, { atMs, open, stalled }: TimeUp): Observati
   return { ...run, timedOut: true, durationMs: atMs, stalled, tests, records, uncaught: [] };
 }
 
-function isSwept({ lane, record: { method, url, requestHeaders } }: LaneRecord): boolean {
-  return lane === DEFAULT_LANE && url[0] === "/" && !isPreflight({ method, headers: new HeaderList(requestHeaders) });
+function isSwept({ lane, record: { method, url, requestHeaders, origin } }: LaneRecord): boolean {
+  return lane === DEFAULT_LANE && url[0] === "/" && origin?.page !== "asset" &&
+    !isPreflight({ method, headers: new HeaderList(requestHeaders) });
 }
 
 /** A flow would keep its proxy's whole store of bodies alive. */

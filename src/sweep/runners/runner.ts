@@ -1,5 +1,5 @@
 import type { TrafficRecord } from "../../engine/journal/record.ts";
-import type { ProbeEvent, TestRef } from "../../run/probes/protocol.ts";
+import type { ProbeEvent, TestRef, Watching } from "../../run/probes/protocol.ts";
 import type { TestResult } from "../../run/probes/report.ts";
 import type { Observation } from "../observation.ts";
 
@@ -35,6 +35,8 @@ export interface RunRequest extends Selection {
   isClean: boolean;
   /** With `false`, calls to hosts that the config does not name go straight there. */
   redirects?: boolean;
+  /** With this, a browser's pages are looked at. */
+  watching?: Watching;
 }
 
 /** Runs tests under a config, each time on a new proxy. It rejects if the sweep is stopped. */

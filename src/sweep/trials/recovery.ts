@@ -18,7 +18,8 @@ const MANY: Rounds = { count: DRAINING + 3, faulted: [1, ...Array.from({ length:
 export function worthRecovering(results: readonly TrialResult[]): TrialResult[] {
   const failed = results.filter((result) =>
     result.faults.length === 1 && result.test.id !== null && result.outcome === "failed" && !showsBug(result) &&
-    !result.gotThrough && result.faults[0].fault.course && result.faults[0].fault.wait !== "timeout"
+    result.test.baseline.pages.length === 0 && !result.gotThrough && result.faults[0].fault.course &&
+    result.faults[0].fault.wait !== "timeout"
   );
   return [...groupBy(failed, ({ faults }) => faults[0].call).values()].flatMap((own) =>
     [...groupBy(own, ({ faults: [{ form }] }) => "fail" in form.rule).values()].map(([first]) => first)

@@ -17,6 +17,12 @@ const ABOUT_RETRIES = ["duplicate-write", "no-backoff", "ignored-retry-after", "
 
 type Words = Pick<Grade, "outcome" | "headline" | "details">;
 
+/** Of a test's page, without the faults on trial and under them. */
+export interface Screenshots {
+  usual: string;
+  tried: string;
+}
+
 /** All that is kept of a trial. It holds none of the run, so that a long sweep's memory stays flat. */
 export interface TrialResult extends Trial, Words, Timelines {
   test: SoloTest;
@@ -48,6 +54,7 @@ export interface TrialResult extends Trial, Words, Timelines {
   /** Paths within the report's folder. */
   config: string;
   log: string;
+  screenshots?: Screenshots;
   /** How many times that config is to run the test, if more than once. */
   repeat?: number;
 }

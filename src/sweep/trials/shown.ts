@@ -41,12 +41,13 @@ export function shownOf(
   const ofSite = sites.length > 0 ? named(...place(sites.slice(0, 1))) : named(endpoint);
   const id = cause === "site"
     ? ofSite
-    : cause === "caller"
+    : cause === "caller" || cause === "screen"
     ? named(endpoint, ...place(sitesOf(record).length > 0 ? calls.callerOf(record) : sites))
     : "sdk" in cause
     ? named("by", cause.sdk)
     : named(...place([cause.site]));
-  const errorSite = typeof cause === "object" && "site" in cause && cause.site !== sites[0] ? cause.site : undefined;
+  const shownAt = typeof cause === "object" && "site" in cause ? cause.site : sign.errorSite;
+  const errorSite = shownAt === sites[0] ? undefined : shownAt;
   return { ...sign, id, siteId: cause === "caller" ? ofSite : id, endpoint, sites, errorSite };
 }
 

@@ -10,6 +10,7 @@ import { FLAKY, type NotSwept, whyNotReplayed } from "../plan/not_swept.ts";
 import { cleanConfig } from "../plan/trial_config.ts";
 import type { Selection } from "../runners/runner.ts";
 import { defaultLimit, fixedLimit, type Timed } from "./deadline.ts";
+import { WITH_NO_FAULT } from "./page_time.ts";
 import type { Runs } from "./runs.ts";
 import { ALONE, type Claim } from "./scheduler.ts";
 import { claimOf } from "./sharing.ts";
@@ -88,7 +89,7 @@ export class SoloTests {
     const inSuite = focus(clean.first, id, clean.first.exitCode);
     const attempt = async (selection: Selection, claim: Claim): Promise<{ test?: SoloTest; isCrowded: boolean }> => {
       const deadline = { atMs: defaultLimit(clean.first.durationMs).timeoutMs };
-      const request = { ...selection, config: cleanConfig(config), deadline, isClean: true };
+      const request = { ...selection, config: cleanConfig(config), deadline, isClean: true, watching: WITH_NO_FAULT };
       const { run, isCrowded } = await this.#runs.start({ claim, priority }, () => request);
       const { passed, records } = focus(run, id, run.exitCode);
       const isGood = passed && !run.timedOut && records.length > 0;

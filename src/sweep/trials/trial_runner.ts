@@ -2,13 +2,16 @@ import type { Config } from "../../rules/config/schema.ts";
 import { compileVerdict, type VerdictRules } from "../../rules/rule_set/verdict_rules.ts";
 import { idInRound } from "../../run/origins/rounds.ts";
 import { grade } from "../checks/grade.ts";
+import { screenshotsOf } from "../checks/pages.ts";
 import { focus, type TestRun } from "../observation.ts";
+import { copiesOf } from "../plan/copies.ts";
 import type { Aimed, Trial } from "../plan/trial.ts";
 import { cleanConfig, trialConfig } from "../plan/trial_config.ts";
 import type { RunRequest } from "../runners/runner.ts";
 import type { Secrets } from "../secrets.ts";
 import { deadlineFor, patientLimit } from "./deadline.ts";
-import { resultFrom, type TrialResult } from "./result.ts";
+import { watchingFor } from "./page_time.ts";
+import { resultFrom, type Screenshots, type TrialResult } from "./result.ts";
 import type { Place, Runs } from "./runs.ts";
 import { ALONE } from "./scheduler.ts";
 import type { Names } from "./shown.ts";
@@ -18,6 +21,9 @@ import type { Placement, SoloTest, SoloTests } from "./solo_tests.ts";
 export interface TrialFiles {
   pathsOf(trial: Trial): Pick<TrialResult, "config" | "log">;
   keep(trial: Trial, config: string, output: string): void;
+  screenshotPathsOf(trial: Trial): Screenshots;
+  /** Takes them in base64. */
+  keepScreenshots(trial: Trial, pictures: Screenshots): void;
 }
 
 export interface Attempt extends Pick<Place, "priority" | "isOwed"> {
@@ -79,7 +85,8 @@ export class TrialRunner {
     // Not before its turn, since all of a sweep's trials wait for theirs at once.
     const config = (): string => this.#configOf(aimedAt(trial, placements), test.id ?? undefined);
     const holds = faults.length === 1 && faults[0].fault.wait === "timeout";
-    const ran = await this.#start(test, attempt, holds, () => ({ config: config() }));
+    const watching = watchingFor(test, placements.at(-1)!.sample);
+    const ran = await this.#start(test, attempt, holds, () => ({ config: config(), watching }));
     const run = focus(ran.run, test.id, test.exitCode);
     if (run.passed) this.#lastPass.set(test.id, this.ended);
     this.ended++;
@@ -93,8 +100,10 @@ export class TrialRunner {
       rules: this.#rules,
     };
     const graded = grade(given);
+    const pictures = screenshotsOf({ ...given, hits: graded.hits });
     const result = {
       ...trial,
+      screenshots: pictures && files.screenshotPathsOf(trial),
       ...resultFrom({ ...given, hits: graded.hits }, graded, this.#settings, (text) => secrets.hide(text)),
       ...files.pathsOf(trial),
       ...{
@@ -104,7 +113,10 @@ export class TrialRunner {
         wasChecked: run.check !== undefined,
       },
     };
-    if (attempt.keeps?.(result) ?? true) files.keep(trial, config(), run.output);
+    if (attempt.keeps?.(result) ?? true) {
+      files.keep(trial, config(), run.output);
+      if (pictures) files.keepScreenshots(trial, pictures);
+    }
     attempt.inspect?.(run, result);
     return result;
   }
@@ -172,7 +184,8 @@ export class TrialRunner {
 function aimedAt({ id, faults, revealing }: Trial, placements: readonly Placement[]): Trial<Aimed> {
   const aimed = faults.map((injection, i) => {
     const { sample, test: { records } } = placements[i];
-    return { ...injection, sample, before: records.slice(0, records.indexOf(sample)) };
+    const at = records.indexOf(sample);
+    return { ...injection, sample, before: records.slice(0, at), copies: copiesOf(sample, records.slice(at + 1)) };
   });
   return { id, revealing, faults: aimed };
 }

@@ -2,6 +2,9 @@
 import { basename, join } from "node:path";
 import process from "node:process";
 import type { TestRef } from "../../protocol.ts";
+import { hookBrowsers } from "../browser/launch.ts";
+import { finishPages, hasWatches } from "../browser/pages.ts";
+import { setPageTest } from "../browser/test.ts";
 import { emit, plan } from "../channel.ts";
 import { OpenTest } from "./open_test.ts";
 import { announced, before, hasMethods, onLoad, standAside } from "./patch.ts";
@@ -25,6 +28,7 @@ interface TestInfo {
   expectedStatus: string;
   errors: unknown[];
   _requireFile: string;
+  _configInternal?: { webServers?: { port?: number; url?: string }[] };
   _failWithError(error: unknown): void;
   _timeoutManager: { withRunnable(): unknown; _updateTimeout(): void; isTimeExhaustedFor(): boolean };
 }
@@ -49,6 +53,7 @@ export function hookPlaywright(): void {
   onLoad<Globals>(/\/playwright\/lib\/(common\/)?globals\.js$/, (module) => {
     fits = hasMethods(module.exports, "setCurrentTestInfo", "setCurrentlyLoadingFileSuite");
     if (!fits) return;
+    hookBrowsers();
     // Its exports are getters.
     const globals = module.exports = Object.defineProperty({ ...module.exports }, "__esModule", { value: true });
     let loading: Suite | undefined;
@@ -112,14 +117,30 @@ function start(info: TestInfo): void {
   if (!isWanted(id) || info.retry > 0 || info.repeatEachIndex > 0) return;
   const test = current = { info, open: new OpenTest(id, info._requireFile), hasBegun: false, errors: [] as unknown[] };
   before(info, "_failWithError", (_info, error) => test.errors.push(error));
+  setPageTest({ id, file: info._requireFile, fail: (message) => void test.errors.unshift(new Error(message)) });
+  claimWebServers(info);
   // Each hook, each fixture and the test's function go through here.
-  limits.withRunnable = announced(limits.withRunnable, () => test.hasBegun && test.open.enter("teardown"));
+  const run = announced(limits.withRunnable, () => test.hasBegun && test.open.enter("teardown"));
+  const afterPages = (...args: []) => finishPages().then(() => run.apply(limits, args));
+  // A getter, so that no frame of ours is on a test's stack.
+  Object.defineProperty(limits, "withRunnable", {
+    get: () => (test.hasBegun || test.errors.length > 0) && hasWatches() ? afterPages : run,
+  });
+}
+
+/** Each run starts and stops these, so no two runs can share one, whatever language it is in. */
+function claimWebServers({ _configInternal }: TestInfo): void {
+  for (const { port, url = "" } of _configInternal?.webServers ?? []) {
+    const own = port ?? (URL.canParse(url) ? Number(new URL(url).port) : 0);
+    if (own) emit({ type: "port", port: own, listens: true });
+  }
 }
 
 function end(): void {
   if (!current) return;
   const { info: { status, expectedStatus, errors: copies }, open, errors } = current;
   current = undefined;
+  setPageTest(undefined);
   if (status === "skipped" || status === expectedStatus && status !== "passed") open.end("skipped");
   else if (status === expectedStatus) open.end("passed");
   else open.end("failed", describeError(errors[0] ?? copies[0] ?? `it ${status}, and was to have ${expectedStatus}`));
