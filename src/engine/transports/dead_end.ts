@@ -28,7 +28,10 @@ export function notRecorded(request: ProxiedRequest, why: string, onGap?: (gap: 
   if (isPreflight(request)) return allowed(request);
   const route = routeOf(request);
   const message = `the recording has no answer to ${route}: ${why}`;
-  onGap?.({ test: request.origin?.during ?? null, route, message });
+  // A page does not wait for a beacon, nor for what its browser sends by itself.
+  const isUnheeded = request.origin?.page === "asset" && request.method !== "GET" &&
+    request.headers.get("sec-fetch-mode") !== "navigate";
+  if (!isUnheeded) onGap?.({ test: request.origin?.during ?? null, route, message });
   throw new ProxyError("not-recorded", message);
 }
 

@@ -16,12 +16,13 @@ routes:
   "GET /": [{ when: { test: "*document" }, fail: { status: 503, body: down } }]
   "GET /charges": [{ when: { first: 1 }, fail: { status: 503, body: down } }]
   "GET /once": [{ when: { first: 1 }, fail: { status: 503, body: down } }]
+  "GET /proxied": [{ fail: { status: 503, body: down } }]
   "GET /slow": [hang]
 `;
 
 test("a page's calls meet their faults wherever they go, and are otherwise as they were", async (t) => {
   const site = await t.upstream((response, { url }) =>
-    (url === "/" ? respond({ "content-type": "text/html" }, PAGE) : respond(CORS, "ok"))(response)
+    (url.endsWith("/") ? respond({ "content-type": "text/html" }, PAGE) : respond(CORS, "ok"))(response)
   );
   const variables = { SITE: site.url, OTHER: `http://localhost:${site.port}` };
   const project = createProject(t, "plain", variables, OLDEST.modules);
@@ -34,7 +35,7 @@ test("a page's calls meet their faults wherever they go, and are otherwise as th
 
   const watching = { quietMs: 0, limitMs: 30_000, stuckMs: 2000, endsOpenCalls: true };
   const run = await project.run(`services: { pay: { host: pay.test, target: "${site.url}" } }${RULES}`, { watching });
-  assert.deepEqual(run.tests.map(({ result }) => result), [...Array(5).fill("passed"), "failed"], run.output);
+  assert.deepEqual(run.tests.map(({ result }) => result), [...Array(6).fill("passed"), "failed"], run.output);
   const probed = sent();
   assert.deepEqual(probed.slice(0, usual.length), usual);
   assert.equal(probed.filter(([, url]) => url === "/orders").length, 2);
@@ -46,9 +47,11 @@ test("a page's calls meet their faults wherever they go, and are otherwise as th
   assert.deepEqual(others.map((record) => [record.url, makerOf(record)]), [["/", "test"]]);
   assert.deepEqual(own.filter(({ origin }) => origin.isMocked).map(({ url }) => url), ["/once", "/once", "/always"]);
   assert.deepEqual(run.unswept.map(({ what, why }) => [what.split("/").at(-1), why]), [
+    ["seen", "it is a beacon, whose page does not wait for an answer"],
     ["refused", "its mock answers with an error on purpose"],
     ["aborted", "a route of the test's aborts it"],
     ["feed", "it is a page's WebSocket"],
+    ["proxied", "its browser has a proxy of its own"],
   ]);
 
   // A test that would wait for ever is ended, and its page's own timeout is found without waiting for it.

@@ -34,3 +34,13 @@ for (const release of RELEASES) {
     assert.deepEqual([project.has("playwright-report"), project.has("test-results")], [false, false]);
   }, release);
 }
+
+test("Playwright is followed in a release that loads its globals late", async (t) => {
+  const project = createProject(t, "playwright");
+  const globals = "exports.setCurrentTestInfo = exports.setCurrentlyLoadingFileSuite = () => {};";
+  project.write("node_modules/playwright/lib/common/globals.js", globals);
+  project.write("node_modules/playwright/lib/program.js", "");
+  project.write("cli.cjs", 'require("playwright/lib/program");');
+  const { runners, notes } = await project.run(["node", "cli.cjs", "test"]);
+  assert.deepEqual([runners.map(({ name }) => name), notes], [["playwright"], []]);
+}, { needs: ["node"] });

@@ -7,7 +7,7 @@ import { followPageCalls } from "./page_calls.ts";
 import { followPages } from "./pages.ts";
 import { Scripts } from "./scripts.ts";
 import { socksServer } from "./socks.ts";
-import { Targets } from "./targets.ts";
+import { isOwnProxy, Targets } from "./targets.ts";
 
 type Spawner = ChildProcess & { spawn(options: { args?: string[] }): unknown };
 
@@ -38,7 +38,9 @@ export function hookBrowsers(): void {
 /** Why a browser's connections are left alone, as a phrase for the user. */
 function obstacleIn(args: readonly string[]): string | undefined {
   if (!args.includes("--no-startup-window")) return "its browser has a persistent context";
-  return args.some((arg) => OWN_WAY.test(arg)) ? "its browser has a proxy or host rules of its own" : undefined;
+  return args.some((arg) => OWN_WAY.test(arg) && !isOwnProxy(arg.replace(OWN_WAY, "")))
+    ? "its browser has a proxy or host rules of its own"
+    : undefined;
 }
 
 /** Chromium's own traffic, such as its look for updates, would follow the proxy variables and pass for the tests'. */
@@ -55,7 +57,7 @@ function follow(devtools: DevTools, obstacle: string | undefined): void {
   devtools.edit("Target.createBrowserContext", async (message) => {
     if (obstacle) return;
     const params = message.params ??= {};
-    if (params.proxyServer) {
+    if (params.proxyServer && !isOwnProxy(params.proxyServer)) {
       const why = "its browser has a proxy of its own";
       return devtools.onReply(message, (result) => targets.obstacles.set(result?.browserContextId, why));
     }

@@ -1,13 +1,12 @@
 // Tells of each call that a page makes. The browser holds the call meanwhile, so it is told before its request arrives.
 import { Buffer } from "node:buffer";
 import type { Frame } from "../../protocol.ts";
-import { emit, plan } from "../channel.ts";
-import { isLoopback } from "../named_hosts.ts";
+import { emit } from "../channel.ts";
 import { type DevTools, type Message, type Params, within } from "./devtools.ts";
 import { handOver, owedPort, type PageRequest, settle } from "./mocked.ts";
 import { watchOf } from "./pages.ts";
 import { isEvaluated, type Scripts, type Stack } from "./scripts.ts";
-import type { Target, Targets } from "./targets.ts";
+import { isOwnProxy, type Target, type Targets } from "./targets.ts";
 import { pageTest } from "./test.ts";
 
 const CALL_TYPES = ["XHR", "Fetch", "EventSource"];
@@ -73,7 +72,7 @@ export function followPageCalls(devtools: DevTools, targets: Targets, scripts: S
     if (sent.isOver) return;
     const [{ method, url }, test] = [request, pageTest];
     const obstacle = sent.port ? undefined : targets.obstacleFor(sent.target);
-    if (obstacle && !isForProxy(url)) return await list(sent, request, obstacle, true);
+    if (obstacle && !isOwnProxy(url)) return await list(sent, request, obstacle, true);
     const inPage = !isEvaluated(sent.stack) || undefined;
     emit({ type: "call", method, url, frames, test: test?.id, inPage, hasFakeClock: test?.isSkippingTime });
   }
@@ -168,10 +167,4 @@ export function followPageCalls(devtools: DevTools, targets: Targets, scripts: S
     const socket = { target: targets.of(sessionId), stack: initiator?.stack, known: Promise.resolve(), onKnown() {} };
     await list(socket, { method: "GET", url, headers: {} }, "it is a page's WebSocket");
   });
-}
-
-/** A browser that the tests have pointed at chaos-edge brings these there by itself. */
-function isForProxy(url: string): boolean {
-  const [{ hostname, port }, proxy] = [new URL(url), new URL(plan!.proxyUrl)];
-  return port === proxy.port && isLoopback(hostname.replace(/[[\]]/g, ""));
 }

@@ -1,4 +1,6 @@
 // A browser's pages, and the frames and workers that have sessions of their own.
+import { plan } from "../channel.ts";
+import { isLoopback } from "../named_hosts.ts";
 import type { DevTools, Params } from "./devtools.ts";
 
 export interface Target {
@@ -7,6 +9,13 @@ export interface Target {
   browserContextId: string;
   /** The page that it is, or is a part of. A service worker has none. */
   page?: Target;
+}
+
+/** Whether a URL leads to chaos-edge's main port. */
+export function isOwnProxy(url: string): boolean {
+  if (!URL.canParse(url)) return false;
+  const { hostname, port } = new URL(url);
+  return port === new URL(plan!.proxyUrl).port && isLoopback(hostname.replace(/[[\]]/g, ""));
 }
 
 export class Targets {

@@ -1,4 +1,5 @@
 // Playwright Test. Its own flags select tests, and its module of globals tells of each file and test.
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
 import type { TestRef } from "../../protocol.ts";
@@ -42,8 +43,11 @@ let current: { info: TestInfo; open: OpenTest; hasBegun: boolean; errors: unknow
 
 export function hookPlaywright(): void {
   let fits = false;
-  onLoad(/\/playwright\/lib\/program\.js$/, () => {
+  onLoad(/\/playwright\/lib\/program\.js$/, (program) => {
     if (process.argv[2] !== "test") return;
+    // Some releases, such as 1.59, load it only once they have read their flags.
+    const globals = join(program.filename, "../common/globals.js");
+    if (!fits && existsSync(globals)) program.require(globals);
     if (!fits) return standAside("Playwright");
     emit({ type: "runner", name: "playwright", shortcut: shortcutWith([...launch!.execArgv, ...launch!.argv]) });
     process.once("exit", () => emit({ type: "runner-end" }));

@@ -23,6 +23,7 @@ test("has the URL of a document", async ({ page }) => {
 });
 
 test("goes over TLS", async ({ page }) => {
+  await page.evaluate(() => navigator.sendBeacon("https://unnamed.test/seen"));
   expect(await call(page, "https://pay.test/charges")).toBe("503 down");
   expect(await call(page, "https://pay.test/charges")).toBe("200 ok");
   expect(await call(page, "https://unnamed.test/charges", { method: "POST" })).not.toMatch(/^2/);
@@ -38,6 +39,15 @@ test("is mocked", async ({ page }) => {
   expect(await call(page, "/always", { method: "POST", body: "{}" })).toBe("201 mocked");
   expect([await call(page, "/refused"), await call(page, "/aborted")]).toEqual(["403 no", "TypeError"]);
   await page.evaluate("listen()");
+});
+
+test("has a proxy", async ({ browser }) => {
+  for (const [server, answer] of [[process.env.CHAOS_URL, "503 down"], [process.env.SITE, "200 ok"]]) {
+    const page = await browser.newPage({ proxy: { server } });
+    await page.goto("/");
+    expect(await call(page, "/proxied")).toBe(answer);
+    await page.close();
+  }
 });
 
 test("has a timeout", async ({ page }) => {
