@@ -3,11 +3,16 @@ import { couldRead } from "../../net/http/cors.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
 import type { PageView } from "../../run/probes/protocol.ts";
 import type { SeenPage } from "../../run/probes/report.ts";
-import type { Screenshots } from "../trials/result.ts";
 import type { Check, Evidence, Sign } from "./check.ts";
 
 const OF_A_FAILURE =
   /error|fail|wrong|unable|unavailable|can(not|['’]t)|could(n['’]t| not)|try again|retry|problem|sorry|oops|offline|timed? ?out|too many|not (found|available|saved)|denied|expired|out of date|fehler|erreur|erro\b|ошибк|错误|失败|エラー|失敗|오류/i;
+
+/** Of a test's page, without the faults on trial and under them. */
+export interface Screenshots {
+  usual: string;
+  tried: string;
+}
 
 /** What a page has under the fault, and none of the test's pages has without it. */
 export interface PageChange {

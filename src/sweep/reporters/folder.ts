@@ -16,9 +16,9 @@ import { reason } from "../../base/reason.ts";
 import { redactText } from "../../base/redact/output.ts";
 import type { Recorded } from "../../rules/recording/recorded.ts";
 import { RecordingFile } from "../../rules/recording/write_file.ts";
+import type { Screenshots } from "../checks/pages.ts";
 import type { Trial } from "../plan/trial.ts";
 import { GENERATOR, type Report } from "../report_schema.ts";
-import type { Screenshots } from "../trials/result.ts";
 import type { TrialFiles } from "../trials/trial_runner.ts";
 import { REPORTERS } from "./list.ts";
 

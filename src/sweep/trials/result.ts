@@ -2,6 +2,7 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { Assertion } from "../checks/assertion.ts";
 import { type Evidence, injectedStatus, type Outcome, recordsAfter } from "../checks/check.ts";
 import type { Grade } from "../checks/grade.ts";
+import type { Screenshots } from "../checks/pages.ts";
 import { agentOf } from "../checks/sdk.ts";
 import { sitesOf } from "../plan/callers.ts";
 import type { Trial } from "../plan/trial.ts";
@@ -16,12 +17,6 @@ const PLAIN_CLIENT =
 const ABOUT_RETRIES = ["duplicate-write", "no-backoff", "ignored-retry-after", "too-many-attempts", "not-retried"];
 
 type Words = Pick<Grade, "outcome" | "headline" | "details">;
-
-/** Of a test's page, without the faults on trial and under them. */
-export interface Screenshots {
-  usual: string;
-  tried: string;
-}
 
 /** All that is kept of a trial. It holds none of the run, so that a long sweep's memory stays flat. */
 export interface TrialResult extends Trial, Words, Timelines {
