@@ -1,3 +1,4 @@
+import process from "node:process";
 import type { Access } from "./net/http/access.ts";
 import { buildApp, type Role } from "./app.ts";
 import { seldom } from "./base/log.ts";
@@ -49,13 +50,18 @@ export interface Server {
   stop(graceMs?: number): Promise<void>;
 }
 
+const AIRPLAY_PORTS = [5000, 7000];
+
 /** A port could not be bound. The message has the remedy. */
 export class ListenError extends Error {
-  constructor(cause: unknown, host: string, port: number, flag: string) {
+  constructor(cause: unknown, host: string, port: number, flag: string, platform: string = process.platform) {
     const { code = "" } = cause as { code?: string };
+    const remedy = platform === "darwin" && AIRPLAY_PORTS.includes(port)
+      ? "on macOS that is usually AirPlay Receiver: turn it off in System Settings"
+      : "stop what holds it";
     super(
       /EADDRINUSE|in use/i.test(code + reason(cause))
-        ? `port ${port} is already in use; stop what holds it, or choose another with ${flag} (0 picks a free one)`
+        ? `port ${port} is already in use; ${remedy}, or choose another with ${flag} (0 picks a free one)`
         : `cannot listen on ${host} port ${port}: ${reason(cause)}; check --host and ${flag}`,
     );
   }

@@ -6,7 +6,7 @@ import { reason } from "../base/reason.ts";
 import type { Instance } from "../instance.ts";
 import type { Server } from "../server.ts";
 import { CertificateError } from "../net/tls/ca_folder.ts";
-import { shellLine } from "./shell.ts";
+import { usersShell } from "../run/shell.ts";
 
 /** A folder of their own, since `--ca-dir` may name a folder that has a ca.pem of the user's. */
 const CLIENT_FILES = "chaos-edge-clients";
@@ -20,7 +20,7 @@ export async function exportLines(instance: Instance, server: Server, caDir: str
   const { hasOwnProxy, servedVariables } = await import("../run/environment.ts");
   try {
     const variables = await servedVariables(instance, server, join(caDir, CLIENT_FILES));
-    const lines = Object.entries(variables).map(([name, value]) => `  export ${name}=${shellLine([value])}`);
+    const lines = Object.entries(variables).map(([name, value]) => `  ${usersShell().export(name, value)}`);
     const losesProxy = hasOwnProxy(process.env) && !instance.lanes.default.upstream?.proxy;
     return [...losesProxy ? [OWN_PROXY] : [], "To intercept an app's calls, start it in a shell with these:", ...lines];
   } catch (error) {

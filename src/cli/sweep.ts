@@ -1,6 +1,7 @@
 import process from "node:process";
 import type { Log } from "../base/log.ts";
 import { Notices } from "../base/notices.ts";
+import { usersShell } from "../run/shell.ts";
 import { STOP_SIGNALS } from "../run/signals.ts";
 import { startWatchdog } from "../run/watchdog.ts";
 import { Workspace } from "../run/workspace.ts";
@@ -23,7 +24,7 @@ export function sweep(flags: Flags, command: string[], log: Log): Promise<number
 /** All that a sweep takes from its process, so that it can also run inside another. */
 export interface Host extends Surroundings, Pick<CommandSettings, "signal" | "start"> {
   /** Sees to it that nothing is left, the temporary folder included, if the process is killed. */
-  guard?(folder: string): void;
+  guard?(folder: string, log: Log): Promise<void>;
 }
 
 export async function sweepIn(host: Host, flags: Flags, command: string[], log: Log): Promise<number> {
@@ -42,12 +43,12 @@ export async function sweepIn(host: Host, flags: Flags, command: string[], log: 
   });
   const workspace = new Workspace(root);
   try {
-    host.guard?.(workspace.folder);
+    await host.guard?.(workspace.folder, log);
     const settings = { command, proxy, workspace, signal, start, timeoutMs: flags.sweep.timeoutMs, say: job.say };
     const { check } = flags.sweep;
     const checker = check === undefined
       ? undefined
-      : new CommandRunner({ ...settings, command: ["sh", "-c", check], start: undefined });
+      : new CommandRunner({ ...settings, command: usersShell().running(check), start: undefined });
     const code = await job.run(new CommandRunner({ ...settings, remote }), checker, signal);
     return !file || endRecording(file, log) ? code : code || 1;
   } finally {

@@ -12,6 +12,7 @@ import type { Config } from "../rules/config/schema.ts";
 import { parsePattern } from "../rules/matching/pattern.ts";
 import { exitCodeFor } from "../run/command.ts";
 import { testRefOf } from "../run/probes/protocol.ts";
+import { usersShell } from "../run/shell.ts";
 import { WorkspaceError } from "../run/workspace.ts";
 import {
   type AcceptLine,
@@ -41,8 +42,7 @@ import { Unsweepable } from "../sweep/unsweepable.ts";
 import type { Flags } from "./flags.ts";
 import { UsageError } from "./usage_error.ts";
 import { outputFile } from "./output_file.ts";
-import { typedCommand } from "./own_command.ts";
-import { shellLine } from "./shell.ts";
+import { ownCommand } from "./own_command.ts";
 
 const EXIT_CODES = { unwritten: 1, unsweepable: 2, bugs: 3, incomplete: 4 };
 
@@ -162,12 +162,12 @@ export class SweepJob {
         `${id} shows nothing any more, and can leave ${accept}.`
       ),
     ];
+    const shell = usersShell();
     const reportFor = (shown: readonly string[]): Report =>
       reportOf({ ...result, notes }, {
-        command: shellLine(shown),
+        command: shell.line(shown),
         root,
-        // On another machine the `cd` fails, and the rest still works in the project's folder.
-        replay: (trial) => `${shellLine(["cd", root])}; ${shellLine([...this.#replayOf(trial), "--", ...shown])}`,
+        replay: (trial) => `${shell.cd(root)}; ${shell.line([...this.#replayOf(trial), "--", ...shown])}`,
         isAccepted: acceptorFor(lines, noRetry, result.trials),
         secrets,
       });
@@ -195,7 +195,7 @@ export class SweepJob {
     const { port, live, sweep: { report } } = this.#flags;
     const replay = this.#remote.made.length ? join(report, RECORDING) : this.#flags.replay;
     return [
-      ...[...typedCommand(), "run", "--config", join(report, config)],
+      ...[...ownCommand(), "run", "--config", join(report, config)],
       ...replay ? ["--replay", replay] : [],
       ...live.flatMap((host) => ["--live", host]),
       ...port ? ["--port", String(port)] : [],

@@ -17,7 +17,7 @@ import { hostOf, portOf } from "./address.ts";
 import { readAtStart } from "./config_file.ts";
 import type { Flags } from "./flags.ts";
 import { UsageError } from "./usage_error.ts";
-import { runtimeArgs } from "./own_command.ts";
+import { ownCommand } from "./own_command.ts";
 import { stopSignal } from "./serve.ts";
 import { type Handover, readWorkerLine, WORKER_VARIABLE, type WorkerMessage } from "./worker_link.ts";
 
@@ -115,7 +115,8 @@ async function claim(host: string, port: number, flag: string): Promise<number> 
 }
 
 function startWorker(args: string[], env: NodeJS.ProcessEnv, onMessage: (message: WorkerMessage) => void): Worker {
-  const child = spawn(process.execPath, [...runtimeArgs(), ...args], { env, stdio: ["pipe", "pipe", "inherit"] });
+  const [program, ...own] = ownCommand();
+  const child = spawn(program, [...own, ...args], { env, stdio: ["pipe", "pipe", "inherit"] });
   const exited = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
   const ready = new Promise<string[] | undefined>((resolve) => {
     exited.then(() => resolve(undefined));

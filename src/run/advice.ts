@@ -6,6 +6,7 @@ import { variableOf } from "../rules/config/service_schema.ts";
 import { isLoopback } from "../net/http/loopback.ts";
 import { parseHostPattern } from "../rules/schema/host_pattern.ts";
 import type { ProbeReport } from "./probes/report.ts";
+import { usersShell } from "./shell.ts";
 import { DEMO } from "../net/http/target.ts";
 
 const SHOWN = 20;
@@ -40,7 +41,7 @@ export function noTraffic(config: Config): string {
       "that it already reads with each service's env.",
     (config.target !== undefined || hasAnswers(config)) && !(config.discover && config.target === DEMO) &&
     "Have it use the environment variable CHAOS_URL as its API's base URL, or hand that " +
-      "on under the name that it already reads:\n  -- sh -c 'API_URL=$CHAOS_URL npm test'",
+      `on under the name that it already reads:\n  -- ${usersShell().example}`,
     config.services === undefined &&
     `\nIf it ${
       config.discover ? "calls a host elsewhere, name that" : "cannot be given a URL, name the host that it calls"

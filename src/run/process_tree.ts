@@ -13,17 +13,17 @@ interface Process {
   pid: number;
   /** The ids of its parent, its process group and, where that is known, its session. */
   owners: number[];
-  isMarked?: boolean;
-  /** The processor time that it has used, in the system's ticks. */
-  ticks?: number;
+  isMarked: boolean;
+  /** The processor time that it has used, in hundredths of a second. */
+  ticks: number;
 }
 
 /**
- * The ids of the live processes of a command: `roots`, on Linux any that carries the mark, and whatever one of those is the
+ * The ids of the live processes of a command: `roots`, any that carries the mark, and whatever one of those is the
  * parent of, or leads the group or session of. `session` is the command's own, if it has one, which outlives its leader.
  */
 export function processesOf(roots: Iterable<number>, mark: string, session?: number): number[] {
-  const all = process.platform === "linux" ? fromProc(`${MARK_VARIABLE}=${mark}`) : fromPs();
+  const all = liveProcesses(`${MARK_VARIABLE}=${mark}`);
   const known = new Set(roots);
   const isOwn = ({ pid, owners, isMarked }: Process): boolean =>
     isMarked || known.has(pid) || session !== undefined && owners.includes(session);
@@ -32,21 +32,25 @@ export function processesOf(roots: Iterable<number>, mark: string, session?: num
   return [...found];
 }
 
-/** A number that changes while any of this process's commands computes. Only Linux tells. */
+/** A number that changes while any of this process's commands computes. Windows does not tell. */
 export function processorTicks(): number {
-  if (process.platform !== "linux") return 0;
-  return fromProc(`${MARK_VARIABLE}=${MARK_PREFIX}`).reduce((sum, one) => sum + (one.isMarked ? one.ticks! : 0), 0);
+  if (process.platform === "win32") return 0;
+  return liveProcesses(`${MARK_VARIABLE}=${MARK_PREFIX}`).reduce((sum, one) => sum + (one.isMarked ? one.ticks : 0), 0);
 }
 
 export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
   for (const pid of pids) {
     try {
-      if (process.platform === "win32") spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+      if (process.platform === "win32") spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
       else process.kill(pid, signal);
     } catch {
       // It has ended meanwhile.
     }
   }
+}
+
+function liveProcesses(mark: string): Process[] {
+  return process.platform === "linux" ? fromProc(mark) : fromPs(mark);
 }
 
 function fromProc(mark: string): Process[] {
@@ -68,11 +72,15 @@ function fromProc(mark: string): Process[] {
   });
 }
 
-function fromPs(): Process[] {
-  const listing = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], { encoding: "utf8" }).stdout ??
-    "";
-  return [...listing.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, ...owners]) => ({
-    pid: Number(pid),
-    owners: owners.map(Number),
-  }));
+/** For systems with no `/proc`, such as macOS. With `e`, a process's variables follow its command. */
+export function fromPs(mark: string): Process[] {
+  const columns = ["pid", "ppid", "pgid", "state", "time", "command"].flatMap((name) => ["-o", `${name}=`]);
+  const listing = spawnSync("ps", ["axeww", ...columns], { encoding: "latin1", maxBuffer: 2 ** 28 }).stdout ?? "";
+  return [...listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(?:\d+-)?([\d:.]+) (.*)/gm)]
+    .map(([, pid, parent, group, time, command]) => ({
+      pid: Number(pid),
+      owners: [Number(parent), Number(group)],
+      isMarked: command.includes(mark),
+      ticks: 100 * time.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0),
+    }));
 }

@@ -15,9 +15,7 @@ export function portableShortcut(shortcut: Shortcut, facts: RunFacts): Shortcut 
     typeof value === "number" ? `(?<![^\\W_]|\\.)${value}(?!\\w)|(?<=%3[aA])${value}\\b` : value.replace(/\W/g, "\\$&")
   );
   const anyFact = new RegExp(patterns.join("|"), "g");
-  const env = Object.entries(shortcut.env).filter(([name]) =>
-    name !== PARENT_VARIABLE && !name.startsWith(MARK_VARIABLE)
-  );
+  const env = Object.entries(shortcut.env).filter(([name]) => name !== PARENT_VARIABLE && name !== MARK_VARIABLE);
   return rewritten(
     { ...shortcut, env: Object.fromEntries(env) },
     // What the user had set before the run cannot have come from it.

@@ -15,25 +15,28 @@ const WITNESS_MS = 100;
  * tell where its signal came from, so an idle child stands witness: if that dies too, the group was signalled.
  */
 export function withSignals(start: () => Command): { command: Command; finish(): Promise<void> } {
-  const newWitness = (): ChildProcess => spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).on("error", () => {});
-  let witness = newWitness();
+  // A Windows console gives Ctrl-C to all its processes, and there is no other way to send it.
+  let witness = process.platform === "win32" ? undefined : newWitness();
   let signalled = false;
   let over = false;
   const relay = async (signal: NodeJS.Signals): Promise<void> => {
     signalled = true;
     const asked = witness;
+    if (!asked) return;
     if (asked.signalCode === null) await atMost(WITNESS_MS, once(asked, "exit"));
     if (asked.signalCode === null) command.signal(signal);
     else if (asked === witness && !over) witness = newWitness();
   };
-  // A Windows console gives Ctrl-C to all its processes, and there is no other way to send it.
-  const onSignal = process.platform === "win32" ? () => void (signalled = true) : relay;
-  for (const signal of STOP_SIGNALS) process.on(signal, () => onSignal(signal));
+  for (const signal of STOP_SIGNALS) process.on(signal, () => relay(signal));
   const command = start();
   const finish = async (): Promise<void> => {
     over = true;
-    witness.stdin?.end();
+    witness?.stdin?.end();
     if (signalled) await command.end();
   };
   return { command, finish };
+}
+
+function newWitness(): ChildProcess {
+  return spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).on("error", () => {});
 }

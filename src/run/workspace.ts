@@ -65,6 +65,7 @@ export class Workspace {
   }
 
   close(): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    // Windows holds a file for a moment after its process has ended.
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -4,6 +4,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 
 import { basename, join } from "node:path";
 import process from "node:process";
 import { parse } from "yaml";
+import { PYTHON } from "../clients/python.ts";
 import { until } from "../support/clients.ts";
 import { assertShown, copyExample, follow } from "../support/guides.ts";
 import { blocks, commands, read } from "../support/markdown.ts";
@@ -39,6 +40,27 @@ async function assertServes(t, command, options) {
   return { run, p };
 }
 
+/** Puts vitest where every project of this test finds it. */
+function installVitest(t) {
+  const { vitest } = JSON.parse(read("tests/probes/node/project/package.json")).dependencies;
+  return sh(t, t.dir, `npm install --prefix . --prefer-offline --no-audit --no-fund vitest@${vitest}`);
+}
+
+/** Sweeps a pytest suite and a vitest suite, and replays each one's bug from another folder. */
+async function assertSweeps(t, command, cwd, env) {
+  cpSync(`${ROOT}tests/install/project`, cwd, { recursive: true });
+  const suites = {
+    "shop.py:6": `${PYTHON} -m pytest -k 'orders and once'`,
+    "shop.mjs:2": "npx vitest run --globals shop",
+  };
+  for (const [site, suite] of Object.entries(suites)) {
+    const swept = await sh(t, cwd, `${command} sweep --faults lost-answer -- ${suite}; test $? = 3`, env);
+    const { bugs } = JSON.parse(readFileSync(`${cwd}/chaos-report/report.json`, "utf8"));
+    assert.deepEqual(bugs.map((bug) => [bug.kind, bug.site]), [["duplicate-write", site]], swept);
+    assert.match(await sh(t, "/", `${/^ {2}(cd .*)/m.exec(swept)[1]}; test $? = 3`), /FINDING +duplicate-write/);
+  }
+}
+
 const documented = (page, start) => commands(page).find((command) => command.startsWith(start));
 
 /** Runs the shell steps of the guide's job, with the tarball that it expects. */
@@ -71,6 +93,7 @@ test("npm installs it from a tarball or a git URL, and the docs' examples run on
     source,
     "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm test",
   );
+  await installVitest(t);
   const install = async (name, start) => {
     const project = folder(t, name);
     const command = documented("docs/command-line.md", start).replace("/path/to/clone", source);
@@ -78,11 +101,13 @@ test("npm installs it from a tarball or a git URL, and the docs' examples run on
     await assertServes(t, [`${project}/node_modules/.bin/chaos-edge`, "--port", "0", "--store", "kv.db"], {
       cwd: project,
     });
+    await assertSweeps(t, "npx chaos-edge", project);
     return project;
   };
   await install("from-git", "npm install --save-dev git+");
   await sh(t, source, documented("docs/command-line.md", "npm install &&"));
   const project = await install("from-tarball", "npm install --save-dev /");
+  rmSync(`${project}/shop.spec.mjs`);
 
   const { devDependencies: versions } = JSON.parse(read("package.json"));
   await sh(
@@ -103,7 +128,7 @@ test("npm installs it from a tarball or a git URL, and the docs' examples run on
   const sweep = "npx chaos-edge sweep --only 'POST /orders' --faults cut -- node shop/suite.mjs";
   assert.match(
     await sh(t, project, `${sweep}; test $? = 3`),
-    /is written twice[^]*\n {2}cd .*; npx chaos-edge run --config/,
+    /is written twice[^]*\n {2}cd .*chaos-edge run --config/,
   );
   for (const example of blocks("docs/library.md", "js")) {
     await sh(t, project, `node ${t.file("from-tarball/example.js", example)}`);
@@ -128,8 +153,8 @@ test("deno install -g gives a command that works from any folder, store and work
   await assertServes(t, [`${root}/bin/chaos-edge`, "--port", "0", "--store", "kv.db", ...shared], {
     cwd: folder(t, "elsewhere"),
   });
-  const sweep = `PATH=${root}/bin:$PATH chaos-edge sweep --faults error -- sh -c 'curl -fsd x $CHAOS_URL/orders; true'`;
-  assert.match(await sh(t, `${t.dir}/elsewhere`, `${sweep}; test $? = 3`), /\n {2}cd .*; chaos-edge run --config/);
+  await installVitest(t);
+  await assertSweeps(t, "chaos-edge", folder(t, "my project"), { PATH: `${root}/bin:${process.env.PATH}` });
 });
 
 test("the Dockerfile's steps, in a clean folder, give a proxy that needs no network, is healthy and stops cleanly", async (t) => {
@@ -159,6 +184,7 @@ test("the Dockerfile's steps, in a clean folder, give a proxy that needs no netw
   process.kill(run.child.pid, "SIGTERM");
   assert.deepEqual([(await run.exited).code, (await health()).code], [0, 1]);
 });
+
 test("the single file serves, runs, sweeps and intercepts, in an empty folder and with no runtime", async (t) => {
   const source = clone(t);
   await sh(
@@ -186,7 +212,9 @@ test("the single file serves, runs, sweeps and intercepts, in an empty folder an
   assert.match((await cli("run", "--", ...order)).stdout, /Default rules: 1 request/);
   const swept = await cli("sweep", "--faults", "lost-answer", "--", ...order);
   assert.match(swept.stdout, /shop POST \/orders is written twice/, swept.output);
-  const replayed = await launch(t, ["sh", "-c", /^ {2}(cd .*; \.\/chaos-edge run .*)/m.exec(swept.stdout)[1]], options)
+  const replayed = await launch(t, ["sh", "-c", /^ {2}(cd .*)/m.exec(swept.stdout)[1]], options)
     .exited;
   assert.deepEqual([swept.code, replayed.code], [3, 3], replayed.output);
+  await installVitest(t);
+  await assertSweeps(t, `${cwd}/chaos-edge`, folder(t, "my project"));
 }, { needs: ["curl"] });

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import process from "node:process";
 import tls from "node:tls";
 import { ownJavaRoots } from "./java.ts";
 import { toKeyStore } from "./key_store.ts";
+import { curlrcPaths, curlrcWith } from "./schannel.ts";
 
 /** Where Linux distributions and macOS keep their roots. Node 20 has no call that reads them. */
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
@@ -29,6 +31,8 @@ export interface TrustFiles {
   bundle: string;
   /** The same, for Java. */
   keyStore: string;
+  /** On Windows, the folder with the settings by which curl takes the bundle. */
+  curlHome?: string;
 }
 
 /** They also hold the roots that `env` has clients trust. */
@@ -36,6 +40,7 @@ export function writeTrustFiles(
   folder: string,
   ca: string,
   env: Record<string, string | undefined>,
+  platform: string = process.platform,
 ): TrustFiles {
   const given = (names: string[]): string[] => [...new Set(names.flatMap((name) => env[name] || []))].map(readIfThere);
   const write = (name: string, content: string | Uint8Array): string => {
@@ -49,12 +54,17 @@ export function writeTrustFiles(
   const extra = [ca, ...given(EXTRA)];
   const system = [...tls.getCACertificates?.("system") ?? [], ...SYSTEM_BUNDLES.map(readIfThere)];
   const all = certificatesIn([...extra, ...given(BUNDLE), ...system, ...tls.rootCertificates]);
-  return {
+  const files = {
     ca: write("ca.pem", ca),
     extra: write("extra.pem", toPem(certificatesIn(extra))),
     bundle: write("bundle.pem", toPem(all)),
     keyStore: write("bundle.p12", toKeyStore([...new Set([...all, ...certificatesIn([ownJavaRoots(env)])])])),
   };
+  if (platform !== "win32") return files;
+  // The shell may still have the variables of an earlier start.
+  const own = curlrcPaths(env).find((path) => existsSync(path) && dirname(path) !== resolve(folder));
+  const curlrc = curlrcWith(files.bundle, own ? readFileSync(own, "utf8") : "");
+  return { ...files, curlHome: dirname(write(".curlrc", curlrc)) };
 }
 
 function readIfThere(path: string): string {

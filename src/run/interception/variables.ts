@@ -3,6 +3,7 @@ import type { Environment } from "../probes/language.ts";
 import { javaVariables } from "./java.ts";
 import { directHosts, entriesOf, NO_PROXY, withoutIntercepted } from "./no_proxy.ts";
 import { rivalVariables } from "./own_proxies.ts";
+import { schannelVariables } from "./schannel.ts";
 import { BUNDLE, EXTRA, type TrustFiles } from "./trust_files.ts";
 
 const PROXY = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "grpc_proxy"];
@@ -33,6 +34,7 @@ export function interceptionVariables(
     ...each(rivals.exemptions, (name) => listOf(entriesOf([env[name], ...directHosts(env)]))),
     ...each(BUNDLE, () => files.bundle),
     ...each(EXTRA, () => files.extra),
+    ...files.curlHome && schannelVariables(files.curlHome, env),
     CHAOS_CA_FILE: files.ca,
     CHAOS_INTERCEPTED: [
       `${proxy.host}:${proxy.port}`,

@@ -1,5 +1,5 @@
 // A mock of the client itself leaves no call to see, so it is looked for in the tests' source.
-import { relative } from "node:path";
+import { relative, sep } from "node:path";
 import type { Observation } from "../observation.ts";
 import type { Sources } from "../sources.ts";
 import type { NotSwept } from "./not_swept.ts";
@@ -18,7 +18,7 @@ const MOCKS = [
 /** The first in each file, for each client. */
 export function clientMocksIn({ tests }: Observation, root: string, sources: Sources): NotSwept[] {
   const found = new Map<string, NotSwept>();
-  for (const file of new Set(tests.map((test) => relative(root, test.file)))) {
+  for (const file of new Set(tests.map((test) => relative(root, test.file).replaceAll(sep, "/")))) {
     for (const [i, line] of sources.linesFrom(`${file}:1`, Infinity).entries()) {
       const what = /^(#|\/\/)/.test(line) ? undefined : MOCKS.map((mock) => mock.exec(line)?.[1]).find(Boolean);
       if (!what || found.has(`${what} ${file}`)) continue;

@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { delimiter, join, sep } from "node:path";
 import type { Environment } from "../../language.ts";
 
@@ -33,7 +42,12 @@ export function outsideModuleCache(
   if (!existsSync(place)) {
     mkdirSync(join(place, "bin"), { recursive: true });
     for (const name of readdirSync(join(GOROOT, "bin"))) cpSync(join(GOROOT, "bin", name), join(place, "bin", name));
-    for (const name of readdirSync(GOROOT)) if (name !== "bin") symlinkSync(join(GOROOT, name), join(place, name));
+    for (const name of readdirSync(GOROOT).filter((name) => name !== "bin")) {
+      const [from, to] = [join(GOROOT, name), join(place, name)];
+      // On Windows, a junction is the only link that needs no privilege.
+      if (statSync(from).isDirectory()) symlinkSync(from, to, "junction");
+      else writeFileSync(to, readFileSync(from));
+    }
   }
   const PATH = [join(place, "bin"), env.PATH].join(delimiter);
   return { goroot: place, variables: { PATH, ...env.GOROOT && { GOROOT: place } } };

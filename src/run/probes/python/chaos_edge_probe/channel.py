@@ -109,7 +109,7 @@ def ask(question: dict[str, Any]) -> dict[str, Any] | None:
 
 def append(path: str, text: str) -> None:
     try:
-        file = real.open(path, _APPEND, 0o600)
+        file = _open_to_append(path)
         try:
             real.write(file, text.encode())
         finally:
@@ -117,6 +117,21 @@ def append(path: str, text: str) -> None:
     except OSError:
         # The run is over and its folder gone, or the test has used up its descriptors.
         pass
+
+
+def _open_to_append(path: str) -> int:
+    if sys.platform == "win32":
+        # There O_APPEND seeks and then writes, so processes overwrite each other. A handle that can only append does not.
+        import _winapi
+        import msvcrt
+
+        append_data, share_all, open_always = 4, 7, 4
+        try:
+            return msvcrt.open_osfhandle(_winapi.CreateFile(path, append_data, share_all, 0, open_always, 0, 0), 0)
+        except OSError:
+            # In older Pythons that call takes only ASCII.
+            pass
+    return real.open(path, _APPEND, 0o600)
 
 
 def read_file(path: str) -> bytes:

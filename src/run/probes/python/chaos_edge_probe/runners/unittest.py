@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from copy import copy
 from fnmatch import fnmatch
@@ -66,7 +67,7 @@ def _may_hold_selection(path: str, pattern: str) -> bool:
     if chosen is None or tests.is_nested():
         return True
     # A class from a file that discovery passes over, or a second copy of one, comes in through some other file.
-    is_indirect = any(id.endswith("]") or not fnmatch(file.rpartition("/")[2], pattern) for id, file in chosen.items())
+    is_indirect = any(id.endswith("]") or not fnmatch(os.path.basename(file), pattern) for id, file in chosen.items())
     return is_indirect or stacks.absolute(path) in chosen.values()
 
 
