@@ -64,16 +64,16 @@ export function targets(results: Results): Judgement[] {
   const growth = own("reload-time", "ms10000") / own("reload-time", "ms1000");
 
   return [
-    againstCaddy("pass-through", SUBJECT, "One core, req/s", 1.9),
+    againstCaddy("pass-through", SUBJECT, "One core, req/s", 2.4),
     ...rivals.map((name) => times("pass-through", "rps", "One core, req/s", name, name === "go" ? 3 : 2)),
-    againstCaddy("pass-through", `${SUBJECT}-edge`, "The edge listener, req/s", 0.8),
+    againstCaddy("pass-through", `${SUBJECT}-edge`, "The edge listener, req/s", 0.95),
     againstCaddy("grpc", SUBJECT, "Unary gRPC, calls/s", 0.6),
     againstCaddy("grpc", "bun", "The same on Bun", 1),
     ...rivals.map((name) => times("original-warm", "rps", "The originals' method, warm, req/s", name, 1)),
     ...rivals.map((name) => sooner("original-warm", "mean", "The originals' method, warm, mean", name)),
     ...rivals.map((name) => times("connection-close", "rps", "`Connection: close`, req/s", name, 1)),
     limit("routes-1000", "kept", "Throughput with 1,000 routes", "at least", 95, "%"),
-    limit("rules-realistic", "kept", "Throughput with a realistic rule set", "at least", 85, "%"),
+    limit("rules-realistic", "kept", "Throughput with a realistic rule set", "at least", 88, "%"),
     limit("journal", "kept", "Throughput with the journal", "at least", 90, "%"),
     limit("verdict-cost", "kept", "Throughput with the verdict", "at least", 95, "%"),
     limit("capture", "kept", "Throughput with bodies captured", "at least", 90, "%"),
@@ -81,6 +81,7 @@ export function targets(results: Results): Judgement[] {
     limit("replay", "kept", "Replay's throughput, against forwarding's", "at least", 100, "%"),
     limit("replay-size", "kept", "Replay of 10,000 entries, against ten", "at least", 90, "%"),
     limit("interception", "kept", "Intercepted HTTPS against plain HTTP", "at least", 60, "%"),
+    limit("interception-tls", "kept", "The same with a TLS upstream", "at least", 60, "%"),
     limit("interception-mitmproxy", "times", "Intercepted HTTPS against mitmproxy", "at least", 20, "×"),
     limit("sweep", "own", "A sweep's own time a trial", "under", 100, " ms"),
     ...Object.keys(SUITES).map((suite) => {
@@ -107,9 +108,11 @@ export function targets(results: Results): Judgement[] {
       return judge("held", "Held requests, median lateness", target, share, formatRatio(share), share <= bound);
     }),
     none("held", "errors", "Held requests, errors"),
+    ...rivals.filter((name) => name !== "go").map((name) => sooner("startup", "ms", "Start to first response", name)),
     limit("websockets", "kib", "Memory a WebSocket", "under", 44, " KiB"),
     times("upload", "speed", "A large upload, MB/s", "caddy", 0.5),
-    limit("memory", "part4", "RSS under load", "under", 150, " MiB"),
+    limit("memory", "part4", "RSS under load", "under", 130, " MiB"),
+    limit("mixed-load", "after", "RSS after a mixed load", "under", 250, " MiB"),
     limit("memory", "drift", "RSS drift after warm-up", "under", 5, "%"),
   ];
 }

@@ -5,6 +5,7 @@ import { connections } from "./connections.ts";
 import { interception } from "./interception.ts";
 import { grpc } from "./grpc.ts";
 import { memory } from "./memory.ts";
+import { mixedLoad } from "./mixed_load.ts";
 import { originalMethod } from "./original_method.ts";
 import { overhead } from "./overhead.ts";
 import { passThrough } from "./pass_through.ts";
@@ -31,6 +32,7 @@ export const SCENARIOS: readonly Scenario[] = [
   responseTime,
   connections,
   memory,
+  mixedLoad,
   websockets,
   reload,
   accuracy,
