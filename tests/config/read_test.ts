@@ -255,3 +255,17 @@ test("damaged text is read or refused, and never crashes the reader", () => {
     { seed: 7, numRuns: 4000 },
   );
 });
+
+test("a rule is read alike among few rules and among many", () => {
+  const others = Array.from({ length: 200 }, (_, i) => `  /r${i}: [latency: 1]\n`).join("");
+  for (const { name, example } of allFaults().values()) {
+    const config = (options, routes) =>
+      `${rule(`{ ${name}: ${JSON.stringify(options)}, latency: 7 }`)}routes:\n${routes}`;
+    if (name === "latency") continue;
+    assert.equal(
+      JSON.stringify(read(config(example, others)).global),
+      JSON.stringify(read(config(example, "")).global),
+    );
+    assert.deepEqual(issuesOf(config([[]], others)).issues, issuesOf(config([[]], "")).issues);
+  }
+});

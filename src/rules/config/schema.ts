@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Fault } from "../faults/fault.ts";
 import { allFaults } from "../faults/list.ts";
 import { MAX_BODY_BYTES } from "../../base/max_body_bytes.ts";
 import { headerMap, httpUrl, seed, size, time, whole } from "../schema/values.ts";
@@ -76,12 +77,28 @@ const built = new WeakMap<object, Schemas>();
 /** The schemas for the faults that are registered now. */
 export function schemas(): Schemas {
   const faults = allFaults();
-  if (!built.has(faults)) built.set(faults, build());
+  if (!built.has(faults)) built.set(faults, build([...faults.values()]));
   return built.get(faults)!;
 }
 
-function build(): Schemas {
-  const faults = [...allFaults().values()];
+/** With fewer rules than this, building a schema takes longer than it saves. */
+const MANY_RULES = 100;
+
+let narrowed: { faults: Fault[]; schemas: Schemas } | undefined;
+
+/** Schemas that judge these rules as the whole ones do. zod visits each key of a schema, so unused faults are left out. */
+export function schemasFor(rules: readonly object[]): Schemas {
+  if (rules.length < MANY_RULES) return schemas();
+  const keys = new Set<string>();
+  for (const rule of rules) for (const key in rule) keys.add(key);
+  const faults = [...allFaults().values()].filter(({ name }) => keys.has(name));
+  if (!narrowed || !faults.every((fault) => narrowed!.faults.includes(fault))) {
+    narrowed = { faults, schemas: build(faults) };
+  }
+  return narrowed.schemas;
+}
+
+function build(faults: readonly Fault[]): Schemas {
   const rule = z.object({
     name: z.string().trim().min(1, "expected a name").max(200).optional().describe("Its id; it must be unique"),
     when: whenSchema.optional().describe("Conditions, which must all hold"),

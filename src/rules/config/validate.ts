@@ -9,7 +9,7 @@ import { hasAnswers } from "./answer_keys.ts";
 import { ConfigError, MAX_ISSUES } from "./error.ts";
 import type { Parsed } from "./parsed.ts";
 import { expectation, placed, problemsOf, type Unplaced } from "./problems.ts";
-import { type Config, type Rule, schemas } from "./schema.ts";
+import { type Config, type Rule, schemas, schemasFor } from "./schema.ts";
 import { unknownServices } from "./service_list.ts";
 import { unfitForTcp } from "./tcp_rules.ts";
 
@@ -22,10 +22,10 @@ export interface Validation {
 
 /** Gives the config in its one spelling, or throws a `ConfigError` with every problem and its place. */
 export function validate(parsed: Parsed, { lane, objections }: Validation): Config {
-  const schema = lane ? schemas().lane : schemas().config;
+  const kind = lane ? "lane" : "config";
   const problems: Unplaced[] = [];
-  const spelled = respell(schema, parsed.value ?? null, problems);
-  checkRules(tidyRouteKeys(spelled), problems);
+  const spelled = respell(schemas()[kind], parsed.value ?? null, problems);
+  const rules = checkRules(tidyRouteKeys(spelled), problems);
   if (
     !lane && isMap(spelled) && spelled.target === undefined && spelled.discover !== true && !hasAnswers(spelled) &&
     Object.keys(spelled.services ?? {}).length === 0
@@ -36,7 +36,7 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
       echo: true,
     });
   }
-  const result = schema.safeParse(spelled, { error: expectation });
+  const result = schemasFor(rules)[kind].safeParse(spelled, { error: expectation });
   if (result.success && problems.length === 0) {
     restoreOrder(result.data, spelled as Config);
     if (!lane) problems.push(...unknownServices(result.data, result.data.services), ...unfitForTcp(result.data));
@@ -67,12 +67,17 @@ function tidyRouteKeys(config: unknown): unknown {
   return config;
 }
 
-/** What no single rule's schema can see. It runs on the unvalidated value, so that all problems come at once. */
-function checkRules(config: unknown, problems: Problem[]): void {
-  if (!isMap(config)) return;
+/**
+ * What no single rule's schema can see. It runs on the unvalidated value, so that all problems come at once. Gives every
+ * rule that it found.
+ */
+function checkRules(config: unknown, problems: Problem[]): object[] {
+  if (!isMap(config)) return [];
+  const all: object[] = [];
   const misspelt = new Set(problems.map(({ path }) => formatPath(path.slice(0, -1))));
   const names = new Set<string>();
   const requireFault = (rule: object, path: Path): void => {
+    all.push(rule);
     if (Object.keys(rule).every((key) => RULE_KEYS.includes(key)) && !misspelt.has(formatPath(path))) {
       problems.push({ path, message: "expected at least one fault in this rule, such as latency or fail" });
     }
@@ -115,6 +120,7 @@ function checkRules(config: unknown, problems: Problem[]): void {
     }
     check(routes[key], ["routes", key], pattern);
   }
+  return all;
 }
 
 /** zod gives an object's keys in the schema's order, but a rule's faults run in written order. */
