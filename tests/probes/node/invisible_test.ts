@@ -26,29 +26,37 @@ for (const node of NODES) {
     assert.deepEqual(ofType("port").map(({ port, listens }) => [port, listens]), [[port, false]]);
   }, withPackages());
 
-  test(`on ${node}, the proxy variables reach the project's code and its children, and no library`, async (t) => {
-    const env = {
-      HTTPS_PROXY: PROXY,
-      http_proxy: PROXY,
-      https_proxy: PROXY,
-      no_proxy: "",
-      NO_PROXY: "",
-      NODE_USE_ENV_PROXY: "1",
-    };
-    const { stdout, ofType } = await probed(t, [node, "variables.mjs"], { env, proxyUrl: PROXY });
-    const seeing = ["project", "exec", "execSync", "copy"].map((who) => `${who} ${PROXY}`);
-    assert.deepEqual(stdout.split("\n"), [
-      "axios 503",
-      "fetch 503",
-      ...seeing,
-      "own mine",
-      "none ",
-      `thread ${PROXY}`,
-      "",
-    ]);
-    const [main, thread] = ofType("process");
-    assert.ok(thread.parent === main.pid && thread.pid !== main.pid);
-  }, withPackages());
+  test(
+    `on ${node}, the proxy variables reach children and no library, and the project only if a host is named`,
+    async (t) => {
+      const env = {
+        HTTPS_PROXY: PROXY,
+        http_proxy: PROXY,
+        https_proxy: PROXY,
+        no_proxy: "",
+        NO_PROXY: "",
+        NODE_USE_ENV_PROXY: "1",
+      };
+      const { stdout, ofType } = await probed(t, [node, "variables.mjs"], { env, proxyUrl: PROXY });
+      const named = { ...env, CHAOS_INTERCEPTED: `${new URL(PROXY).host} api.test:0` };
+      const withHost = await probed(t, [node, "variables.mjs"], { env: named, proxyUrl: PROXY });
+      assert.equal(withHost.stdout, stdout.replace("project undefined", `project ${PROXY}`));
+      const seeing = ["exec", "execSync", "copy"].map((who) => `${who} ${PROXY}`);
+      assert.deepEqual(stdout.split("\n"), [
+        "axios 503",
+        "fetch 503",
+        "project undefined",
+        ...seeing,
+        "own mine",
+        "none ",
+        `thread ${PROXY}`,
+        "",
+      ]);
+      const [main, thread] = ofType("process");
+      assert.ok(thread.parent === main.pid && thread.pid !== main.pid);
+    },
+    withPackages(),
+  );
 }
 
 for (const mock of ["nock", "nock13", "msw", "undici"]) {

@@ -249,12 +249,12 @@ test("a client with no adapter keeps our proxy variables", async (t) => {
   assert.equal((await script(p, { env: PROXIED })).stdout, `${PROXY_URL}\n`);
 });
 
-test("our proxy variables are hidden from clients, stay for other programs, and do not hide a test's", async (t) => {
+test("our proxy variables are hidden from clients and the project, stay for other programs, and do not hide a test's", async (t) => {
   const p = await project(t, {
     "app.py": `import os, urllib.request
-print(urllib.request.getproxies(), os.environ["https_proxy"])
+print(urllib.request.getproxies(), os.getenv("HTTPS_PROXY"), os.environ.get("http_proxy", "-"), dict(os.environ)["https_proxy"])
 os.environ["HTTP_PROXY"] = "http://own.test"
 print(urllib.request.getproxies())`,
   });
-  assert.equal((await script(p, { env: PROXIED })).stdout, `{} ${PROXY_URL}\n{'http': 'http://own.test'}\n`);
+  assert.equal((await script(p, { env: PROXIED })).stdout, `{} None - ${PROXY_URL}\n{'http': 'http://own.test'}\n`);
 });

@@ -2,6 +2,7 @@
 import process from "node:process";
 import { plan } from "./channel.ts";
 import { guarded } from "./guard.ts";
+import { hasNamedHosts } from "./named_hosts.ts";
 import { callSitesOf, fileAt, isLibrary } from "./sites/stack.ts";
 
 const NAMES = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "grpc_proxy"];
@@ -11,13 +12,13 @@ const HIDDEN = "CHAOS_PROBE_HIDDEN";
 
 type Environment = Record<string, string | undefined>;
 
-/** Hides ours from libraries. The project's own code can still hand them to a browser, and its children get them. */
+/** Hides ours from all but its children. Where the user has named a host, the project's code can hand them to a browser. */
 export function hideProxyVariables(): void {
   const ours = NAMES.filter((name) => process.env[name] === plan!.proxyUrl);
   for (const name of ours) delete process.env[name];
   if (ours.length > 0) process.env[HIDDEN] = ours.join();
   const names = process.env[HIDDEN]?.split(",");
-  if (!names) return;
+  if (!names || !hasNamedHosts) return;
   // jest's copy of `process.env` has the same prototype.
   const fallbacks = Object.fromEntries(names.map((name) => [name, shownToProject(name)]));
   Object.setPrototypeOf(process.env, Object.create(Object.getPrototypeOf(process.env), fallbacks));

@@ -22,6 +22,7 @@ _HTTPCORE = {
 }
 
 _ADAPTERS = {
+    "os": "clients.proxies:hide_from_project",
     "socket": "clients.sockets:patch",
     "gevent.socket": "clients.sockets:patch",
     "ssl": "clients.tls:patch_ssl",

@@ -23,6 +23,10 @@ def configure() -> None:
     proxy, *_hosts = [(name, int(port)) for name, _, port in places if port.isdigit()] or [proxy]
 
 
+def has_any() -> bool:
+    return bool(_hosts)
+
+
 def is_loopback(host: str) -> bool:
     import re
 

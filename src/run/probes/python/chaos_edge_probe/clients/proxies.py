@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .. import channel
+from .. import channel, named_hosts
 from ..patching import FAILED, around
 
 TYPE_CHECKING = False
@@ -17,6 +17,30 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..patching import Steps
+
+
+def hide_from_project(_: Any) -> None:
+    """It would hand them to its client. Where the user has named a host, it may be meant to hand them to a browser."""
+
+    def get(name: str, default: Any = None) -> Any:
+        value = look_up(name, default)
+        return (
+            default
+            if value == channel.plan["proxyUrl"] and name.lower().endswith("_proxy") and _is_project()
+            else value
+        )
+
+    if not named_hosts.has_any():
+        look_up = os.environ.get
+        vars(os.environ)["get"] = get
+
+
+def _is_project() -> bool:
+    frame: FrameType | None = sys._getframe(2)
+    if frame and frame.f_globals.get("__name__") == "os":
+        frame = frame.f_back
+    file = os.path.realpath(frame.f_code.co_filename) if frame else ""
+    return file.startswith(os.path.realpath(channel.plan["root"])) and "-packages" not in file
 
 
 def patch_urllib(module: Any) -> None:
