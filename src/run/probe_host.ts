@@ -82,7 +82,7 @@ export class ProbeHost {
     const mocked = this.#mocked = new MockedCalls(
       instance,
       options.redirects ?? true,
-      new MockedRetries(options.ambiguousCalls),
+      new MockedRetries((frames) => this.#origins.place(frames).testSite, options.ambiguousCalls),
     );
     instance.observers.push(this.#browser);
     this.#origins = new Origins({

@@ -48,7 +48,7 @@ export class Origins {
   readonly #early = new WeakSet<Origin>();
   readonly #strayWrites = new Map<string, StrayWrite>();
   readonly #notes = new Set<string>();
-  readonly #symptoms = new Symptoms((frames) => this.#place(frames));
+  readonly #symptoms = new Symptoms((frames) => this.place(frames));
 
   constructor(around: Surroundings) {
     this.#around = around;
@@ -148,13 +148,13 @@ export class Origins {
   }
 
   #originAt({ pid, test, frames, inPage }: { pid: number; test?: string; frames: Frame[]; inPage?: boolean }): Origin {
-    const origin: Origin = { ...this.#tests.momentOf(pid, test), isProbed: true, ...this.#place(frames) };
+    const origin: Origin = { ...this.#tests.momentOf(pid, test), isProbed: true, ...this.place(frames) };
     if (inPage) Object.assign(origin, { page: "call", test: test ?? null, isFixture: test === undefined });
     if (!this.#tests.hasRunner) this.#early.add(origin);
     return origin;
   }
 
-  #place(frames: readonly Frame[]): Pick<Origin, "sites" | "testSite"> {
+  place(frames: readonly Frame[]): Pick<Origin, "sites" | "testSite"> {
     return sitesOf(frames, this.#around.project, this.#tests.hasRunner ? this.#testFiles : undefined);
   }
 

@@ -81,12 +81,19 @@ export interface RouteAnswer {
   service?: "real" | "stand-in";
 }
 
+/** `file` is absolute, and both it and `line` are those of the source that a person edits. */
+const frame = z.object({ file: z.string(), line: z.int(), function: z.string().optional() });
+
+/** Innermost first, libraries' too: chaos-edge decides which are the project's. */
+const frames = z.array(frame);
+
 const mockedCall = z.object({
   pid: z.int(),
   method: z.string(),
   url: z.string(),
   /** In base64, of at most 8 MiB. */
   body: z.string(),
+  frames,
   /** Whether the test has replaced the clock, or the means of sleeping. */
   hasFakeClock: z.boolean().optional(),
   /** Whether the mock came with a client or a transport of the test's own, and so without the app's time limits. */
@@ -122,12 +129,6 @@ export interface MockReply {
   /** Why the call is not swept, for an `unswept` event. */
   why?: string;
 }
-
-/** `file` is absolute, and both it and `line` are those of the source that a person edits. */
-const frame = z.object({ file: z.string(), line: z.int(), function: z.string().optional() });
-
-/** Innermost first, libraries' too: chaos-edge decides which are the project's. */
-const frames = z.array(frame);
 
 const thrown = z.object({ type: z.string(), message: z.string(), frames });
 

@@ -11,7 +11,7 @@ import type { Link, Listener } from "../../net/listeners/link.ts";
 import { type Answer, MockAnswer } from "../../net/upstream/mock_answer.ts";
 import { portSettings } from "../../server.ts";
 import type { MockedCall, MockQuestion, MockReply } from "../probes/protocol.ts";
-import { answerToRetry, type MockedRetries, type Wording, wordingOf } from "./mocked_retries.ts";
+import { answerToRetry, type MockedRetries, type Wording } from "./mocked_retries.ts";
 
 /** For an answer's last bytes. */
 const GRACE_MS = 1000;
@@ -108,7 +108,7 @@ export class MockedCalls {
     if (!READS.includes(call.method)) {
       for (const held of this.#held.values()) held.isStale ||= READS.includes(held.call.method);
     }
-    const wording = wordingOf(call);
+    const wording = this.#retries.wordingOf(call);
     if (!this.#hasMetFault) this.#retries.learn(call.pid, wording);
     if (status < 200 || status >= 400) return { why: "its mock answers with an error on purpose" };
     call.hasFakeClock ||= Math.abs(Date.now() - (call.nowMs ?? Date.now())) > SKEW_MS;
@@ -129,11 +129,11 @@ export class MockedCalls {
 
   /** A retry that differs in more than its ids is told from another call only by the mock's having nothing for it. */
   async #owedTo(call: MockedCall, isRefused: boolean): Promise<MockReply> {
-    const wording = wordingOf(call);
+    const wording = this.#retries.wordingOf(call);
     const isOwed = ({ isSettled, isDelivered, isPassedOn, exchanges }: Held): boolean =>
       !isDelivered && !isPassedOn && (isSettled || exchanges.some((one) => !one.sent && hasMetFault(one)));
     const isSame = ({ wording: first, isStale }: Held): boolean =>
-      isRefused ? first.place === wording.place : !isStale && this.#retries.isRetry(first, wording);
+      isRefused ? this.#retries.mayBeRetry(first, wording) : !isStale && this.#retries.isRetry(first, wording);
     const [answer, held] = [...this.#held].find(([, one]) => isOwed(one) && isSame(one)) ?? [];
     if (!answer || !held) return {};
     // The first attempt may still be open, if its program has only stopped waiting for it.

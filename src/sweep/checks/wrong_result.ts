@@ -35,8 +35,10 @@ export const wrongResult: Check = (evidence) => {
 
 function asserted(hit: Hit, evidence: Evidence): Words | undefined {
   const { run: { error }, sources } = evidence;
-  // An assertion in the app's own code is an error that it raises.
-  if (!error?.isAssertion || error.sites.length > 0) return undefined;
+  // An assertion in the app's own code is an error that it raises. One with no words is a suite's, such as Ginkgo's.
+  if (!error?.isAssertion || error.sites.length > 0 || error.type === "assertion" && !error.message.trim()) {
+    return undefined;
+  }
   const assertion = new Assertion(error, sources);
   if (assertion.isAboutMock) return undefined;
   if (startsAsInjected(assertion.actual.replace(/^b?["'`]|\\/g, ""), hit)) {

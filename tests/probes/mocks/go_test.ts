@@ -45,3 +45,16 @@ for (const [name, ...modules] of [["Httpmock"], ["Httpmock", "github.com/jarcoal
     NEEDS_GO,
   );
 }
+
+test(
+  "the next line of a test that goes on after a failure is no retry, and a bare failure no wrong result",
+  async (t) => {
+    cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
+    const command = ["go", "test", "./libraries", "-run", "GoesOn"];
+    const { output } = await cli(t, ["sweep", "--faults", "rate-limit,lost-answer", "--", ...command]);
+    const { bugs, advice, report } = resultsOf(t);
+    assert.deepEqual([bugs, advice.filter((one) => one.startsWith("wrong-result"))], [[], []], output);
+    assert.deepEqual(report.trials.map(({ timeline }) => timeline.length), [1, 1]);
+  },
+  NEEDS_GO,
+);

@@ -38,3 +38,8 @@ func Prices(client *http.Client) string {
 	}
 	return ""
 }
+
+func Note() error {
+	_, err := call(http.DefaultClient, "POST", "/notes")
+	return err
+}

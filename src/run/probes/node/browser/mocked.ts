@@ -49,5 +49,5 @@ export function settle(port: number): void {
 }
 
 function described({ method, url, postData = "" }: PageRequest): MockedCall {
-  return { pid, method, url, body: Buffer.from(postData.slice(0, MAX_BODY_BYTES)).toString("base64") };
+  return { pid, method, url, frames: [], body: Buffer.from(postData.slice(0, MAX_BODY_BYTES)).toString("base64") };
 }

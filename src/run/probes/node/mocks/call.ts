@@ -5,6 +5,7 @@ import type { MockReply } from "../../protocol.ts";
 import type { Call } from "../call_info.ts";
 import { reportUnswept } from "../calls.ts";
 import { pid } from "../channel.ts";
+import { framesAlong } from "../sites/trail.ts";
 import { ask } from "../sockets/route.ts";
 import { scope } from "./scope.ts";
 
@@ -102,7 +103,7 @@ function isWhole(body: Buffer | undefined): body is Buffer {
   return body !== undefined && body.length <= MAX_BODY_BYTES;
 }
 
-function described({ method, origin, path, body }: MockedCall) {
+function described({ method, origin, path, body, trail }: MockedCall) {
   const { Date: date } = scope();
   const hasFakeClock = "isFake" in date || "isMock" in date || "mock" in date.now || date.name !== "Date";
   return {
@@ -110,6 +111,7 @@ function described({ method, origin, path, body }: MockedCall) {
     method,
     url: origin + path,
     body: body!.toString("base64"),
+    frames: framesAlong(trail),
     hasFakeClock,
     nowMs: Number(date.now()) || 0,
   };

@@ -25,3 +25,16 @@ func TestGock(t *testing.T) {
 		t.Fatal(id, err)
 	}
 }
+
+func TestGoesOn(t *testing.T) {
+	httpmock.Activate()
+	defer httpmock.DeactivateAndReset()
+	httpmock.RegisterResponder("POST", "https://api.test/notes", httpmock.NewStringResponder(200, "n1"))
+	if shop.Note() != nil {
+		t.Fail()
+	}
+	httpmock.RegisterResponder("POST", "https://api.test/notes", httpmock.ConnectionFailure)
+	if shop.Note() == nil {
+		t.Fail()
+	}
+}

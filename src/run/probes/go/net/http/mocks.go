@@ -77,7 +77,7 @@ func (m chaosMock) RoundTrip(req *Request) (*Response, error) {
 	tell := func(question string, fields nettrace.ChaosFields) (reply chaosMockReply) {
 		fields["mock"] = question
 		fields["call"] = nettrace.ChaosFields{
-			"pid": os.Getpid(), "method": call.Method, "url": call.URL, "body": body,
+			"pid": os.Getpid(), "method": call.Method, "url": call.URL, "body": body, "frames": nettrace.ChaosFrames(),
 			"hasTestsClient": reflect.TypeOf(m.mock) != reflect.TypeOf(DefaultTransport),
 		}
 		net.ChaosAskAside(fields, &reply)

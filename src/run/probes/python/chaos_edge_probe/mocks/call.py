@@ -183,6 +183,7 @@ def _tell(call: Call, what: str, **more: object) -> dict[str, Any]:
             "method": call.request.method,
             "url": str(call.request.url),
             "body": _encoded(body),
+            "frames": stacks.frames(),
             "hasFakeClock": is_fake("monotonic", "time", "sleep"),
             "nowMs": time.time_ns() // 1_000_000,
         }
