@@ -40,6 +40,11 @@ export class Sources {
     return this.#linesOf(fileOf(site)).slice(lineOf(site) - 1, lineOf(site) - 1 + count);
   }
 
+  /** All the lines of a site's file, trimmed. */
+  linesAround(site: string): readonly string[] {
+    return this.#linesOf(fileOf(site));
+  }
+
   isInFileOf(site: string, line: string): boolean {
     return this.#linesOf(fileOf(site)).includes(line);
   }

@@ -34,6 +34,7 @@ const CALLS = [
   [chat({}), "seconds badAnswer"],
   [chat({ stream: true }), "seconds"],
   [{ url: "/v1/embeddings" }, "seconds"],
+  [{ host: "gitlab.com", url: "/api/graphql", json: { query: "{ a }" } }, "seconds unauthorized badAnswer"],
   [{ host: "api.github.com", url: "/graphql", json: { query: "{ a }" } }, "seconds unauthorized badAnswer"],
   [{ method: "GET", url: "/graphql?query=%7Ba%7D" }, "seconds date unauthorized badAnswer"],
   [{ json: { jsonrpc: "2.0", method: "note" } }, "seconds date unauthorized"],

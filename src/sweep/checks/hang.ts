@@ -1,6 +1,7 @@
 import { formatDuration, plural } from "../../base/words.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import type { TestRun } from "../observation.ts";
+import { whereLimitIsTaken } from "./callers_limit.ts";
 import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
 import { LAST_RESORT_MS, waitingHit } from "./long_timeout.ts";
 
@@ -27,9 +28,12 @@ export const hang: Check = (evidence) => {
   if (!run.timedOut) return [];
   const waiting = waitingHit(evidence);
   const { details, ...words } = waiting ? waitingWords(waiting, evidence) : runningWords(evidence);
+  const taker = waiting && whereLimitIsTaken(waiting.record, evidence.sources);
+  if (taker) details.push(`The limit seems to be the caller's to give, by way of ${taker}, and the test gives none.`);
   return [{
     ...common,
     ...words,
+    level: taker ? "advice" : "bug",
     outcome: "hung",
     record: (waiting ?? hits[0]).record,
     proof: waiting ? "traffic" : "ending",

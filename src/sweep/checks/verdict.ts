@@ -5,6 +5,7 @@ import { ALWAYS_CHECKED, counted } from "../../engine/verdict/junit.ts";
 import { firstRecordOf } from "../observation.ts";
 import { type Check, type Evidence, sentence } from "./check.ts";
 import { unlessSdks } from "./sdk.ts";
+import { isTelemetry } from "./writes.ts";
 
 /** How long after its `Retry-After` the retry of a client that obeys it comes. */
 const OBEDIENT_MS = { from: -50, to: 1500 };
@@ -34,7 +35,7 @@ export const verdict: Check = (evidence) => {
     return isExplainedByRepeats(finding, record, evidence) ? [] : unlessSdks(
       {
         kind: finding.kind,
-        level: "bug",
+        level: ALWAYS_CHECKED.includes(finding.kind) && isTelemetry(record) ? "advice" : "bug",
         outcome: "finding",
         record,
         cause: "site",

@@ -4,6 +4,7 @@ import { connect } from "./connect.ts";
 import type { Dialect } from "./dialect.ts";
 import { elasticsearch } from "./elasticsearch.ts";
 import { github } from "./github.ts";
+import { gitlab } from "./gitlab.ts";
 import { google } from "./google.ts";
 import { graphql } from "./graphql.ts";
 import { grpc } from "./grpc.ts";
@@ -27,6 +28,7 @@ export const DIALECTS: readonly Dialect[] = [
   oauth,
   google,
   github,
+  gitlab,
   stripe,
   anthropic,
   openai,

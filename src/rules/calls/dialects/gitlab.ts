@@ -1,0 +1,18 @@
+// https://docs.gitlab.com/administration/settings/user_and_ip_rate_limits/#response-headers
+import type { Asked, Dialect } from "./dialect.ts";
+import { ifFetched, marked } from "./forms.ts";
+
+function isGitLab({ host, request: { headers } }: Asked, path: string): boolean {
+  return /\/api\/(v4\/|graphql$)/.test(path) &&
+    (/\bgitlab\b/.test(`${host} ${headers.get("user-agent")}`) || headers.has("private-token") ||
+      headers.has("job-token"));
+}
+
+export const gitlab: Dialect = {
+  failures: (sample, path) =>
+    !isGitLab(sample, path) ? undefined : {
+      asksForPause: ["seconds"],
+      unauthorized: { status: 401, body: { message: marked("401 Unauthorized") } },
+      notFound: ifFetched(sample, { status: 404, body: { message: marked("404 Not Found") } }),
+    },
+};

@@ -1,0 +1,67 @@
+// A library often leaves the time limit to its caller, and its tests give none. Only the source shows that they could have.
+import type { TrafficRecord } from "../../engine/journal/record.ts";
+import { sitesOf } from "../plan/callers.ts";
+import { lineOf, type Sources } from "../sources.ts";
+
+type Files = Pick<Sources, "linesAround">;
+
+const FUNCTION =
+  /^((async )?def |func )|\bfunction\b|^(export )?(const|let) \w+ = (async )?\(|^(\w+ )*(?!(if|for|while|switch|catch)\b)#?\w+(<.*>)?\((.*\).*\{)?$/;
+const CONSTRUCTOR = /^(def __init__|constructor)\(/;
+/** One with a default of its own was meant to apply anyway. */
+const LIMIT = /\b\w*(timeout|signal|deadline)\w*\b(?![^,=]*=\s*(?!\s|None|undefined|null|\{))/i;
+const PASSES_LIMIT = /\b(timeout|signal)\w*\s*([=:]\s*(?!None|null|undefined|\d)[\w.]+|[,}])|\*\*\w+/i;
+
+/** How many lines a signature or a call is taken to have, at most. */
+const MAX_LINES = 25;
+
+/** The line at which the test, or any other caller, could have given this call a time limit. */
+export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string | undefined {
+  const sites = sitesOf(record);
+  if (sites.length === 0 || !record.origin?.testSite || record.origin.timeoutMs) return undefined;
+  const [entry, files] = [sites.at(-1)!, [...new Set(sites.map((site) => sources.linesAround(site)))]];
+  const signature = signatureAt(entry, sources);
+  if (/\.go:\d+$/.test(entry)) {
+    const isHandedOn = files.some((lines) => lines.some((line) => line.includes("WithContext(")));
+    return signature.includes("context.Context") && isHandedOn && !files.at(-1)!.includes("package main")
+      ? entry
+      : undefined;
+  }
+  const call = statementAt(sources.linesAround(sites[0]), lineOf(sites[0]) - 1);
+  if (LIMIT.test(signature) && PASSES_LIMIT.test(call)) return entry;
+  return sites.find((site) => isSettingOfClass(site, sources, files));
+}
+
+/** Whether the class around a site takes a limit, and is made by none of the files on the way to the call. */
+function isSettingOfClass(site: string, sources: Files, files: readonly (readonly string[])[]): boolean {
+  const lines = sources.linesAround(site);
+  const at = lines.slice(0, lineOf(site)).findLastIndex((line) => /^(export )?(default )?class \w/.test(line));
+  if (at === -1) return false;
+  const [name, bases = ""] = /class (\w+)(?:\((.*)\)| extends (\w+))?/.exec(lines[at])!.slice(1).filter(Boolean);
+  const takesLimit = (kind: string): boolean => {
+    const start = lines.findIndex((line) => new RegExp(`\\bclass ${kind}\\b`).test(line));
+    const next = lines.findIndex((line, i) => i > start && (CONSTRUCTOR.test(line) || /^(export )?class /.test(line)));
+    return start >= 0 && next >= 0 && CONSTRUCTOR.test(lines[next]) && LIMIT.test(statementAt(lines, next));
+  };
+  const isMade = new RegExp(`(?<!class )\\b${name}\\(`);
+  return [name, ...bases.match(/\w+/g) ?? []].some(takesLimit) &&
+    !files.some((own) => own.some((line) => isMade.test(line) && !/^(#|>>>|\*|\/\/)/.test(line)));
+}
+
+function signatureAt(site: string, sources: Files): string {
+  const lines = sources.linesAround(site);
+  const at = lines.slice(0, lineOf(site)).findLastIndex((line, i) =>
+    FUNCTION.test(line) && /[:{]$|=>/.test(statementAt(lines, i))
+  );
+  return at === -1 ? "" : statementAt(lines, at);
+}
+
+/** A line, and those below it until its brackets are closed. */
+function statementAt(lines: readonly string[], index: number): string {
+  let text = "";
+  for (const line of lines.slice(index, index + MAX_LINES)) {
+    text += ` ${line}`;
+    if (text.split("(").length <= text.split(")").length) break;
+  }
+  return text;
+}
