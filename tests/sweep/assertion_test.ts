@@ -38,6 +38,7 @@ const CASES = {
     go("got status 502, want 200"),
     go("Error Trace:\ta_test.go:9\n\tError:      \tNot equal: \n\texpected: 200\n\tactual  : 503\n\tTest: TestA"),
     go("Find() = <nil>, want a user"),
+    ["require.False(t, retry)", "Error:\tShould be false", [], "assertion"],
   ],
   wrong: [
     ["assert tracks(7, timeout=2) == ['a']", "assert [] == ['a']", ["[]", "['a']"]],
@@ -59,6 +60,7 @@ const CASES = {
     ["await assert.rejects(enter(guest))", "Missing expected rejection."],
     ["assert not allowed(guest)", "assert not True"],
     go("got true, want false"),
+    ["require.False(t, allowed)", "Error:\tShould be false", [], "assertion"],
   ],
   mock: [
     ["assert len(server.requests) == 1", "assert 0 == 1", ["0", "1"]],

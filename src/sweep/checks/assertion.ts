@@ -40,8 +40,9 @@ export class Assertion {
 
   constructor(error: PlacedError, sources: Pick<Sources, "lineAt">) {
     const isGo = error.type === "assertion";
-    // A line of Go that fails a test is not the one that says why.
-    const line = this.#line = error.testSite && !isGo ? sources.lineAt(error.testSite) : "";
+    const source = error.testSite ? sources.lineAt(error.testSite) : "";
+    // A line of Go that fails a test is not the one that says why, unless it is testify's.
+    const line = this.#line = !isGo || /^(require|assert)\.\w+\(/.test(source) ? source : "";
     const message = error.message.replace(
       /^\s*(Error Trace|Test):.*$|^\s*Error:|assertion ?error|assertion failed/gim,
       "",
