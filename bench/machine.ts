@@ -7,6 +7,7 @@ const PACKAGES = {
   h2load: "the Debian package nghttp2-client",
   nginx: "the Debian package nginx-light",
   caddy: "the Debian package caddy",
+  "redis-server": "the Debian package redis-server",
   mitmdump: "the PyPI package mitmproxy",
   taskset: "the Debian package util-linux",
   bun: "the npm package bun (Debian has none), or leave it out with --contenders",

@@ -110,6 +110,8 @@ export function targets(results: Results): Judgement[] {
     none("held", "errors", "Held requests, errors"),
     ...rivals.filter((name) => name !== "go").map((name) => sooner("startup", "ms", "Start to first response", name)),
     limit("websockets", "kib", "Memory a WebSocket", "under", 44, " KiB"),
+    times("tcp", "rps", "`redis-benchmark` through a TCP service, req/s", "nginx", 0.5),
+    limit("tcp-idle", "kib", "Memory an idle TCP connection", "under", 20, " KiB"),
     times("upload", "speed", "A large upload, MB/s", "caddy", 0.5),
     limit("memory", "part4", "RSS under load", "under", 130, " MiB"),
     limit("mixed-load", "after", "RSS after a mixed load", "under", 250, " MiB"),

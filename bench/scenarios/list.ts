@@ -16,6 +16,7 @@ import { rules } from "./rules.ts";
 import { startup } from "./startup.ts";
 import { sweep } from "./sweep.ts";
 import { sweepPrecision } from "./sweep_precision.ts";
+import { tcp } from "./tcp.ts";
 import { transfer } from "./transfer.ts";
 import { verdict } from "./verdict.ts";
 import { websockets } from "./websockets.ts";
@@ -34,6 +35,7 @@ export const SCENARIOS: readonly Scenario[] = [
   memory,
   mixedLoad,
   websockets,
+  tcp,
   reload,
   accuracy,
   transfer,

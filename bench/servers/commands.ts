@@ -10,13 +10,15 @@ export function denoCommand(path: string): string[] {
   return [Deno.execPath(), "run", "-A", projectFile(path)];
 }
 
-/** nginx as a single process that writes nothing outside the temporary folder. */
-export function nginxCommand(port: number, server: string, http = ""): string[] {
+/** nginx as a single process that writes nothing outside the temporary folder. `stream` needs Debian's libnginx-mod-stream. */
+export function nginxCommand(port: number, server: string, http = "", stream = ""): string[] {
   const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
     .map((kind) => `${kind}_temp_path ${scratchFile(kind)};`);
   const config = `
+    ${stream && "load_module /usr/lib/nginx/modules/ngx_stream_module.so;"}
     daemon off; master_process off; pid ${scratchFile("nginx.pid")}; error_log stderr;
     events { worker_connections ${Math.min(fileLimit(), 30_000)}; }
+    ${stream && `stream { ${stream} }`}
     http {
       access_log off; keepalive_requests 100000000; ${folders.join(" ")}
       ${http}

@@ -3,7 +3,6 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { withRule } from "../config/edits.ts";
 import { outside, sortIssues, under } from "../config/issues.ts";
 import { faultsOf, type RulePlace, sameRoute, type WrittenRule } from "../config/outline.ts";
-import type { Schema } from "../config/schema.ts";
 import { sameValue, type Values, withMember } from "../config/values.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
@@ -15,12 +14,13 @@ import { WindowsRestart } from "../rules/time_windows.tsx";
 import { type Issue, messageOf } from "../state/api.ts";
 import { useCheck } from "../state/check.ts";
 import { entries } from "../state/journal.ts";
-import { catalog, serviceNames } from "../state/proxy.ts";
+import { tcpServices } from "../state/proxy.ts";
 import { routeFor } from "../traffic/route_for.ts";
 import { FaultCard, firstOptions } from "./fault_card.tsx";
 import { FaultPicker } from "./fault_picker.tsx";
 import { Field, Problems } from "./field.tsx";
 import { focusIn, useSave } from "./lifecycle.ts";
+import { offersFor, withService } from "./offers.ts";
 import { Options } from "./options.tsx";
 
 /** How much recent traffic is searched for routes to suggest. */
@@ -52,17 +52,10 @@ function isAbout(id: string, warning: string): boolean {
   return warning.split(": ").some((part) => part === id || part.startsWith(`${id} `));
 }
 
-/** The conditions' schema, with the names that `service` can take. */
-function withServices(when: Schema): Schema {
-  const service = { ...when.properties!.service, "x-choices": ["target", ...serviceNames.value] };
-  return { ...when, properties: { ...when.properties, service } };
-}
-
 const close = (): void => void (ruleForm.value = undefined);
 
 export function RuleForm({ start }: { start: RuleFormStart }): VNode {
-  const { rule: old, from, groups, joinsDraft } = start;
-  const { faults: known, when } = catalog.value!;
+  const { rule: old, from, groups, joinsDraft, lane } = start;
   const [routeText, setRouteText] = useState(start.route ?? "");
   const first = old?.value ?? (Object.keys(start.when ?? {}).length > 0 ? { when: start.when } : {});
   const [value, setValue] = useState<Values>(first);
@@ -70,6 +63,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const body = useRef<HTMLDivElement>(null);
   const [saveEdit, isSaving] = useSave(start, body, close);
   const faults = faultsOf(value);
+  const { tcpService, when, known, offered } = offersFor(value);
   const isPicking = wantsAnother || faults.length === 0;
 
   const route = routeText.trim() || null;
@@ -83,7 +77,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
   const warnings = checked?.warnings.filter((warning) => summary && isAbout(summary.id, warning));
   const { failure } = preview;
   const suggestions = useMemo(() => {
-    const seen = entries.peek().slice(-SUGGESTING_ENTRIES).map(routeFor);
+    const seen = entries.peek().filter(({ tcp }) => !tcp).slice(-SUGGESTING_ENTRIES).map(routeFor);
     return [...new Set([...groups.flatMap((group) => group.route ?? []), ...seen])];
   }, []);
 
@@ -123,24 +117,46 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
       footer={footer}
     >
       <div class="rule-form" ref={body}>
-        <div class="fields halves">
+        {tcpServices.value.length > 0 && !lane && (
           <Field
-            label="Route"
-            hint="Such as `GET /users/:id` or `/api/*`. Empty means every request"
-            problems={problems.route}
+            label="Traffic"
+            hint="A TCP service meets only the rules that name it"
+            problems={[]}
             control={(wiring) => (
-              <input
+              <select
                 {...wiring}
-                class="mono"
-                list="known-routes"
-                placeholder="every request"
-                spellcheck={false}
-                autocapitalize="off"
-                value={routeText}
-                onInput={(event) => setRouteText(event.currentTarget.value)}
-              />
+                value={tcpService ?? ""}
+                onChange={({ currentTarget: { value: name } }) => {
+                  setValue((now) => withService(now, name));
+                  if (name) setRouteText("");
+                }}
+              >
+                <option value="">HTTP requests</option>
+                {tcpServices.value.map((name) => <option key={name} value={name}>The TCP service {name}</option>)}
+              </select>
             )}
           />
+        )}
+        <div class="fields halves">
+          {(!tcpService || route) && (
+            <Field
+              label="Route"
+              hint="Such as `GET /users/:id` or `/api/*`. Empty means every request"
+              problems={problems.route}
+              control={(wiring) => (
+                <input
+                  {...wiring}
+                  class="mono"
+                  list="known-routes"
+                  placeholder="every request"
+                  spellcheck={false}
+                  autocapitalize="off"
+                  value={routeText}
+                  onInput={(event) => setRouteText(event.currentTarget.value)}
+                />
+              )}
+            />
+          )}
           <Field
             label="Name"
             hint="Optional. It is shown wherever the rule fires"
@@ -171,7 +187,7 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
         {isPicking
           ? (
             <FaultPicker
-              faults={known.filter(({ name }) => !faults.includes(name))}
+              faults={offered}
               onPick={(fault) => {
                 set(fault.name, firstOptions(fault));
                 setWantsAnother(false);
@@ -183,11 +199,14 @@ export function RuleForm({ start }: { start: RuleFormStart }): VNode {
           <details class="card" open={first.when !== undefined}>
             <summary>
               Only sometimes{" "}
-              <span class="muted">by chance, count, time, service, method, path, header, operation or body</span>
+              <span class="muted">
+                by chance, count, time,{" "}
+                {tcpService ? "size or text" : "service, method, path, header, operation or body"}
+              </span>
               {under(problems.rule, "when").length > 0 && <span class="problem">needs fixing</span>}
             </summary>
             <Options
-              schema={withServices(when)}
+              schema={when}
               value={value.when}
               problems={under(problems.rule, "when")}
               onChange={(next) => set("when", next)}

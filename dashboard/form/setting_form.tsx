@@ -49,7 +49,7 @@ const SETTINGS = {
     schema: ({ services }) => ({
       ...services,
       description:
-        "More APIs behind this proxy. Give one a `target` for a port of its own, or a `host` to intercept it",
+        "More APIs and databases behind this proxy. Give one a `target` for a port of its own, or a `host` to intercept it",
     }),
   },
   stubs: {

@@ -8,7 +8,7 @@ import { Dialog } from "../parts/dialog.tsx";
 import { downloadAnswer } from "../parts/export.ts";
 import { attempt } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
-import { health, proxyUrl } from "../state/proxy.ts";
+import { health, proxyUrl, tcpServices } from "../state/proxy.ts";
 import { CA_FILE, shellWord } from "../traffic/curl.ts";
 import { api } from "../state/api.ts";
 
@@ -98,6 +98,17 @@ function OwnPort({ name, url }: Health["services"][number]): VNode {
       <p>
         <b>{name}</b> has no port yet. Ports are opened at start-up, so save the rules and restart.
       </p>
+    );
+  }
+  if (tcpServices.value.includes(name)) {
+    return (
+      <div>
+        <p>
+          For <b>{name}</b>, connect its client here.{" "}
+          {lane.value ? "Only the default rules reach it." : "Only rules that name it apply."}
+        </p>
+        <Copyable text={url.replace("tcp://", "")} what={`the address of ${name}`} />
+      </div>
     );
   }
   return (

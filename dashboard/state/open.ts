@@ -11,12 +11,13 @@ const NOTHING: OpenPage = { entries: [], total: 0 };
 const page = signal(NOTHING);
 const now = signal(performance.now());
 /** By this page's clock, since the proxy's may differ. */
-const arrivals = new WeakMap<OpenEntry, number>();
+const arrivals = new WeakMap<object, number>();
 
 /** As it was last heard of, so that its details outlast it. */
 export const selectedOpen = signal<OpenEntry>();
 
 export const pausedRequests = computed(() => page.value.entries.filter(({ state }) => state === "paused"));
+export const connections = computed(() => page.value.connections ?? []);
 export const unlisted = computed(() => page.value.total - page.value.entries.length);
 const lasting = computed(() => page.value.entries.filter((entry) => ageOf(entry) >= LISTED_AFTER_MS));
 export const hasOpen = computed(() => pausedRequests.value.length + lasting.value.length > 0);
@@ -30,7 +31,7 @@ export const openRows = computed(() => {
   ];
 });
 
-export function ageOf(entry: OpenEntry): number {
+export function ageOf(entry: { ageMs: number }): number {
   return Math.max(entry.ageMs, now.value - arrivals.get(entry)!);
 }
 
@@ -39,7 +40,8 @@ export function isOpen({ id }: OpenEntry): boolean {
 }
 
 export function setOpen(next = NOTHING): void {
-  for (const entry of next.entries) arrivals.set(entry, performance.now() - entry.ageMs);
+  const aging = [...next.entries, ...next.connections?.flatMap(({ listed }) => listed) ?? []];
+  for (const entry of aging) arrivals.set(entry, performance.now() - entry.ageMs);
   batch(() => {
     page.value = next;
     selectedOpen.value = next.entries.find(({ id }) => id === selectedOpen.value?.id) ?? selectedOpen.value;
@@ -48,7 +50,8 @@ export function setOpen(next = NOTHING): void {
 
 export function watchOpen(): void {
   const { title } = document;
-  setInterval(() => page.value.total > 0 && (now.value = performance.now()), TICK_MS);
+  const isAging = (): boolean => [page.value, ...connections.value].some(({ total }) => total > 0);
+  setInterval(() => isAging() && (now.value = performance.now()), TICK_MS);
   // The app is in another tab, and would just seem to hang.
   const waiting = computed(() => pausedRequests.value.length);
   effect(() => void (document.title = waiting.value > 0 ? `(${waiting.value} paused) ${title}` : title));

@@ -2,6 +2,7 @@
 import { computed, type Signal, signal } from "@preact/signals";
 import { api } from "./api.ts";
 import { lane } from "./place.ts";
+import { isTcpUrl } from "../../src/base/shared/tcp_url.ts";
 
 export interface Remote<Value> {
   readonly value: Value | undefined;
@@ -50,6 +51,12 @@ export const proxyUrl = computed(() => health.value?.proxyUrl ?? location.origin
 /** Where the chosen lane's traffic goes. */
 export const baseUrl = computed(() => proxyUrl.value + (lane.value && `/_chaos/via/${lane.value}`));
 export const serviceNames = computed(() => health.value?.services.map(({ name }) => name) ?? []);
+/** A service that has no port yet is known only by the default rules' config. */
+export const tcpServices = computed(() => {
+  const configured = running.value?.config.services as Record<string, { target?: string }> | undefined;
+  return health.value?.services.filter(({ name, url }) => isTcpUrl(configured?.[name]?.target ?? url))
+    .map(({ name }) => name) ?? [];
+});
 export const chaosIsOn = computed(() => running.value?.config.enabled !== false);
 
 export async function ensureCatalog(): Promise<void> {

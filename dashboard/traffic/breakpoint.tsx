@@ -7,6 +7,7 @@ import { api } from "../state/api.ts";
 import { quickEdit } from "../state/changes.ts";
 import { attempt } from "../state/notice.ts";
 import { chaosIsOn, ensureCatalog, health, running, serviceNames } from "../state/proxy.ts";
+import { isTcp } from "./kind.ts";
 import { conditionsFor, pathFor, routeFor } from "./route_for.ts";
 import { rulesIn } from "./rule_link.ts";
 
@@ -16,7 +17,7 @@ const MAX_NAME = 200;
 export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode | null {
   if (health.value?.store !== "memory") return null;
   const { method, operation, service, intercepted, host } = entry;
-  const route = routeFor(entry);
+  const route = isTcp(entry) ? "" : routeFor(entry);
   const words = ["pause", service ?? (intercepted && host), route, !route.endsWith(`/${operation}`) && operation];
   const name = words.filter(Boolean).join(" ").slice(0, MAX_NAME).trim();
   const { global = [], routes = {} } = running.value?.config ?? {};
@@ -26,7 +27,10 @@ export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode
   const without = (text: string): string => ruleIn(text) ? withoutRule(text, ruleIn(text)!) : text;
   // As the first global rule it comes before any that might answer, and it changes no route's turn.
   const added = (text: string): string => {
-    const when = { method, path: pathFor(entry), ...conditionsFor(entry, serviceNames.value.length > 0) };
+    const when = {
+      ...route && { method, path: pathFor(entry) },
+      ...conditionsFor(entry, serviceNames.value.length > 0),
+    };
     text = withRule(without(text), undefined, null, { name, when, pause: {} });
     for (let rule = ruleIn(text)!; rule.index > 0; rule = { ...rule, index: rule.index - 1 }) {
       text = withRuleMoved(text, rule, -1);
@@ -46,11 +50,14 @@ export function release(id: number, fault: object = {}): Promise<void> {
   return attempt(() => api.release(id, fault));
 }
 
-export function ReleaseButtons({ id }: { id: number }): VNode {
+export function ReleaseButtons({ entry }: { entry: OpenEntry }): VNode {
+  const { id } = entry;
   return (
     <div class="actions release">
       <Button icon="play" look="primary" onClick={() => release(id)}>Go on</Button>
-      <Button icon="bolt" onClick={() => release(id, { fail: {} })}>Fail with 503</Button>
+      {isTcp(entry)
+        ? <Button icon="bolt" onClick={() => release(id, { hang: {} })}>Hang</Button>
+        : <Button icon="bolt" onClick={() => release(id, { fail: {} })}>Fail with 503</Button>}
       <Button icon="close" onClick={() => release(id, { dropConnection: {} })}>Drop</Button>
     </div>
   );

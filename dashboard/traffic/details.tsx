@@ -8,6 +8,7 @@ import { copy } from "../parts/export.ts";
 import { dateAndTime } from "../parts/format.ts";
 import { openRuleForm } from "../rules/open.ts";
 import { api, hasToken } from "../state/api.ts";
+import { showOnly } from "../state/journal.ts";
 import { attempt, notice } from "../state/notice.ts";
 import { isOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
@@ -16,7 +17,7 @@ import { Body } from "./body.tsx";
 import { BreakpointButton, ReleaseButtons } from "./breakpoint.tsx";
 import { asCurl, headerLines } from "./curl.ts";
 import { Age } from "./in_progress.tsx";
-import { kindOf, targetOf } from "./kind.ts";
+import { isTcp, kindOf, targetOf } from "./kind.ts";
 import { Listing } from "./listing.tsx";
 import { conditionsFor, routeFor } from "./route_for.ts";
 import { showRuleOf } from "./rule_link.ts";
@@ -76,6 +77,28 @@ export function Details({ entry: listed, onClose }: { entry: Entry; onClose(): v
   );
 }
 
+/** There is no more to fetch of one, since its bytes are not kept. */
+export function ExchangeDetails({ entry, onClose }: { entry: Entry; onClose(): void }): VNode {
+  const { id, version, at, service, requestBytes, responseBytes, tcp } = entry;
+  return (
+    <Frame entry={entry} badge={<Status entry={entry} />} onClose={onClose}>
+      <p class={`story ${kindOf(entry)}`}>{story(entry)}</p>
+      <p class="muted small">Exchange {id} · version {version} · {dateAndTime(at)}</p>
+      <div class="actions">
+        <Button icon="bolt" onClick={() => openRuleForm({ route: null, when: { service } })}>
+          Add a fault for this service
+        </Button>
+        <BreakpointButton entry={entry} />
+        <Button icon="search" onClick={() => showOnly(`connection:${tcp!.connection}`)}>Show this connection</Button>
+      </div>
+      <Facts entry={entry} fromClient={{ bytes: requestBytes! }} toClient={{ bytes: responseBytes! }} />
+      <p class="muted small">The bytes are not kept, since a log-in is among them.</p>
+      <Timing entry={entry} />
+      <Fired entry={entry} />
+    </Frame>
+  );
+}
+
 export function OpenDetails({ entry, onClose }: { entry: OpenEntry; onClose(): void }): VNode {
   const isLive = isOpen(entry);
   const { detail } = useDetail(entry.id, (id) => api.openEntry(id), {
@@ -97,14 +120,16 @@ export function OpenDetails({ entry, onClose }: { entry: OpenEntry; onClose(): v
           </>
         )}
       </p>
-      {isLive && state === "paused" && <ReleaseButtons id={entry.id} />}
+      {isLive && state === "paused" && <ReleaseButtons entry={entry} />}
       <div class="actions">
         <BreakpointButton entry={entry} />
       </div>
       <Facts entry={entry} {...state !== "paused" && { fromClient, toClient }} />
-      {detail && entry.status !== 101 && <Bodies detail={detail} sent={fromClient.bytes} got={toClient.bytes} />}
+      {detail && entry.status !== 101 && !isTcp(entry) && (
+        <Bodies detail={detail} sent={fromClient.bytes} got={toClient.bytes} />
+      )}
       <Fired entry={entry} />
-      {detail && <Heads entry={detail} />}
+      {detail && !isTcp(entry) && <Heads entry={detail} />}
     </Frame>
   );
 }
@@ -121,7 +146,7 @@ function Frame({ entry, badge, onClose, children }: FrameProps): VNode {
     <section class="details" aria-label="Request details">
       <div class="details-head">
         {badge}
-        <h2 title={targetOf(entry)}>{entry.method} {targetOf(entry)}</h2>
+        <h2 title={targetOf(entry)}>{entry.method} {isTcp(entry) ? entry.service : targetOf(entry)}</h2>
         <Button icon="close" label="Close the details" look="quiet" onClick={onClose} />
       </div>
       <div class="details-body" tabIndex={0} role="group" aria-label="Bodies, timing, rules and headers">

@@ -53,6 +53,10 @@ const FIELDS = new Map<string, Field>(Object.entries(
     },
     version: { example: "version:7", read: byNumber(({ version }) => version) },
     id: { example: "id:12,15", read: byNumber((entry) => hasEnded(entry) ? entry.id : null) },
+    connection: {
+      example: "connection:4711",
+      read: byNumber((entry) => hasEnded(entry) ? entry.tcp?.connection ?? null : null),
+    },
     fault: { example: "fault:latency", read: (name) => firedWith("fault", name) },
     rule: { example: 'rule:"flaky users"', read: (id) => firedWith("rule", id) },
   } satisfies Record<string, Field>,

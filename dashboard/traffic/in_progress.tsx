@@ -68,12 +68,12 @@ function Row({ entry }: { entry: OpenEntry }): VNode {
           ].filter(Boolean).join(" · ")}
         </span>
       </button>
-      {state === "paused" && <ReleaseButtons id={id} />}
+      {state === "paused" && <ReleaseButtons entry={entry} />}
     </li>
   );
 }
 
-export function Age({ entry }: { entry: OpenEntry }): VNode {
+export function Age({ entry }: { entry: { ageMs: number } }): VNode {
   const ms = ageOf(entry);
   return <>{duration(ms < 1000 ? ms : ms - ms % 1000)}</>;
 }

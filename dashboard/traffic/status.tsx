@@ -9,7 +9,13 @@ import { STATES } from "./story.ts";
 export function Status({ entry }: { entry: Entry }): VNode {
   const kind = kindOf(entry);
   const { status, grpcStatus, outcome } = entry;
-  const none = outcome === "client-left" ? "left" : kind === "injected" ? "drop" : "none";
+  const none = outcome === "client-left"
+    ? "left"
+    : kind === "injected"
+    ? "drop"
+    : entry.tcp && kind !== "real"
+    ? "ok"
+    : "none";
   return (
     <span class={`status ${kind}`} title={grpcStatus ? `${KINDS[kind]}: ${grpcStatusName(grpcStatus)}` : KINDS[kind]}>
       {kind === "injected" && <Icon name="bolt" />}

@@ -2,7 +2,7 @@
 import type { Entry, OpenEntry, Transfer } from "../../src/base/api.ts";
 import { grpcStatusName } from "../../src/base/shared/grpc_status.ts";
 import { bytes, counted } from "../parts/format.ts";
-import { isFaulted, kindOf, lacksGrpcStatus } from "./kind.ts";
+import { isFaulted, isTcp, kindOf, lacksGrpcStatus } from "./kind.ts";
 import { sourceOf } from "./source.ts";
 
 /** By `x-chaos-error`. */
@@ -16,7 +16,22 @@ const OWN_ERRORS: Record<string, string> = {
   overloaded: "The proxy refused it: it has run out of file descriptors.",
 };
 
+function exchangeStory(entry: Entry): string {
+  const { method, outcome, spoiled, reachedUpstream, responseBytes, tcp } = entry;
+  const upstream = method === "PUSH" ? "" : ` The upstream ${reachedUpstream ? "did get" : "never saw"} the message.`;
+  if (outcome === "upstream-error") return `A real error: ${tcp!.error ?? "the connection ended first"}.${upstream}`;
+  if (outcome === "dropped") return `Injected: a rule broke the connection.${upstream}`;
+  if (outcome === "client-left") {
+    return (spoiled ? "Injected: the client gave up while a rule held it." : "The client left first.") + upstream;
+  }
+  const how = isFaulted(entry) ? "Rules interfered" : "Passed through untouched";
+  return `${method === "PUSH" ? "The server sent this unasked. " : ""}${how}${
+    responseBytes ? "" : ", and no answer came"
+  }.`;
+}
+
 export function story(entry: Entry): string {
+  if (entry.tcp) return exchangeStory(entry);
   const upstream = entry.reachedUpstream ? "The upstream did get the request." : "The upstream never saw the request.";
   const { websocket, grpcStatus, spoiled } = entry;
   switch (entry.outcome) {
@@ -71,7 +86,9 @@ export const STATES: Record<OpenEntry["state"], string> = {
   silenced: "Silenced",
 };
 
-export function openStory({ state, status, heldBy }: OpenEntry): string {
+export function openStory(entry: OpenEntry): string {
+  const { state, status, heldBy } = entry;
+  if (state === "paused" && isTcp(entry)) return "Paused for you. What follows it on this connection waits too.";
   if (state === "held") return `Held by the ${heldBy!.fault} of a rule.`;
   if (state === "silenced") return "A rule has silenced this WebSocket. It is open, but not even a ping gets through.";
   if (state === "upstream") return "Waiting for the upstream to answer.";

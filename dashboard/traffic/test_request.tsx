@@ -4,7 +4,7 @@ import { Button } from "../parts/button.tsx";
 import { api } from "../state/api.ts";
 import { attempt } from "../state/notice.ts";
 import { lane } from "../state/place.ts";
-import { health, running } from "../state/proxy.ts";
+import { health, running, tcpServices } from "../state/proxy.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 
@@ -20,7 +20,8 @@ export function testPath(): string {
 
 /** Where a request can be sent, with "" for the target. A host with a wildcard is no one place. */
 function places(): string[] {
-  const services = health.value?.services.filter(({ host }) => !host?.includes("*")) ?? [];
+  const services =
+    health.value?.services.filter(({ name, host }) => !host?.includes("*") && !tcpServices.value.includes(name)) ?? [];
   const { target, config } = running.value ?? {};
   return [...target ?? config?.stubs ?? config?.replay ? [""] : [], ...services.map(({ name }) => name)];
 }
@@ -33,8 +34,9 @@ function send(service: string): Promise<void> {
   return attempt(() => api.sendByHand(lane.value, data));
 }
 
-export function TestRequest(): VNode {
+export function TestRequest(): VNode | null {
   const all = places();
+  if (all.length === 0 && tcpServices.value.length > 0) return null;
   const service = all.find((name) => name === chosen.value) ?? all[0] ?? "";
   return (
     <form

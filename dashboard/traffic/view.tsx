@@ -11,7 +11,8 @@ import { filter, listed, missed, paused, received, rows, scope, selected, toggle
 import { attempt, notice } from "../state/notice.ts";
 import { hasOpen, selectedOpen } from "../state/open.ts";
 import { lane } from "../state/place.ts";
-import { Details, OpenDetails } from "./details.tsx";
+import { Connections } from "./connections.tsx";
+import { Details, ExchangeDetails, OpenDetails } from "./details.tsx";
 import { type Scope, SCOPES } from "./filter.ts";
 import { InProgress } from "./in_progress.tsx";
 import { NoRows } from "./no_rows.tsx";
@@ -41,7 +42,9 @@ export function TrafficView(): VNode {
     <div class="traffic" ref={view}>
       <Toolbar />
       <Requests />
-      {selected.value
+      {selected.value?.tcp
+        ? <ExchangeDetails entry={selected.value} onClose={close} />
+        : selected.value
         ? <Details entry={selected.value} onClose={close} />
         : selectedOpen.value && <OpenDetails entry={selectedOpen.value} onClose={close} />}
     </div>
@@ -98,6 +101,7 @@ function Requests(): VNode {
     <div class="requests">
       {showsSender.value && (total > 0 || hasOpen.value) && <TestRequest />}
       {showsCharts.value && total > 0 && <Charts />}
+      <Connections />
       <InProgress />
       {shown > 0 ? <Table /> : <NoRows />}
       <p class="tally">

@@ -6,6 +6,8 @@ export interface Origin {
   readonly isFixture: boolean;
   /** The test whose set-up, body or teardown it came in. */
   readonly during: string | null;
+  /** For an exchange with a TCP service: the tests that were in their bodies, if it could have been any one's of several. */
+  readonly among?: readonly string[];
   /** Whether a probe saw it made. If none did, nothing is known of its lines. */
   readonly isProbed: boolean;
   /** The lines of the project's own code that led to it, as `app/billing.py:42`, innermost first. Tests' are left out. */

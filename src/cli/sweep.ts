@@ -12,6 +12,11 @@ import { UsageError } from "./usage_error.ts";
 import { endRecording, recordingFileOf, remoteOptionsOf } from "./recording.ts";
 import { policyFor, readSetup } from "./setup.ts";
 import { type Surroundings, SweepJob } from "./sweep_job.ts";
+import { isLocal } from "../net/http/loopback.ts";
+import { parseTarget } from "../net/http/target.ts";
+import type { Config } from "../rules/config/schema.ts";
+import { tcpServices } from "../rules/config/tcp_rules.ts";
+import { parseHostPattern } from "../rules/schema/host_pattern.ts";
 
 /** Sweeps a command, and reports on it. Gives the exit code. */
 export function sweep(flags: Flags, command: string[], log: Log): Promise<number> {
@@ -33,6 +38,7 @@ export async function sweepIn(host: Host, flags: Flags, command: string[], log: 
   const { draft, instance, server } = readSetup({ ...flags, port: flags.port ?? 0 }, log, undefined, {
     discovers: true,
   });
+  refuseRemoteTcp(draft.config, flags);
   const file = recordingFileOf(flags, draft.config, log);
   const remote = new RemoteCalls({ ...remoteOptionsOf(flags), tape: file?.add, say: (text) => job.say(text) });
   const job: SweepJob = new SweepJob(flags, draft.config, command, host, remote);
@@ -53,6 +59,18 @@ export async function sweepIn(host: Host, flags: Flags, command: string[], log: 
     return !file || endRecording(file, log) ? code : code || 1;
   } finally {
     workspace.close();
+  }
+}
+
+/** No recording can stand for a database, so every trial would write to the real one. */
+function refuseRemoteTcp({ services }: Config, { live }: Flags): void {
+  for (const name of tcpServices(services)) {
+    const site = parseTarget(services![name].target!);
+    if (isLocal(site.hostname) || live.some((host) => parseHostPattern(host).fits(site))) continue;
+    throw new UsageError(
+      `the TCP service ${name} is not on this machine, and no recording can stand for it; ` +
+        `if trials may write to it, and leave work half done there, allow that with --live ${site.host}`,
+    );
   }
 }
 

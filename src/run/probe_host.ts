@@ -32,6 +32,7 @@ import type { ProbeReport } from "./probes/report.ts";
 import { openRoutePort, type RoutePort } from "./routing/route_port.ts";
 import { portableShortcut, type RunFacts, shortcutFor } from "./shortcuts.ts";
 import { untilReaped } from "./unreaped.ts";
+import { TCP } from "../base/shared/tcp_url.ts";
 
 const POLL_MS = 30;
 
@@ -161,6 +162,7 @@ export class ProbeHost {
   #find(link: Link, { site, isIntercepted }: Addressee): Origin {
     const { method, target, inbound } = link;
     this.#read();
+    if (link.protocol === TCP) return this.#origins.originOfExchange();
     if (this.#browser.isForAsset(link)) return this.#origins.assetOrigin();
     const named = authorityIn(target);
     const own = { hostname: "localhost", port: inbound?.tcp.localPort ?? this.#instance.ports.main! };

@@ -5,6 +5,7 @@ import { KINDS } from "./kinds.ts";
 import { fileOf } from "./sources.ts";
 import { isInconclusive, type TrialResult } from "./trials/result.ts";
 import type { Shown } from "./trials/shown.ts";
+import { TCP } from "../base/shared/tcp_url.ts";
 
 export interface AcceptLine {
   text: string;
@@ -49,6 +50,7 @@ function isKind(word: string): boolean {
 
 function readInjection(text: string, faults: readonly string[]): string {
   const words = text.split(" ");
+  if (words.length === 3 && words[0] === TCP && faults.includes(words[2].replace(/@\d+$/, ""))) return text;
   const owner = words.splice(0, words[1]?.[0] === "/" ? 0 : 1);
   const [method = "", ...rest] = words;
   const [, fault, call = ""] = /^(.*?)(?:@1|(@[1-9]\d*))?$/.exec(rest.pop()?.toLowerCase() ?? "")!;

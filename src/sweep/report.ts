@@ -47,9 +47,12 @@ function folderInRepository(cwd: string): string {
 function planned({ id, faults, revealing }: Trial): PlannedTrial {
   return {
     id,
-    faults: faults.map(({ call: { endpoint, number }, fault }) => (
-      { endpoint: endpoint.id, fault: fault.name, ...number > 1 && { call: number } }
-    )),
+    faults: faults.map(({ call: { endpoint, number, end, occurrences: [{ test }] }, fault }) => ({
+      endpoint: endpoint.id,
+      fault: fault.name,
+      ...number > 1 && { call: number },
+      ...end && { exchange: test === null ? end : `${end} in ${test.split(/::| > /).at(-1)}` },
+    })),
     revealing,
     site: faults.at(-1)!.call.sites.at(-1) ?? null,
   };

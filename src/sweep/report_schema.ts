@@ -42,6 +42,7 @@ const planned = z.object({
     endpoint: z.string(),
     fault: z.string(),
     call: z.int().optional().describe("Which of the endpoint's calls, if not the first"),
+    exchange: z.string().optional().describe("For a TCP service: which one, such as `last in test_pay`"),
   })),
   revealing: z.int().describe("How many of the faults are only there to reveal the last one's call, as a fallback"),
   site: site.describe("The line that tells the last fault's call from its endpoint's others"),

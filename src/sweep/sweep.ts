@@ -146,6 +146,7 @@ export class Sweep {
       clean,
       endpoints,
       calls,
+      sources: this.#sources,
       timeoutMs,
       hasJobs: jobs !== undefined,
     });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { connect } from "node:net";
 import { atVersion, button, downloaded, field, openTab, see } from "./browser.ts";
+import { dial, echo, portOfDb, tcpServer } from "../tcp/support.ts";
 
 const CONFIG = `services:
   # Who they are.
@@ -11,6 +12,35 @@ global:
 `;
 
 export const serviceFlows = {
+  async "a TCP service shows its exchanges and connections, and is offered only what applies"({ serve, open, stack }) {
+    const t = { defer: (cleanup) => stack.defer(cleanup) };
+    const config = `services:\n  db: ${(await tcpServer(t)).target}\n`;
+    const proxy = await serve(config, {}, { services: { db: "tcp://localhost:1" } });
+    const page = await open(proxy.dashboard);
+    const port = await portOfDb(proxy);
+    await see(page, `127.0.0.1:${port}`);
+    const [client, other] = [await dial(t, port), await dial(t, port)];
+    await echo(other, "a");
+    await echo(client, "BEGIN");
+    await see(field(page, "TCP connections"), "db 2 open");
+    await page.getByRole("row", { name: /↑ 5 B ↓ 5 B/ }).click();
+    await button(page, "Show this connection").click();
+    await see(page, "1 of 2 requests");
+
+    await button(page, "Add a fault for this service").click();
+    await page.locator(".choice").first().waitFor();
+    const offered = await page.locator(".choice b").allTextContents();
+    assert.deepEqual([offered.length, offered.includes("Fail"), await field(page, "Route").count()], [10, false, 0]);
+    await page.locator(".choice", { hasText: "Sends nothing" }).click();
+    assert.equal(await field(page, "Method").count(), 0);
+    await button(page, "Apply").click();
+    await atVersion(page, 3);
+    client.write("COMMIT");
+    await see(field(page, "In progress"), "hang");
+    await field(page, "TCP connections").locator("summary").click();
+    await see(field(page, "TCP connections"), "Silenced");
+  },
+
   async "services have a form, set-up help, and a banner for what a client does wrong"({ serve, open }) {
     const proxy = await serve(CONFIG, {}, { services: { users: "demo" } });
     const page = await open(proxy.dashboard);

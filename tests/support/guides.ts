@@ -35,10 +35,10 @@ export function assertShown(shown, output) {
  * Runs each `sh` block, which exits with 0 unless its comment says otherwise. A `text` block is from the output of the one
  * before it, and a `diff` is applied.
  */
-export async function follow(t, name, { parent = t.dir, env } = {}) {
+export async function follow(t, name, { parent = t.dir, env, ports = {} } = {}) {
   const cwd = copyExample(name, parent);
   const files = exampleFiles(name).map((file) => join(cwd, file));
-  const moved = onFreePorts();
+  const moved = onFreePorts(ports);
   for (const file of files) edit(file, moved);
   let output;
   for (const { language, text } of fences(moved(read(`docs/guides/${name}.md`)))) {
@@ -52,11 +52,12 @@ export async function follow(t, name, { parent = t.dir, env } = {}) {
   }
 }
 
-/** The examples' own servers listen on ports 3000 and 4000, which may be taken. */
-function onFreePorts() {
+/** The examples' own servers listen on ports 3000 and 4000, which may be taken. `others` maps more ports to theirs. */
+function onFreePorts(others) {
   using page = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   using api = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return (text) => text.replace(/\b[34]000\b/g, (port) => (port === "3000" ? page : api).addr.port);
+  const ports = { 3000: page.addr.port, 4000: api.addr.port, ...others };
+  return (text) => text.replace(/\b\d{4}\b/g, (port) => ports[port] ?? port);
 }
 
 function apply(diff, files) {

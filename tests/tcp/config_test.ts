@@ -28,6 +28,10 @@ Deno.test("what cannot work on a TCP service is refused, with its place and the 
     [withRule({ throttle: { rate: 1, key: "a" } }), /throttle.key: key needs HTTP/],
     [withRule({ when: { method: "GET" }, hang: {} }), /when.method: method needs HTTP/],
     [withRule({ when: { body: { a: "b" } }, hang: {} }), /write the text to look for/],
+    [
+      { target: "demo", global: [{ when: { bytes: 5 }, hang: {} }] },
+      /when.bytes: bytes is the size of a message to a TCP/,
+    ],
     [{ services, routes: { "/x": forDb({ hang: {} }) } }, /move this rule to global/],
     [{ services, stubs: { "/x": forDb({ status: 200 }) } }, /a stub needs HTTP/],
   ];
@@ -80,4 +84,11 @@ test("a posted config may name only the allowed hosts and ports, whatever the sc
 test("a lane is told that its rules cannot reach a TCP service", async (t) => {
   const { p } = await withDb(t);
   assert.match((await p.lane("a", { global: forDb({ hang: {} }) })).json.warnings[0], /a TCP connection has no lane/);
+});
+
+test("a sweep writes to no remote database unasked", async (t) => {
+  t.file("chaos.yaml", "services: { db: tcp://db.test:5432 }");
+  const { code, output } = await t.cli(["sweep", "--", "true"]);
+  assert.equal(code, 1);
+  assert.match(output, /not on this machine.*--live db.test:5432/s);
 });

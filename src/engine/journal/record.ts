@@ -91,6 +91,10 @@ export interface TrafficRecord extends Call {
   upstreamStatus?: number;
   /** Until the client got the head of its response. Nor does this. */
   headMs?: number;
+  /** Of a TCP exchange: the size that `when.bytes` saw, before any more was sent. Nor does this. */
+  messageBytes?: number;
+  /** Only in a sweep: whether its TCP connection began outside every test's body, and whether this is its first message. */
+  session?: { isFixtures: boolean; isOpening: boolean };
   /** Only in a sweep: the bodies that are text, and small enough to be kept whole. */
   texts?: { request?: string; response?: string };
 }

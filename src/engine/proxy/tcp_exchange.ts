@@ -99,6 +99,7 @@ export class TcpExchange extends Exchange implements TcpWatcher {
     record.upstreamStatus = undefined;
     record.responseHeaders = NONE;
     record.cause = this.#cause;
+    record.messageBytes = this.link.message?.length;
     if (earlier) return this.snapshot.log.revise(Object.assign(earlier, record, { id: earlier.id }));
     this.#record = record;
     for (const observer of this.parts.observers) observer.onEnd?.(this, record);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { MaybePromise } from "../faults/fault.ts";
 import { body } from "./body.ts";
+import { bytes } from "./bytes.ts";
 import type { Condition, ConditionContext, Test } from "./condition.ts";
 import { count } from "./count.ts";
 import { header } from "./header.ts";
@@ -27,6 +28,7 @@ const BUILT_IN = [
   query,
   operation,
   body,
+  bytes,
   timeWindow,
   count,
   probability,
@@ -43,7 +45,7 @@ export const whenSchema = z.object(keys)
   .meta({ "x-noun": "condition" });
 
 /** The keys that need nothing of HTTP. */
-export const TCP_CONDITIONS: readonly string[] = [service, test, body, timeWindow, count, probability]
+export const TCP_CONDITIONS: readonly string[] = [service, test, body, bytes, timeWindow, count, probability]
   .flatMap((one) => Object.keys(one.keys)).filter((key) => key !== "per");
 
 export type When = z.output<typeof whenSchema>;

@@ -8,6 +8,8 @@ import { listRules, listSweepRules, type PlacedRule } from "./rule_list.ts";
 import type { Config, Rule } from "./schema.ts";
 import type { ServicesOptions } from "./service_schema.ts";
 
+const ONLY_TCP = "bytes is the size of a message to a TCP service, so when.service has to name only such services";
+
 export function tcpServices(services: ServicesOptions = {}): string[] {
   return Object.keys(services).filter((name) => isTcpUrl(services[name].target));
 }
@@ -19,17 +21,21 @@ export function tcpServiceOf({ when }: Pick<Rule, "when">, tcp: readonly string[
 
 export function unfitForTcp(config: Config): Problem[] {
   const tcp = tcpServices(config.services);
-  if (tcp.length === 0) return [];
   const stubs = Object.entries(config.stubs ?? {}).flatMap(([route, answers]) =>
     answers.flatMap((stub, i) => {
       const name = tcpServiceOf(stub, tcp);
+      if (stub.when?.bytes !== undefined) return { path: ["stubs", route, i, "when", "bytes"], message: ONLY_TCP };
       return name ? { path: ["stubs", route, i, "when", "service"], message: needsHttp("a stub", name) } : [];
     })
   );
   const rules = [...listRules(config), ...listSweepRules(config)].flatMap((placed) => {
     const name = tcpServiceOf(placed.rule, tcp);
-    if (name === undefined) return [];
-    const [path, { when }] = [[...placed.path, "when"], placed.rule];
+    const { when } = placed.rule;
+    if (name === undefined && when?.bytes === undefined) return [];
+    const path = [...placed.path, "when"];
+    if (name === undefined || when!.bytes !== undefined && when!.service!.some((one) => !tcp.includes(one))) {
+      return { path: [...path, "bytes"], message: ONLY_TCP };
+    }
     if (placed.route !== undefined) {
       return { path: [...path, "service"], message: `${needsHttp("a route", name)}; move this rule to global` };
     }

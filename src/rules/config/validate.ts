@@ -39,7 +39,8 @@ export function validate(parsed: Parsed, { lane, objections }: Validation): Conf
   const result = schemasFor(rules)[kind].safeParse(spelled, { error: expectation });
   if (result.success && problems.length === 0) {
     restoreOrder(result.data, spelled as Config);
-    if (!lane) problems.push(...unknownServices(result.data, result.data.services), ...unfitForTcp(result.data));
+    if (!lane) problems.push(...unknownServices(result.data, result.data.services));
+    problems.push(...unfitForTcp(result.data));
     problems.push(...objections?.(result.data) ?? []);
     if (problems.length + parsed.issues.length === 0) return result.data;
   }

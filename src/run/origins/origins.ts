@@ -108,6 +108,12 @@ export class Origins {
     return { test: null, during, isFixture: true, isProbed: true, sites: [], testSite: null, page: "asset" };
   }
 
+  /** No probe tells of an exchange with a TCP service, so only its time says whose it is. */
+  originOfExchange(): Origin {
+    const origin = { ...this.#tests.momentOf(), isProbed: false, sites: [], testSite: null };
+    return origin.test === null && this.#tests.hasRunner ? { ...origin, among: this.#tests.running } : origin;
+  }
+
   /** Nothing listens where a client is about to connect, so no later request is that call's. */
   refused(site: Target): void {
     this.#pending.refused(site);

@@ -107,6 +107,11 @@ export class TestLog {
     return { test: isInBody ? during : null, during, isFixture: this.hasRunner && !isInBody };
   }
 
+  /** The tests that are in their bodies. */
+  get running(): string[] {
+    return this.#candidates().filter(({ phase }) => phase === "body").map(({ result }) => result.id);
+  }
+
   isOpen(id: string): boolean {
     return this.#named(0, id) !== undefined;
   }

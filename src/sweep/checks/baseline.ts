@@ -6,6 +6,7 @@ import type { Endpoint, Endpoints } from "../plan/endpoints.ts";
 import { firstRecordOf, type TestRun } from "../observation.ts";
 import { linesOf } from "../runners/output.ts";
 import { UsualWrites } from "./usual_writes.ts";
+import { isExchange } from "../plan/exchanges.ts";
 
 /** What a test does without the faults that are on trial: in its clean runs, or under those that reveal a fallback. */
 export class Baseline {
@@ -14,6 +15,7 @@ export class Baseline {
   readonly meetsRefusal: boolean;
   /** Whether it leaves an error uncaught anyway. */
   readonly hasUncaught: boolean;
+  readonly testMs: number;
   readonly writes: UsualWrites;
   /** The first run's. */
   readonly records: readonly TrafficRecord[];
@@ -30,7 +32,10 @@ export class Baseline {
 
   constructor(runs: readonly TestRun[], endpoints: Endpoints) {
     this.passes = runs.every(({ passed }) => passed);
-    this.meetsRefusal = runs[0].records.some((record) => !isFaulted(record) && (statusMeant(record) ?? 500) >= 400);
+    this.meetsRefusal = runs[0].records.some((record) =>
+      !isFaulted(record) && !isExchange(record) && (statusMeant(record) ?? 500) >= 400
+    );
+    this.testMs = runs[0].testMs;
     this.hasUncaught = runs[0].uncaught.length > 0;
     this.writes = new UsualWrites(runs.map(({ records }) => records), endpoints);
     this.records = runs[0].records;

@@ -55,9 +55,9 @@ export interface Sign {
   /**
    * Where its cause lies, and so what makes two signs one bug: in the line that makes the call, whatever that asks for, as a
    * missing timeout does; in the caller of one endpoint; in that caller, however many others share its line; in another line;
-   * or in an SDK.
+   * in an SDK; or in how a whole service is called.
    */
-  cause: "site" | "caller" | "screen" | { site: string } | { sdk: string };
+  cause: "site" | "caller" | "screen" | { site: string } | { sdk: string } | { whole: string };
   /** The line at which it shows, if that is not its cause. */
   errorSite?: string;
   /** What shows it. A neighbour could cause a test's error, and still more easily its mere failing or not ending. */
@@ -77,7 +77,7 @@ export type Check = (evidence: Evidence) => Sign[];
 /** "X does this when it meets that", or with several faults or another subject, "when A meets this and B that". */
 export function sentence({ faults }: Trial<Aimed>, does: string, subject?: string): string {
   const [last] = faults.slice(-1);
-  const named = ({ call }: Injection): string => subjectOf(call.endpoint.id, call.number);
+  const named = ({ call }: Injection): string => subjectOf(call.endpoint.id, call.end ? 1 : call.number);
   if (faults.length === 1 && (subject ?? last.call.endpoint.id) === last.call.endpoint.id) {
     return `${named(last)} ${does} when ${last.form.words}.`;
   }

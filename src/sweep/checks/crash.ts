@@ -2,7 +2,7 @@ import type { PlacedError } from "../../run/probes/report.ts";
 import { type Check, type Evidence, injectedStatus, sentence, type Sign } from "./check.ts";
 
 /** Errors that come of a mistake in code, and not of what happened to it. */
-const MISTAKE =
+export const MISTAKE =
   /^(TypeError|ReferenceError|RangeError|AttributeError|KeyError|IndexError|NameError|UnboundLocalError|ZeroDivisionError|RecursionError|StopIteration|panic)$/;
 const BAD_CONVERSION = /^(invalid literal for|could not convert|not enough values|too many values|sleep length must)/;
 

@@ -10,6 +10,7 @@ import { despiteMocks } from "./mocked.ts";
 import { whatPageDid } from "./pages.ts";
 import { excuseFor, howItFailed } from "./retry.ts";
 import { despiteShortenedPauses } from "./shortened_pauses.ts";
+import { EXCHANGE_CHECKS } from "./exchanges.ts";
 
 /** Its outcome and its words are what holds if none of its signs does. Those come the worst first. */
 export interface Grade extends Pick<Sign, "headline" | "details"> {
@@ -39,7 +40,8 @@ export function grade(given: Omit<Evidence, "hits">): Grade {
   if (hits.length === 0) return missed(unmet!.aimed);
 
   const evidence = { ...given, hits };
-  const signs = CHECKS.flatMap((checks) => firstFound(checks, evidence))
+  const isTcp = hits.some(({ call }) => call.end);
+  const signs = (isTcp ? [EXCHANGE_CHECKS] : CHECKS).flatMap((checks) => firstFound(checks, evidence))
     .sort((a, b) =>
       Number(a.level === "advice") - Number(b.level === "advice") || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)
     );
@@ -48,7 +50,7 @@ export function grade(given: Omit<Evidence, "hits">): Grade {
     outcome: run.timedOut ? "hung" : run.passed ? "survived" : "failed",
     headline: sentence(trial, run.timedOut ? "does not end" : run.passed ? "passes" : "fails", whatRan(run)),
     details: whatPageDid(evidence) ??
-      (run.passed ? [] : [[howItFailed(run), excuseFor(evidence)].filter(Boolean).join(" ")]),
+      (run.passed ? [] : [[howItFailed(run), !isTcp && excuseFor(evidence)].filter(Boolean).join(" ")]),
     signs,
     hits,
   };
@@ -84,13 +86,15 @@ function unrecorded(message: string): Grade {
 }
 
 /** Whether a request that a call's rule matched is that call's. One that no endpoint claims has an id that does not look like one. */
-function isOwn(record: TrafficRecord, { call: { endpoint, sites } }: Aimed, endpoints: Endpoints): boolean {
+function isOwn(record: TrafficRecord, { call: { endpoint, sites, end } }: Aimed, endpoints: Endpoints): boolean {
+  if (end) return true;
   const known = endpoints.of(record);
   return (known ? known === endpoint : record.operation === endpoint.operation) &&
     (sites.length === 0 || sitesOf(record)[0] === sites[0]);
 }
 
 function hitOf(aimed: Aimed, record: TrafficRecord, { run, baseline, endpoints }: Omit<Evidence, "hits">): Hit {
+  if (aimed.call.end) return { ...aimed, record, wasRetried: false, gotThrough: false };
   const attempts = run.records.filter(({ callId }) => callId === record.callId);
   // A retry with a new nonce looks like a new call, but is one more than its endpoint usually gets.
   const toEndpoint = run.records.filter((other) => endpoints.of(other) === aimed.call.endpoint);

@@ -12,6 +12,9 @@ const LOGGED_ERROR = /\bERROR\b/;
 /** A runner's own report of a failure quotes the test's source, and its error. */
 const QUOTES = /^(>|E |\d+ ?\||at |File "|\w+ += )/;
 
+/** What a database's driver or pool logs by itself is no word of the app's. */
+const DRIVERS = /psycopg\.pool|sqlalchemy\.pool|discarding (closed|broken) connection|\[ioredis\]/;
+
 /** Whether the program has printed or logged something about the failure. A test that fails makes its runner speak of errors too. */
 export function wasSpokenOf({ hits, run, baseline, sources }: Evidence): boolean {
   const { passed, error, test } = run;
@@ -22,7 +25,7 @@ export function wasSpokenOf({ hits, run, baseline, sources }: Evidence): boolean
   const isRunners = (line: string): boolean =>
     !passed && (QUOTES.test(line) || line.includes(title ?? "\n") || !!error?.message.includes(line) ||
       error?.testSite != null && sources.isInFileOf(error.testSite, line));
-  return baseline.newLinesIn(run).filter((line) => !isRunners(line)).some((line) =>
+  return baseline.newLinesIn(run).filter((line) => !isRunners(line) && !DRIVERS.test(line)).some((line) =>
     [OF_THE_FAULT, LOGGED_ERROR, ...statuses].some((words) => words.test(line)) || passed && isErrorLine(line)
   );
 }

@@ -59,7 +59,7 @@ function asserted(hit: Hit, evidence: Evidence): Words | undefined {
   }
   if (assertion.showsFailure || gaveServerError(hit, evidence)) return undefined;
   const detail = "The app returned normally, and the test's assertion on that failed with no sign of an error.";
-  const isLaterPage = hit.before.some((record) => evidence.endpoints.of(record) === hit.call.endpoint);
+  const isLaterPage = !hit.call.end && hit.before.some((record) => evidence.endpoints.of(record) === hit.call.endpoint);
   if (
     !hit.gotThrough &&
     (assertion.isPartial || hit.fault.name === "early-end" || isLaterPage && hit.record.effect === "read")

@@ -14,6 +14,8 @@ export interface Form {
   crashFix?: string;
   /** What its trial goes on to, if the client retried after this pause and did nothing wrong. */
   next?(pauseMs: number): Form | undefined;
+  /** For a TCP service: whether every later exchange meets it too, and not only those like the first. */
+  isBlackout?: boolean;
   /** What confirms a bug in its place, where chance could hide that in a second run of the same. */
   again?: () => Form;
 }
@@ -40,6 +42,8 @@ export interface SweepFault {
   shows?: readonly Kind[];
   /** Nothing, if this call could not meet it. */
   form(situation: Situation): Form | undefined;
+  /** Its form for a TCP service, if it has one. Its words lead up to an exchange. */
+  onTcp?(service: string): Form | undefined;
 }
 
 export function answering(answer: Answer | undefined, words = `it gets a ${answer?.status}`): Form | undefined {

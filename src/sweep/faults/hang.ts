@@ -7,4 +7,5 @@ export const hang: SweepFault = {
   course: "passes",
   wait: "timeout",
   form: () => ({ words: "no answer comes", rule: { hang: {} }, retryFix: "Retry the call when it times out." }),
+  onTcp: () => ({ words: "no answer comes to", rule: { hang: {} } }),
 };

@@ -7,6 +7,7 @@ export const lostAnswer: SweepFault = {
   description: "the upstream handles it, and the answer is lost",
   course: "passes",
   form: ({ isGrpc }) => losing(isGrpc, "its answer is lost"),
+  onTcp: () => losing(false, "the answer is lost to"),
 };
 
 export function losing(isGrpc: boolean, words: string): Form {

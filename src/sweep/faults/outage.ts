@@ -11,4 +11,5 @@ export const outage: SweepFault = {
     isGrpc
       ? grpcStatus("UNAVAILABLE", {}, "every attempt gets UNAVAILABLE")
       : answering(outage, `every attempt gets a ${outage?.status}`),
+  onTcp: () => ({ words: "it is down from", rule: { dropConnection: { mode: "reset" } }, isBlackout: true }),
 };

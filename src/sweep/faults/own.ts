@@ -1,5 +1,6 @@
 import type { Config } from "../../rules/config/schema.ts";
 import type { Form, SweepFault } from "./fault.ts";
+import { TARGET } from "../../rules/conditions/service.ts";
 
 /** The faults that a config adds. Each meets a call's first attempt, unless its `when` counts otherwise. */
 export function ownFaults({ sweep }: Config): SweepFault[] {
@@ -8,6 +9,9 @@ export function ownFaults({ sweep }: Config): SweepFault[] {
       name,
       heading: name.slice(0, 6),
       description: "a fault of your own",
-      form: (): Form => ({ words: `it meets "${name}"`, rule }),
+      form: ({ sample: { service } }): Form | undefined =>
+        rule.when?.service?.includes(service ?? TARGET) === false ? undefined : { words: `it meets "${name}"`, rule },
+      onTcp: (service): Form | undefined =>
+        rule.when?.service?.includes(service) ? { words: `it meets "${name}" at`, rule } : undefined,
     }));
 }

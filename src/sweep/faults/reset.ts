@@ -9,4 +9,5 @@ export const reset: SweepFault = {
     words: "its connection is reset",
     rule: { dropConnection: { mode: "reset", ...isGrpc && { scope: "connection" } } },
   }),
+  onTcp: () => ({ words: "its connection is reset at", rule: { dropConnection: { mode: "reset" } } }),
 };

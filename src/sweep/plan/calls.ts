@@ -4,6 +4,7 @@ import { statusMeant } from "../../base/shared/grpc_status.ts";
 import type { TestId } from "../observation.ts";
 import { Callers, sitesOf } from "./callers.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
+import { type End, endsOf, isExchange } from "./exchanges.ts";
 
 /** One request of a run with no fault, and the test that would make it again. */
 export interface Sighting {
@@ -21,8 +22,10 @@ export interface SweptCall {
   readonly endpoint: Endpoint;
   /** Among its endpoint's, from 1. */
   readonly number: number;
-  /** The lines that tell its caller, innermost first; none if they are unknown. */
-  readonly sites: readonly string[];
+  /** The lines that tell its caller, innermost first; none if they are unknown. A TCP service's are found later. */
+  sites: readonly string[];
+  /** For a TCP service: which of its test's exchanges it is. */
+  readonly end?: End;
   /** Whether it is like an earlier one, and is swept only because `--calls` asks for more. */
   readonly isExtra: boolean;
   /** In the order in which they are to be tried. */
@@ -49,7 +52,7 @@ export class Calls {
 
   /** Whether a call that is known is made to this request's endpoint from its line. */
   covers(record: TrafficRecord): boolean {
-    const [endpoint, [site]] = [this.#endpoints.of(record), sitesOf(record)];
+    const [endpoint, [site]] = [this.#endpoints.of(record), isExchange(record) ? [] : sitesOf(record)];
     return this.all.some((call) => call.endpoint === endpoint && (site === undefined || call.sites[0] === site));
   }
 
@@ -99,6 +102,11 @@ export class Calls {
   }
 
   #pick(endpoint: Endpoint, sightings: readonly Sighting[]): Found[] {
+    if (isExchange(endpoint.sample)) {
+      return endsOf(sightings).map(({ end, ...sighting }) => (
+        { endpoint, end, sites: [], isExtra: false, isEarly: false, occurrences: [{ ...sighting, earlier: 0 }] }
+      ));
+    }
     const byKind = new Map<string, Found>();
     const picked: Found[] = [];
     const different = new Set<string>();

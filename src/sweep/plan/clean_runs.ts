@@ -8,6 +8,7 @@ import type { Deadline, TestRunner } from "../runners/runner.ts";
 import { Unsweepable } from "../unsweepable.ts";
 import { sightingsIn } from "./sightings.ts";
 import { cleanConfig } from "./trial_config.ts";
+import { redactUrl } from "../../base/redact/redact.ts";
 
 export const ABOUT_LANES =
   "A lane's rules replace the sweep's, so no fault can reach them. Have those tests use CHAOS_URL itself, " +
@@ -125,7 +126,7 @@ function requireTraffic(first: Observation, second: Observation, config: Config)
     const [place, remedy] = service === null
       ? intercepted ? [host, "answer it from a recording, with --replay"] : [config.target, "name it with --target"]
       : [config.services?.[service].target ?? host, `give the service ${service} a stand-in as its target`];
-    throw new Unsweepable(`None of the command's requests reached ${place}. Start it, or ${remedy}.`);
+    throw new Unsweepable(`None of the command's requests reached ${redactUrl(place ?? "")}. Start it, or ${remedy}.`);
   }
 }
 

@@ -7,6 +7,7 @@ import { matchablePath, parsePattern, type Pattern } from "../../rules/matching/
 import { RouteIndex } from "../../rules/matching/route_index.ts";
 import { Secrets } from "../secrets.ts";
 import { groupedSegments } from "./groups.ts";
+import { TCP } from "../../base/shared/tcp_url.ts";
 
 /** Whose an endpoint is, as the conditions that pick its requests out. A config with no services needs none. */
 export interface Owner {
@@ -16,7 +17,7 @@ export interface Owner {
 }
 
 export interface Endpoint {
-  /** `GET /users/:id`, or `payments POST /graphql Pay`. */
+  /** `GET /users/:id`, `payments POST /graphql Pay`, or `TCP db` for all of a TCP service. */
   readonly id: string;
   readonly owner: Owner;
   readonly method: string;
@@ -35,7 +36,7 @@ export interface Endpoint {
 /** Tests for the endpoints on a route, or the one with an id. Throws if `key` could be neither. */
 export function matcherFor(key: string): (endpoint: Endpoint) => boolean {
   const router = new RouteIndex<true>();
-  const namesOwner = /^\S+ [A-Z-]+ \//.test(key);
+  const namesOwner = /^\S+ [A-Z-]+ \/|^TCP [^/]/.test(key);
   if (!namesOwner) router.add(parsePattern(key), true);
   return ({ id, method, paths }) => id === key || [...paths].some((path) => router.all(method, path).length > 0);
 }
@@ -113,7 +114,8 @@ export class Endpoints {
   }
 
   /** The hosts that one wildcard covers are different APIs. */
-  #keyed({ method, operation, effect, service, host }: TrafficRecord): Keyed {
+  #keyed({ method, protocol, operation, effect, service, host }: TrafficRecord): Keyed {
+    if (protocol === TCP) return { owner: { service: service! }, method: TCP, operation: null, write: true };
     const isApart = service !== null && this.#services?.[service].host?.includes("*") && !this.#unsteady?.has(service);
     const owner = this.#services ? { service: service ?? TARGET, host: isApart ? host! : undefined } : {};
     return { owner, method, operation, write: effect !== "read" };
@@ -124,8 +126,10 @@ export class Endpoints {
     const keyed = this.#keyed(sample);
     const { owner, method, operation, write } = keyed;
     const [key, twinKey] = [keyOf(keyed, segments), keyOf({ ...keyed, write: !write }, segments)];
-    const route = templateOf(segments);
-    const words = [nameOf(owner), method, route, operation?.replace(/\s+/g, "_")].filter(Boolean).join(" ");
+    const route = method === TCP ? "" : templateOf(segments);
+    const words = method === TCP
+      ? `${TCP} ${owner.service}`
+      : [nameOf(owner), method, route, operation?.replace(/\s+/g, "_")].filter(Boolean).join(" ");
     const isNameTaken = write ? keys.has(twinKey) : this.#byKey.get(twinKey)?.id === words;
     const endpoint = this.#byKey.get(key) ?? {
       ...keyed,
@@ -136,7 +140,7 @@ export class Endpoints {
       sample,
       paths: new Set<string>(),
     };
-    endpoint.paths.add(pathOf(sample.url));
+    if (method !== TCP) endpoint.paths.add(pathOf(sample.url));
     this.#byKey.set(key, endpoint);
     return endpoint;
   }

@@ -11,6 +11,7 @@ import type { TestResult } from "../../run/probes/report.ts";
 import { focus, type Observation, resultOf, type TestId, testOf } from "../observation.ts";
 import { ABOUT_LANES, type CleanRuns } from "./clean_runs.ts";
 import { type Maker, makerOf, sightingsIn } from "./sightings.ts";
+import { TCP } from "../../base/shared/tcp_url.ts";
 
 export interface NotSwept {
   /** A test's id, or a call. */
@@ -19,7 +20,7 @@ export interface NotSwept {
   site: string | null;
 }
 
-const MAKERS: Partial<Record<Maker, string>> = {
+export const MAKERS: Partial<Record<Maker, string>> = {
   fixture: "a fixture makes this call",
   command: "it comes from outside the tests, from a program with no probe",
   test: "a test makes this call itself",
@@ -86,7 +87,8 @@ export function callsLeftAlone(run: Observation): NotSwept[] {
   return [...new Map([...unswept, ...others].map((one) => [JSON.stringify(one), one])).values()];
 }
 
-function nameOf({ service, method, url, operation }: TrafficRecord): string {
+function nameOf({ service, protocol, method, url, operation }: TrafficRecord): string {
+  if (protocol === TCP) return `${TCP} ${service}, before or after a test`;
   return [service, method, templateOf(segmentsOf(pathOf(url))), operation].filter(Boolean).join(" ").slice(0, 200);
 }
 

@@ -3,12 +3,14 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import type { Observation, TestId } from "../observation.ts";
 import { sitesOf } from "./callers.ts";
 import type { Sighting } from "./calls.ts";
+import { isExchange, testsOf } from "./exchanges.ts";
 
 /** Who made a request. `command` is whatever has no probe and belongs to no test, such as a second suite in Ruby. */
 export type Maker = "app" | "test" | "library" | "fixture" | "command";
 
 export function makerOf(record: TrafficRecord): Maker {
   const { origin } = record;
+  if (isExchange(record)) return origin?.isFixture ? "fixture" : "app";
   if (!origin || origin.during === null && !origin.isProbed) return "command";
   if (origin.isFixture) return "fixture";
   if (!origin.isProbed || origin.page || sitesOf(record).length > 0) return "app";
@@ -33,7 +35,9 @@ export function sightingsIn({ records, tests }: Pick<Observation, "records" | "t
     return maker === "library" || !(maker === "test" ? byApp : inTests).has(record.service) || tests.length === 0;
   };
   const place = placeOfEach(tests);
-  return records.filter(counts).map((record) => ({ test: record.origin?.test ?? null, record }))
+  const testsFor = (record: TrafficRecord): readonly TestId[] =>
+    isExchange(record) ? testsOf(record) : counts(record) ? [record.origin?.test ?? null] : [];
+  return records.flatMap((record) => testsFor(record).map((test) => ({ test, record })))
     .sort((a, b) => (place.get(a.test) ?? -1) - (place.get(b.test) ?? -1));
 }
 

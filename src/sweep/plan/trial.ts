@@ -16,6 +16,8 @@ export interface Aimed extends Injection {
   readonly before: readonly TrafficRecord[];
   /** How many requests the test sends for that one call, if more than one. */
   readonly copies?: number;
+  /** For a TCP service: the size by which its message is known, if that is the same in every run. */
+  readonly bytes?: number;
 }
 
 /** One run of a test, under one fault or several. */
@@ -65,7 +67,11 @@ export function planTrials(
 }
 
 /** An outage hits every call from the same caller, so only the first needs a trial for it. */
-function injectionOf(call: SweptCall, fault: SweepFault): Injection | undefined {
+export function injectionOf(call: SweptCall, fault: SweepFault): Injection | undefined {
+  if (call.end) {
+    const form = fault.onTcp?.(call.endpoint.owner.service!);
+    return form && { call, fault, form: { ...form, words: `${form.words} the test's ${call.end} exchange` } };
+  }
   const form = call.isExtra && fault.course === "lasts"
     ? undefined
     : fault.form(situationOf(call.occurrences[0].record));

@@ -30,7 +30,10 @@ export const RECORDING = "trials/recording.har";
 
 /** Reports are passed around. The rest of a config has to stay as it is, for its rules to fire. */
 function withoutPassword(config: string): string {
-  return config.replace(/^ {2}proxy: .*@.*/m, (line) => `${redactText(line, [])} # put the password back to replay`);
+  return config.replace(/^ +(proxy|target): .*[@?;].*/gm, (line) => {
+    const redacted = redactText(line, []);
+    return redacted === line ? line : `${redacted} # put the password back to replay`;
+  });
 }
 
 /** The report cannot be written. */

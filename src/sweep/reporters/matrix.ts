@@ -18,10 +18,11 @@ export interface Row {
 export function rowsOf({ endpoints, trials, notTriedPlans }: Report): Row[] {
   const rows = new Map(endpoints.map(({ id }) => [id, [] as Row[]]));
   const place = (trial: PlannedTrial, cell: Cell): void => {
-    const [{ endpoint, fault, call = 1 }, another] = testedBy(trial);
+    const [{ endpoint, fault, call = 1, exchange }, another] = testedBy(trial);
     if (another) return;
     const after = trial.id.split(" + ").slice(0, trial.revealing).join(" + ") || undefined;
-    const row = rows.get(endpoint)![call] ??= { label: subjectOf(endpoint, call), site: trial.site, after, cells: {} };
+    const label = exchange ? `${endpoint}, ${exchange}` : subjectOf(endpoint, call);
+    const row = rows.get(endpoint)![call] ??= { label, site: trial.site, after, cells: {} };
     row.cells[fault] = cell;
   };
   for (const trial of trials) place(trial, trial);

@@ -17,6 +17,8 @@ import { TEXT_BYTES, textsOf } from "../texts.ts";
 import type { RemoteCalls } from "./remote_calls.ts";
 import type { RunRequest, TestRunner } from "./runner.ts";
 import { Supervisor, type TimeUp } from "./supervisor.ts";
+import { TCP } from "../../base/shared/tcp_url.ts";
+import { noteConnections } from "../plan/exchanges.ts";
 
 export interface CommandSettings extends Pick<RunOptions, "workspace">, Pick<Unattended, "start"> {
   command: readonly string[];
@@ -106,6 +108,9 @@ function observationOf(report: RunReport, output: string): Observation {
     for (const error of errors) error.message = redactText(error.message, secrets);
     for (const one of view?.texts ?? []) one.text = redactText(one.text, secrets);
   }
+  const records = report.records.filter(isSwept).map(({ record }) => withoutBodies(record))
+    .sort((a, b) => a.start - b.start);
+  noteConnections(records);
   const unprinted = logs.filter((text) => !output.includes(text.trim()));
   const logged = unprinted.length > 0 ? `[what it logged]\n${unprinted.join("\n")}\n[what it printed]\n` : "";
   return {
@@ -113,9 +118,7 @@ function observationOf(report: RunReport, output: string): Observation {
     ...probes,
     notes: [...probes.notes, ...clientNotes(report)],
     output: redactText(logged + output, secrets),
-    records: report.records.filter(isSwept).map(({ record }) => withoutBodies(record)).sort((a, b) =>
-      a.start - b.start
-    ),
+    records,
     findings: main.findings,
     laneRequests: lanes.reduce((sum, { requests }) => sum + requests, 0),
     changedRules: main.stats.version > 1,
@@ -132,7 +135,8 @@ function asItStood(run: Observation, { atMs, open, stalled }: TimeUp): Observati
   return { ...run, timedOut: true, durationMs: atMs, stalled, tests, records, uncaught: [] };
 }
 
-function isSwept({ lane, record: { method, url, requestHeaders, origin } }: LaneRecord): boolean {
+function isSwept({ lane, record: { method, url, requestHeaders, origin, protocol } }: LaneRecord): boolean {
+  if (protocol === TCP) return true;
   return lane === DEFAULT_LANE && url[0] === "/" && origin?.page !== "asset" &&
     !isPreflight({ method, headers: new HeaderList(requestHeaders) });
 }

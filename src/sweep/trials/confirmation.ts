@@ -4,6 +4,7 @@ import { asFlaky, isInconclusive, type TrialResult, withSigns } from "./result.t
 import type { Runs } from "./runs.ts";
 import type { SoloTest } from "./solo_tests.ts";
 import type { Attempt, TrialRunner, Tried } from "./trial_runner.ts";
+import { isExchange } from "../plan/exchanges.ts";
 
 /** How many more times a flaky test's failure has to come, after the first two. */
 const FLAKY_REPEATS = 4;
@@ -111,7 +112,9 @@ export class Confirmation {
   async #repeat(first: TrialResult, given: Attempt): Promise<Repeated> {
     const { form, call: { occurrences: [{ record }] } } = first.faults.at(-1)!;
     const trial = form.again && first.signs[0].kind === "ignored-retry-after" ? inForm(first, form.again()) : first;
-    const isPatient = this.#isPatient && first.signs[0].kind === "hang" && !record.origin?.isProbed;
+    // A pool's limit may be long where its driver has none at all.
+    const isPatient = (this.#isPatient || isExchange(record)) && first.signs[0].kind === "hang" &&
+      !record.origin?.isProbed;
     const run = async (isFresh: boolean): Promise<Tried> =>
       (await this.#runner.try(trial, { ...given, inspect: undefined, keeps: () => false, isFresh, isPatient }))!;
     const isFresh = first.test.selection.shortcut !== undefined && first.signs.some(({ level }) => level === "bug");
@@ -119,7 +122,7 @@ export class Confirmation {
     // The user's command may not get as far as the test, as when a step before it needs the others to have run.
     if (isFresh && again.outcome === "not-reached") again = await run(false);
     const { isCrowded } = again;
-    if (isPatient && again.outcome === "hung") this.#isPatient = false;
+    if (isPatient && again.outcome === "hung" && !isExchange(record)) this.#isPatient = false;
     if (isPatient && again.signs[0]?.kind === "long-timeout") return { result: again, isSame: false, isCrowded };
     // A check that stays broken cannot be broken a second time.
     const signs = first.signs.filter(({ kind }) =>

@@ -14,7 +14,8 @@ export function reviewed(results: readonly TrialResult[]): TrialResult[] {
     const isVoid = (sign: Shown): boolean =>
       sign.isProvisional && relays.has(entryOf(result)) || isBareHang(sign) && waitsForItsMock(result, siblings);
     const isCallersWait = relays.has(entryOf(result)) && limited.has(entryOf(result));
-    const signs = result.signs.filter((sign) => !isVoid(sign)).map((sign) => compared(sign, siblings));
+    const signs = result.signs.filter((sign) => !isVoid(sign))
+      .map((sign) => asAtOtherEnd(compared(sign, siblings), result, results));
     return withSigns(result, isCallersWait ? signs.map(leftToCaller) : signs);
   });
 }
@@ -60,6 +61,14 @@ function waitsForItsMock({ reachedUpstream, test }: TrialResult, siblings: reado
     kept.some(({ faults }) => "dropConnection" in faults[0].form.rule);
   return test.id !== null && !reachedUpstream && isBothWays && kept.every(hangs) && reached.length > 0 &&
     !reached.some(hangs);
+}
+
+/** What a test does not recover from at both of its ends with a TCP service has one cause. */
+function asAtOtherEnd(sign: Shown, { test, faults: [{ call }] }: TrialResult, results: readonly TrialResult[]): Shown {
+  if (sign.kind !== "no-recovery" || call.end !== "last") return sign;
+  const first = results.filter((one) => one.test === test && one.faults[0].call.endpoint === call.endpoint)
+    .flatMap(({ signs }) => signs).find(({ kind, level }) => kind === sign.kind && level === sign.level)!;
+  return { ...sign, id: first.id, siteId: first.siteId };
 }
 
 /** A client that gets past one passing fault meant to get past the others. */

@@ -9,6 +9,7 @@ import type { TestRef } from "../../run/probes/protocol.ts";
 import type { Observation } from "../observation.ts";
 import type { CleanRuns } from "../plan/clean_runs.ts";
 import { ALONE, type Claim, type Limits } from "./scheduler.ts";
+import { isExchange } from "../plan/exchanges.ts";
 
 /** Room for a test runner and its workers. */
 const RUN_BYTES = 512 * 1024 * 1024;
@@ -40,7 +41,7 @@ function usesIn({ records, tests }: Observation, ids: ReadonlySet<string>, confi
   for (const record of records) {
     const during = record.origin?.during ?? null;
     const server = (during === null || ids.has(during)) && !record.origin?.isMocked && serverOf(record, config);
-    if (server) uses.set(server, uses.get(server) || record.effect !== "read");
+    if (server) uses.set(server, uses.get(server) || record.effect !== "read" || isExchange(record));
   }
   for (const { id, ports } of tests) for (const { port } of ids.has(id) ? ports : []) uses.set(`port ${port}`, true);
   return uses;

@@ -45,6 +45,8 @@ export function shownOf(
     ? named(endpoint, ...place(sitesOf(record).length > 0 ? calls.callerOf(record) : sites))
     : "sdk" in cause
     ? named("by", cause.sdk)
+    : "whole" in cause
+    ? named(cause.whole)
     : named(...place([cause.site]));
   const shownAt = typeof cause === "object" && "site" in cause ? cause.site : sign.errorSite;
   const errorSite = shownAt === sites[0] ? undefined : shownAt;

@@ -1,12 +1,10 @@
 // Finds, for each call, a test that makes it and the least that has to run for that test to pass.
 import type { TrafficRecord } from "../../engine/journal/record.ts";
-import type { Config } from "../../rules/config/schema.ts";
 import { Baseline } from "../checks/baseline.ts";
 import { focus, type Observation, resultOf, type TestId, type TestRun } from "../observation.ts";
-import type { Calls, SweptCall } from "../plan/calls.ts";
-import type { CleanRuns } from "../plan/clean_runs.ts";
+import type { SweptCall } from "../plan/calls.ts";
 import type { Endpoints } from "../plan/endpoints.ts";
-import { FLAKY, type NotSwept, whyNotReplayed } from "../plan/not_swept.ts";
+import { FLAKY, MAKERS, type NotSwept, whyNotReplayed } from "../plan/not_swept.ts";
 import { cleanConfig } from "../plan/trial_config.ts";
 import type { Selection } from "../runners/runner.ts";
 import { defaultLimit, fixedLimit, type Timed } from "./deadline.ts";
@@ -14,6 +12,7 @@ import { WITH_NO_FAULT } from "./page_time.ts";
 import type { Runs } from "./runs.ts";
 import { ALONE, type Claim } from "./scheduler.ts";
 import { claimOf } from "./sharing.ts";
+import { type EndSettings, TestEnds } from "./test_ends.ts";
 
 /** If so many of a call's tests cannot be run apart, the others will hardly do better. */
 const MAX_TESTS_TRIED = 3;
@@ -33,13 +32,13 @@ export interface SoloTest extends Timed {
 export interface Placement {
   test: SoloTest;
   sample: TrafficRecord;
+  /** For a TCP service: the size by which its message is known, and whether another test is tried at the same lines. */
+  bytes?: number;
+  isRepeat?: boolean;
 }
 
-export interface SoloSettings {
-  config: Config;
-  clean: CleanRuns;
+export interface SoloSettings extends EndSettings {
   endpoints: Endpoints;
-  calls: Calls;
   timeoutMs?: number;
   /** Whether the user has said how many run side by side, and so that they can. */
   hasJobs: boolean;
@@ -48,6 +47,7 @@ export interface SoloSettings {
 export class SoloTests {
   /** The tests and calls that turned out not to be sweepable. */
   readonly notSwept: NotSwept[] = [];
+  readonly ends: TestEnds;
   readonly #runs: Runs;
   readonly #settings: SoloSettings;
   readonly #tests = new Map<TestId, Promise<SoloTest | undefined>>();
@@ -56,6 +56,7 @@ export class SoloTests {
   constructor(runs: Runs, settings: SoloSettings) {
     this.#runs = runs;
     this.#settings = settings;
+    this.ends = new TestEnds(runs, settings, (id, priority) => this.#testOf(id, priority));
   }
 
   /** Runs what it has to, once, at this priority. */
@@ -70,16 +71,28 @@ export class SoloTests {
   }
 
   async #place(call: SweptCall, priority: number): Promise<Placement | undefined> {
+    if (call.end) return await this.#placeEnd(call, priority);
     for (const occurrence of call.occurrences.slice(0, MAX_TESTS_TRIED)) {
-      const { test: id } = occurrence;
-      if (!this.#tests.has(id)) this.#tests.set(id, this.#find(id, priority));
-      const test = await this.#tests.get(id);
+      const test = await this.#testOf(occurrence.test, priority);
       const sample = test && this.#settings.calls.find(call, occurrence, test.records);
       if (sample) return { test, sample };
     }
     const why = "no test makes this call again when it is run apart from the others";
     this.notSwept.push({ what: call.endpoint.id, why, site: call.sites[0] ?? null });
     return undefined;
+  }
+
+  async #placeEnd(call: SweptCall, priority: number): Promise<Placement | undefined> {
+    const placement = await this.ends.place(call, priority);
+    if (placement !== "own") return placement;
+    const what = `${call.endpoint.id}, in ${call.occurrences[0].test}`;
+    if (!this.notSwept.some((one) => one.what === what)) this.notSwept.push({ what, why: MAKERS.test!, site: null });
+    return undefined;
+  }
+
+  #testOf(id: TestId, priority: number): Promise<SoloTest | undefined> {
+    if (!this.#tests.has(id)) this.#tests.set(id, this.#find(id, priority));
+    return this.#tests.get(id)!;
   }
 
   async #find(id: TestId, priority: number): Promise<SoloTest | undefined> {
@@ -92,7 +105,8 @@ export class SoloTests {
       const request = { ...selection, config: cleanConfig(config), deadline, isClean: true, watching: WITH_NO_FAULT };
       const { run, isCrowded } = await this.#runs.start({ claim, priority }, () => request);
       const { passed, records } = focus(run, id, run.exitCode);
-      const isGood = passed && !run.timedOut && records.length > 0;
+      // One that only ran beside another's exchanges has none to show.
+      const isGood = passed && !run.timedOut && (records.length > 0 || inSuite.records.length === 0);
       return {
         test: isGood ? this.#soloTest(id, selection, claim, run, [{ ...inSuite, output: "" }]) : undefined,
         isCrowded,

@@ -2,6 +2,8 @@ import { toEntry } from "../../engine/journal/entry.ts";
 import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
 import { grpcStatusName } from "../../base/shared/grpc_status.ts";
 import type { Evidence, Sign } from "../checks/check.ts";
+import { plural } from "../../base/words.ts";
+import { isExchange } from "../plan/exchanges.ts";
 
 const ROWS = 12;
 
@@ -58,13 +60,16 @@ export function timelineOf(
 function rowOf(record: TrafficRecord, since: number, isOtherCall: boolean): TimelineRow {
   const { method, path, query, operation, status, grpcStatus, outcome, reachedUpstream, faults } = toEntry(record, "");
   const fired = faults.filter(({ skipped }) => !skipped).map(({ detail }) => detail);
-  const answer = grpcStatus === null ? String(status ?? "no answer") : grpcStatusName(grpcStatus);
+  const unnumbered = isExchange(record) && record.responseBytes ? plural(record.responseBytes, "byte") : "no answer";
+  const answer = grpcStatus === null ? String(status ?? unnumbered) : grpcStatusName(grpcStatus);
   const ending = outcome === "client-left" ? "the client left" : fired.length === 0 && answer;
   const upstream = fired.length > 0 && (reachedUpstream ? "the upstream got it" : "the upstream never saw it");
   return {
     atMs: record.start - since,
     durationMs: record.durationMs,
-    request: `${method} ${path}${query && `?${query}`}${operation ? ` ${operation}` : ""}`.slice(0, 200),
+    request: isExchange(record)
+      ? `${record.service} ${method} ${plural(record.requestBytes!, "byte")}`
+      : `${method} ${path}${query && `?${query}`}${operation ? ` ${operation}` : ""}`.slice(0, 200),
     result: [...fired, ending, upstream, isOtherCall && "another call"].filter(Boolean).join("; "),
     isFaulted: fired.length > 0,
   };

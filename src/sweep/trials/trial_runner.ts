@@ -16,6 +16,7 @@ import type { Place, Runs } from "./runs.ts";
 import { ALONE } from "./scheduler.ts";
 import type { Names } from "./shown.ts";
 import type { Placement, SoloTest, SoloTests } from "./solo_tests.ts";
+import { lendLines } from "./test_ends.ts";
 
 /** Keeps a trial's config and the command's output, and gives their paths. */
 export interface TrialFiles {
@@ -81,13 +82,17 @@ export class TrialRunner {
     const trial = { id, faults, revealing };
     const placements = await this.#place(trial, attempt);
     if (!placements) return undefined;
+    // Each wait is long, and the same lines wait in the same way.
+    if (placements.at(-1)!.isRepeat && faults.at(-1)!.fault.wait === "timeout") return undefined;
     const { test } = placements.at(-1)!;
     // Not before its turn, since all of a sweep's trials wait for theirs at once.
     const config = (): string => this.#configOf(aimedAt(trial, placements), test.id ?? undefined);
     const holds = faults.length === 1 && faults[0].fault.wait === "timeout";
     const watching = watchingFor(test, placements.at(-1)!.sample);
-    const ran = await this.#start(test, attempt, holds, () => ({ config: config(), watching }));
+    const ran = faults[0].call.end && this.#settings.solo.ends.takeRun(config()) ||
+      await this.#start(test, attempt, holds, () => ({ config: config(), watching }));
     const run = focus(ran.run, test.id, test.exitCode);
+    lendLines(aimedAt(trial, placements).faults, run);
     if (run.passed) this.#lastPass.set(test.id, this.ended);
     this.ended++;
     secrets.learn(run.records.filter((record) => !endpoints.of(record)));
@@ -137,6 +142,7 @@ export class TrialRunner {
       : this.#configOf({ ...trial, faults: lasting }, faulted.map(idOf));
     const { run } = await this.#start({ ...test, id: idOf(count) }, attempt, false, () => ({ config, repeat: count }));
     const rounds = Array.from({ length: count }, (_, i) => focus(run, idOf(i + 1)));
+    lendLines(trial.faults, rounds[0]);
     return { trial, rounds, keep: () => files.keep(trial, config, run.output) };
   }
 
@@ -183,9 +189,15 @@ export class TrialRunner {
 
 function aimedAt({ id, faults, revealing }: Trial, placements: readonly Placement[]): Trial<Aimed> {
   const aimed = faults.map((injection, i) => {
-    const { sample, test: { records } } = placements[i];
+    const { sample, bytes, test: { records } } = placements[i];
     const at = records.indexOf(sample);
-    return { ...injection, sample, before: records.slice(0, at), copies: copiesOf(sample, records.slice(at + 1)) };
+    return {
+      ...injection,
+      sample,
+      bytes,
+      before: records.slice(0, at),
+      copies: copiesOf(sample, records.slice(at + 1)),
+    };
   });
   return { id, revealing, faults: aimed };
 }

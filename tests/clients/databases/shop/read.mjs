@@ -1,0 +1,3 @@
+export async function read(client) {
+  return (await client.query("select 2 as n")).rows[0].n;
+}
