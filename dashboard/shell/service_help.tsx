@@ -11,6 +11,7 @@ import { lane } from "../state/place.ts";
 import { health, proxyUrl, tcpServices } from "../state/proxy.ts";
 import { CA_FILE, shellWord } from "../traffic/curl.ts";
 import { api } from "../state/api.ts";
+import { REDACTED } from "../../src/base/redact/redact.ts";
 
 /** Those that the form has just added, until the user has seen how to reach them. */
 export const addedServices = signal<string[]>([]);
@@ -104,7 +105,7 @@ function OwnPort({ name, url }: Health["services"][number]): VNode {
     return (
       <div>
         <p>
-          For <b>{name}</b>, connect its client here.{" "}
+          For <b>{name}</b>, connect its client here{url.includes(REDACTED) && ", with its own password"}.{" "}
           {lane.value ? "Only the default rules reach it." : "Only rules that name it apply."}
         </p>
         <Copyable text={url.replace("tcp://", "")} what={`the address of ${name}`} />

@@ -89,7 +89,9 @@ export function ExchangeDetails({ entry, onClose }: { entry: Entry; onClose(): v
           Add a fault for this service
         </Button>
         <BreakpointButton entry={entry} />
-        <Button icon="search" onClick={() => showOnly(`connection:${tcp!.connection}`)}>Show this connection</Button>
+        <Button icon="search" onClick={() => showOnly(`connection:${tcp!.connection}`, id)}>
+          Show this connection
+        </Button>
       </div>
       <Facts entry={entry} fromClient={{ bytes: requestBytes! }} toClient={{ bytes: responseBytes! }} />
       <p class="muted small">The bytes are not kept, since a log-in is among them.</p>

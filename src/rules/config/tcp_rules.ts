@@ -60,7 +60,8 @@ export function unfitFault({ fault, options }: PlacedRule["faults"][number], ser
     const fitting = [...allFaults().values()].filter(({ onTcp }) => onTcp).map(({ name }) => name);
     return [{ path, message: `${needsHttp(fault.name, service)}; its faults are ${fitting.join(", ")}` }];
   }
-  return (fault.onTcp.without ?? []).filter((key) => Object(options)[key] !== undefined)
+  const defaultOf = (key: string): unknown => Object(fault.options).shape?.[key]?.safeParse(undefined).data;
+  return (fault.onTcp.without ?? []).filter((key) => Object(options)[key] !== defaultOf(key))
     .map((key) => ({ path: [...path, key], message: `${needsHttp(key, service)}; leave it out` }));
 }
 

@@ -20,7 +20,7 @@ export const dropConnection = fault({
   }),
   example: { prob: "10%", mode: "reset" },
   sparesPreflights: true,
-  onTcp: {},
+  onTcp: { without: ["scope"] },
   explain: ({ prob, mode, phase }) =>
     `${mode}s ${prob === 1 ? "the connection" : `${formatShare(prob)} of connections`}${phaseWords(phase)}`,
   endsChain: ({ prob, phase }) => prob === 1 && phase === "request",

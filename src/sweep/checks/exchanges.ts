@@ -8,6 +8,7 @@ import { type Check, type Evidence, type Hit, recordsAfter, sentence, type Sign 
 import { crash } from "./crash.ts";
 import { hang } from "./hang.ts";
 import { LONG_MS, longTimeout, waitingHit } from "./long_timeout.ts";
+import { unlessInBrowser } from "./pages.ts";
 import { wrongResult } from "./wrong_result.ts";
 
 const IN_CLIENT = "The limit has to be the client's own: one on the server, such as statement_timeout, does not end " +
@@ -69,7 +70,7 @@ export const EXCHANGE_CHECKS: readonly Check[] = [
   (evidence) => hang(evidence).length > 0 ? waiting(evidence) : [],
   crashing,
   brokenCheck,
-  misleading,
+  unlessInBrowser(misleading),
   waiting,
 ];
 
