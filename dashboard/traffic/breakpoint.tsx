@@ -7,7 +7,6 @@ import { api } from "../state/api.ts";
 import { quickEdit } from "../state/changes.ts";
 import { attempt } from "../state/notice.ts";
 import { chaosIsOn, ensureCatalog, health, running, serviceNames } from "../state/proxy.ts";
-import { isTcp } from "./kind.ts";
 import { conditionsFor, pathFor, routeFor } from "./route_for.ts";
 import { rulesIn } from "./rule_link.ts";
 
@@ -17,7 +16,7 @@ const MAX_NAME = 200;
 export function BreakpointButton({ entry }: { entry: Entry | OpenEntry }): VNode | null {
   if (health.value?.store !== "memory") return null;
   const { method, operation, service, intercepted, host } = entry;
-  const route = isTcp(entry) ? "" : routeFor(entry);
+  const route = entry.tcp ? "" : routeFor(entry);
   const words = ["pause", service ?? (intercepted && host), route, !route.endsWith(`/${operation}`) && operation];
   const name = words.filter(Boolean).join(" ").slice(0, MAX_NAME).trim();
   const { global = [], routes = {} } = running.value?.config ?? {};
@@ -55,7 +54,7 @@ export function ReleaseButtons({ entry }: { entry: OpenEntry }): VNode {
   return (
     <div class="actions release">
       <Button icon="play" look="primary" onClick={() => release(id)}>Go on</Button>
-      {isTcp(entry)
+      {entry.tcp
         ? <Button icon="bolt" onClick={() => release(id, { hang: {} })}>Hang</Button>
         : <Button icon="bolt" onClick={() => release(id, { fail: {} })}>Fail with 503</Button>}
       <Button icon="close" onClick={() => release(id, { dropConnection: {} })}>Drop</Button>

@@ -17,7 +17,7 @@ import { Body } from "./body.tsx";
 import { BreakpointButton, ReleaseButtons } from "./breakpoint.tsx";
 import { asCurl, headerLines } from "./curl.ts";
 import { Age } from "./in_progress.tsx";
-import { isTcp, kindOf, targetOf } from "./kind.ts";
+import { kindOf, targetOf } from "./kind.ts";
 import { Listing } from "./listing.tsx";
 import { conditionsFor, routeFor } from "./route_for.ts";
 import { showRuleOf } from "./rule_link.ts";
@@ -127,11 +127,11 @@ export function OpenDetails({ entry, onClose }: { entry: OpenEntry; onClose(): v
         <BreakpointButton entry={entry} />
       </div>
       <Facts entry={entry} {...state !== "paused" && { fromClient, toClient }} />
-      {detail && entry.status !== 101 && !isTcp(entry) && (
+      {detail && entry.status !== 101 && !entry.tcp && (
         <Bodies detail={detail} sent={fromClient.bytes} got={toClient.bytes} />
       )}
       <Fired entry={entry} />
-      {detail && !isTcp(entry) && <Heads entry={detail} />}
+      {detail && !entry.tcp && <Heads entry={detail} />}
     </Frame>
   );
 }
@@ -148,7 +148,7 @@ function Frame({ entry, badge, onClose, children }: FrameProps): VNode {
     <section class="details" aria-label="Request details">
       <div class="details-head">
         {badge}
-        <h2 title={targetOf(entry)}>{entry.method} {isTcp(entry) ? entry.service : targetOf(entry)}</h2>
+        <h2 title={targetOf(entry)}>{entry.method} {entry.tcp ? entry.service : targetOf(entry)}</h2>
         <Button icon="close" label="Close the details" look="quiet" onClick={onClose} />
       </div>
       <div class="details-body" tabIndex={0} role="group" aria-label="Bodies, timing, rules and headers">

@@ -55,7 +55,7 @@ const FIELDS = new Map<string, Field>(Object.entries(
     id: { example: "id:12,15", read: byNumber((entry) => hasEnded(entry) ? entry.id : null) },
     connection: {
       example: "connection:4711",
-      read: byNumber((entry) => hasEnded(entry) ? entry.tcp?.connection ?? null : null),
+      read: byNumber(({ tcp }) => tcp?.connection ?? null),
     },
     fault: { example: "fault:latency", read: (name) => firedWith("fault", name) },
     rule: { example: 'rule:"flaky users"', read: (id) => firedWith("rule", id) },

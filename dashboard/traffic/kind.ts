@@ -1,6 +1,5 @@
 import type { Entry } from "../../src/base/api.ts";
 import { isGrpcType } from "../../src/base/shared/content_type.ts";
-import { TCP } from "../../src/base/shared/tcp_url.ts";
 
 /** What became of a request, told apart by whose doing it was. */
 export const KINDS = {
@@ -31,10 +30,6 @@ export function lacksGrpcStatus({ grpcStatus, protocol, responseHeaders }: Entry
 
 export function isFaulted({ faults }: Pick<Entry, "faults">): boolean {
   return faults.some(({ skipped }) => !skipped);
-}
-
-export function isTcp({ protocol }: Pick<Entry, "protocol">): boolean {
-  return protocol === TCP;
 }
 
 export function targetOf({ path, query }: Pick<Entry, "path" | "query">): string {

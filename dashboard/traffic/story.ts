@@ -2,7 +2,7 @@
 import type { Entry, OpenEntry, Transfer } from "../../src/base/api.ts";
 import { grpcStatusName } from "../../src/base/shared/grpc_status.ts";
 import { bytes, counted } from "../parts/format.ts";
-import { isFaulted, isTcp, kindOf, lacksGrpcStatus } from "./kind.ts";
+import { isFaulted, kindOf, lacksGrpcStatus } from "./kind.ts";
 import { sourceOf } from "./source.ts";
 
 /** By `x-chaos-error`. */
@@ -88,7 +88,7 @@ export const STATES: Record<OpenEntry["state"], string> = {
 
 export function openStory(entry: OpenEntry): string {
   const { state, status, heldBy } = entry;
-  if (state === "paused" && isTcp(entry)) return "Paused for you. What follows it on this connection waits too.";
+  if (state === "paused" && entry.tcp) return "Paused for you. What follows it on this connection waits too.";
   if (state === "held") return `Held by the ${heldBy!.fault} of a rule.`;
   if (state === "silenced") return "A rule has silenced this WebSocket. It is open, but not even a ping gets through.";
   if (state === "upstream") return "Waiting for the upstream to answer.";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Entry, OpenEntry } from "../../src/base/api.ts";
 import { bytes } from "../parts/format.ts";
-import { isTcp, targetOf } from "./kind.ts";
+import { targetOf } from "./kind.ts";
 
 /** What a row is a request for. What most requests have in common is left to the details. */
 export function Target({ entry }: { entry: Entry | OpenEntry }): VNode {
@@ -16,7 +16,7 @@ export function Target({ entry }: { entry: Entry | OpenEntry }): VNode {
         {query && <span class="muted">?{query}</span>}
       </span>
       {operation && !path.endsWith(`/${operation}`) && <b class="operation" title={operation}>{operation}</b>}
-      {(protocol === "HTTP/2" || isTcp(entry)) && <span class="badge plain protocol">{protocol}</span>}
+      {(protocol === "HTTP/2" || entry.tcp) && <span class="badge plain protocol">{protocol}</span>}
     </>
   );
 }

@@ -211,6 +211,7 @@ const openEntry = entry.pick({
   operation: true,
   status: true,
   faults: true,
+  tcp: true,
 }).extend({
   id: z.int().describe("Its own, and not the one that it will have in the journal"),
   state: z.enum(["paused", "held", "upstream", "streaming", "silenced"]),

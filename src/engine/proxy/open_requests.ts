@@ -96,6 +96,7 @@ export class OpenRequests implements Observer<Exchange> {
       faults: toFaults(exchange.results ?? []),
       fromClient: toTransfer(exchange.requestFlow),
       toClient: toTransfer(exchange.responseFlow),
+      ...exchange instanceof TcpExchange && { tcp: { connection: link.connection } },
     };
   }
 

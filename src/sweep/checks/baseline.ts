@@ -6,7 +6,7 @@ import type { Endpoint, Endpoints } from "../plan/endpoints.ts";
 import { firstRecordOf, type TestRun } from "../observation.ts";
 import { linesOf } from "../runners/output.ts";
 import { UsualWrites } from "./usual_writes.ts";
-import { isExchange } from "../plan/exchanges.ts";
+import { isExchange } from "../exchanges.ts";
 
 /** What a test does without the faults that are on trial: in its clean runs, or under those that reveal a fallback. */
 export class Baseline {

@@ -1,7 +1,7 @@
 // What the checks say otherwise of a TCP service, where nothing tells a retry from the next query.
 import { formatDuration } from "../../base/words.ts";
 import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
-import { isAnswered, isExchange } from "../plan/exchanges.ts";
+import { isAnswered, isExchange } from "../exchanges.ts";
 import { fileOf } from "../sources.ts";
 import { brokenCheck } from "./broken_check.ts";
 import { type Check, type Evidence, type Hit, recordsAfter, sentence, type Sign } from "./check.ts";

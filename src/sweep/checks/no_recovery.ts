@@ -6,7 +6,7 @@ import type { Endpoints } from "../plan/endpoints.ts";
 import type { Aimed, Trial } from "../plan/trial.ts";
 import { linesOf } from "../runners/output.ts";
 import { sentence, type Sign } from "./check.ts";
-import { isExchange } from "../plan/exchanges.ts";
+import { isExchange } from "../exchanges.ts";
 import { sitesOf } from "../plan/callers.ts";
 
 /** A client that stays away on purpose says so. */

@@ -4,7 +4,8 @@ import { statusMeant } from "../../base/shared/grpc_status.ts";
 import type { TestId } from "../observation.ts";
 import { Callers, sitesOf } from "./callers.ts";
 import type { Endpoint, Endpoints } from "./endpoints.ts";
-import { type End, endsOf, isExchange } from "./exchanges.ts";
+import { type End, isAnswered, isExchange } from "../exchanges.ts";
+import { groupBy } from "../../base/group_by.ts";
 
 /** One request of a run with no fault, and the test that would make it again. */
 export interface Sighting {
@@ -129,6 +130,11 @@ export class Calls {
     }
     return picked;
   }
+}
+
+function endsOf(sightings: readonly Sighting[]): (Sighting & { end: End })[] {
+  return [...groupBy(sightings.filter(({ record }) => isAnswered(record)), ({ test }) => test).values()]
+    .flatMap((own) => [{ ...own[0], end: "first" as const }, { ...own.at(-1)!, end: "last" as const }]);
 }
 
 /** A client takes another path for a refusal than for a success, and for a redirect another again. */

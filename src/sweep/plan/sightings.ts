@@ -3,7 +3,7 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import type { Observation, TestId } from "../observation.ts";
 import { sitesOf } from "./callers.ts";
 import type { Sighting } from "./calls.ts";
-import { isExchange, testsOf } from "./exchanges.ts";
+import { isExchange, testsOf } from "../exchanges.ts";
 
 /** Who made a request. `command` is whatever has no probe and belongs to no test, such as a second suite in Ruby. */
 export type Maker = "app" | "test" | "library" | "fixture" | "command";

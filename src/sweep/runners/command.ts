@@ -18,7 +18,7 @@ import type { RemoteCalls } from "./remote_calls.ts";
 import type { RunRequest, TestRunner } from "./runner.ts";
 import { Supervisor, type TimeUp } from "./supervisor.ts";
 import { TCP } from "../../base/shared/tcp_url.ts";
-import { noteConnections } from "../plan/exchanges.ts";
+import { noteConnections } from "../exchanges.ts";
 
 export interface CommandSettings extends Pick<RunOptions, "workspace">, Pick<Unattended, "start"> {
   command: readonly string[];

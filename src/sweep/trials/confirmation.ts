@@ -4,7 +4,7 @@ import { asFlaky, isInconclusive, type TrialResult, withSigns } from "./result.t
 import type { Runs } from "./runs.ts";
 import type { SoloTest } from "./solo_tests.ts";
 import type { Attempt, TrialRunner, Tried } from "./trial_runner.ts";
-import { isExchange } from "../plan/exchanges.ts";
+import { isExchange } from "../exchanges.ts";
 
 /** How many more times a flaky test's failure has to come, after the first two. */
 const FLAKY_REPEATS = 4;

@@ -9,7 +9,7 @@ import type { TestRef } from "../../run/probes/protocol.ts";
 import type { Observation } from "../observation.ts";
 import type { CleanRuns } from "../plan/clean_runs.ts";
 import { ALONE, type Claim, type Limits } from "./scheduler.ts";
-import { isExchange } from "../plan/exchanges.ts";
+import { isExchange } from "../exchanges.ts";
 
 /** Room for a test runner and its workers. */
 const RUN_BYTES = 512 * 1024 * 1024;

@@ -6,7 +6,7 @@ import { reset } from "../faults/reset.ts";
 import { focus, type Observation, type TestId, type TestRun } from "../observation.ts";
 import type { Calls, SweptCall } from "../plan/calls.ts";
 import type { CleanRuns } from "../plan/clean_runs.ts";
-import { isAnswered, isExchange, testsOf } from "../plan/exchanges.ts";
+import { isAnswered, isExchange, testsOf } from "../exchanges.ts";
 import { type Aimed, injectionOf } from "../plan/trial.ts";
 import { trialConfig } from "../plan/trial_config.ts";
 import type { Sources } from "../sources.ts";

@@ -3,7 +3,7 @@ import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
 import { grpcStatusName } from "../../base/shared/grpc_status.ts";
 import type { Evidence, Sign } from "../checks/check.ts";
 import { plural } from "../../base/words.ts";
-import { isExchange } from "../plan/exchanges.ts";
+import { isExchange } from "../exchanges.ts";
 
 const ROWS = 12;
 

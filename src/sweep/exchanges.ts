@@ -1,9 +1,8 @@
 // A TCP service has no endpoints, and no probe tells of its calls. So each test that uses one is tried at its two ends.
-import { groupBy } from "../../base/group_by.ts";
-import { TCP } from "../../base/shared/tcp_url.ts";
-import type { TrafficRecord } from "../../engine/journal/record.ts";
-import type { TestId } from "../observation.ts";
-import type { Sighting } from "./calls.ts";
+import { groupBy } from "../base/group_by.ts";
+import { TCP } from "../base/shared/tcp_url.ts";
+import type { TrafficRecord } from "../engine/journal/record.ts";
+import type { TestId } from "./observation.ts";
 
 export type End = "first" | "last";
 
@@ -19,11 +18,6 @@ export function isAnswered({ requestBytes, responseBytes }: TrafficRecord): bool
 /** The tests in whose body it may have come. Of those that ran side by side, only a run of each by itself can tell. */
 export function testsOf({ origin }: TrafficRecord): readonly TestId[] {
   return origin?.isFixture ? [] : origin?.among ?? [origin?.test ?? null];
-}
-
-export function endsOf(sightings: readonly Sighting[]): (Sighting & { end: End })[] {
-  return [...groupBy(sightings.filter(({ record }) => isAnswered(record)), ({ test }) => test).values()]
-    .flatMap((own) => [{ ...own[0], end: "first" as const }, { ...own.at(-1)!, end: "last" as const }]);
 }
 
 /** Tells each exchange how its connection began. `records` are in order of arrival. */
