@@ -13,6 +13,18 @@ function read(...path: string[]): string {
   return readFileSync(join(...path), "utf8").replaceAll("\r\n", "\n");
 }
 
+/** A config is read by YAML's core schema alone, so the library's other schemas and their types are left out. */
+const coreYamlOnly: esbuild.Plugin = {
+  name: "core-yaml-only",
+  setup: (build) =>
+    build.onLoad(
+      { filter: /[\\/]schema[\\/](json|yaml-1\.1)[\\/](schema|binary|omap|pairs|set|timestamp)\.js$/ },
+      () => ({
+        contents: "export let schema, binary, omap, pairs, set, timestamp, intTime, floatTime;",
+      }),
+    ),
+};
+
 /** The text of the generated module. It depends on the sources and the libraries' versions, and on no path. */
 export async function buildDashboard(): Promise<string> {
   const { outputFiles, metafile } = await esbuild.build({
@@ -32,6 +44,7 @@ export async function buildDashboard(): Promise<string> {
     tsconfigRaw: {},
     legalComments: "none",
     banner: { js: "/*! The licences of the libraries in this file are in licenses.txt, beside it. */" },
+    plugins: [coreYamlOnly],
     metafile: true,
     write: false,
   }).finally(() => esbuild.stop());

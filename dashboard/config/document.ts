@@ -28,7 +28,7 @@ const NUMERAL: ScalarTag = {
 };
 
 export function parseConfig(text: string): Document {
-  const options = { merge: true, uniqueKeys: false, customTags: [NUMERAL] };
+  const options = { schema: "core", resolveKnownTags: false, merge: true, uniqueKeys: false, customTags: [NUMERAL] };
   // The proxy takes no notice of an empty document, such as the one after a closing `---`.
   const filled = parseAllDocuments(text, options)
     .filter(({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null);
