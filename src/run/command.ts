@@ -73,8 +73,6 @@ export class Command {
 
   /** Ends what is left of it: with `signal` if one is given, and after a grace by force. */
   async end(signal?: NodeJS.Signals): Promise<void> {
-    // Windows has no gentle way, and there this is what ends the command's job.
-    if (IS_WINDOWS) await this.#unwatch?.();
     let left = this.#find();
     if (signal) signalAll(left, signal);
     for (const deadline = performance.now() + GRACE_MS; left.length > 0; left = this.#find()) {
@@ -82,7 +80,7 @@ export class Command {
       if (performance.now() > deadline) signalAll(left, "SIGKILL");
       await sleep(10);
     }
-    if (!IS_WINDOWS) this.#unwatch?.();
+    await this.#unwatch?.();
     await atMost(500, this.#closed);
     for (const stream of [this.#child?.stdout, this.#child?.stderr]) stream?.destroy();
   }

@@ -16,7 +16,7 @@ const SCRIPT = `trap '' INT TERM HUP
   done
   rm -rf "$2"`;
 
-/** Has the watchdog look after a command, by its first process. Gives the function to call once that has been ended. */
+/** Has the watchdog look after a command, by its first process. Call the result when it is over: on Windows, that ends its orphans. */
 export let watchGroup: (pid: number) => () => unknown = () => () => {};
 
 /** From now on, this process's death ends its commands and, but on Windows, removes `folder`. */

@@ -3,9 +3,15 @@
 import { spawn } from "node:child_process";
 import process from "node:process";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { reason } from "../base/reason.ts";
 
-/** In C# 5, for the PowerShell that comes with Windows. It answers each line with one: `+ID` makes a job, `-ID` ends it. */
+const MAX_POLLS = 200;
+
+/**
+ * In C# 5, for the PowerShell that comes with Windows. It answers each line with one: `ID` makes a job, and `-ID` ends it. It
+ * never waits, since a process has to be in its job before it starts another.
+ */
 const SOURCE = `using System; using System.Collections.Generic; using System.Runtime.InteropServices;
 public static class Jobs {
   [DllImport("kernel32")] static extern IntPtr CreateJobObjectW(IntPtr security, IntPtr name);
@@ -16,14 +22,13 @@ public static class Jobs {
   [DllImport("kernel32")] static extern bool TerminateJobObject(IntPtr job, int code);
   [DllImport("kernel32")] static extern bool CloseHandle(IntPtr handle);
   const int Accounting = 1, ActiveProcesses = 10, Limits = 9, LimitFlags = 4, KillOnClose = 0x2000, QuotaAndTerminate = 0x101;
+  static Dictionary<int, IntPtr[]> jobs = new Dictionary<int, IntPtr[]>();
 
   public static void Serve() {
-    var jobs = new Dictionary<int, IntPtr[]>();
     for (string line = "0"; line != null; line = Console.ReadLine()) {
       int id = int.Parse(line);
       if (id > 0) jobs[id] = Open(id);
-      else if (jobs.ContainsKey(-id)) { End(jobs[-id]); jobs.Remove(-id); }
-      Console.WriteLine();
+      Console.WriteLine(jobs.ContainsKey(-id) && !End(-id) ? "ending" : "done");
     }
   }
 
@@ -37,18 +42,18 @@ public static class Jobs {
     return new[] { job, process };
   }
 
-  static void End(IntPtr[] handles) {
-    TerminateJobObject(handles[0], 1);
+  static bool End(int id) {
+    TerminateJobObject(jobs[id][0], 1);
     var counts = new int[12];
-    for (int i = 0; i < 2000; i++, System.Threading.Thread.Sleep(1)) {
-      if (!QueryInformationJobObject(handles[0], Accounting, counts, 48, IntPtr.Zero) || counts[ActiveProcesses] == 0) break;
-    }
-    foreach (var handle in handles) CloseHandle(handle);
+    QueryInformationJobObject(jobs[id][0], Accounting, counts, 48, IntPtr.Zero);
+    if (counts[ActiveProcesses] > 0) return false;
+    foreach (var handle in jobs[id]) CloseHandle(handle);
+    return jobs.Remove(id);
   }
 }`;
 
-/** Gives a function that puts a process in a job, and gives the function that ends that job. Rejects if PowerShell cannot. */
-export async function startJobs(): Promise<(pid: number) => () => Promise<unknown>> {
+/** Gives `watchGroup` for Windows. Rejects if PowerShell is missing or restricted. */
+export async function startJobs(): Promise<(pid: number) => () => Promise<void>> {
   const args = ["-NoProfile", "-NonInteractive", "-Command", "Add-Type $env:JOBS_SOURCE; [Jobs]::Serve()"];
   // Hidden, it has a console of its own, which Ctrl-C does not reach.
   const keeper = spawn("powershell.exe", args, { env: { ...process.env, JOBS_SOURCE: SOURCE }, windowsHide: true });
@@ -60,7 +65,12 @@ export async function startJobs(): Promise<(pid: number) => () => Promise<unknow
   });
   const answers = createInterface(keeper.stdout)[Symbol.asyncIterator]();
   const answer = (): Promise<IteratorResult<string>> => Promise.race([answers.next(), gone]);
-  const ask = (id: number): Promise<unknown> => (keeper.stdin.write(`${id}\n`), answer());
+  const ask = (id: number): Promise<IteratorResult<string>> => (keeper.stdin.write(`${id}\n`), answer());
   if ((await answer()).done) throw new Error(await gone.then(() => complaint.trim().split(/\r?\n/)[0]));
-  return (pid) => (ask(pid), () => ask(-pid));
+  return (pid) => {
+    ask(pid);
+    return async () => {
+      for (let i = 0; i < MAX_POLLS && (await ask(-pid)).value === "ending"; i++) await sleep(10);
+    };
+  };
 }

@@ -121,7 +121,7 @@ def append(path: str, text: str) -> None:
 
 def _open_to_append(path: str) -> int:
     if sys.platform == "win32":
-        # There O_APPEND seeks and then writes, so processes overwrite each other. A handle that can only append does not.
+        # There O_APPEND seeks and then writes, so processes overwrite each other. An append-only handle is atomic.
         import _winapi
         import msvcrt
 
