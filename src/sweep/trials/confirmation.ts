@@ -2,7 +2,7 @@
 import { inForm } from "../plan/trial.ts";
 import { asFlaky, isInconclusive, type TrialResult, withSigns } from "./result.ts";
 import type { Runs } from "./runs.ts";
-import type { SoloTest } from "./solo_tests.ts";
+import type { SoloTest } from "./placement.ts";
 import type { Attempt, TrialRunner, Tried } from "./trial_runner.ts";
 import { isExchange } from "../exchanges.ts";
 

@@ -8,7 +8,7 @@ import { sitesOf } from "../plan/callers.ts";
 import type { Trial } from "../plan/trial.ts";
 import { errorsAmong, linesOf } from "../runners/output.ts";
 import { type Names, type Shown, shownOf } from "./shown.ts";
-import type { SoloTest } from "./solo_tests.ts";
+import type { SoloTest } from "./placement.ts";
 import { timelineOf, type Timelines } from "./timeline.ts";
 
 const PLAIN_CLIENT =

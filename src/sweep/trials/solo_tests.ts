@@ -1,5 +1,4 @@
 // Finds, for each call, a test that makes it and the least that has to run for that test to pass.
-import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { Baseline } from "../checks/baseline.ts";
 import { focus, type Observation, resultOf, type TestId, type TestRun } from "../observation.ts";
 import type { SweptCall } from "../plan/calls.ts";
@@ -7,8 +6,9 @@ import type { Endpoints } from "../plan/endpoints.ts";
 import { FLAKY, MAKERS, type NotSwept, whyNotReplayed } from "../plan/not_swept.ts";
 import { cleanConfig } from "../plan/trial_config.ts";
 import type { Selection } from "../runners/runner.ts";
-import { defaultLimit, fixedLimit, type Timed } from "./deadline.ts";
+import { defaultLimit, fixedLimit } from "./deadline.ts";
 import { WITH_NO_FAULT } from "./page_time.ts";
+import type { Placement, SoloTest } from "./placement.ts";
 import type { Runs } from "./runs.ts";
 import { ALONE, type Claim } from "./scheduler.ts";
 import { claimOf } from "./sharing.ts";
@@ -18,24 +18,6 @@ import { type EndSettings, TestEnds } from "./test_ends.ts";
 const MAX_TESTS_TRIED = 3;
 
 const SHARES_NOTHING: Claim = { shared: [], exclusive: [] };
-
-/** A test that is known to pass with no fault, and how it is run. */
-export interface SoloTest extends Timed {
-  selection: Selection;
-  claim: Claim;
-  exitCode: number;
-  /** Its requests in that run. */
-  records: readonly TrafficRecord[];
-}
-
-/** A call's request in a run of the test that its trials use. */
-export interface Placement {
-  test: SoloTest;
-  sample: TrafficRecord;
-  /** For a TCP service: the size by which its message is known, and whether another test is tried at the same lines. */
-  bytes?: number;
-  isRepeat?: boolean;
-}
 
 export interface SoloSettings extends EndSettings {
   endpoints: Endpoints;

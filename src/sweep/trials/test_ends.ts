@@ -12,7 +12,7 @@ import { trialConfig } from "../plan/trial_config.ts";
 import type { Sources } from "../sources.ts";
 import { deadlineFor } from "./deadline.ts";
 import type { Runs } from "./runs.ts";
-import type { Placement, SoloTest } from "./solo_tests.ts";
+import type { Placement, SoloTest } from "./placement.ts";
 import { MISTAKE } from "../checks/crash.ts";
 
 /** How many exchanges of a test's own, such as the query that checks its result, are stepped over at one end. */

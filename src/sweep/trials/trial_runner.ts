@@ -15,7 +15,8 @@ import { resultFrom, type TrialResult } from "./result.ts";
 import type { Place, Runs } from "./runs.ts";
 import { ALONE } from "./scheduler.ts";
 import type { Names } from "./shown.ts";
-import type { Placement, SoloTest, SoloTests } from "./solo_tests.ts";
+import type { Placement, SoloTest } from "./placement.ts";
+import type { SoloTests } from "./solo_tests.ts";
 import { lendLines } from "./test_ends.ts";
 
 /** Keeps a trial's config and the command's output, and gives their paths. */
