@@ -20,6 +20,8 @@ const JOINED_BYTES = 4096;
  */
 const BYTES_A_TURN = 1024 * 1024;
 
+const BEYOND_ASCII = /[\x80-\uffff]/;
+
 /** What these headers say. A `Transfer-Encoding` that is passed on always ends in chunked. */
 export function declaredFraming(headers: HeaderList): Framing | undefined {
   if (headers.has("transfer-encoding")) return "chunked";
@@ -96,8 +98,8 @@ export class MessageWriter {
   }
 }
 
-/** Deno's TLS sockets may encode text as UTF-8 whatever they are told, so those are given bytes. */
+/** Deno's TLS sockets may encode text as UTF-8 whatever they are told, so those are given bytes where that would differ. */
 export function writeText(socket: Socket, text: string): void {
-  if ("encrypted" in socket) socket.write(Buffer.from(text, "latin1"));
+  if ("encrypted" in socket && BEYOND_ASCII.test(text)) socket.write(Buffer.from(text, "latin1"));
   else socket.write(text, "latin1");
 }
