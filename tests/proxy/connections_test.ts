@@ -4,7 +4,8 @@ import net from "node:net";
 import tls from "node:tls";
 import { fieldLines, requestLine } from "../../src/net/http1/head.ts";
 import { listenOnSockets } from "../../src/net/listeners/socket_listener.ts";
-import { connect, exchange, openSocket, pattern, sleep, until } from "../support/clients.ts";
+import { connect, exchange, openSocket, pattern, range, sleep, until } from "../support/clients.ts";
+import { gush, settled } from "../support/flow.ts";
 import { RUNTIME } from "../support/processes.ts";
 import { certificate, listening, respond, startRawUpstream } from "../support/upstreams.ts";
 import { test } from "../support/world.ts";
@@ -260,4 +261,37 @@ test("a base path that redirects to itself without the slash is followed, or exp
   const p = await t.proxy({ target: `${up.url}/shop`, upstream: { rewriteUrls: true } }, { up });
   assert.equal((await p.send("/?a=1")).text, "/shop?a=1");
   assert.match((await p.send("/", { body: "a" })).text, /redirects to itself without the slash; set target to/);
+});
+
+test("answers and tunnels that are read at the same time keep their own bytes", async (t) => {
+  const bodyOf = (n) => `<${n}>`.repeat(n % 2 ? 10 : 60_000);
+  const up = await startRawUpstream(t, (socket, text) => {
+    const n = Number(/GET \/(\d+)/.exec(text)[1]);
+    const lines = text.includes("Upgrade: x")
+      ? "101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: x"
+      : `200 OK\r\ncontent-length: ${bodyOf(n).length}`;
+    socket.write(`HTTP/1.1 ${lines}\r\n\r\n${bodyOf(n)}`);
+  });
+  const p = await t.proxy({ global: [{ latency: { ms: 20, phase: "response" } }] }, { up });
+  const wires = await Promise.all(range(16).map(() => connect(t, p.port)));
+  wires.forEach((wire, n) => wire.write(head(`GET /${n}`, ...n < 8 ? ["Connection: Upgrade", "Upgrade: x"] : [])));
+  for (const [n, wire] of wires.entries()) {
+    const body = () => wire.text.split("\r\n\r\n")[1] ?? "";
+    await until(() => body().length >= bodyOf(n).length);
+    assert.ok(body() === bodyOf(n), `${n}`);
+  }
+});
+
+test("a tunnel whose client does not read holds the upstream back", async (t) => {
+  let flow;
+  const up = await startRawUpstream(t, (socket) => {
+    socket.write("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: x\r\n\r\n");
+    flow = gush(socket.on("error", () => {}));
+  });
+  const p = await t.proxy({}, { up });
+  const client = net.connect(p.port, "127.0.0.1").on("error", () => {}).pause();
+  t.defer(() => client.destroy());
+  client.write(head("GET /x", "Connection: Upgrade", "Upgrade: x"));
+  await until(() => flow);
+  assert.ok(await settled(flow) < 32e6);
 });

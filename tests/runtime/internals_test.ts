@@ -52,12 +52,14 @@ test("http_parser: the runtime's llhttp gives heads, bodies, trailers and errors
   const parser = new Parser("requests", {
     onBegin: () => seen.push("begin"),
     onHead: ({ method, target, headers, keepAlive }) => void seen.push([method, target, headers, keepAlive]),
-    onBody: (chunk) => seen.push(String(Buffer.from(chunk))),
+    onBody: (chunk) => seen.push(chunk),
     onEnd: (trailers) => seen.push(trailers),
   });
   const request = Buffer.from("PATCH /a?b HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\nX: y\r\n\r\n");
   assert.equal(parser.feed(request), request.length);
-  assert.deepEqual(seen, ["begin", ["PATCH", "/a?b", ["Transfer-Encoding", "chunked"], true], "hi", ["X", "y"]]);
+  request.fill(0);
+  const headers = ["Transfer-Encoding", "chunked"];
+  assert.deepEqual(seen, ["begin", ["PATCH", "/a?b", headers, true], Buffer.from("hi"), ["X", "y"]]);
   assert.match(parser.feed(Buffer.from("?")).code, /^HPE_/);
   parser.close();
 });

@@ -24,6 +24,7 @@ export interface ParserEvents {
   onBegin?(): void;
   /** Gives `true` for a response that has no body, whatever its headers say. */
   onHead(head: Head): boolean | void;
+  /** A copy, so the bytes that were fed may be overwritten. */
   onBody(chunk: Uint8Array): void;
   onEnd(trailers: readonly string[]): void;
 }

@@ -1,8 +1,10 @@
+import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { type Head, Parser, type ParserEvents } from "../../base/runtime/http_parser.ts";
 import { TurnedDown } from "../http/failures.ts";
 import type { Wire } from "../http/wire.ts";
 import { wasReset } from "../../base/runtime/deno_tls.ts";
+import { lendReads } from "./lent_reads.ts";
 import { ignoreWriteErrors } from "../../base/runtime/write_errors.ts";
 
 export type Failure = Error & { code?: string; isOrderly?: boolean };
@@ -35,6 +37,7 @@ export class UpstreamConnection implements ParserEvents {
 
   constructor(socket: Socket) {
     this.socket = socket;
+    lendReads(socket, this.#received);
     socket.on("data", this.#received).on("end", this.#ended).on("error", (error) => this.#fail(error));
     socket.on("close", () => {
       this.#fail(hangUp());
@@ -49,6 +52,7 @@ export class UpstreamConnection implements ParserEvents {
 
   /** Stops reading HTTP, and gives the socket with `rest` still to be read. */
   handOver(rest?: Uint8Array): Socket {
+    lendReads(this.socket, undefined);
     this.socket.off("data", this.#received).off("end", this.#ended).pause();
     if (rest) this.socket.unshift(rest);
     return this.socket;
@@ -81,7 +85,7 @@ export class UpstreamConnection implements ParserEvents {
     this.#receiver.wire?.add(bytes);
     const taken = this.#parser.feed(bytes);
     if (typeof taken === "number") {
-      return this.#receiver?.parsed(taken < bytes.length ? bytes.subarray(taken) : undefined);
+      return this.#receiver?.parsed(taken < bytes.length ? Buffer.from(bytes.subarray(taken)) : undefined);
     }
     if (this.#receiver?.takesUnreadable()) return;
     this.#fail(

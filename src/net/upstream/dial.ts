@@ -8,7 +8,7 @@ import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
 import { contextOf, type TlsFiles } from "../tls/client_context.ts";
 import { type HttpProxy, openTunnel } from "./http_proxy.ts";
-import { type Opening, openSocket } from "./open_socket.ts";
+import { type Connect, type Opening, openSocket } from "./open_socket.ts";
 import type { UpstreamRequest } from "./transport.ts";
 
 /** Deno refuses to connect under any other name. */
@@ -49,10 +49,14 @@ function siteIn(host = ""): string | undefined {
  * Gives a socket that can be written to at once, unless a tunnel has to be opened first. Throws a `ProxyError` if the
  * process can hold no more sockets.
  */
-export function dial(destination: Destination, protocols = ["http/1.1"]): Socket | Opening<Socket> {
+export function dial(
+  destination: Destination,
+  protocols: string[],
+  connectInClear?: Connect,
+): Socket | Opening<Socket> {
   const { target, via, addresses } = destination;
   const secure = (options: tls.ConnectionOptions): Socket => startTls(destination, protocols, options);
-  if (!via) return refuseLoop(openSocket(target, target.secure ? secure : net.connect), target, addresses);
+  if (!via) return refuseLoop(openSocket(target, target.secure ? secure : connectInClear), target, addresses);
   const { socket, opened } = openTunnel(target, via);
   refuseLoop(socket, via.address, addresses);
   if (!target.secure) return { socket, opened };

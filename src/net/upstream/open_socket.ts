@@ -5,6 +5,8 @@ import { ProxyError } from "../http/failures.ts";
 import type { Target } from "../http/target.ts";
 import { isHandshaking } from "../../base/runtime/tls_handshake.ts";
 
+export type Connect = (options: TcpNetConnectOpts) => Socket;
+
 /** A connection that cannot be used yet. To destroy its socket gives it up. */
 export interface Opening<Connection> {
   readonly socket: Socket;
@@ -14,7 +16,7 @@ export interface Opening<Connection> {
 /** Opens a socket to a host. Throws a `ProxyError` if the process can hold no more sockets. */
 export function openSocket(
   { hostname: host, port }: Target,
-  connect: (options: TcpNetConnectOpts) => Socket = net.connect,
+  connect: Connect = net.connect,
 ): Socket {
   if (!hasDescriptorFor("upstream")) throw new ProxyError("overloaded", outOfDescriptors());
   const socket = connect({ host, port, autoSelectFamily: true, allowHalfOpen: true, ...DIRECT });

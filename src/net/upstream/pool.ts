@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { UpstreamConnection } from "./connection.ts";
 import { type Destination, dial } from "./dial.ts";
+import { connectLending } from "./lent_reads.ts";
 import type { Opening } from "./open_socket.ts";
 
 /** Under the 5 s after which many servers close an idle connection, which could lose a request that cannot be resent. */
@@ -38,7 +39,7 @@ export class Pool {
   }
 
   connect(): UpstreamConnection | Opening<UpstreamConnection> {
-    const dialled = dial(this.#destination);
+    const dialled = dial(this.#destination, ["http/1.1"], connectLending);
     const socket = "opened" in dialled ? dialled.socket : dialled;
     this.#open.add(socket.on("close", () => this.#open.delete(socket)));
     if (!("opened" in dialled)) return keepShape(new UpstreamConnection(socket));
