@@ -35,9 +35,19 @@ export function dateAndTime(at: string): string {
   return calendar.format(new Date(at));
 }
 
+const SPELLINGS: Record<string, string> = {
+  ms: "Time",
+  ca: "CA",
+  cors: "CORS",
+  grpc: "gRPC",
+  http2: "HTTP/2",
+  sse: "SSE",
+  websocket: "WebSocket",
+};
+
 /** `p99Ms` as "P99", `failFirstN` as "Fail first N". A field shows its unit apart from its name. */
 export function inWords(name: string): string {
-  if (name === "ms") return "Time";
+  if (Object.hasOwn(SPELLINGS, name)) return SPELLINGS[name];
   const words = name.replace(/(?<=.)Ms$/, "").replace(/(?<=[a-z\d])[A-Z]+/g, " $&")
     .replace(/ [A-Z](?=[a-z])/g, (start) => start.toLowerCase());
   return words.charAt(0).toUpperCase() + words.slice(1);

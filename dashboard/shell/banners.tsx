@@ -95,9 +95,14 @@ function FileTrouble(): VNode | null {
     <p class="note bad">
       {fileName.value} cannot be loaded, so the rules are as they were. {first.line && `Line ${first.line}: `}
       {first.path && <code>{`${first.path}: `}</code>}
-      {first.message} {more.length > 0 && `(and ${counted(more.length, "more problem")})`}
+      {briefly(first.message)} {more.length > 0 && `(and ${counted(more.length, "more problem")})`}
     </p>
   );
+}
+
+/** Beside a guess, the list of all names would fill a phone's screen. */
+function briefly(message: string): string {
+  return message.replace(/(?<=Did you mean .*\?) Expected one of: .*/, "");
 }
 
 /** The switch is one lane's, so this says what it leaves running. */

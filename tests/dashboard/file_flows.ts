@@ -34,7 +34,7 @@ export const fileFlows = {
     await see(page, "Differs from chaos.yaml");
 
     writeFileSync(proxy.path, SHOP.replace("latency", "latncy"));
-    await see(page, /chaos.yaml cannot be loaded.*Line 12.*Did you mean/);
+    await see(page, /chaos.yaml cannot be loaded.*Line 12.*Did you mean "latency"\?\s*$/);
     writeFileSync(proxy.path, SHOP.replace("seed: 7", "seed: 8"));
     await see(page, /Saving chaos.yaml replaced.*Chaos off, “slow users” deleted. Chaos is on again/);
     assert.equal(await page.getByText("This is version 3").count(), 0);

@@ -39,3 +39,26 @@ test("rules that were saved to the file are not lost, and are the base of what f
   assert.equal((await proxy.send("/_chaos/save", { method: "POST" })).status, 200);
   assert.equal((await saveOnDisk(t, proxy, 502)).length, 1);
 });
+
+test("with a store, a rule that was deleted on purpose is not offered back", async (t) => {
+  const args = ["--config", t.file("chaos.yaml", rules(500)), "--store", `${t.dir}/kv.db`];
+  const first = await t.serve(args);
+  for (const body of [`${rules(418)}  - latency: 1\n`, rules(418)]) {
+    await first.send("/reload", { method: "POST", headers: { "content-type": "application/yaml" }, body });
+  }
+  await first.run.kill();
+  const second = await t.serve(args);
+  assert.deepEqual((await second.api("lost")).losses, []);
+  assert.deepEqual(await saveOnDisk(t, second, 501), [{ cause: "file", yaml: rules(418), base: rules(500) }]);
+});
+
+test("with a store, work that a changed file replaces at a restart is offered too", async (t) => {
+  const args = ["--config", t.file("chaos.yaml", rules(500)), "--store", `${t.dir}/kv.db`];
+  const first = await t.serve(args);
+  await applyMany(first);
+  await first.run.kill();
+  t.file("chaos.yaml", rules(501));
+  const { losses } = await (await t.serve(args)).api("lost");
+  // Nothing holds the file's old rules any more, so none are claimed to be the base.
+  assert.deepEqual(losses.map(({ yaml, base }) => [yaml, base]), [[rules(495), null]]);
+});

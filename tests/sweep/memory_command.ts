@@ -64,14 +64,13 @@ export function memoryCommand(root, program, shared) {
 
     async function fetch(
       address,
-      { method = "GET", headers, body, at, pageOf, timeoutMs = 1500, isLimitKnown = true } = {},
+      { method = "GET", headers, body, at, page, timeoutMs = 1500, isLimitKnown = true } = {},
     ) {
       const url = new URL(address);
       const path = address.slice(url.origin.length);
       const frames = framesAt(at ?? []);
       const isProbed = frames.length > 0;
       if (isProbed) {
-        const page = pageOf && { test: pageOf, inPage: true };
         emit("call", { method, url: address, frames, timeoutMs: isLimitKnown ? timeoutMs : undefined, ...page });
       }
       const port = isProbed ? await portFor(url) : url.port;

@@ -25,7 +25,7 @@ const report = (test, { texts = [], alerts = [], states = [], errors = [], early
 const screen = (name, usual, failed, act = (get) => get()) =>
   test(name, async () => {
     const id = "app.test.js > " + name;
-    const get = (init) => call("/" + name, { at: ["api.js:3", name + ".js:5"], pageOf: id, ...init });
+    const get = (init) => call("/" + name, { at: ["api.js:3", name + ".js:5"], ...init, page: { test: id, inPage: true, ...init?.page } });
     const error = await act(get).then(() => undefined, (error) => error);
     report(id, error ? { picture: "tried", ...failed } : usual);
     assert.equal(!error || failed.passes ? "Tea" : "", "Tea");
@@ -104,9 +104,11 @@ test("a read that a page makes twice at once meets the fault both times", async 
 test("a write that fails is lost only if its page says nothing, and is written twice only by the page", async (t) => {
   const { bugs } = await sweepPages(
     t,
-    `screen("silent", {}, { passes: true }, (get) => get({ method: "POST", body: "{}" }));
-     screen("told", {}, { alerts: ["Not saved"], passes: true }, (get) => get({ method: "POST", body: "{}" }));
-     screen("eager", {}, {}, (get) => retry(() => get({ method: "POST", body: "{}" })));`,
+    `const write = { method: "POST", body: "{}" };
+     screen("silent", {}, { passes: true }, (get) => get(write));
+     screen("told", {}, { alerts: ["Not saved"], passes: true }, (get) => get(write));
+     screen("late", {}, { alerts: ["Slow"] }, (get) => get(write).catch(() => get({ ...write, page: { hasFakeClock: true } })));
+     screen("eager", {}, {}, (get) => retry(() => get(write)));`,
     "error,lost-answer",
   );
   assert.deepEqual(bugs, ["POST /eager is written twice", "POST /silent is dropped in silence"]);

@@ -10,7 +10,7 @@ import { falseFailure } from "./false_failure.ts";
 import { hang } from "./hang.ts";
 import { longTimeout } from "./long_timeout.ts";
 import { lostWrite } from "./lost_write.ts";
-import { despitePages, unlessInBrowser, unlessPageCalls, unlessPageTells } from "./pages.ts";
+import { asPagesCanRead, inRealTime, unlessInBrowser, unlessPageCalls, unlessPageTells } from "./pages.ts";
 import { partialWrite } from "./partial_write.ts";
 import { retry } from "./retry.ts";
 import { staleToken } from "./stale_token.ts";
@@ -19,9 +19,9 @@ import { wrongResult } from "./wrong_result.ts";
 
 /** In each list, the first check that finds something speaks, since the later ones would only see its effects. */
 export const CHECKS: readonly (readonly Check[])[] = [
-  [despitePages(duplicateWrite)],
+  [inRealTime(duplicateWrite)],
   [changedRetry],
-  [despitePages(verdict), backoff, attempts],
+  [asPagesCanRead(verdict), backoff, attempts],
   [
     longTimeout,
     hang,

@@ -66,7 +66,9 @@ export function whatPageDid(evidence: Evidence): string[] | undefined {
   const [changes, { passed }] = [pageChanges(evidence), evidence.run];
   const told = toldIn(changes);
   if (told) return [`The page told its user: "${told}".${passed ? "" : " So the test's failure is no bug."}`];
-  return changes.length > 0 && !passed ? ["The test failed, but its page is not blank, stuck or crashed."] : undefined;
+  return changes.some(({ view }) => view) && !passed
+    ? ["The test failed, but its page is not blank, stuck or crashed."]
+    : undefined;
 }
 
 /** In base64. */
@@ -92,18 +94,20 @@ export function unlessPageTells(check: Check): Check {
   return (evidence) => toldIn(pageChanges(evidence)) ? [] : check(evidence);
 }
 
-/** Leaves out what the browser, or the skipping of a page's time, has brought about. */
-export function despitePages(check: Check): Check {
+/** What a page sends once its clock is put forward, such as a heartbeat, it would not have sent so soon. */
+export function inRealTime(check: Check): Check {
+  return (evidence) => {
+    const { run } = evidence;
+    const end = run.records.findIndex(({ origin }) => origin?.page && origin.hasFakeClock);
+    return check(end === -1 ? evidence : { ...evidence, run: { ...run, records: run.records.slice(0, end) } });
+  };
+}
+
+/** A fault opens its headers to any page, which the real API may not. And data libraries ignore Retry-After by default. */
+export function asPagesCanRead(check: Check): Check {
   return (evidence) =>
     check(evidence).flatMap((sign): Sign[] => {
-      if (sign.record.origin?.page !== "call") return [sign];
-      if (sign.kind === "duplicate-write") {
-        return evidence.run.records.some(({ origin, effect }) => origin?.hasFakeClock && effect === "write")
-          ? []
-          : [sign];
-      }
-      if (sign.kind !== "ignored-retry-after") return [sign];
-      // A fault opens its headers to any page, which the real API may not. And data libraries retry so by default.
+      if (sign.record.origin?.page !== "call" || sign.kind !== "ignored-retry-after") return [sign];
       const { requestHeaders, responseHeaders } = evidence.hits.at(-1)!.sample;
       const isReadable = couldRead("retry-after", new HeaderList(requestHeaders), new HeaderList(responseHeaders));
       return isReadable ? [{ ...sign, level: "advice" }] : [];

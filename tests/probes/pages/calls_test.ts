@@ -7,7 +7,8 @@ import { test } from "../../support/world.ts";
 import { OLDEST } from "../runners/project.ts";
 import { COMMAND, createProject, NEEDS } from "./support.ts";
 
-const PAGE = readFileSync(new URL("plain/index.html", import.meta.url), "utf8");
+const [PAGE, WORKER] = ["index.html", "worker.js"]
+  .map((name) => readFileSync(new URL(`plain/${name}`, import.meta.url), "utf8"));
 const CORS = { "access-control-allow-origin": "*", "access-control-allow-methods": "*" };
 
 const RULES = `
@@ -17,12 +18,15 @@ routes:
   "GET /charges": [{ when: { first: 1 }, fail: { status: 503, body: down } }]
   "GET /once": [{ when: { first: 1 }, fail: { status: 503, body: down } }]
   "GET /proxied": [{ fail: { status: 503, body: down } }]
+  "GET /elsewhere": [{ when: { test: "*", site: "*" }, fail: { status: 503, body: down } }]
   "GET /slow": [hang]
 `;
 
 test("a page's calls meet their faults wherever they go, and are otherwise as they were", async (t) => {
   const site = await t.upstream((response, { url }) =>
-    (url.endsWith("/") ? respond({ "content-type": "text/html" }, PAGE) : respond(CORS, "ok"))(response)
+    url === "/worker.js"
+      ? respond({ "content-type": "text/javascript" }, WORKER)(response)
+      : (url.endsWith("/") ? respond({ "content-type": "text/html" }, PAGE) : respond(CORS, "ok"))(response)
   );
   const variables = { SITE: site.url, OTHER: `http://localhost:${site.port}` };
   const project = createProject(t, "plain", variables, OLDEST.modules);
@@ -35,7 +39,7 @@ test("a page's calls meet their faults wherever they go, and are otherwise as th
 
   const watching = { quietMs: 0, limitMs: 30_000, stuckMs: 2000, endsOpenCalls: true };
   const run = await project.run(`services: { pay: { host: pay.test, target: "${site.url}" } }${RULES}`, { watching });
-  assert.deepEqual(run.tests.map(({ result }) => result), [...Array(6).fill("passed"), "failed"], run.output);
+  assert.deepEqual(run.tests.map(({ result }) => result), [...Array(7).fill("passed"), "failed"], run.output);
   const probed = sent();
   assert.deepEqual(probed.slice(0, usual.length), usual);
   assert.equal(probed.filter(([, url]) => url === "/orders").length, 2);
@@ -43,7 +47,8 @@ test("a page's calls meet their faults wherever they go, and are otherwise as th
 
   const line = `index.html:${PAGE.split("\n").findIndex((text) => text.includes("await fetch")) + 1}`;
   const [own, others] = [true, false].map((is) => run.records.filter((record) => (makerOf(record) === "app") === is));
-  assert.deepEqual([...new Set(own.map(({ origin }) => origin.sites[0]))], [line]);
+  const sites = [...new Set(own.map(({ origin }) => origin.sites[0]))];
+  assert.deepEqual([sites[0], sites[1], sites[3], sites.length], [line, "worker.js:1", "worker.js:5", 4]);
   assert.deepEqual(others.map((record) => [record.url, makerOf(record)]), [["/", "test"]]);
   assert.deepEqual(own.filter(({ origin }) => origin.isMocked).map(({ url }) => url), ["/once", "/once", "/always"]);
   assert.deepEqual(run.unswept.map(({ what, why }) => [what.split("/").at(-1), why]), [
@@ -52,6 +57,7 @@ test("a page's calls meet their faults wherever they go, and are otherwise as th
     ["aborted", "a route of the test's aborts it"],
     ["feed", "it is a page's WebSocket"],
     ["proxied", "its browser has a proxy of its own"],
+    ["cached", "a service worker answers it"],
   ]);
 
   // A test that would wait for ever is ended, and its page's own timeout is found without waiting for it.

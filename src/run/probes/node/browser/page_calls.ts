@@ -36,7 +36,8 @@ interface Sent {
 
 function isCall(type: string, { url, method, headers }: PageRequest): boolean {
   const isPreflight = method === "OPTIONS" && "Access-Control-Request-Method" in headers;
-  return CALL_TYPES.includes(type) && /^https?:/.test(url) && !isPreflight && !(method === "GET" && ASSET.test(url));
+  const isAsset = method === "GET" && ASSET.test(url) && !url.includes("/api/");
+  return CALL_TYPES.includes(type) && /^https?:/.test(url) && !isPreflight && !isAsset;
 }
 
 export function followPageCalls(devtools: DevTools, targets: Targets, scripts: Scripts): void {

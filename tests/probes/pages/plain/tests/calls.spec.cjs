@@ -50,6 +50,14 @@ test("has a proxy", async ({ browser }) => {
   }
 });
 
+test("comes from a popup, a worker or a blocked page", async ({ page }) => {
+  const [popup] = await Promise.all([page.waitForEvent("popup"), page.evaluate("void open('/')")]);
+  await popup.waitForLoadState();
+  expect(await call(popup, "/elsewhere")).toBe("503 down");
+  expect([await page.evaluate("inWorker()"), await page.evaluate("blocking()")]).toEqual([503, 503]);
+  expect(await page.evaluate("throughServiceWorker()")).toEqual(["200 cached", "503 down"]);
+});
+
 test("has a timeout", async ({ page }) => {
   await page.evaluate(() => void call("/slow", { signal: AbortSignal.timeout(100_000) }));
   await page.getByText("200 ok").click();
