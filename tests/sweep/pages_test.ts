@@ -69,7 +69,7 @@ test("a broken page is a bug of its own screen, whether or not its test notices"
 });
 
 test("what a page does with no fault too, or gets over by itself, is no bug", async (t) => {
-  const { code, bugs, advice } = await sweepPages(
+  const { code, bugs, advice, report } = await sweepPages(
     t,
     `screen("bare", { states: ["blank"] }, { states: ["blank"], passes: true });
      screen("noisy", { errors: ["no ad 1"] }, { errors: ["no ad 2"], passes: true });
@@ -84,6 +84,7 @@ test("what a page does with no fault too, or gets over by itself, is no bug", as
     "GET /toast leaves the page with an uncaught error",
     "GET /mute fails with no word on the page",
   ]]);
+  assert.match(report.trials[3].details[0], /stopped once its clock was put forward by 10 s/);
 });
 
 test("words of failure that are there anyway excuse no page", async (t) => {

@@ -1,4 +1,5 @@
 // How a browser test's pages differ under a fault, and what the other checks cannot tell of such a test.
+import { formatDuration } from "../../base/words.ts";
 import { couldRead } from "../../net/http/cors.ts";
 import { HeaderList } from "../../net/http/header_list.ts";
 import type { PageView } from "../../run/probes/protocol.ts";
@@ -66,7 +67,11 @@ export function whatPageDid(evidence: Evidence): string[] | undefined {
   const [changes, { passed }] = [pageChanges(evidence), evidence.run];
   const told = toldIn(changes);
   if (told) return [`The page told its user: "${told}".${passed ? "" : " So the test's failure is no bug."}`];
-  return changes.some(({ view }) => view) && !passed
+  const goneMs = changes.flatMap(({ states }) => states).find(({ goneAfterMs }) => goneAfterMs)?.goneAfterMs;
+  if (goneMs) {
+    return [`The page was still waiting, and stopped once its clock was put forward by ${formatDuration(goneMs)}.`];
+  }
+  return changes.some(({ view, states }) => view && states.length === 0) && !passed
     ? ["The test failed, but its page is not blank, stuck or crashed."]
     : undefined;
 }

@@ -78,11 +78,11 @@ function excerpt(title: string, lines: readonly string[]): Html | false {
 /** A report may have hundreds, most of them in closed cells. */
 function screenshots(trial: ReportedTrial): Html | undefined {
   const [usual, tried] = timelineHeadings(trial);
-  const figure = (caption: string, path: string): Html =>
+  const figure = (heading: string, path: string): Html =>
     html`
       <figure>
-        <figcaption>${caption}</figcaption>
-        <a href="${path}"><img src="${path}" alt="The page, ${caption.toLowerCase()}" loading="lazy"></a>
+        <figcaption>The page, ${heading.toLowerCase()}</figcaption>
+        <a href="${path}"><img src="${path}" alt="Its screenshot" loading="lazy"></a>
       </figure>
     `;
   return trial.screenshots &&

@@ -39,7 +39,7 @@ test("a page's calls meet their faults wherever they go, and are otherwise as th
 
   const watching = { quietMs: 0, limitMs: 30_000, stuckMs: 2000, endsOpenCalls: true };
   const run = await project.run(`services: { pay: { host: pay.test, target: "${site.url}" } }${RULES}`, { watching });
-  assert.deepEqual(run.tests.map(({ result }) => result), [...Array(7).fill("passed"), "failed"], run.output);
+  assert.deepEqual(run.tests.map(({ result }) => result), [...Array(8).fill("passed"), "failed"], run.output);
   const probed = sent();
   assert.deepEqual(probed.slice(0, usual.length), usual);
   assert.equal(probed.filter(([, url]) => url === "/orders").length, 2);
@@ -59,6 +59,10 @@ test("a page's calls meet their faults wherever they go, and are otherwise as th
     ["proxied", "its browser has a proxy of its own"],
     ["cached", "a service worker answers it"],
   ]);
+
+  const { texts, states } = run.pages.at(-2).view;
+  const shown = texts.map(({ text }) => text).filter((text) => text !== "Ready");
+  assert.deepEqual([shown, states], [["Behind a backdrop", "Loading failed"], []]);
 
   // A test that would wait for ever is ended, and its page's own timeout is found without waiting for it.
   assert.match(run.tests.at(-1).error.message, /still waiting for its page/);

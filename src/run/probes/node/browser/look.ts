@@ -12,6 +12,7 @@ interface Element extends Node {
   shadowRoot: { childNodes: Iterable<Node> } | null;
   getAttribute(name: string): string | null;
   getBoundingClientRect(): Record<"width" | "height" | "top" | "bottom" | "left" | "right", number>;
+  contains(other: Element): boolean;
   matches(selector: string): boolean;
 }
 
@@ -26,8 +27,10 @@ interface Animation {
 }
 
 interface Window {
-  document: { body: Element | null; getAnimations(): Animation[] };
-  getComputedStyle(element: Element): Record<"display" | "visibility" | "opacity" | "backgroundImage", string>;
+  document: { body: Element | null; getAnimations(): Animation[]; elementsFromPoint(x: number, y: number): Element[] };
+  getComputedStyle(
+    element: Element,
+  ): Record<"display" | "visibility" | "opacity" | `background${"Image" | "Color"}`, string>;
   innerWidth: number;
   innerHeight: number;
 }
@@ -56,6 +59,20 @@ export function look({ document, getComputedStyle, innerWidth, innerHeight }: Wi
   const nameOf = (element: Element) =>
     [element.localName, ...element.getAttribute("class")?.trim().split(/\s+/).slice(0, 2) ?? []].join(".").slice(0, 60);
 
+  /** As a toast is by an open drawer. A backdrop that only dims it does not count. */
+  function isCovered(element: Element): boolean {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    const stack = document.elementsFromPoint(left + width / 2, top + height / 2);
+    return stack.slice(0, Math.max(0, stack.indexOf(element))).some((above) => {
+      const { backgroundColor, opacity } = getComputedStyle(above);
+      return !element.contains(above) && opacity === "1" && !/^rgba|\//.test(backgroundColor);
+    });
+  }
+
+  function addLoader(element: Element, name = `a loading indicator (${nameOf(element)})`): void {
+    if (inView.has(element) && !isCovered(element)) states.add(name);
+  }
+
   /** Gives whether anything of it can be seen. */
   function visit(element: Element, isInAlert: boolean): boolean {
     const { display, visibility, opacity, backgroundImage } = getComputedStyle(element);
@@ -68,13 +85,13 @@ export function look({ document, getComputedStyle, innerWidth, innerHeight }: Wi
     const isAlert = isInAlert || element.matches(ALERT);
     const children = [...element.childNodes, ...element.shadowRoot?.childNodes ?? []];
     const text = children.map((node) => node.nodeType === 3 ? node.nodeValue : "").join("").replace(/\s+/g, " ").trim();
-    if (isShown && text && texts.length < MAX.texts) texts.push([text.slice(0, MAX.text), isAlert]);
-    if (inView.has(element)) {
-      const isPicture = element.localName === "img" &&
-        /spinner|loading|loader/i.test(element.getAttribute("src") ?? "");
-      if (WAITING.test(text) && !/fail|error/i.test(text) && !isAlert) states.add(`"${text}"`);
-      else if (isPicture || element.matches(BUSY)) states.add(`a loading indicator (${nameOf(element)})`);
+    if (isShown && text && texts.length < MAX.texts && !(inView.has(element) && isCovered(element))) {
+      texts.push([text.slice(0, MAX.text), isAlert]);
     }
+    const isPicture = element.localName === "img" &&
+      /spinner|loading|loader/i.test(element.getAttribute("src") ?? "");
+    if (WAITING.test(text) && !/fail|error/i.test(text) && !isAlert) addLoader(element, `"${text}"`);
+    else if (isPicture || element.matches(BUSY)) addLoader(element);
     let hasContent = isShown && (text !== "" || element.matches(PICTURE) || backgroundImage.includes("url("));
     for (const child of children) if (child.nodeType === 1 && visit(child as Element, isAlert)) hasContent = true;
     if (!hasContent && element.matches("main, [role=main]")) states.add("blank main");
@@ -90,9 +107,7 @@ export function look({ document, getComputedStyle, innerWidth, innerHeight }: Wi
     const turns = effect.getKeyframes().some(({ transform, rotate }) => /360deg|1turn/.test(`${transform} ${rotate}`));
     // A small dot that pulses says that something is live.
     const isDot = /pulse/.test(names) && target.getBoundingClientRect().width < 32;
-    if (inView.has(target) && (turns || LOADER.test(names) && !isDot) && !/logo/i.test(names)) {
-      states.add(`a loading indicator (${nameOf(target)})`);
-    }
+    if ((turns || LOADER.test(names) && !isDot) && !/logo/i.test(names)) addLoader(target);
   }
   const loaders = [...states].filter((state) => state !== "blank main").slice(0, MAX.states);
   return { texts, states: loaders.length > 0 ? loaders : hasContent ? [...states] : ["blank"] };

@@ -58,6 +58,15 @@ test("comes from a popup, a worker or a blocked page", async ({ page }) => {
   expect(await page.evaluate("throughServiceWorker()")).toEqual(["200 cached", "503 down"]);
 });
 
+test("is half hidden", async ({ page }) => {
+  await page.setContent(`
+    <p style="position: fixed; top: 0">Behind a drawer <progress></progress></p>
+    <p style="position: fixed; top: 200px">Behind a backdrop</p>
+    <p hidden>Hidden</p><p style="opacity: 0">Faded</p><p style="position: fixed; top: 300px">Loading failed</p>
+    <div style="position: fixed; inset: 0; background: #0008"></div>
+    <div style="position: fixed; inset: 0; height: 100px; background: white"></div>`);
+});
+
 test("has a timeout", async ({ page }) => {
   await page.evaluate(() => void call("/slow", { signal: AbortSignal.timeout(100_000) }));
   await page.getByText("200 ok").click();
