@@ -50,11 +50,11 @@ function installVitest(t) {
 async function assertSweeps(t, command, cwd, env) {
   cpSync(`${ROOT}tests/install/project`, cwd, { recursive: true });
   const suites = {
-    "shop.py:6": `${PYTHON} -m pytest -k 'orders and once'`,
+    "shop.py:6": `${PYTHON} -m pytest --disable-plugin-autoload -k 'orders and once'`,
     "shop.mjs:2": "npx vitest run --globals shop",
   };
   for (const [site, suite] of Object.entries(suites)) {
-    const swept = await sh(t, cwd, `${command} sweep --faults lost-answer -- ${suite}; test $? = 3`, env);
+    const swept = await sh(t, cwd, `${command} sweep --depth 1 --faults lost-answer -- ${suite}; test $? = 3`, env);
     const { bugs } = JSON.parse(readFileSync(`${cwd}/chaos-report/report.json`, "utf8"));
     assert.deepEqual(bugs.map((bug) => [bug.kind, bug.site]), [["duplicate-write", site]], swept);
     assert.match(await sh(t, "/", `${/^ {2}(cd .*)/m.exec(swept)[1]}; test $? = 3`), /FINDING +duplicate-write/);
