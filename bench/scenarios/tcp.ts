@@ -35,15 +35,21 @@ export const tcp: Scenario = {
     const idle = newTable({
       id: "tcp-idle",
       title: `${count.toLocaleString("en")} idle connections`,
-      columns: { kib: "KiB a connection" },
+      columns: { kib: "KiB a connection, warm", cold: "The same from start-up" },
     });
     const [redis, upstream] = [await startRedis(), await nginxUpstream()];
     const ports = new Map<Proxy, number>();
-    await lab.each([speed, idle], async (contender) => {
+    const start = async (contender: Contender): Promise<[Proxy, number]> => {
       const port = freePort();
       const services = { redis: { target: `tcp://127.0.0.1:${redis}`, port } };
       const own = contender.name === "nginx" ? nginxStream(port, redis) : contender;
-      const proxy = await startProxy(own, upstream, { pin: "proxy", rules: () => ({ services, global: [] }) });
+      return [await startProxy(own, upstream, { pin: "proxy", rules: () => ({ services, global: [] }) }), port];
+    };
+    await lab.each([speed, idle], async (contender) => {
+      const [fresh, freshPort] = await start(contender);
+      addRound(idle, contender.name, { cold: await holdOpen(fresh.server, freshPort, count) });
+      await fresh[Symbol.asyncDispose]();
+      const [proxy, port] = await start(contender);
       await benchmark(proxy.server, port, lab.size(2 * COMMANDS, 1000));
       ports.set(proxy, port);
     });
@@ -55,11 +61,14 @@ export const tcp: Scenario = {
       (one) => benchmark(one.server, ports.get(one)!, lab.size(COMMANDS, 2000)),
     );
     for (const [{ contender, server }, port] of ports) {
-      addRound(idle, contender.name, await holdOpen(server, port, count));
+      addRound(idle, contender.name, { kib: await holdOpen(server, port, count) });
     }
     const method = `\`redis-benchmark ${FLAGS.join(" ")}\` through a warm proxy that is pinned to one core, against ` +
       `nginx's stream proxy; Redis and the load share the other cores. Medians of ${ROUNDS} interleaved rounds of ` +
-      `${COMMANDS.toLocaleString("en")} commands. Memory is the growth of RSS once each connection has had one answer.`;
+      `${
+        COMMANDS.toLocaleString("en")
+      } commands. Memory is the growth of RSS once each connection has had one answer. ` +
+      "From start-up, that includes the compiler's work and the heap's first growth, which any traffic brings.";
     return { method, tables: [speed, idle] };
   },
 };
@@ -87,7 +96,7 @@ async function benchmark(server: Server, port: number, commands: number): Promis
   return { rps, cpu: (server.cpuUs() - before) / commands };
 }
 
-async function holdOpen(server: Server, port: number, count: number): Promise<Figures> {
+async function holdOpen(server: Server, port: number, count: number): Promise<number> {
   using stack = new DisposableStack();
   const before = server.rssMiB();
   for (let i = 0; i < count; i++) {
@@ -95,5 +104,5 @@ async function holdOpen(server: Server, port: number, count: number): Promise<Fi
     await socket.write(PING);
     if (await socket.read(new Uint8Array(64)) !== "+PONG\r\n".length) throw new Error("a PING got no PONG");
   }
-  return { kib: (server.rssMiB() - before) * 1024 / count };
+  return (server.rssMiB() - before) * 1024 / count;
 }

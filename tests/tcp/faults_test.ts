@@ -74,6 +74,23 @@ test("what a server says unasked takes the rules then in force", async (t) => {
   assert.deepEqual([client.text, method, outcome], ["SUBSCRIBE", "PUSH", "dropped"]);
 });
 
+test("more of an answer meets no rule again, and what follows a silence does", async (t) => {
+  const { p, db, connect } = await withDb(t, [{ when: { skip: 1 }, dropConnection: {} }], () => {});
+  const client = await connect();
+  client.write("SUBSCRIBE");
+  await until(() => db.wires[0]?.text);
+  client.socket.once("data", () => db.wires[0].socket.write("b"));
+  db.wires[0].socket.write("a");
+  await until(() => client.text === "ab" || client.ending);
+  await sleep(1100);
+  db.wires[0].socket.write("c");
+  await until(() => client.ending);
+  assert.deepEqual((await p.entries()).map(({ method, responseBytes }) => [method, responseBytes]), [
+    ["SEND", 2],
+    ["PUSH", 0],
+  ]);
+});
+
 test("after a hang nothing passes, since a later answer would be taken for the lost one", async (t) => {
   const { p, db, connect } = await withDb(t, [{ when: { body: "GET a" }, hang: {} }], () => {});
   const client = await connect();

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { Reply } from "../../net/http/message.ts";
 import type { Ending } from "../../net/listeners/link.ts";
-import type { TcpLink, TcpWatcher } from "../../net/tcp/link.ts";
+import type { Tally, TcpLink, TcpWatcher } from "../../net/tcp/link.ts";
 import type { Call } from "../../rules/calls/call.ts";
 import { Content } from "../../rules/calls/content.ts";
 import type { MatchedRule } from "../../rules/rule_set/compile.ts";
@@ -10,6 +10,8 @@ import type { FaultResult, TrafficRecord } from "../journal/record.ts";
 import type { Delivery } from "./addressee.ts";
 import { Exchange, type ProxyParts } from "./exchange.ts";
 import { recordOf } from "./to_record.ts";
+import type { LaneLog } from "../journal/journal.ts";
+import { wallClock } from "../../base/wall_clock.ts";
 
 const NONE: readonly never[] = [];
 
@@ -26,6 +28,7 @@ export class TcpExchange extends Exchange implements TcpWatcher {
   /** It is made when the answer first pauses, and brought up to date if more comes. */
   #record?: TrafficRecord;
   #cause?: string;
+  #isUntouched = false;
 
   constructor(parts: ProxyParts, link: TcpLink, to: Delivery, arrived: number) {
     super(parts, link, NO_LANE, parts.lanes.default, to, arrived);
@@ -80,6 +83,7 @@ export class TcpExchange extends Exchange implements TcpWatcher {
       this.#cause = new TextDecoder().decode(reply.body as Uint8Array).replace(/^chaos-edge: |\n$/g, "");
       reply.body = null;
     }
+    this.#isUntouched = reply.body === this.link.answer;
     return super.send(reply);
   }
 
@@ -87,8 +91,10 @@ export class TcpExchange extends Exchange implements TcpWatcher {
     this.requestFlow!.add(chunk);
   }
 
-  answered(): void {
-    if (!this.ended) this.record("complete");
+  answered(): Tally | undefined {
+    if (this.ended) return undefined;
+    this.record("complete");
+    return this.#isUntouched ? tallyOf(this.#record!, this.snapshot.log) : undefined;
   }
 
   protected override record(ending: Ending): void {
@@ -104,4 +110,13 @@ export class TcpExchange extends Exchange implements TcpWatcher {
     this.#record = record;
     for (const observer of this.parts.observers) observer.onEnd?.(this, record);
   }
+}
+
+/** An idle connection keeps this, so it holds the record and not the exchange. */
+function tallyOf(record: TrafficRecord, log: LaneLog): Tally {
+  return (bytes) => {
+    record.responseBytes! += bytes;
+    record.durationMs = wallClock() - record.start;
+    log.revise(record);
+  };
 }

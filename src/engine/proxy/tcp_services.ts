@@ -88,7 +88,7 @@ export class TcpServices {
       target,
       addresses,
       // A subscriber begins no exchange, which would look for another instance's change.
-      rules: () => (lanes.fresh(), lanes.default),
+      rules: () => (lanes.fresh(), lanes.default.info),
       texts: () => lanes.default.ruleSet.forTcp(name).texts,
       handle: (link) => void handle(link, parts, to),
     };

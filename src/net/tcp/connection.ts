@@ -11,8 +11,8 @@ import type { Target } from "../http/target.ts";
 import { connectionId, type Served } from "../listeners/inbound.ts";
 import type { Ending } from "../listeners/link.ts";
 import type { Transport } from "../upstream/transport.ts";
-import { type TcpClient, TcpLink } from "./link.ts";
-import { reset, TcpUpstream, type UpstreamListener } from "./upstream.ts";
+import { type Tally, type TcpClient, TcpLink } from "./link.ts";
+import { replyOf, reset, TcpUpstream, type UpstreamListener } from "./upstream.ts";
 
 /** What either side sends after so long a silence begins another exchange, as a subscriber's messages do. */
 export const SILENCE_MS = 1000;
@@ -59,6 +59,8 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
   #heardAt = 0;
   /** The end of the client's last message, while a rule looks for a text. */
   #tail?: Uint8Array;
+  /** One whose exchange has ended, and of which more may yet come. */
+  #lastAnswer?: { rules: unknown; at: number; tally: Tally };
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(socket: Socket, port: TcpPort) {
@@ -98,15 +100,21 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
     return { send: ({ body }, caller) => this.#upstream.send(link, body, caller) };
   }
 
-  begin(prepare: (link: TcpLink) => void, message: Uint8Array | null = null): void {
-    const link = new TcpLink(this, message, this.port.rules());
-    this.exchanges++;
-    this.#links.push(link);
-    prepare(link);
-    this.port.handle(link);
+  spoke(open: (link: TcpLink) => void): void {
+    const [link, last] = [this.#newLink(null), this.#lastAnswer];
+    open(link);
+    this.answered(link);
+    if (!last || last.rules !== link.rules || performance.now() - last.at > SILENCE_MS) return this.#begin(link);
+    link.tally = last.tally;
+    this.deliver(link, replyOf(link.answer!));
+  }
+
+  refused(): void {
+    this.#begin(this.#newLink(null));
   }
 
   answered(link: TcpLink): void {
+    this.#lastAnswer = undefined;
     this.#undelivered.push(link);
     if (link.answer) link.answer.onPause = () => this.#onPause(link);
     this.#brake();
@@ -167,10 +175,24 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
       upstream.write(chunk);
     } else {
       if (asking && now - this.#heardAt > SILENCE_MS && !asking.watcher?.awaitsAnswer) upstream.forgetAsked();
-      this.begin((link) => (link.lead = lead, upstream.expect(link)), chunk);
+      const link = this.#newLink(chunk);
+      link.lead = lead;
+      upstream.expect(link);
+      this.#begin(link);
     }
     this.#heardAt = now;
     this.flowed();
+  }
+
+  #newLink(message: Uint8Array | null): TcpLink {
+    const link = new TcpLink(this, message, this.port.rules());
+    this.#links.push(link);
+    return link;
+  }
+
+  #begin(link: TcpLink): void {
+    this.exchanges++;
+    this.port.handle(link);
   }
 
   #goesOn({ rules }: TcpLink, now: number): boolean {
@@ -199,6 +221,7 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
         for await (const chunk of chunks(link.reply.body)) {
           if (this.#isClosed) return;
           this.toClient += chunk.length;
+          link.tally?.(chunk.length);
           batchWrites(socket);
           if (!socket.write(chunk)) await drained(socket);
         }
@@ -219,26 +242,31 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
     this.#upstream.brake(this, this.#undelivered.length > MAX_UNDELIVERED);
   }
 
-  #onPause({ answer, reply, watcher }: TcpLink): void {
-    if (this.#isClosed) return;
-    if (reply && answer!.lastBytes < LARGE_BYTES && !watcher!.mayBeSpoiled) {
-      watcher!.answered();
-      this.#timer ??= setTimeout(() => this.#onTimer(), SILENCE_MS);
-    } else {
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.#onTimer(), PAUSE_MS);
-    }
+  #onPause(link: TcpLink): void {
+    if (this.#isClosed || link !== this.#upstream.answering) return;
+    const mayBeWhole = link.tally || link.reply && link.answer!.lastBytes < LARGE_BYTES && !link.watcher!.mayBeSpoiled;
+    if (mayBeWhole) this.#settle(link, SILENCE_MS);
+    else this.#lookAgain(PAUSE_MS);
   }
 
-  #onTimer(): void {
-    this.#timer = undefined;
-    const link = this.#upstream.answering;
-    if (link?.answer?.pausedAt === undefined) return;
-    const leftMs = SILENCE_MS - (performance.now() - link.answer.pausedAt);
-    // With no reply yet, a fault is reading the answer to learn its length.
-    if (leftMs <= 0 || !link.reply) this.#upstream.endAnswer();
-    else link.watcher!.answered();
-    if (this.#upstream.answering) this.#timer = setTimeout(() => this.#onTimer(), Math.max(leftMs, PAUSE_MS));
+  /** An answer that a fault acts on stays open for what may follow. */
+  #settle(link: TcpLink, openMs: number): void {
+    const tally = link.tally ?? link.watcher!.answered();
+    if (tally) this.#lastAnswer = { rules: link.rules, at: performance.now(), tally };
+    if (tally || openMs <= 0) this.#upstream.endAnswer();
+    if (this.#upstream.answering) this.#lookAgain(Math.max(openMs, PAUSE_MS));
+  }
+
+  #lookAgain(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      const link = this.#upstream.answering;
+      if (link?.answer?.pausedAt === undefined) return;
+      if (link.reply) return this.#settle(link, SILENCE_MS - (performance.now() - link.answer.pausedAt));
+      // A fault is reading the answer to learn its length.
+      this.#upstream.endAnswer();
+      if (this.#upstream.answering) this.#lookAgain(PAUSE_MS);
+    }, ms);
   }
 
   /** The upstream's end reaches the client after all that came before it. */

@@ -20,9 +20,14 @@ export interface TcpWatcher extends Watcher {
   readonly mayBeSpoiled: boolean;
   /** The client has sent more before an answer came. */
   grew(chunk: Uint8Array): void;
-  /** The client has all that has come, which may be the whole answer. */
-  answered(): void;
+  /**
+   * The client has all that has come, which may be the whole answer. Unless a fault acts on that answer's bytes, the
+   * exchange need not wait for more, and this gives what counts them.
+   */
+  answered(): Tally | undefined;
 }
+
+export type Tally = (bytes: number) => void;
 
 /** What a link needs of its connection. */
 export interface TcpClient {
@@ -59,6 +64,8 @@ export class TcpLink implements Link {
   /** What its faults have made of that. */
   reply?: Reply;
   watcher?: TcpWatcher;
+  /** In place of that, if it only carries more of an answer whose exchange has ended. */
+  tally?: Tally;
   ending?: Ending;
 
   constructor(tcp: TcpClient, message: Uint8Array | null, rules: unknown) {

@@ -31,8 +31,10 @@ interface Call {
 export interface UpstreamListener {
   /** The rules now in force, as a link has them. */
   rules(): unknown;
-  /** Begins an exchange that the client has not asked for. */
-  begin(prepare: (link: TcpLink) => void): void;
+  /** Something has come that no open exchange is waiting for. `open` makes it a link's answer. */
+  spoke(open: (link: TcpLink) => void): void;
+  /** It could not be reached, and no exchange is there to say why. */
+  refused(): void;
   /** This exchange is the next to be delivered. */
   answered(link: TcpLink): void;
   /** No answer can come to this one. */
@@ -229,7 +231,7 @@ export class TcpUpstream {
       this.#answering.answer!.add(chunk);
     } else {
       this.endAnswer();
-      this.#listener.begin((link) => (this.#open(link, chunk), this.#listener.answered(link)));
+      this.#listener.spoke((link) => this.#open(link, chunk));
     }
   }
 
@@ -255,7 +257,7 @@ export class TcpUpstream {
     const calls = [...this.#asked.splice(0), ...this.#unsent.splice(0)];
     for (const { reject } of calls) reject?.(error);
     // The journal has to have the cause, even if the client has yet to speak.
-    if (calls.length === 0 && !this.#isConnected) this.#listener.begin(() => {});
+    if (calls.length === 0 && !this.#isConnected) this.#listener.refused();
     this.#listener.ended(this.#isConnected ? "reset" : "close");
   }
 }
@@ -266,6 +268,6 @@ export function reset(socket: Socket): void {
   else resetAfterWrites({ socket, tcp: socket });
 }
 
-function replyOf(body: Answer | null): Reply {
+export function replyOf(body: Answer | null): Reply {
   return { status: 200, headers: new HeaderList([]), body, source: "upstream" };
 }
