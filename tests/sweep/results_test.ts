@@ -145,6 +145,16 @@ test("an error that is not about the fault is a crash, unless the app throws it 
   assert.match(report.bugs[1].headline, /error page parsed as JSON/);
 });
 
+test("an unchecked status is one bug, though each kind of error crashes in another line", async (t) => {
+  const program = `test("lists", async () => {
+    const response = await fetch(process.env.CHAOS_URL + "/p", { at: "api.js:1" });
+    const body = await inApp("api.js:2", () => response.json());
+    await inApp("api.js:3", async () => body.error && body.items.length);
+  });`;
+  const { bugs, report } = await swept(t, program, "error,outage");
+  assert.deepEqual([bugs, report.bugs[0].trials.length], [["crash api.js:1"], 2]);
+});
+
 test("a rejection that the app leaves, and a process that it ends, are crashes", async (t) => {
   const { report } = await swept(
     t,

@@ -29,11 +29,18 @@ export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string
   }
   const call = statementAt(sources.linesAround(sites[0]), lineOf(sites[0]) - 1);
   if (LIMIT.test(signature) && PASSES_LIMIT.test(call)) return entry;
-  return sites.find((site) => isSettingOfClass(site, sources, files));
+  const isTaken = (parameters: string): boolean =>
+    LIMIT.test(parameters) || parameters.includes("**") && call.includes("**self.");
+  return sites.find((site) => isSettingOfClass(site, sources, files, isTaken));
 }
 
 /** Whether the class around a site takes a limit, and is made by none of the files on the way to the call. */
-function isSettingOfClass(site: string, sources: Files, files: readonly (readonly string[])[]): boolean {
+function isSettingOfClass(
+  site: string,
+  sources: Files,
+  files: readonly (readonly string[])[],
+  isTaken: (parameters: string) => boolean,
+): boolean {
   const lines = sources.linesAround(site);
   const at = lines.slice(0, lineOf(site)).findLastIndex((line) => /^(export )?(default )?class \w/.test(line));
   if (at === -1) return false;
@@ -41,7 +48,7 @@ function isSettingOfClass(site: string, sources: Files, files: readonly (readonl
   const takesLimit = (kind: string): boolean => {
     const start = lines.findIndex((line) => new RegExp(`\\bclass ${kind}\\b`).test(line));
     const next = lines.findIndex((line, i) => i > start && (CONSTRUCTOR.test(line) || /^(export )?class /.test(line)));
-    return start >= 0 && next >= 0 && CONSTRUCTOR.test(lines[next]) && LIMIT.test(statementAt(lines, next));
+    return start >= 0 && next >= 0 && CONSTRUCTOR.test(lines[next]) && isTaken(statementAt(lines, next));
   };
   const isMade = new RegExp(`(?<!class )\\b${name}\\(`);
   return [name, ...bases.match(/\w+/g) ?? []].some(takesLimit) &&

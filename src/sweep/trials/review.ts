@@ -2,13 +2,14 @@
 import { groupBy } from "../../base/group_by.ts";
 import { sitesOf } from "../plan/callers.ts";
 import { isInconclusive, type TrialResult, withSigns } from "./result.ts";
+import { withSharedCauses } from "./shared_causes.ts";
 import { regraded, type Shown } from "./shown.ts";
 
 export function reviewed(results: readonly TrialResult[]): TrialResult[] {
   const relays = relaysAmong(results);
   const limited = new Set(results.filter(hasTimeout).map(entryOf));
   const byCall = groupBy(results.filter(({ faults }) => faults.length === 1), ({ faults }) => faults[0].call);
-  return results.map((result) => {
+  return withSharedCauses(results).map((result) => {
     if (result.signs.length === 0) return result;
     const siblings = result.faults.length === 1 ? byCall.get(result.faults[0].call)! : [];
     const isVoid = (sign: Shown): boolean =>
