@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import { gzipSync } from "node:zlib";
@@ -183,6 +185,22 @@ test("an upload that breaks off is never completed for the upstream", async (t) 
   wire.socket.destroy();
   await until(() => p.up.sockets.size === 0);
   assert.equal(p.up.seen.length, 0);
+});
+
+test("large bodies are whole when their reader is slow, and so are those that a rule sends again", async (t) => {
+  const large = randomBytes(6e6);
+  const reply = (res, { url }) =>
+    res.writeHead(200, url === "/sized" ? { "content-length": large.length } : {}).end(large);
+  const p = await t.proxy({ routes: { "/twice": [{ duplicate: {} }] } }, { reply });
+  await Promise.all(["/sized", "/chunked", "/twice"].map(async (path) => {
+    const request = http.request(p.url + path, { method: "POST", agent: false }).end(large);
+    const [response] = await once(request, "response");
+    const chunks = [];
+    for await (const chunk of response) if (chunks.push(chunk) % 20 === 1) await sleep(20);
+    assert.ok(Buffer.concat(chunks).equals(large), path);
+  }));
+  await until(() => p.up.seen.length === 4);
+  assert.ok(p.up.seen.every(({ body }) => body.equals(large)));
 });
 
 test("a client that does not read holds the upstream back", async (t) => {

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { keepShape } from "../../base/runtime/keep_shape.ts";
+import { isDisposable, markDisposable } from "../../net/http/disposable.ts";
 import type { Counter } from "../../net/http/message_counters.ts";
 import type { BodyRing } from "./body_ring.ts";
 
@@ -51,7 +52,9 @@ export class Flow {
       return result;
     };
     const iterator = { next: () => source.next().then(seen), return: source.return?.bind(source) };
-    return { [Symbol.asyncIterator]: () => iterator };
+    const watched = { [Symbol.asyncIterator]: () => iterator };
+    // What is kept of a chunk is a copy.
+    return isDisposable(body) ? markDisposable(watched) : watched;
   }
 
   /** A copy of what was captured; nothing once newer bodies have taken its place. */

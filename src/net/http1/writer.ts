@@ -52,14 +52,18 @@ export class MessageWriter {
     this.#send(undefined, "");
   }
 
-  /** Each chunk leaves in a packet of its own, as faults that slice a body need. Await the result before the next. */
-  write(chunk: Uint8Array): Promise<void> | undefined {
+  /**
+   * Each chunk leaves in a packet of its own, as faults that slice a body need. Await the result before the next.
+   * `onSent` is called once the socket has no more use for a large one.
+   */
+  write(chunk: Uint8Array, onSent?: (chunk: Uint8Array) => void): Promise<void> | undefined {
+    const weight = weighChunk(chunk);
     if (this.#bytes > 0) this.#socket.uncork();
-    this.#send(chunk, "");
+    this.#send(chunk, "", onSent && chunk.length > JOINED_BYTES ? (error) => error || onSent(chunk) : undefined);
     // Once it has the whole declared length, the other end may leave, so the message must end at once.
     if (this.#bytes === this.#framing) return undefined;
     if (this.#socket.writableNeedDrain) return drained(this.#socket);
-    if ((this.#sinceRest += weighChunk(chunk)) < BYTES_A_TURN) return undefined;
+    if ((this.#sinceRest += weight) < BYTES_A_TURN) return undefined;
     this.#sinceRest = 0;
     return sleep(0);
   }
@@ -72,7 +76,7 @@ export class MessageWriter {
     return isChunked || this.#framing === this.#bytes;
   }
 
-  #send(chunk: Uint8Array | undefined, after: string): void {
+  #send(chunk: Uint8Array | undefined, after: string, done?: (error?: Error | null) => void): void {
     const socket = this.#socket;
     let before = this.#head;
     this.#head = "";
@@ -86,12 +90,12 @@ export class MessageWriter {
       before += `${chunk.length.toString(16)}\r\n`;
       after = `\r\n${after}`;
     }
-    if (before === "" && after === "") socket.write(chunk);
+    if (before === "" && after === "") socket.write(chunk, done);
     else if (chunk.length <= JOINED_BYTES) writeText(socket, before + asBuffer(chunk).toString("latin1") + after);
     else {
       socket.cork();
       writeText(socket, before);
-      socket.write(chunk);
+      socket.write(chunk, done);
       if (after !== "") writeText(socket, after);
       socket.uncork();
     }

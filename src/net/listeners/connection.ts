@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { Collector, drained } from "../http/body.ts";
 import { closeGently } from "../http/close_gently.ts";
+import { dispose } from "../http/disposable.ts";
 import { ProxyError } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { answer, type ClientConnection, errorReply, type Reply } from "../http/message.ts";
@@ -160,6 +161,7 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
       (this.#unread ??= []).push(bytes);
     }
     while (bytes.length > 0 && (this.#isOpen || this.#reading) && !this.#afterOffer) {
+      const isInBody = this.#reading !== undefined;
       const taken = this.#parser.feed(bytes);
       if (this.#unread && (typeof taken !== "number" || !this.#isOpen)) return this.#passThrough(this.#unread);
       if (typeof taken !== "number") this.#malformed(taken);
@@ -167,6 +169,8 @@ export class Connection implements Carrier, ClientConnection, ParserEvents, Serv
         bytes = bytes.subarray(taken);
         continue;
       }
+      // The parser has copied them, and only a head's bytes are ever needed again.
+      if (isInBody && !this.#unread) dispose(bytes);
       return this.#dispatch();
     }
     this.#afterOffer?.add(bytes);

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { resetAfterWrites } from "../http/close_gently.ts";
+import { dispose, isDisposable } from "../http/disposable.ts";
 import { BrokenOff, Cut } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import type { Body, ClientConnection, Reply } from "../http/message.ts";
@@ -205,10 +206,11 @@ export class SocketLink implements Link {
     reply: Reply,
     body: AsyncIterable<Uint8Array>,
   ): Promise<void> {
+    const onSent = isDisposable(body) ? dispose : undefined;
     writer.begin();
     for await (const chunk of body) {
       if (this.#hasLeft) return;
-      await writer.write(chunk);
+      await writer.write(chunk, onSent);
     }
     if (!this.#hasLeft) this.#finish(writer, keepAlive, reply);
   }

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { keepShape } from "../../base/runtime/keep_shape.ts";
 import { Channel, weighChunk } from "../http/channel.ts";
 import { closeGently } from "../http/close_gently.ts";
+import { markDisposable } from "../http/disposable.ts";
 import { BrokenOff, TurnedDown } from "../http/failures.ts";
 import { HeaderList } from "../http/header_list.ts";
 import { asksToClose, endToEnd } from "../http/hop_by_hop.ts";
@@ -207,7 +208,7 @@ export class SocketCall implements Receiver {
       resume: () => this.#connection?.socket.resume(),
     });
     for (const chunk of opening.splice(0)) stream.push(chunk, weighChunk(chunk));
-    return stream;
+    return markDisposable(stream);
   }
 
   #releaseIfDone(): void {
