@@ -40,6 +40,7 @@ export const respond = (headers, body, status = 200) => (res) =>
 export const trickle = (headers, pieces, { open = false } = {}) => async (res) => {
   res.writeHead(200, headers).flushHeaders();
   for (const piece of pieces) {
+    if (res.destroyed) return;
     res.write(piece);
     await sleep(2);
   }
