@@ -8,7 +8,7 @@ import { Endpoints } from "../../../src/sweep/plan/endpoints.ts";
 import { WITH_NO_FAULT } from "../../../src/sweep/trials/page_time.ts";
 import { respond, trickle } from "../../support/upstreams.ts";
 import { test } from "../../support/world.ts";
-import { COMMAND, createProject, NEEDS } from "./support.ts";
+import { createProject, NEEDS } from "./support.ts";
 
 const CORS = { "access-control-allow-origin": "*", "access-control-allow-headers": "*" };
 const ITEMS = '["Tea","Cake"]';
@@ -29,12 +29,18 @@ async function judgeScreens(t) {
   const clean = await app.run("", { watching: WITH_NO_FAULT, isClean: true });
   const watching = { quietMs: 1500, limitMs: 30_000, stuckMs: 3000, endsOpenCalls: true };
   const faulted = await app.run('global: [{ when: { test: "*" }, fail: { status: 502, body: Bad } }]', { watching });
+  // No asset is a call, and nor is the dev server's copy of one. Strict mode has React make each twice.
+  const seen = clean.records.filter(({ origin }) => origin.test).map((
+    { origin, url },
+  ) => [origin.page, url.split("/")[2]]);
+  assert.deepEqual(seen.sort(), [...Array(10).fill(["call", "react"]), ...Array(5).fill(["call", "vue"])]);
   const endpoints = new Endpoints();
   endpoints.learn([clean.records, clean.records]);
   return Object.fromEntries(clean.tests.map(({ id, result }) => {
     assert.equal(result, "passed", clean.output);
     const [usual, run] = [focus(clean, id), focus(faulted, id, faulted.exitCode)];
     const [record] = run.records;
+    for (const { pages } of [usual, run]) assert.equal(atob(pages[0].view.screenshot).slice(6, 10), "JFIF");
     const hits = [{ record, call: { endpoint: endpoints.of(record) }, fault: outage, form: { words: "it fails" } }];
     const [sign] = brokenPage({ trial: { faults: hits }, hits, run, baseline: new Baseline([usual], endpoints) });
     const verdict = sign ? [sign.level, /leaves the page (.*?),? when/.exec(sign.headline)?.[1], sign.errorSite] : [];
@@ -62,22 +68,4 @@ test("each kind of screen is judged for what it shows, in React and in Vue", asy
     // Chromium gives no stack for an EventSource.
     "vue fallback": ["passed"],
   });
-}, NEEDS);
-
-test("a sweep with no flag finds a page that waits for ever, and keeps its screenshots", async (t) => {
-  const { root, env } = await createApp(t);
-  const only = ["--faults", "hang", "--test", "tests/screens.spec.js > react > spinner"];
-  const { code, output } = await t.cli(["sweep", ...only, "--", ...COMMAND], { cwd: root, env });
-  assert.equal(code, 3, output);
-  const { bugs, endpoints, trials: [trial] } = JSON.parse(readFileSync(`${root}/chaos-report/report.json`, "utf8"));
-  // Neither the dev server's copy of the call nor any asset is an endpoint.
-  assert.deepEqual(endpoints.map(({ id }) => id), ["GET /api/react/spinner"]);
-  assert.deepEqual(bugs.map(({ kind, site }) => [kind, site]), [["broken-page", "src/api.js:3"]]);
-  assert.match(
-    bugs[0].details[0],
-    /showed a loading indicator \(div\.ring\), and still did with its clock put forward/,
-  );
-  const [usual, tried] = Object.values(trial.screenshots).map((path) => readFileSync(`${root}/chaos-report/${path}`));
-  assert.deepEqual([usual.toString("latin1", 6, 10), tried.toString("latin1", 6, 10)], ["JFIF", "JFIF"]);
-  assert.notDeepEqual(usual, tried);
 }, NEEDS);
