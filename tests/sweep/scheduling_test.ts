@@ -110,3 +110,11 @@ test("a test that fails beside others for a reason that no probe sees is run alo
   const { code, outcomes, report } = await sweep(t, program, ["--faults", "error"]);
   assert.deepEqual([code, Object.values(outcomes), report.notSwept], [0, Array(3).fill("survived"), []]);
 });
+
+test("a hang that has been borne out alone is not run again for each call that shows it", async (t) => {
+  const program = EACH(`await call("/" + name, { at: "api.js:1" }).catch(() => new Promise(() => {}))`);
+  const { report, shared } = await sweep(t, program, ["--faults", "error", "--jobs", "3", "--timeout", "300ms"]);
+  assert.deepEqual(report.bugs.map(({ kind, trials }) => [kind, trials.length]), [["hang", 3]]);
+  // Two clean runs, each test alone, the three trials, two more of one of them, and its test's last check.
+  assert.ok(shared.runs.length <= 11, `${shared.runs.length} runs`);
+});

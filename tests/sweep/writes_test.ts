@@ -140,12 +140,13 @@ test("a lost write is advice if it is telemetry or was logged, and nothing in a 
     `
     test("tracks", () => write("/v1/events", {}, {}, "a.js:1").catch(() => {}));
     test("mails", () => write("/mail", {}, {}, "b.js:1").catch(() => emit("log", { message: "WARNING no mail" })));
+    test("registers", () => write("/register", {}, {}, ["c.js:1", "metrics.js:4"]).catch(() => {}));
     test("says no", () => assert.rejects(write("/first").then(() => read("/refuses"))));
     test("throws on a bad reply", () => assert.rejects(write("/second").then(() => JSON.parse("{"))));`,
     "error",
     { reply },
   );
-  assert.deepEqual([bugs, advice], [[], ["lost-write a.js:1", "lost-write b.js:1"]]);
+  assert.deepEqual([bugs, advice], [[], ["lost-write a.js:1", "lost-write b.js:1", "lost-write c.js:1"]]);
 });
 
 test("a step that stops between its writes gets advice, unless it takes the first back", async (t) => {

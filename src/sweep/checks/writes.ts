@@ -5,6 +5,7 @@ import { HeaderList } from "../../net/http/header_list.ts";
 import { parseFields, pathOf, queryOf } from "../../net/http/request_target.ts";
 import { isErrorAnswer } from "../../rules/calls/error_answer.ts";
 import { sitesOf } from "../plan/callers.ts";
+import { fileOf } from "../sources.ts";
 import { contentOf } from "../texts.ts";
 
 /** A UUID, or a time as text or since the epoch. A retry may make these anew. */
@@ -43,7 +44,13 @@ export function acceptedWrites(records: readonly TrafficRecord[]): TrafficRecord
 export function isTelemetry(record: TrafficRecord): boolean {
   const { url, host, service, requestHeaders } = record;
   const agent = new HeaderList(requestHeaders).get("user-agent");
-  return TELEMETRY_PATH.test(pathOf(url)) || TELEMETRY_NAME.test([host, service, agent, sitesOf(record)[0]].join(" "));
+  const [site, ...callers] = sitesOf(record);
+  // One caller alone may only be a wrapper that times the call.
+  const isForTelemetry = callers.length > 0 &&
+    callers.every((one) => TELEMETRY_NAME.test(one) || fileOf(one) === fileOf(site)) &&
+    TELEMETRY_NAME.test(callers.at(-1)!);
+  return isForTelemetry || TELEMETRY_PATH.test(pathOf(url)) ||
+    TELEMETRY_NAME.test([host, service, agent, site].join(" "));
 }
 
 /** Whether a request looks as if it takes an earlier write back. */

@@ -33,6 +33,8 @@ export class Confirmation {
   readonly #runs: Runs;
   /** By cause: whether a trial has shown it twice. Others that show it are then not run again. */
   readonly #causes = new Map<string, Promise<boolean>>();
+  /** By fault and cause, the last trial that was in doubt. */
+  readonly #settledAlone = new Map<string, Promise<TrialResult>>();
   readonly #flaky = new Set<SoloTest["id"]>();
   /** For the trials that rest on a test's failing or not ending: how many runs had ended by then. */
   readonly #failures = new Map<string, number>();
@@ -59,8 +61,19 @@ export class Confirmation {
     return { result, isInDoubt: isInconclusive(result) && (tried.isCrowded || isCrowded) };
   }
 
-  /** `first` is how the trial went beside others. */
+  /** `first` is how the trial went beside others. Runs alone are slow, so one that bears a cause out serves for its like. */
   async settleAlone(first: Tried, given: Attempt): Promise<TrialResult> {
+    if (first.signs.length === 0) return await this.#runAlone(first, given);
+    const causeOf = ({ faults, signs }: TrialResult): string =>
+      JSON.stringify([faults.map(({ fault }) => fault.name), signs.map(({ id }) => id)]);
+    const earlier = this.#settledAlone.get(causeOf(first));
+    const settling = earlier?.then((one) => causeOf(one) === causeOf(first) ? first : this.#runAlone(first, given)) ??
+      this.#runAlone(first, given);
+    this.#settledAlone.set(causeOf(first), settling);
+    return await settling;
+  }
+
+  async #runAlone(first: Tried, given: Attempt): Promise<TrialResult> {
     const attempt = { ...given, isAlone: true };
     const alone = (await this.#runner.try(first, attempt))!;
     if (alone.outcome !== first.outcome) this.notes.add(CROWDED);
