@@ -12,6 +12,7 @@ function isCallers(extension, source, origin = {}) {
 
 const GO = `func Get(ctx context.Context) error {
   req, _ := http.NewRequestWithContext(ctx, "GET", url, nil)
+  // See this function:
   if req != nil {
     client.Do(req) <`;
 

@@ -265,3 +265,13 @@ test("time that a client spends computing between its attempts is no pause", () 
   };
   assert.deepEqual([90, 10, undefined].map(kindsWith), [["no-backoff"], [], []]);
 });
+
+test("a test of an error's path that waits for that very error gets only advice", async (t) => {
+  const program = `test("tells of a 408", async () => {
+    const { status } = await fetch(process.env.CHAOS_URL + "/flags", { at: "poll.js:1" });
+    if (status !== 408) await new Promise(() => {});
+  });`;
+  const flags = ["--faults", "error", "--timeout", "300ms"];
+  const { bugs, advice } = await sweep(t, program, flags, { reply: respond({}, "{}", 408) });
+  assert.deepEqual([bugs, advice], [[], ["hang poll.js:1"]]);
+});

@@ -5,8 +5,9 @@ import { lineOf, type Sources } from "../sources.ts";
 
 type Files = Pick<Sources, "linesAround">;
 
-const FUNCTION =
-  /^((async )?def |func )|\bfunction\b|^(export )?(const|let) \w+ = (async )?\(|^(\w+ )*(?!(if|for|while|switch|catch)\b)#?\w+(<.*>)?\((.*\).*\{)?$/;
+const DECLARED = /^((async )?def|func) /;
+const JS_FUNCTION =
+  /^[^/*]*\bfunction\b|^(export )?(const|let) \w+ = (async )?\(|^(\w+ )*(?!(if|for|while|switch|catch)\b)#?\w+(<.*>)?\((.*\).*\{)?$/;
 const CONSTRUCTOR = /^(def __init__|constructor)\(/;
 /** One with a default of its own was meant to apply anyway. */
 const LIMIT = /\b\w*(timeout|signal|deadline)\w*\b(?![^,=]*=\s*(?!\s|None|undefined|null|\{))/i;
@@ -57,8 +58,9 @@ function isSettingOfClass(
 
 function signatureAt(site: string, sources: Files): string {
   const lines = sources.linesAround(site);
+  const start = /\.(go|py):\d+$/.test(site) ? DECLARED : JS_FUNCTION;
   const at = lines.slice(0, lineOf(site)).findLastIndex((line, i) =>
-    FUNCTION.test(line) && /[:{]$|=>/.test(statementAt(lines, i))
+    start.test(line) && /[:{]$|=>/.test(statementAt(lines, i))
   );
   return at === -1 ? "" : statementAt(lines, at);
 }

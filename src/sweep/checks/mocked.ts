@@ -18,9 +18,10 @@ export function despiteMocks(signs: Sign[], evidence: Evidence): Sign[] {
 }
 
 /** Whether a sign may be the doing of the test's mock or clock, and not the app's. */
-function mayBeMocks({ kind, record }: Sign, { run, hits, baseline }: Evidence): boolean {
+function mayBeMocks({ kind, record, proof }: Sign, { run, hits, baseline }: Evidence): boolean {
   // A real server might have answered that call, which may be the app's way out.
-  if (run.wasRefusedByMock && !ABOUT_REPEATS.includes(kind)) return true;
+  const isOnTheWire = ABOUT_REPEATS.includes(kind) || ABOUT_WAITS.includes(kind) && proof === "traffic";
+  if (run.wasRefusedByMock && !isOnTheWire) return true;
   if (run.records.some(({ origin }) => origin?.hasFakeClock)) {
     const waitsForEver = hits.every((hit) => hit.record.origin?.timeoutMs === null && !hit.wasRetried);
     if (ABOUT_PAUSES.includes(kind) || ABOUT_WAITS.includes(kind) && !waitsForEver) return true;

@@ -58,3 +58,10 @@ test(
   },
   NEEDS_GO,
 );
+
+test("a request that is still waiting is a hang, whatever else its mock has refused", async (t) => {
+  cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
+  const command = ["go", "test", "./libraries", "-run", "RefusedFirst"];
+  const { output } = await cli(t, ["sweep", "--faults", "hang", "--timeout", "2s", "--", ...command]);
+  assert.deepEqual(resultsOf(t).bugs, ["hang shop.go:13"], output);
+}, NEEDS_GO);

@@ -38,3 +38,13 @@ func TestGoesOn(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func TestRefusedFirst(t *testing.T) {
+	httpmock.Activate()
+	defer httpmock.DeactivateAndReset()
+	shop.Prices(http.DefaultClient)
+	httpmock.RegisterResponder("POST", "https://api.test/notes", httpmock.NewStringResponder(200, "n1"))
+	if err := shop.Note(); err != nil {
+		t.Fatal(err)
+	}
+}
