@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import tls from "node:tls";
 import { pattern, sleep, until } from "../support/clients.ts";
-import { test } from "../support/world.ts";
-import { echo, forDb, withDb } from "./support.ts";
+import { fakeClock, test } from "../support/world.ts";
+import { dial, echo, forDb, portOfDb, tcpServer, withDb } from "./support.ts";
 
 const details = (entries) => entries.map(({ faults }) => faults.map(({ detail }) => detail).join());
 
@@ -89,6 +89,24 @@ test("more of an answer meets no rule again, and what follows a silence does", a
     ["SEND", 2],
     ["PUSH", 0],
   ]);
+});
+
+test("a time window reaches a stream that never pauses, in either direction", async (t) => {
+  const [db, clock] = [await tcpServer(t, () => {}), fakeClock()];
+  const global = forDb({ when: { afterMs: 5000 }, dropConnection: {} });
+  const port = await portOfDb(await t.library({ services: { db: db.target }, global }, { now: clock.now }));
+  const sender = await dial(t, port);
+  sender.write("a");
+  await until(() => db.wires[0]?.text);
+  const subscriber = await dial(t, port);
+  await until(() => db.wires[1]);
+  db.wires[1].socket.write("a");
+  await until(() => subscriber.text);
+  clock.ms += 5000;
+  sender.write("b");
+  db.wires[1].socket.write("b");
+  await until(() => sender.ending && subscriber.ending);
+  assert.deepEqual([db.wires[0].text, subscriber.text], ["a", "a"]);
 });
 
 test("after a hang nothing passes, since a later answer would be taken for the lost one", async (t) => {

@@ -9,6 +9,9 @@ import type { Delivery } from "./addressee.ts";
 import type { ProxyParts } from "./exchange.ts";
 import { handle } from "./handle.ts";
 import { closeGently } from "../../net/http/close_gently.ts";
+import { reason } from "../../base/reason.ts";
+import { Cut } from "../../net/http/failures.ts";
+import { windowAt } from "../../rules/conditions/time_window.ts";
 
 /** How many of a service's connections are listed, and not just counted. */
 const LISTED = 50;
@@ -87,10 +90,25 @@ export class TcpServices {
     return {
       target,
       addresses,
-      // A subscriber begins no exchange, which would look for another instance's change.
-      rules: () => (lanes.fresh(), lanes.default.info),
+      rules: () => this.#rulesOf(name),
       texts: () => lanes.default.ruleSet.forTcp(name).texts,
-      handle: (link) => void handle(link, parts, to),
+      handle: (link) =>
+        void handle(link, parts, to).catch((error) => {
+          parts.notices.add(`closed a connection to ${name} on an error of the proxy's own: ${reason(error)}`);
+          link.cut(new Cut());
+        }),
     };
+  }
+
+  /** It changes with the version, and when a time window opens or closes, so that both reach a stream that never pauses. */
+  #rulesOf(name: string): unknown {
+    const { lanes, now } = this.#parts;
+    // A subscriber begins no exchange, which would look for another instance's change.
+    lanes.fresh();
+    const { info, ruleSet } = lanes.default;
+    const { timed } = ruleSet.forTcp(name);
+    if (timed.length === 0) return info;
+    const since = info.resetAt ?? info.at;
+    return `${info.id} ${since} ${timed.map((when) => windowAt(when, now() - since)!.open)}`;
   }
 }

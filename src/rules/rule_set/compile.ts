@@ -1,5 +1,5 @@
 import type { Test } from "../conditions/condition.ts";
-import { compileWhen, countsRequests } from "../conditions/list.ts";
+import { compileWhen, countsRequests, type When } from "../conditions/list.ts";
 import { ConfigError } from "../config/error.ts";
 import { listRules, type PlacedRule } from "../config/rule_list.ts";
 import type { Config } from "../config/schema.ts";
@@ -10,6 +10,7 @@ import { type Params, parsePattern } from "../matching/pattern.ts";
 import { RouteIndex } from "../matching/route_index.ts";
 import { formatPath } from "../../base/shared/config_path.ts";
 import { tcpServices } from "../config/tcp_rules.ts";
+import { windowAt } from "../conditions/time_window.ts";
 
 export interface CompiledRule {
   readonly id: string;
@@ -41,9 +42,11 @@ export interface RuleSet {
 interface TcpRules {
   readonly rules: MatchedRule[];
   readonly texts: Uint8Array[];
+  /** The conditions that have a time window. */
+  readonly timed: When[];
 }
 
-const NO_TCP_RULES: TcpRules = { rules: [], texts: [] };
+const NO_TCP_RULES: TcpRules = { rules: [], texts: [], timed: [] };
 
 const NO_PARAMS: Params = Object.freeze({});
 
@@ -53,14 +56,18 @@ export function compile(config: Config, since: number): RuleSet {
   const global: MatchedRule[] = [];
   // A route with no enabled rule stays in, since as the most specific one it shields a path from the others.
   const routes = new Map(Object.keys(config.routes).map((key) => [key, [] as CompiledRule[]]));
-  const tcp = new Map(tcpServices(config.services).map((name): [string, TcpRules] => [name, { rules: [], texts: [] }]));
+  const tcp = new Map(
+    tcpServices(config.services).map((name): [string, TcpRules] => [name, { rules: [], texts: [], timed: [] }]),
+  );
   const forTcp = (service: string): TcpRules => tcp.get(service) ?? NO_TCP_RULES;
   for (const [index, placed] of rules.entries()) {
     if (config.enabled === false || placed.rule.enabled === false) continue;
     const rule = compileRule(placed, index, since);
-    const { service, body } = placed.rule.when ?? {};
+    const { when = {} } = placed.rule;
+    const { service, body } = when;
     for (const name of new Set(service)) {
       tcp.get(name)?.rules.push({ rule, params: NO_PARAMS });
+      if (windowAt(when, 0)) tcp.get(name)?.timed.push(when);
       if (typeof body === "string") tcp.get(name)?.texts.push(new TextEncoder().encode(body));
     }
     if (service?.every((name) => tcp.has(name))) continue;

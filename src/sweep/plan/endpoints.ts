@@ -114,10 +114,12 @@ export class Endpoints {
   }
 
   /** The hosts that one wildcard covers are different APIs. */
-  #keyed({ method, protocol, operation, effect, service, host }: TrafficRecord): Keyed {
+  #keyed({ method, protocol, operation, effect, service, host, intercepted }: TrafficRecord): Keyed {
     if (protocol === TCP) return { owner: { service: service! }, method: TCP, operation: null, write: true };
     const isApart = service !== null && this.#services?.[service].host?.includes("*") && !this.#unsteady?.has(service);
-    const owner = this.#services ? { service: service ?? TARGET, host: isApart ? host! : undefined } : {};
+    // No `when.service` holds for a server that was discovered.
+    const isNamed = this.#services && (service !== null || !intercepted);
+    const owner = isNamed ? { service: service ?? TARGET, host: isApart ? host! : undefined } : {};
     return { owner, method, operation, write: effect !== "read" };
   }
 

@@ -54,14 +54,15 @@ test("a sweep finds what the app's database code gets wrong, and leaves the test
 
 test("a sweep tells the app's connection from one that a test hands it, in files that run side by side", async (t) => {
   const { services } = await startDatabases(t);
-  t.file("chaos.yaml", JSON.stringify({ services }));
+  t.file("chaos.yaml", JSON.stringify({ services, discover: true }));
   symlinkSync(NODE_MODULES, `${t.dir}/node_modules`);
   cpSync(here("shop"), t.dir, { recursive: true });
-  const node = ["--", "node", "--test", "--test-concurrency=2", "own.test.mjs", "given.test.mjs"];
+  const hook = `HOOK_URL=${(await t.upstream()).url}/hook`;
+  const node = ["--", "env", hook, "node", "--test", "--test-concurrency=2", "own.spec.mjs", "given.spec.mjs"];
   const { bugs, advice, output } = await sweep(t, "--faults", "lost-answer", ...node);
   assert.deepEqual(
     [bugs, advice],
-    [["wrong-result counts", "crash saves"], ["crash reads", "no-recovery reads"]],
+    [["wrong-result counts", "crash saves"], ["crash reads", "no-recovery reads", "not-retried notifies"]],
     output,
   );
   assert.match(output, /did the work\s+twice/);

@@ -19,3 +19,7 @@ export async function save() {
 export async function visit() {
   return await redis.incr("visits");
 }
+
+export async function notify() {
+  return (await fetch(process.env.HOOK_URL)).status;
+}
