@@ -165,3 +165,13 @@ test("a shared journal has the exchanges and their causes", async (t) => {
     ],
   );
 });
+
+test("an exchange has a span, which is no error and has nothing of HTTP", async (t) => {
+  const [db, collector] = [await tcpServer(t), await t.upstream()];
+  const otel = { serviceName: "shop", endpoint: collector.url, flushIntervalMs: 1 };
+  const p = await t.proxy({ services: { db: db.target }, otel });
+  await echo(await dial(t, await portOfDb(p)), "a");
+  await until(() => collector.seen[0]?.body.length);
+  const [{ name, status, attributes }] = JSON.parse(collector.seen[0].body).resourceSpans[0].scopeSpans[0].spans;
+  assert.deepEqual([name, status.code, attributes.filter(({ key }) => key.startsWith("http"))], ["SEND db", 0, []]);
+});
