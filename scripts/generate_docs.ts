@@ -3,11 +3,17 @@ import { stringify } from "yaml";
 import type { ZodType } from "zod";
 import { ROUTES } from "../routes/list.ts";
 import { operations } from "../routes/openapi.ts";
+import { entry } from "../src/base/api.ts";
 import { type Command, flagRows } from "../src/cli/flag_list.ts";
+import { PROXY_ERRORS } from "../src/net/http/failures.ts";
 import { type JsonSchema, plainJsonSchema } from "../src/rules/config/json_schema.ts";
 import { PRESETS } from "../src/rules/config/presets.ts";
 import { schemas } from "../src/rules/config/schema.ts";
+import { verdictSchema } from "../src/rules/config/verdict_schema.ts";
 import { whenSchema } from "../src/rules/conditions/list.ts";
+import { entryInMarkdown } from "../src/sweep/explanations.ts";
+import { SWEEP_FAULTS } from "../src/sweep/faults/list.ts";
+import { ADVICE_KINDS, BUG_KINDS, type Kind } from "../src/sweep/kinds.ts";
 import { reportSchema } from "../src/sweep/report_schema.ts";
 import { stubsSchema } from "../src/rules/stubs/schema.ts";
 import { servicesSchema } from "../src/rules/config/service_schema.ts";
@@ -22,6 +28,10 @@ export const GENERATED_PAGES = [
   "command-line.md",
   "services.md",
   "replay.md",
+  "bugs.md",
+  "sweep.md",
+  "verdict.md",
+  "forwarding.md",
 ]
   .map((name) => new URL(`../docs/${name}`, import.meta.url));
 
@@ -89,6 +99,10 @@ function flagTable(command?: Command): string {
   return table(["Flag", "Meaning"], flagRows(command).map(([usage, help]) => [`\`${usage}\``, help]));
 }
 
+function entries(kinds: readonly Kind[]): string {
+  return kinds.map((kind) => `### ${kind}\n\n${entryInMarkdown(kind)}`).join("\n\n");
+}
+
 const SECTIONS: Record<string, () => string> = {
   keys: () => options(rowsOf(schemas().config, ["verdict", "capture"])),
   when: () => options(rowsOf(whenSchema)),
@@ -97,6 +111,24 @@ const SECTIONS: Record<string, () => string> = {
   presets: () => table(["Preset", "What it is"], PRESETS.map(({ name, description }) => [`\`${name}\``, description])),
   index: () => [...allFaults().keys()].map((name) => `[${name}](#${name.toLowerCase()})`).join(" · "),
   faults: () => [...allFaults().values()].map(faultSection).join("\n\n"),
+  verdict: () => options(rowsOf(verdictSchema)),
+  bugs: () => entries(BUG_KINDS),
+  advice: () => entries(ADVICE_KINDS),
+  sweepFaults: () =>
+    table(
+      ["Fault", "Column", "What happens"],
+      SWEEP_FAULTS.map(({ name, heading, description }) => [`\`${name}\``, heading, description]),
+    ),
+  errors: () =>
+    table(
+      ["`x-chaos-error`", "Status", "Cause"],
+      Object.entries(PROXY_ERRORS).map(([code, { status, cause }]) => [`\`${code}\``, String(status), cause]),
+    ),
+  entry: () =>
+    table(
+      ["Field", "Meaning"],
+      Object.entries(entry.shape).map(([name, { description = "" }]) => [`\`${name}\``, description]),
+    ),
   flags: () => flagTable(),
   runFlags: () => flagTable("run"),
   sweepFlags: () => flagTable("sweep"),
@@ -111,10 +143,12 @@ const SECTIONS: Record<string, () => string> = {
     ),
 };
 
+export const GENERATED_SECTION = /<!-- generated: (\w+) -->[^]*?<!-- end -->/g;
+
 /** A page with each of its marked sections written anew. */
 export function regenerated(page: string): string {
   return page.replace(
-    /<!-- generated: (\w+) -->[^]*?<!-- end -->/g,
+    GENERATED_SECTION,
     (_, name) => `<!-- generated: ${name} -->\n\n${SECTIONS[name]()}\n\n<!-- end -->`,
   );
 }

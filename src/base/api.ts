@@ -130,10 +130,10 @@ const transfer = z.object({
 });
 
 export const entry = z.object({
-  id: z.int(),
-  at: instant,
+  id: z.int().describe("Its number in the lane"),
+  at: instant.describe("When it arrived"),
   lane,
-  version: z.int(),
+  version: z.int().describe("Of the rules that it met"),
   host: z.string().nullable().describe("The host that the request was for"),
   service: z.string().nullable().describe("The service that it was for; null for the config's `target`"),
   scheme: z.string().describe("`http` or `https`, as the client asked, or `tcp`"),
@@ -141,31 +141,33 @@ export const entry = z.object({
   protocol: z.string().nullable().describe(
     "What the client spoke, such as `HTTP/1.1`, or `TCP`; null on the edge listener",
   ),
-  method: z.string(),
-  path: z.string(),
+  method: z.string().describe("As the client sent it"),
+  path: z.string().describe("As the client sent it, without a lane's prefix"),
   query: z.string().describe("Without its ?"),
   operation: z.string().nullable().describe("Its GraphQL, JSON-RPC, AWS, SOAP or gRPC operation"),
   bodyHash: z.string().nullable().describe("SHA-256 of the request's body; null if it was not read to its end"),
   status: z.int().nullable().describe("null when none was sent"),
   grpcStatus: z.int().nullable().describe("The status that ended a gRPC call; null when none was sent"),
-  durationMs: z.number(),
+  durationMs: z.number().describe("From its arrival to its end"),
   upstreamMs: z.number().nullable().describe("Until the upstream's response head"),
   injectedMs: z.number().describe("Spent in the waits of faults"),
   headMs: z.number().optional()
     .describe("Of a live stream or a WebSocket: until the client got the head. A shared journal does not have it"),
   held: z.string().optional().describe("How long an injected failure was held back, and why"),
   byHand: z.literal(true).optional().describe("A person had the proxy send it, so the verdict does not judge it"),
-  reachedUpstream: z.boolean(),
-  outcome: z.enum(["forwarded", "injected", "dropped", "upstream-error", "client-left"]),
+  reachedUpstream: z.boolean().describe("Whether the upstream may have seen it"),
+  outcome: z.enum(["forwarded", "injected", "dropped", "upstream-error", "client-left"]).describe(
+    "`forwarded`, `injected` (a fault answered), `dropped` (a fault broke it off), `upstream-error` or `client-left`",
+  ),
   spoiled: z.boolean().describe("Whether a fault kept the client from a usable answer"),
   faults: z.array(z.object({
     rule: z.string(),
     fault: z.string(),
     detail: z.string(),
     skipped: z.literal(true).optional().describe("It did not fire, and detail says why"),
-  })),
-  requestHeaders: headers,
-  responseHeaders: headers,
+  })).describe("Each `{rule, fault, detail}` in order, with `skipped: true` on one that did not fire"),
+  requestHeaders: headers.describe("As the client sent them, without the lane's header or cookie"),
+  responseHeaders: headers.describe("As the client got them, with a failed gRPC call's trailers"),
   requestBytes: z.int().nullable().describe("How much of the body was read; null in an entry of an older release"),
   responseBytes: z.int().nullable().describe("How much of the body was sent, compressed if it was"),
   websocket: z.object({
@@ -177,7 +179,7 @@ export const entry = z.object({
     fromClient: transfer,
     toClient: transfer,
   }).optional()
-    .describe("What has followed an upgrade. A shared journal does not have it"),
+    .describe("What has followed an upgrade: `open`, `closedBy`, `closeCode`, and what has passed each way"),
   tcp: z.object({
     connection: z.int().describe("The same for the exchanges of one connection"),
     error: z.string().optional().describe("Why the upstream failed"),
@@ -214,7 +216,9 @@ const openEntry = entry.pick({
   tcp: true,
 }).extend({
   id: z.int().describe("Its own, and not the one that it will have in the journal"),
-  state: z.enum(["paused", "held", "upstream", "streaming", "silenced"]),
+  state: z.enum(["paused", "held", "upstream", "streaming", "silenced"]).describe(
+    "It waits for a person, in the fault `heldBy`, or for the upstream; is sending its body; or a rule lets nothing pass",
+  ),
   ageMs: z.number(),
   heldBy: z.object({ rule: z.string(), fault: z.string() }).nullable(),
   fromClient: transfer,

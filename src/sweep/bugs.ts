@@ -1,7 +1,8 @@
 // One cause is one entry, however many faults, tests or endpoints show it.
 import { groupBy } from "../base/group_by.ts";
 import type { Acceptor } from "./accept.ts";
-import { EFFECTS, KINDS } from "./kinds.ts";
+import { EXPLANATIONS } from "./explanations.ts";
+import { KINDS } from "./kinds.ts";
 import { sitesOf } from "./plan/callers.ts";
 import type { Bug, Report } from "./report_schema.ts";
 import type { Sources } from "./sources.ts";
@@ -60,7 +61,7 @@ function bugOf(id: string, showings: readonly Showing[], accepted: boolean, sour
   const [{ sign: { kind, headline, details, fix, sites: [site = null, ...callers] } }] = showings;
   const each = (pick: (showing: Showing) => string | never[]): string[] => [...new Set(showings.flatMap(pick))];
   return {
-    ...{ id, kind, headline, effect: EFFECTS[kind], details, fix, site, callers: [...new Set(callers)] },
+    ...{ id, kind, headline, effect: EXPLANATIONS[kind].effect, details, fix, site, callers: [...new Set(callers)] },
     source: sourceOf(showings[0].sign),
     endpoints: each(({ sign }) => sign.endpoint),
     tests: each(({ trial }) => trial.test.id ?? []),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { GENERATED_PAGES, regenerated, REPORT_SCHEMA } from "../../scripts/generate_docs.ts";
+import { GENERATED_PAGES, GENERATED_SECTION, regenerated, REPORT_SCHEMA } from "../../scripts/generate_docs.ts";
 import { parseCommandLine } from "../../src/cli/flags.ts";
 import { readConfig } from "../../src/rules/config/read.ts";
 import { allFaults } from "../../src/rules/faults/list.ts";
@@ -14,6 +14,11 @@ import { test } from "../support/world.ts";
 test("the generated parts are up to date (deno task docs)", () => {
   for (const page of GENERATED_PAGES) assert.equal(readFileSync(page, "utf8"), regenerated(readFileSync(page, "utf8")));
   assert.equal(readFileSync(REPORT_SCHEMA.path, "utf8"), REPORT_SCHEMA.text);
+});
+
+test("the manual has at most 24,000 words, outside its generated parts", () => {
+  const words = PAGES.map((page) => read(page).replace(GENERATED_SECTION, "")).join("\n").match(/\S+/g).length;
+  assert.ok(words <= 24_000, `it has ${words}: cut as much as you add`);
 });
 
 test("every config is valid, every example is shown as it is kept, and every link leads somewhere", () => {

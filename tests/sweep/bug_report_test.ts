@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
+import { EXPLANATIONS } from "../../src/sweep/explanations.ts";
 import { cleanConfig } from "../../src/sweep/plan/trial_config.ts";
 import { ReportFolder } from "../../src/sweep/reporters/folder.ts";
 import { LiveReporter } from "../../src/sweep/reporters/live.ts";
@@ -9,6 +10,7 @@ import { sarifReport } from "../../src/sweep/reporters/sarif.ts";
 import { errorsAmong } from "../../src/sweep/runners/output.ts";
 import { redactCode } from "../../src/sweep/secrets.ts";
 import { Sources } from "../../src/sweep/sources.ts";
+import { read } from "../support/markdown.ts";
 import { test } from "../support/world.ts";
 import { reportFile, sweep } from "./support.ts";
 
@@ -33,6 +35,22 @@ test("a bug comes first, with its source marked and its calls with and without t
   assert.ok(page.includes(`<time datetime="${report.date}">`));
   for (const text of [stdout, page, summary, reportFile(t, "report.sarif")]) {
     for (const words of [headline, effect, fix]) assert.ok(text.replace(/\s+/g, " ").includes(words), words);
+  }
+});
+
+test("each bug and advice leads to its kind's entry in the manual, which the report itself holds", async (t) => {
+  const program = `${PAYS} test("lists", () => call("/a", { at: "list.js:1" }));`;
+  const { report } = await sweep(t, program, ["--faults", "lost-answer"]);
+  const kinds = [...report.bugs, ...report.advice].map(({ kind }) => kind);
+  assert.deepEqual(kinds, ["duplicate-write", "not-retried"]);
+  const page = reportFile(t, "index.html");
+  const { rules } = JSON.parse(reportFile(t, "report.sarif")).runs[0].tool.driver;
+  for (const [i, kind] of kinds.entries()) {
+    const { example, fix } = EXPLANATIONS[kind];
+    assert.ok(page.includes(`<a href="#${kind}">`), kind);
+    const [section] = new RegExp(`<section id="${kind}">[^]*?</section>`).exec(page);
+    for (const text of [section, rules[i].help.text]) assert.ok(text.includes(example) && text.includes(fix), text);
+    assert.ok(read("docs/bugs.md").includes(`### ${kind}\n\n${rules[i].help.markdown}\n`), kind);
   }
 });
 

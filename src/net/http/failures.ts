@@ -53,29 +53,35 @@ export class ClientLeft extends Error {
   }
 }
 
-const STATUS = {
-  "bad-target": 400,
-  "unknown-lane": 400,
-  "not-intercepted": 403,
-  "production-key": 403,
-  "no-service": 404,
-  "script-error": 500,
-  "upstream-unreachable": 502,
-  "no-stub": 502,
-  "not-recorded": 502,
-  overloaded: 503,
-  "upstream-timeout": 504,
-  loop: 508,
+export const PROXY_ERRORS = {
+  "bad-target": {
+    status: 400,
+    cause: "The path climbs out of the target's base path or is too costly to match, or a proxy request names no host",
+  },
+  "unknown-lane": { status: 400, cause: "The lane does not exist, or has expired" },
+  "not-intercepted": { status: 403, cause: "The proxy listens beyond loopback, and does not intercept this host" },
+  "production-key": { status: 403, cause: "The request carries a production key to a host that `--live` names" },
+  "no-service": { status: 404, cause: "The config has no `target`, and the request is for none of its services" },
+  "script-error": { status: 500, cause: "A script or a custom fault threw" },
+  "upstream-unreachable": {
+    status: 502,
+    cause: "The connection, its TLS or its tunnel failed, or no valid response came",
+  },
+  "no-stub": { status: 502, cause: "No stub answers the request, and it has no target to go to" },
+  "not-recorded": { status: 502, cause: "The recording does not answer the request, and it has no target to go to" },
+  overloaded: { status: 503, cause: "The process is near its limit of open files" },
+  "upstream-timeout": { status: 504, cause: "No response head came within `upstream.timeoutMs`" },
+  loop: { status: 508, cause: "The upstream's name leads to the proxy itself" },
 } as const;
 
 /** An error of the proxy's own. The client gets its message, with the code in `x-chaos-error`. */
 export class ProxyError extends Error {
-  readonly code: keyof typeof STATUS;
+  readonly code: keyof typeof PROXY_ERRORS;
   readonly status: number;
 
-  constructor(code: keyof typeof STATUS, message: string) {
+  constructor(code: keyof typeof PROXY_ERRORS, message: string) {
     super(message);
     this.code = code;
-    this.status = STATUS[code];
+    this.status = PROXY_ERRORS[code].status;
   }
 }

@@ -1,9 +1,11 @@
 // One page that needs no server and runs no script. The template escapes all that is put into it.
 import { html, raw } from "hono/html";
+import { entryOf } from "../explanations.ts";
 import { builtInFault } from "../faults/list.ts";
+import type { Kind } from "../kinds.ts";
 import { type Bug, GENERATOR, type Report, type ReportedTrial } from "../report_schema.ts";
 import { bugDetails, type Html, lookOf, trialDetails } from "./html_trial.ts";
-import { type Cell, columnsOf, combinationsOf, dateOf, rowsOf, titleOf, totalsOf, wordOf } from "./matrix.ts";
+import { type Cell, columnsOf, combinationsOf, dateOf, kindsIn, rowsOf, titleOf, totalsOf, wordOf } from "./matrix.ts";
 import { STYLE } from "./style.ts";
 
 export function htmlReport(report: Report): string {
@@ -23,6 +25,7 @@ export function htmlReport(report: Report): string {
     html`<li><code>${what}</code>${site && html`, at <code>${site}</code>`}: ${why}</li>`
   );
   const combinations = combinationsOf(report).map((trial) => html`<li>${opener(trial)}<code>${trial.id}</code></li>`);
+  const entries = kindsIn(report).map(entry);
   const page = html`
     <!doctype html>
     <html lang="en">
@@ -50,12 +53,19 @@ export function htmlReport(report: Report): string {
             <h2>Not swept</h2>
             <ul class="not-swept">${notSwept}</ul>
           `}
+          ${entries.length > 0 && html`<h2>About these kinds</h2>${entries}`}
           ${report.trials.map(popover)}
         </main>
       </body>
     </html>
   `;
   return String(page).trimStart();
+}
+
+function entry(kind: Kind): Html {
+  const withCode = (text: string) => text.split("`").map((part, i) => i % 2 ? html`<code>${part}</code>` : part);
+  const paragraphs = entryOf(kind).map(([label, text]) => html`<p><strong>${label}:</strong> ${withCode(text)}</p>`);
+  return html`<section id="${kind}"><h3>${kind}</h3>${paragraphs}</section>`;
 }
 
 function list(items: Html[]): Html {

@@ -17,7 +17,7 @@ export function lookOf({ outcome, problem }: ReportedTrial): string {
 export function bugDetails(bug: Bug, report: Report): Html {
   const [trial, reach] = [trialOf(bug, report), reachOf(bug)];
   return html`
-    <p class="effect">${bug.effect}</p>
+    <p class="effect">${bug.effect} <a href="#${bug.kind}">About ${bug.kind}</a></p>
     ${bug.source.map(source)}
     ${bug.callers.length > 0 && html`
       <h4>Called from</h4>

@@ -1,6 +1,7 @@
 // The report as a table of calls by faults, and in totals.
 import { plural } from "../../base/words.ts";
 import { subjectOf, testedBy } from "../plan/trial.ts";
+import type { Kind } from "../kinds.ts";
 import type { Bug, PlannedTrial, Report, ReportedTrial } from "../report_schema.ts";
 
 export type Cell = ReportedTrial | "not tried" | undefined;
@@ -91,4 +92,8 @@ export function totalsOf({ bugs, advice, accepted, trials, notTried, gaps }: Rep
     : "No bugs";
   const but = gaps.length > 0 && bugs.length === 0 ? ", but the sweep is incomplete" : "";
   return `${lead} in ${plural(trials.length, "trial")}${rest.length > 0 ? ` (${rest.join(", ")})` : ""}${but}.`;
+}
+
+export function kindsIn({ bugs, advice, accepted }: Report): Kind[] {
+  return [...new Set([...bugs, ...advice, ...accepted].map(({ kind }) => kind))];
 }

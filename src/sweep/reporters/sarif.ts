@@ -1,23 +1,36 @@
 // SARIF 2.1.0, by which a code host marks each bug's line in a pull request.
 import { posix } from "node:path";
 import { VERSION } from "../../base/version.ts";
-import { EFFECTS } from "../kinds.ts";
+import { entryInMarkdown, entryOf, EXPLANATIONS } from "../explanations.ts";
+import type { Kind } from "../kinds.ts";
 import { type Bug, GENERATOR, type Report } from "../report_schema.ts";
 import { fileOf, lineOf } from "../sources.ts";
+import { kindsIn } from "./matrix.ts";
 
 /** GitHub refuses a whole file for one result with no location. */
 const NO_SITE = "unknown-line:1";
 
-export function sarifReport({ bugs, advice, accepted, folder }: Report): string {
+export function sarifReport(report: Report): string {
+  const { bugs, advice, accepted, folder } = report;
   const results = [
     ...bugs.map((bug) => resultOf(bug, "error", folder)),
     ...advice.map((bug) => resultOf(bug, "note", folder)),
     ...accepted.map((bug) => ({ ...resultOf(bug, "note", folder), suppressions: [{ kind: "external" }] })),
   ];
-  const rules = [...new Set([...bugs, ...advice, ...accepted].map(({ kind }) => kind))]
-    .map((id) => ({ id, shortDescription: { text: id }, fullDescription: { text: EFFECTS[id] } }));
+  const rules = kindsIn(report).map(ruleOf);
   const run = { tool: { driver: { name: GENERATOR, version: VERSION, rules } }, results };
   return `${JSON.stringify({ version: "2.1.0", runs: [run] }, null, 2)}\n`;
+}
+
+/** A code host shows `help` beside each result. A `helpUri` would have to be a page on the web. */
+function ruleOf(id: Kind): object {
+  const text = entryOf(id).map((paragraph) => paragraph.join(": ")).join("\n");
+  return {
+    id,
+    shortDescription: { text: id },
+    fullDescription: { text: EXPLANATIONS[id].effect },
+    help: { text, markdown: entryInMarkdown(id) },
+  };
 }
 
 function resultOf({ id, kind, headline, effect, details, fix, site }: Bug, level: string, folder: string): object {

@@ -22,7 +22,7 @@ pre { margin: 0; padding: 10px 12px; border-radius: 6px; background: var(--page)
 .muted, small { color: var(--muted); }
 small { display: block; font-size: 12px; font-weight: 400; line-height: 1.3; }
 .note { padding: 8px 12px; border-radius: 6px; background: var(--doubt-fill); }
-.matrix, article, details { border: 1px solid var(--line); border-radius: 10px; background: var(--card); color: inherit; }
+.matrix, article, section, details { border: 1px solid var(--line); border-radius: 10px; background: var(--card); color: inherit; }
 .matrix { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 6px 4px; text-align: center; }
@@ -39,7 +39,7 @@ td button { width: 100%; padding-inline: 6px; }
 .doubt { background: var(--doubt-fill); color: var(--doubt); }
 .plain, .close { background: var(--page); color: var(--muted); box-shadow: inset 0 0 0 1px var(--line); }
 .close { float: right; }
-article { margin-bottom: 16px; padding: 14px 18px; }
+article, section { margin-bottom: 16px; padding: 14px 18px; }
 article h2 { margin: 2px 0 0; font-size: 19px; }
 .title { margin: 0; color: var(--bad-text); font-weight: 600; }
 .effect { margin-top: 2px; color: var(--muted); }
