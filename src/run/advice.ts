@@ -13,8 +13,8 @@ const SHOWN = 20;
 
 const OWN_STEP =
   "Some clients have no probe and ignore the proxy variables, or are started without ours, and need a step " +
-  "of their own: browsers, a Go program that was built before, and anything under tox or in a container. " +
-  "docs/clients.md has each step.";
+  "of their own: any browser but the Chromium that Playwright Test launches, a Go program that was built before, and " +
+  "anything under tox or in a container. docs/clients.md has each step.";
 
 const DISCOVERED =
   "It made no call to a server on this machine that a probe saw. Python, JavaScript and Go have probes; " +

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { test } from "../../support/world.ts";
 import { createProject, RELEASES } from "./project.ts";
 import { checkScenario } from "./scenario.ts";
@@ -32,6 +34,32 @@ for (const release of RELEASES) {
       ["till closes", "teardown"],
     ]);
     assert.deepEqual([project.has("playwright-report"), project.has("test-results")], [false, false]);
+  }, release);
+
+  test(`Playwright, ${release.name}: each browser that cannot be followed gets a note`, async (t) => {
+    const project = createProject(t, "playwright", release);
+    // The note comes before the browser has to answer, so none needs to be installed.
+    const launchOptions = { executablePath: "/usr/bin/false" };
+    const server = createServer((socket) => socket.on("error", () => {}).resume().end());
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    t.defer(() => new Promise((resolve) => server.close(resolve)));
+    const projects = [
+      { browserName: "firefox", launchOptions },
+      { browserName: "webkit", launchOptions },
+      { connectOptions: { wsEndpoint: `ws://127.0.0.1:${server.address().port}` } },
+      { launchOptions },
+    ].map((use, i) => ({ name: `browser ${i}`, testMatch: "page.check.js", use }));
+    projects.push({ name: "electron", testMatch: "app.check.js" });
+    project.write("playwright.config.js", `module.exports = ${JSON.stringify({ projects, workers: 1 })};`);
+    project.write("page.check.js", 'require("@playwright/test").test("opens", ({ page }) => {});');
+    project.write(
+      "app.check.js",
+      `const { _electron, test } = require("@playwright/test");
+      test("opens", () => _electron.launch(${JSON.stringify(launchOptions)}));`,
+    );
+    const { notes, output } = await project.run(["playwright", "test"]);
+    const topics = notes.flatMap((note) => /Firefox and WebKit|connectOptions|Electron/.exec(note) ?? []);
+    assert.deepEqual(topics, ["Firefox and WebKit", "Firefox and WebKit", "connectOptions", "Electron"], output);
   }, release);
 }
 

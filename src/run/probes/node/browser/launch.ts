@@ -1,6 +1,6 @@
 // Takes each Chromium that Playwright starts.
 import type { ChildProcess } from "node:child_process";
-import { emit, plan } from "../channel.ts";
+import { plan } from "../channel.ts";
 import { guarded, wrap } from "../guard.ts";
 import { DevTools } from "./devtools.ts";
 import { followPageCalls } from "./page_calls.ts";
@@ -8,14 +8,12 @@ import { followPages } from "./pages.ts";
 import { Scripts } from "./scripts.ts";
 import { socksServer } from "./socks.ts";
 import { isOwnProxy, Targets } from "./targets.ts";
+import { noteIfBrowser } from "./unseen.ts";
 
 type Spawner = ChildProcess & { spawn(options: { args?: string[] }): unknown };
 
-const OTHER_BROWSER = /^(-juggler-pipe|--inspector-pipe)$/;
 const OWN_WAY = /^--(proxy-server|proxy-pac-url|host-resolver-rules|host-rules)=/;
 const TRUSTED_KEYS = "--ignore-certificate-errors-spki-list=";
-
-const NOT_CHROMIUM = "Only Chromium is followed, so the calls of pages in Firefox and WebKit are not seen.";
 
 export function hookBrowsers(): void {
   const children: typeof import("node:child_process") = require("node:child_process");
@@ -25,8 +23,10 @@ export function hookBrowsers(): void {
     (spawn) =>
       function (this: Spawner, options: { args?: string[] }) {
         const { args = [] } = options;
-        if (args.some((arg) => OTHER_BROWSER.test(arg))) emit({ type: "note", message: NOT_CHROMIUM });
-        if (!args.includes("--remote-debugging-pipe")) return spawn.call(this, options);
+        if (!args.includes("--remote-debugging-pipe")) {
+          noteIfBrowser(args);
+          return spawn.call(this, options);
+        }
         const obstacle = obstacleIn(args);
         const result = spawn.call(this, { ...options, args: [...args, ...addedTo(args, obstacle)] });
         if (this.pid !== undefined) guarded(() => follow(new DevTools(this), obstacle));

@@ -6,6 +6,7 @@ import type { TestRef } from "../../protocol.ts";
 import { hookBrowsers } from "../browser/launch.ts";
 import { finishPages, hasWatches } from "../browser/pages.ts";
 import { setPageTest } from "../browser/test.ts";
+import { noteConnecting } from "../browser/unseen.ts";
 import { emit, plan } from "../channel.ts";
 import { OpenTest } from "./open_test.ts";
 import { announced, before, hasMethods, onLoad, standAside } from "./patch.ts";
@@ -54,6 +55,7 @@ export function hookPlaywright(): void {
     if (isTrial) process.argv.splice(3, Infinity, ...argumentsOfTrial(process.argv.slice(3)));
   });
 
+  onLoad<{ chromium?: object }>(/\/playwright-core\/index\.js$/, ({ exports }) => noteConnecting(exports.chromium));
   onLoad<Globals>(/\/playwright\/lib\/(common\/)?globals\.js$/, (module) => {
     fits = hasMethods(module.exports, "setCurrentTestInfo", "setCurrentlyLoadingFileSuite");
     if (!fits) return;
