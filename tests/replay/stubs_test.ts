@@ -25,6 +25,12 @@ test("a stub fills in its request's values, escaped for where they stand", async
   assert.equal((await p.send("/form", form)).text, "visa {{other}}");
 });
 
+test("a stub fills in a parameter however its route spells it", async (t) => {
+  const routes = ["/a/:id", "/b/{id}", "/c/{id:[0-9]+}", "/d{/:id}", "/e/*id"];
+  const p = await alone(t, Object.fromEntries(routes.map((route) => [route, { body: "{{params.id}}" }])));
+  for (const start of "abcde") assert.equal((await p.send(`/${start}/7`)).text, "7");
+});
+
 test("the most specific stub whose conditions hold answers, and a list does in turn until a reset", async (t) => {
   const p = await alone(t, {
     "/jobs/*": { body: "any" },

@@ -12,6 +12,8 @@ export interface Pattern {
   readonly method?: string;
   /** The path as written. */
   readonly path: string;
+  /** Of its parameters and wildcards. */
+  readonly names: readonly string[];
   /** The leading whole segments: lower-case text, or `null` for one that varies. */
   readonly segments: readonly (string | null)[];
   /** Whether a wildcard or an optional part follows those segments. */
@@ -55,6 +57,7 @@ function createPattern(key: string): Pattern {
   return {
     method,
     path,
+    names: namesIn(data.tokens),
     ...outline(data.tokens, constraints, method),
     match(candidate): Params | undefined {
       const found = build()(candidate);
@@ -67,6 +70,12 @@ function createPattern(key: string): Pattern {
       return params;
     },
   };
+}
+
+function namesIn(tokens: readonly Token[]): string[] {
+  return tokens.flatMap((token) =>
+    token.type === "text" ? [] : token.type === "group" ? namesIn(token.tokens) : token.name
+  );
 }
 
 function isVariable(token: Token | undefined): boolean {

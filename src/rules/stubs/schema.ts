@@ -3,7 +3,7 @@ import { reason } from "../../base/reason.ts";
 import { statusAllowsBody } from "../../net/http/message.ts";
 import { whenSchema } from "../conditions/list.ts";
 import { FRAMING_HEADERS } from "../faults/support/failure.ts";
-import { parsePattern } from "../matching/pattern.ts";
+import { parsePattern, type Pattern } from "../matching/pattern.ts";
 import { data, headerMap, refuse, whole } from "../schema/values.ts";
 import { placeholderProblem } from "./template.ts";
 
@@ -28,13 +28,15 @@ export const stubsSchema = z.record(
   'expected a map from routes, such as "GET /users/:id", to answers',
 ).superRefine((stubs, ctx) => {
   for (const [route, answers] of Object.entries(stubs)) {
+    let pattern: Pattern;
     try {
-      parsePattern(route);
+      pattern = parsePattern(route);
     } catch (error) {
       refuse(ctx, route, reason(error));
+      continue;
     }
     for (const [i, { body, headers }] of answers.entries()) {
-      const message = placeholderProblem(JSON.stringify([body, headers]), route);
+      const message = placeholderProblem(JSON.stringify([body, headers]), pattern);
       if (message) ctx.addIssue({ code: "custom", path: [route, i], message });
     }
   }

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { valueAt } from "../../base/json/pointer.ts";
 import { HEADER_VALUE } from "../../net/http/header_list.ts";
 import type { Content } from "../calls/content.ts";
-import type { Params } from "../matching/pattern.ts";
+import type { Params, Pattern } from "../matching/pattern.ts";
 
 const PLACEHOLDER = /\{\{\s*(uuid|(?:params|query|body)\.[^\s{}"]+)\s*\}\}/g;
 const ALONE = new RegExp(`^${PLACEHOLDER.source}$`);
@@ -15,8 +15,8 @@ export function placeholdersIn(text: string): string[] {
   return [...text.matchAll(PLACEHOLDER)].map(([, name]) => name);
 }
 
-export function placeholderProblem(text: string, route: string): string | undefined {
-  const known = [...route.matchAll(/[:*](\w+)/g)].map(([, name]) => `params.${name}`);
+export function placeholderProblem(text: string, { names }: Pattern): string | undefined {
+  const known = names.map((name) => `params.${name}`);
   const unknown = placeholdersIn(text).find((name) => /^params\.\D/.test(name) && !known.includes(name));
   return unknown && `{{${unknown}}} is not in this route, which has ${known.join(", ") || "no parameters"}`;
 }
