@@ -2,11 +2,10 @@
 import { parseArgs } from "node:util";
 import { commaList } from "../base/comma_list.ts";
 import { nearest, show } from "../rules/schema/issue.ts";
+import type { Environment } from "../run/probes/language.ts";
 import { ALL_FLAGS, type Command, COMMANDS, type Flag, FLAGS, isFlagOf, SWEEP_FLAGS } from "./flag_list.ts";
 import { type Given, isWhole } from "./flag_values.ts";
 import { UsageError } from "./usage_error.ts";
-
-type Environment = Record<string, string | undefined>;
 
 export interface CommandLine {
   command: Command | "help" | "version";

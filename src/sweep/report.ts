@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { VERSION } from "../base/version.ts";
+import { partsOfTestId } from "../run/probes/protocol.ts";
 import type { Acceptor } from "./accept.ts";
 import { groupBugs } from "./bugs.ts";
 import type { Trial } from "./plan/trial.ts";
@@ -51,7 +52,7 @@ function planned({ id, faults, revealing }: Trial): PlannedTrial {
       endpoint: endpoint.id,
       fault: fault.name,
       ...number > 1 && { call: number },
-      ...end && { exchange: test === null ? end : `${end} in ${test.split(/::| > /).at(-1)}` },
+      ...end && { exchange: test === null ? end : `${end} in ${partsOfTestId(test).at(-1)}` },
     })),
     revealing,
     site: faults.at(-1)!.call.sites.at(-1) ?? null,

@@ -1,8 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import process from "node:process";
 import tls from "node:tls";
+import type { Environment } from "../probes/language.ts";
+import { writeWhole } from "../write_whole.ts";
 import { ownJavaRoots } from "./java.ts";
 import { toKeyStore } from "./key_store.ts";
 import { curlrcPaths, curlrcWith } from "./schannel.ts";
@@ -39,18 +40,11 @@ export interface TrustFiles {
 export function writeTrustFiles(
   folder: string,
   ca: string,
-  env: Record<string, string | undefined>,
+  env: Environment,
   platform: string = process.platform,
 ): TrustFiles {
   const given = (names: string[]): string[] => [...new Set(names.flatMap((name) => env[name] || []))].map(readIfThere);
-  const write = (name: string, content: string | Uint8Array): string => {
-    // Another proxy's clients may be reading the same folder.
-    const [path, draft] = [resolve(folder, name), resolve(folder, randomUUID())];
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, content);
-    renameSync(draft, path);
-    return path;
-  };
+  const write = (name: string, content: string | Uint8Array): string => writeWhole(folder, name, content);
   const extra = [ca, ...given(EXTRA)];
   const system = [...tls.getCACertificates?.("system") ?? [], ...SYSTEM_BUNDLES.map(readIfThere)];
   const all = certificatesIn([...extra, ...given(BUNDLE), ...system, ...tls.rootCertificates]);

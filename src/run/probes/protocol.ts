@@ -20,9 +20,13 @@ export interface TestRef {
   file: string;
 }
 
-/** An id starts with its file's path from the project's folder. */
+/** Its file's path from the project's folder, then its suites, and last its own title. */
+export function partsOfTestId(id: string): string[] {
+  return id.split(/::| > /);
+}
+
 export function testRefOf(id: string, root: string): TestRef {
-  return { id, file: resolve(root, id.split(/::| > /)[0]) };
+  return { id, file: resolve(root, partsOfTestId(id)[0]) };
 }
 
 export interface Plan {

@@ -1,5 +1,6 @@
 // A test often takes the app's pauses out, to be quick. No probe sees a sleep that is passed in, so its source is read.
 import { dirname, join } from "node:path";
+import { partsOfTestId } from "../../run/probes/protocol.ts";
 import type { Kind } from "../kinds.ts";
 import { fileOf } from "../sources.ts";
 import type { Evidence, Sign } from "./check.ts";
@@ -32,7 +33,7 @@ const HARMLESS = /^(#|\/\/)|setTimeout\(|time\.Sleep\(/;
 export function despiteShortenedPauses(sign: Sign, { sources }: Pick<Evidence, "sources">): Sign {
   const { testSite, test } = sign.record.origin ?? {};
   const patterns = SHORTENINGS.flatMap(([pattern, kinds]) => kinds.includes(sign.kind) ? pattern : []);
-  const own = testSite ? fileOf(testSite) : test?.split(/::| > /)[0];
+  const own = testSite ? fileOf(testSite) : test && partsOfTestId(test)[0];
   if (patterns.length === 0 || !own) return sign;
   for (const file of [own, join(dirname(own), "conftest.py")]) {
     const index = sources.linesFrom(`${file}:1`, Infinity)

@@ -1,4 +1,5 @@
 import { MARKER } from "../../rules/calls/failures.ts";
+import { partsOfTestId } from "../../run/probes/protocol.ts";
 import { isErrorLine } from "../runners/output.ts";
 import { type Evidence, injectedStatus } from "./check.ts";
 
@@ -21,7 +22,7 @@ export function wasSpokenOf({ hits, run, baseline, sources }: Evidence): boolean
   const statuses = hits.flatMap((hit) => injectedStatus(hit) ?? []).map((status) =>
     new RegExp(`(?<![\\w.:])${status}(?![\\w.]| ms)`)
   );
-  const title = test?.split(/::| > /).at(-1);
+  const title = test === null ? undefined : partsOfTestId(test).at(-1);
   const isRunners = (line: string): boolean =>
     !passed && (QUOTES.test(line) || line.includes(title ?? "\n") || !!error?.message.includes(line) ||
       error?.testSite != null && sources.isInFileOf(error.testSite, line));

@@ -1,9 +1,8 @@
 // What the processes that this one starts are given, whatever it has done to its own environment.
 import process from "node:process";
+import type { Environment } from "../language.ts";
 import { watch, wrap } from "./guard.ts";
 import { withProxyVariables } from "./proxy_variables.ts";
-
-type Environment = Record<string, string | undefined>;
 
 /** Where a script such as `NODE_OPTIONS=--experimental-vm-modules jest` replaces ours, outside any quotes. */
 const ASSIGNMENT = /(?<=^(?:[^'"\\]|'[^']*'|"[^"\\]*")*)(?<=^|[\s;&|(])NODE_OPTIONS=/g;

@@ -21,6 +21,9 @@ export const hasNamedHosts: boolean = named.length > 0;
 /** Also with no host named, as in a sweep, which takes every remote host. */
 export const hasProxyVariables: boolean = address.port > 0;
 
+/** Without the brackets of an IPv6 address. */
+export const hostIn = ({ hostname }: URL): string => hostname.replace(/[[\]]/g, "");
+
 export const isLoopback = (host: string): boolean => LOOPBACK.test(host);
 
 function portsOf(host: string): number[] {

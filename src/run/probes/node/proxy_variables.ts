@@ -1,5 +1,6 @@
 // A client that finds proxy variables takes another path through its own code, with other errors and other retries.
 import process from "node:process";
+import type { Environment } from "../language.ts";
 import { plan } from "./channel.ts";
 import { guarded } from "./guard.ts";
 import { hasNamedHosts } from "./named_hosts.ts";
@@ -9,8 +10,6 @@ const NAMES = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "grpc_p
 
 /** Says which were taken out of an environment, so that any copy of it can have them back, in any thread. */
 const HIDDEN = "CHAOS_PROBE_HIDDEN";
-
-type Environment = Record<string, string | undefined>;
 
 /** Hides ours from all but its children. Where the user has named a host, the project's code can hand them to a browser. */
 export function hideProxyVariables(): void {

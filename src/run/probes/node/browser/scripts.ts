@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { SourceMap, type SourceMapPayload } from "node:module";
 import type { Frame } from "../../protocol.ts";
-import { isLoopback } from "../named_hosts.ts";
+import { hostIn, isLoopback } from "../named_hosts.ts";
 import { type DevTools, type Params, within } from "./devtools.ts";
 import { fileServedAs, fileWithSource, type Script } from "./sources.ts";
 
@@ -108,7 +108,7 @@ function read(url: URL): Promise<string> {
       type.endsWith(";base64") ? Buffer.from(data, "base64").toString() : decodeURIComponent(data),
     );
   }
-  if (!isLoopback(url.hostname.replace(/[[\]]/g, ""))) return Promise.reject(new Error("it is on another machine"));
+  if (!isLoopback(hostIn(url))) return Promise.reject(new Error("it is on another machine"));
   const client: typeof import("node:http") = url.protocol === "https:" ? require("node:https") : require("node:http");
   const options = { agent: false, chaosDirect: true, rejectUnauthorized: false };
   return new Promise((resolve, reject) => {

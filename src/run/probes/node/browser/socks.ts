@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import net, { type AddressInfo, type Socket } from "node:net";
 import { emit, plan } from "../channel.ts";
-import { hasProxyVariables, isLoopback } from "../named_hosts.ts";
+import { hasProxyVariables, hostIn, isLoopback } from "../named_hosts.ts";
 import { askRoute, connect } from "../sockets/route.ts";
 
 const NO_AUTHENTICATION = Buffer.from([5, 0]);
@@ -47,7 +47,7 @@ async function serve(client: Socket): Promise<void> {
 async function dialItself(host: string, port: number): Promise<Socket> {
   if (isLoopback(host) || !hasProxyVariables) return await dial(host.replace(/.*\.localhost\.?$/i, "localhost"), port);
   const proxy = new URL(plan!.proxyUrl);
-  const socket = await dial(proxy.hostname.replace(/[[\]]/g, ""), Number(proxy.port));
+  const socket = await dial(hostIn(proxy), Number(proxy.port));
   const authority = `${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
   socket.write(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}\r\n\r\n`);
   if (/^\S+ 200 /.test(String(await next(socket)))) return socket;

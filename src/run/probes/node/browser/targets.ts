@@ -1,6 +1,6 @@
 // A browser's pages, and the frames and workers that have sessions of their own.
 import { plan } from "../channel.ts";
-import { isLoopback } from "../named_hosts.ts";
+import { hostIn, isLoopback } from "../named_hosts.ts";
 import type { DevTools, Params } from "./devtools.ts";
 
 export interface Target {
@@ -14,8 +14,8 @@ export interface Target {
 /** Whether a URL leads to chaos-edge's main port. */
 export function isOwnProxy(url: string): boolean {
   if (!URL.canParse(url)) return false;
-  const { hostname, port } = new URL(url);
-  return port === new URL(plan!.proxyUrl).port && isLoopback(hostname.replace(/[[\]]/g, ""));
+  const parsed = new URL(url);
+  return parsed.port === new URL(plan!.proxyUrl).port && isLoopback(hostIn(parsed));
 }
 
 export class Targets {

@@ -2,7 +2,7 @@
 import process from "node:process";
 import type { Source } from "../call_info.ts";
 import { reportCall, reportUnswept } from "../calls.ts";
-import { hasProxyVariables, isLoopback, isNamedHost } from "../named_hosts.ts";
+import { hasProxyVariables, hostIn, isLoopback, isNamedHost } from "../named_hosts.ts";
 import { askRoute } from "../sockets/route.ts";
 import { withDenoClient } from "./deno_clients.ts";
 
@@ -23,7 +23,7 @@ export function fetchNatively(args: Arguments, source: Source, send: Send): Prom
   const method = (init?.method ?? (isRequest(input) ? input.method : "GET")).toUpperCase();
   const call = { ...source, method, origin: url.origin, path: url.pathname + url.search };
   const tls = url.protocol === "https:";
-  const [host, port] = [url.hostname.replace(/^\[|\]$/g, ""), Number(url.port) || (tls ? 443 : 80)];
+  const [host, port] = [hostIn(url), Number(url.port) || (tls ? 443 : 80)];
   if (OWN_WAYS.some((name) => Reflect.get(init ?? {}, name))) {
     return void reportUnswept(call, "its client has a way of its own to the server", { goesOut: true });
   }
