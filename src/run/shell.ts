@@ -35,7 +35,7 @@ const POWERSHELL: Shell = {
   example: "powershell -Command '$env:API_URL = $env:CHAOS_URL; npm test'",
 };
 
-/** On Windows that is PowerShell, but for Git Bash and its like, which set `MSYSTEM`. */
+/** On Windows that is PowerShell, except under Git Bash and its like, which set `MSYSTEM`. */
 export function usersShell(platform: string = process.platform, env: Environment = process.env): Shell {
   return platform === "win32" && !env.MSYSTEM ? POWERSHELL : POSIX_SHELL;
 }

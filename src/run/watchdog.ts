@@ -19,7 +19,7 @@ const SCRIPT = `trap '' INT TERM HUP
 /** Has the watchdog look after a command, by its first process. Call the result when it is over: on Windows, that ends its orphans. */
 export let watchGroup: (pid: number) => () => unknown = () => () => {};
 
-/** From now on, this process's death ends its commands and, but on Windows, removes `folder`. */
+/** From now on, this process's death ends its commands and, except on Windows, removes `folder`. */
 export async function startWatchdog(folder: string, log: Log): Promise<void> {
   if (process.platform === "win32") {
     watchGroup = await startJobs().catch((error) => {

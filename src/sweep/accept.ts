@@ -80,7 +80,7 @@ function idsShownBy({ signs }: TrialResult): string[] {
   return signs.map(({ id }) => id);
 }
 
-/** The listed ids that this sweep shows to be gone. Only one that `isWhole` can tell that of a bug's. */
+/** The listed ids that this sweep shows to be gone. A bug's id is among them only if the sweep `isWhole`. */
 export function mendedAmong(lines: readonly AcceptLine[], trials: readonly TrialResult[], isWhole: boolean): string[] {
   const byId = new Map(trials.map((trial) => [trial.id, trial]));
   const shown = new Set(trials.flatMap(({ signs }) => signs.flatMap(({ id, siteId }) => [id, siteId])));

@@ -47,7 +47,7 @@ export class Secrets {
     return this.#known.reduce((rest, secret) => rest.replaceAll(secret, mask), text);
   }
 
-  /** A copy of plain data, with every string hidden from. */
+  /** A copy of plain data, with the credentials taken out of every string. */
   hideIn<Data>(data: Data): Data {
     return JSON.parse(JSON.stringify(data, (_, value) => typeof value === "string" ? this.hide(value) : value));
   }

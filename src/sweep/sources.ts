@@ -40,8 +40,8 @@ export class Sources {
     return this.#linesOf(fileOf(site)).slice(lineOf(site) - 1, lineOf(site) - 1 + count);
   }
 
-  /** All the lines of a site's file, trimmed. */
-  linesAround(site: string): readonly string[] {
+  /** All the lines of a file, or of a site's, trimmed. */
+  linesOfFile(site: string): readonly string[] {
     return this.#linesOf(fileOf(site));
   }
 

@@ -7,7 +7,7 @@ function isCallers(extension, source, origin = {}) {
   const sites = lines.flatMap((line, i) => line.endsWith("<") ? `api.${extension}:${i + 1}` : []);
   const record = { origin: { sites, testSite: "test:1", timeoutMs: null, ...origin } };
   const plain = lines.map((line) => line.replace(/ <$/, ""));
-  return whereLimitIsTaken(record, { linesAround: () => plain }) !== undefined;
+  return whereLimitIsTaken(record, { linesOfFile: () => plain }) !== undefined;
 }
 
 const GO = `func Get(ctx context.Context) error {

@@ -86,7 +86,7 @@ function urlProblem(text: string): string | undefined {
   if (/[?#]/.test(text)) return "expected a URL with no query or fragment";
 }
 
-export function tcpProblem(text: string): string | undefined {
+function tcpProblem(text: string): string | undefined {
   const url = text.includes("${") ? undefined : parseTcpUrl(text);
   if (!url || url.port === 0 || url.port! > 65535) {
     return "expected a URL with one host and a port, such as tcp://localhost:5432";

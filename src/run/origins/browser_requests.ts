@@ -27,7 +27,7 @@ export class BrowserRequests implements Observer<Exchange> {
     return this.#ports.has(inbound?.tcp.remotePort ?? 0);
   }
 
-  /** Whether it says so itself. A document may have the URL of an earlier call. */
+  /** Goes by the request's own `Sec-Fetch-Dest`, since a document may have the URL of an earlier call. */
   isForAsset(link: Link): boolean {
     return this.sent(link) && (link.headers.get("sec-fetch-dest") ?? "empty") !== "empty";
   }

@@ -8,7 +8,7 @@ const TEST_FILE = /(^|\/)(conftest\.py|tests\.py|test_[^/]*\.py|[^/]*_test\.(py|
 const MAX_SITES = 32;
 
 /** Whether a file of the project is a test's by its name alone. */
-export function isTestPath(path: string): boolean {
+function isTestPath(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_FILE.test(path);
 }
 

@@ -2,7 +2,7 @@ import type { Origin } from "../../base/origin.ts";
 import type { ProbeEvent, Shortcut } from "../probes/protocol.ts";
 import type { PlacedError, TestResult } from "../probes/report.ts";
 
-const MAX = { tests: 200_000, ancestors: 100, ports: 100 };
+const MAX = { tests: 200_000, runners: 100, ancestors: 100, ports: 100 };
 
 type Event<Type> = Extract<ProbeEvent, { type: Type }>;
 type Port = TestResult["ports"][number];
@@ -50,7 +50,7 @@ export class TestLog {
 
   addRunner({ pid, name }: Event<"runner">, shortcut: Shortcut | undefined): void {
     const process = this.#process(pid);
-    if (this.runners.size < MAX.ancestors) this.runners.add(name.slice(0, 100));
+    if (this.runners.size < MAX.runners) this.runners.add(name.slice(0, 100));
     process.runsTests = true;
     process.shortcut = shortcut ?? process.shortcut;
     if (shortcut) { for (const { result } of process.open.values()) result.shortcut = shortcut; }

@@ -22,7 +22,7 @@ export class Baseline {
   /** Of all the runs, the first's first. */
   readonly pages: readonly SeenPage[];
   readonly #endpoints: Endpoints;
-  readonly #runs: { calls: Map<Endpoint, Map<number | null, number>> }[];
+  readonly #callsByRun: ReturnType<typeof callsOf>[];
   /** The most that any of the runs had: of requests in all, and for each endpoint, of requests and of one call's. */
   readonly #requests: number;
   readonly #most = new Map<Endpoint | undefined, { requests: number; repeats: number }>();
@@ -43,9 +43,9 @@ export class Baseline {
     this.#endpoints = endpoints;
     this.#sizes = new Set(runs.flatMap(({ records }) => records.map((record) => this.#sizeOf(record))));
     this.#lines = new Set(runs.flatMap(trimmedLinesOf).map(withoutNumbers));
-    this.#runs = runs.map(({ records }) => ({ calls: callsOf(records, endpoints) }));
+    this.#callsByRun = runs.map(({ records }) => callsOf(records, endpoints));
     this.#requests = Math.max(...runs.map(({ records }) => records.length));
-    for (const [endpoint, calls] of this.#runs.flatMap(({ calls }) => [...calls])) {
+    for (const [endpoint, calls] of this.#callsByRun.flatMap((calls) => [...calls])) {
       const most = this.#most.get(endpoint) ?? { requests: 1, repeats: 1 };
       const counts = [...calls.values()];
       this.#most.set(endpoint, {
@@ -73,7 +73,7 @@ export class Baseline {
     const place = [...callsOf(records, this.#endpoints).get(endpoint)!.keys()].indexOf(record.callId);
     return Math.max(
       1,
-      ...this.#runs.map(({ calls }) => {
+      ...this.#callsByRun.map((calls) => {
         const counts = calls.get(endpoint);
         return counts?.get(record.callId) ?? [...counts?.values() ?? []][place] ?? 1;
       }),
@@ -86,7 +86,7 @@ export class Baseline {
     const most = this.#most.get(endpoint);
     // Any request may have a fallback.
     if (!endpoint || !most) return { endpoint, requests: this.#requests, repeats: 1 };
-    const known = Math.max(...this.#runs.map(({ calls }) => calls.get(endpoint)?.get(record.callId) ?? 0));
+    const known = Math.max(...this.#callsByRun.map((calls) => calls.get(endpoint)?.get(record.callId) ?? 0));
     return { endpoint, requests: most.requests, repeats: known || most.repeats };
   }
 

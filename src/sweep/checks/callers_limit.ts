@@ -3,7 +3,7 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { sitesOf } from "../plan/callers.ts";
 import { lineOf, type Sources } from "../sources.ts";
 
-type Files = Pick<Sources, "linesAround">;
+type Files = Pick<Sources, "linesOfFile">;
 
 const DECLARED = /^((async )?def|func) /;
 const JS_FUNCTION =
@@ -20,7 +20,7 @@ const MAX_LINES = 25;
 export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string | undefined {
   const sites = sitesOf(record);
   if (sites.length === 0 || !record.origin?.testSite || record.origin.timeoutMs) return undefined;
-  const [entry, files] = [sites.at(-1)!, [...new Set(sites.map((site) => sources.linesAround(site)))]];
+  const [entry, files] = [sites.at(-1)!, [...new Set(sites.map((site) => sources.linesOfFile(site)))]];
   const signature = signatureAt(entry, sources);
   if (/\.go:\d+$/.test(entry)) {
     const isHandedOn = files.some((lines) => lines.some((line) => line.includes("WithContext(")));
@@ -28,7 +28,7 @@ export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string
       ? entry
       : undefined;
   }
-  const call = statementAt(sources.linesAround(sites[0]), lineOf(sites[0]) - 1);
+  const call = statementAt(sources.linesOfFile(sites[0]), lineOf(sites[0]) - 1);
   if (LIMIT.test(signature) && PASSES_LIMIT.test(call)) return entry;
   const isTaken = (parameters: string): boolean =>
     LIMIT.test(parameters) || parameters.includes("**") && call.includes("**self.");
@@ -42,7 +42,7 @@ function isSettingOfClass(
   files: readonly (readonly string[])[],
   isTaken: (parameters: string) => boolean,
 ): boolean {
-  const lines = sources.linesAround(site);
+  const lines = sources.linesOfFile(site);
   const at = lines.slice(0, lineOf(site)).findLastIndex((line) => /^(export )?(default )?class \w/.test(line));
   if (at === -1) return false;
   const [name, bases = ""] = /class (\w+)(?:\((.*)\)| extends (\w+))?/.exec(lines[at])!.slice(1).filter(Boolean);
@@ -57,7 +57,7 @@ function isSettingOfClass(
 }
 
 function signatureAt(site: string, sources: Files): string {
-  const lines = sources.linesAround(site);
+  const lines = sources.linesOfFile(site);
   const start = /\.(go|py):\d+$/.test(site) ? DECLARED : JS_FUNCTION;
   const at = lines.slice(0, lineOf(site)).findLastIndex((line, i) =>
     start.test(line) && /[:{]$|=>/.test(statementAt(lines, i))

@@ -41,7 +41,7 @@ export interface Evidence {
   baseline: Baseline;
   endpoints: Endpoints;
   rules: Pick<VerdictRules, "expect" | "ignores">;
-  sources: Pick<Sources, "lineAt" | "linesFrom" | "linesAround" | "isInFileOf">;
+  sources: Pick<Sources, "lineAt" | "linesFrom" | "linesOfFile" | "isInFileOf">;
 }
 
 /** Something wrong that a trial shows. */

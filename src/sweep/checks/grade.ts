@@ -12,7 +12,7 @@ import { excuseFor, howItFailed } from "./retry.ts";
 import { despiteShortenedPauses } from "./shortened_pauses.ts";
 import { EXCHANGE_CHECKS } from "./exchanges.ts";
 
-/** Its outcome and its words are what holds if none of its signs does. Those come the worst first. */
+/** Its outcome and its words are for a trial that is left with no sign. The worst sign comes first. */
 export interface Grade extends Pick<Sign, "headline" | "details"> {
   outcome: Outcome;
   signs: Sign[];

@@ -75,7 +75,7 @@ function hasFallenSilent({ records, startedAt, durationMs }: TestRun): boolean {
   return quietMs > (startedAt + durationMs - (records[0]?.start ?? 0)) * 0.75;
 }
 
-/** But for a token, which is the app's own state. */
+/** A 401 or a 403 does not count, since the token is the app's own state. */
 function isRefused(record: TrafficRecord): boolean {
   const status = isExchange(record) ? 0 : statusMeant(record) ?? 500;
   return status >= 400 && status !== 401 && status !== 403;

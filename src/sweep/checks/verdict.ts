@@ -24,7 +24,7 @@ const WORDS: Partial<Record<Finding["kind"], string>> = {
 
 const ABOUT_LOOPS = ["no-backoff", "too-many-attempts", "no-timeout"];
 
-/** The verdict has a finding that it does not have without the faults. What the config asks for, no SDK is excused. */
+/** The verdict has a finding that it does not have without the faults. An SDK's retries are excused, but not from what the config expects. */
 export const verdict: Check = (evidence) => {
   const { trial, run, baseline, endpoints } = evidence;
   // A loop that never ends is one bug, whatever else is wrong with it.

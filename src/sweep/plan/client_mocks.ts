@@ -19,7 +19,7 @@ const MOCKS = [
 export function clientMocksIn({ tests }: Observation, root: string, sources: Sources): NotSwept[] {
   const found = new Map<string, NotSwept>();
   for (const file of new Set(tests.map((test) => relative(root, test.file).replaceAll(sep, "/")))) {
-    for (const [i, line] of sources.linesFrom(`${file}:1`, Infinity).entries()) {
+    for (const [i, line] of sources.linesOfFile(file).entries()) {
       const what = /^(#|\/\/)/.test(line) ? undefined : MOCKS.map((mock) => mock.exec(line)?.[1]).find(Boolean);
       if (!what || found.has(`${what} ${file}`)) continue;
       const why = "a test replaces this client itself, which leaves no call to fault";

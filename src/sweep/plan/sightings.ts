@@ -18,7 +18,7 @@ export function makerOf(record: TrafficRecord): Maker {
 }
 
 /** Whether it went to a server that a probe found, and that the config does not name. */
-export function isDiscovered({ service, intercepted }: TrafficRecord): boolean {
+function isDiscovered({ service, intercepted }: TrafficRecord): boolean {
   return service === null && intercepted;
 }
 

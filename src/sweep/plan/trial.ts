@@ -30,7 +30,7 @@ export interface Trial<Fault extends Injection = Injection> {
 }
 
 /** Also the name of its rule. */
-export function injectionId({ call: { endpoint, number }, fault }: Injection): string {
+function injectionId({ call: { endpoint, number }, fault }: Injection): string {
   return `${endpoint.id} ${fault.name}${number > 1 ? `@${number}` : ""}`;
 }
 

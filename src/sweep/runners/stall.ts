@@ -5,7 +5,7 @@ import type { ProbeEvent } from "../../run/probes/protocol.ts";
 /** How long a command may neither print, call nor compute: by what it is waiting for, and until the user is told. */
 const QUIET_MS = { watching: 3000, finished: 10_000, unknown: 60_000, test: 180_000, untilTold: 15_000 };
 
-/** Only Linux tells whether a silent command is compiling. */
+/** Elsewhere a silent command may be compiling unseen: Windows does not tell, and `ps` may miss some of its processes. */
 const PATIENCE = process.platform === "linux" ? 1 : 5;
 
 const WATCHING = /\b(watching|waiting) for (file )?changes|\bwatch (mode|usage)\b/i;

@@ -6,7 +6,7 @@ import type { TrialResult } from "./result.ts";
 
 const MAX_TESTS = 3;
 
-/** One trial in each of a few other tests, those whose answer is another first: a refusal, where this one had a consent. */
+/** One trial in each of a few other tests, first those whose mock or server answers differently, such as no where this had yes. */
 export function trialsInOtherTests(results: readonly TrialResult[], calls: Calls): Trial[] {
   const blind = results.filter(({ faults, outcome, gotThrough, tookAnotherWay, test }) =>
     faults.length === 1 && test.id !== null && outcome === "survived" && !gotThrough && !tookAnotherWay &&

@@ -61,7 +61,7 @@ export class Confirmation {
     return { result, isInDoubt: isInconclusive(result) && (tried.isCrowded || isCrowded) };
   }
 
-  /** `first` is how the trial went beside others. Runs alone are slow, so one that bears a cause out serves for its like. */
+  /** `first` is how the trial went beside others. Runs alone are slow, so trials with the same fault and cause share one. */
   async settleAlone(first: Tried, given: Attempt): Promise<TrialResult> {
     if (first.signs.length === 0) return await this.#runAlone(first, given);
     const causeOf = ({ faults, signs }: TrialResult): string =>

@@ -2,8 +2,8 @@ import type { Endpoints } from "../plan/endpoints.ts";
 import type { TrialResult } from "./result.ts";
 
 /**
- * If a test passes with a call failed for good, and not with all of its endpoint's calls failed, then it checks a later
- * call, and the first one's trials show little.
+ * A test that passes when its first call to an endpoint fails, and fails when all of them do, checks only a later call.
+ * So the first one's trials show little.
  */
 export function laterCallNotes(results: readonly TrialResult[], endpoints: Endpoints): string[] {
   const single = results.filter(({ faults }) => faults.length === 1);

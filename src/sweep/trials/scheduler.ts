@@ -7,7 +7,7 @@ export interface Claim {
 }
 
 /** Every run shares the machine, so one that claims it for itself runs alone. */
-export const MACHINE = "machine";
+const MACHINE = "machine";
 export const ALONE: Claim = { shared: [], exclusive: [MACHINE] };
 
 /** After a fault, a run that is this quiet is waiting for a timer, and needs no processor. */

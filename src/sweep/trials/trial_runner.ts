@@ -127,7 +127,7 @@ export class TrialRunner {
     return result;
   }
 
-  /** Runs the test of a trial that has been tried several times in one process. `keep` makes that the trial's replay. */
+  /** Runs a trial's test several times in one process. `keep` makes that the trial's replay. */
   async tryRounds(
     tried: TrialResult,
     { count, faulted }: Rounds,
@@ -147,7 +147,7 @@ export class TrialRunner {
     return { trial, rounds, keep: () => files.keep(trial, config, run.output) };
   }
 
-  /** Whether a test has passed in a run that ended after so many had. */
+  /** Whether a test has passed since the count of runs stood at `ended`. */
   hasPassedSince({ id }: SoloTest, ended: number): boolean {
     return (this.#lastPass.get(id) ?? -1) >= ended;
   }

@@ -37,7 +37,7 @@ export const plan: Plan | undefined = channel?.plan;
 /** A worker thread runs tests of its own, so it reports as a process of its own. */
 export const pid: number = process.pid + (plan ? threads.threadId * THREAD_STEP : 0);
 
-const listeners = shared("listeners", (): Listener[] => []);
+const listeners: Listener[] = [];
 
 /** Calls `listener` with each event that this thread reports. */
 export function onEmit(listener: Listener): void {

@@ -1,6 +1,6 @@
 const OVERLAY = /^--?overlay=/;
 
-/** Go splits GOFLAGS at spaces, but for a flag that is all in quotes. */
+/** Go splits GOFLAGS at spaces, except within a flag that is all in quotes. */
 export function readGoflags(text: string): { overlay?: string; others: string[] } {
   const flags = [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([bare, double, single]) =>
     double ?? single ?? bare

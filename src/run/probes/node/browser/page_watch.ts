@@ -36,8 +36,8 @@ export class PageWatch {
   readonly #test: PageTest;
   readonly #watching?: Watching;
   readonly #texts = new Map<string, PageView["texts"][number]>();
-  /** The calls under way, by id, and those whose last attempt has failed, by name. */
-  readonly #open = new Map<string, { name: string }>();
+  /** The names of the calls under way, by their ids, and of those whose last attempt has failed. */
+  readonly #open = new Map<string, string>();
   readonly #failed = new Set<string>();
   #last?: Look;
   #changedAt = Date.now();
@@ -52,23 +52,22 @@ export class PageWatch {
   }
 
   callStarted(id: string, name: string): void {
-    this.#open.set(id, { name });
+    this.#open.set(id, name);
     this.#changed();
   }
 
   callAnswered(id: string, status: number): void {
-    const call = this.#open.get(id);
-    if (!call) return;
+    if (!this.#open.has(id)) return;
     // A page need not read an error's body.
     if (status >= 400) this.callEnded(id, true);
     else this.#changed();
   }
 
   callEnded(id: string, hasFailed: boolean): void {
-    const call = this.#open.get(id);
-    if (!call) return;
+    const name = this.#open.get(id);
+    if (!name) return;
     this.#open.delete(id);
-    this.#failed[hasFailed ? "add" : "delete"](call.name);
+    this.#failed[hasFailed ? "add" : "delete"](name);
     this.#changed();
   }
 
