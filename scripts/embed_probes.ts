@@ -13,11 +13,11 @@ function namesIn(folder: string, pattern: RegExp): string[] {
     .map((name) => `${folder}/${name.replaceAll("\\", "/")}`).filter((path) => pattern.test(path)).sort();
 }
 
-/** The text of the generated module. Python and Go go in as they are, and each of Node's entries as one script. */
+/** The text of the generated module. Python and Go go in as they are, and Node's probe as one script. */
 export async function embedProbes(): Promise<string> {
   const { outputFiles } = await esbuild.build({
     absWorkingDir: SOURCE,
-    entryPoints: namesIn("node/entries", /\.ts$/),
+    entryPoints: ["node/probe.ts"],
     outdir: "out",
     outExtension: { ".js": ".cjs" },
     bundle: true,
