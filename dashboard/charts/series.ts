@@ -1,6 +1,6 @@
 import type { Entry } from "../../src/base/api.ts";
 import { isLiveType } from "../../src/base/shared/content_type.ts";
-import { type Kind, kindOf } from "../traffic/kind.ts";
+import { contentTypeIn, type Kind, kindOf } from "../traffic/kind.ts";
 
 export const KEPT_SECONDS = 900;
 /** Times are counted in steps of 2%, so a second takes the same memory at any rate. */
@@ -9,7 +9,7 @@ const STEP = Math.log(1.02);
 /** How long a WebSocket or a live stream stays open is no latency. */
 function latencyOf({ headMs, status, responseHeaders, upstreamMs, injectedMs, durationMs }: Entry): number {
   if (headMs !== undefined) return headMs;
-  const staysOpen = status === 101 || isLiveType([responseHeaders["content-type"] ?? []].flat()[0]);
+  const staysOpen = status === 101 || isLiveType(contentTypeIn(responseHeaders));
   // A shared journal does not say when the head was sent.
   return staysOpen ? Math.min(durationMs, (upstreamMs ?? 0) + injectedMs) : durationMs;
 }

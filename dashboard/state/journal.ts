@@ -58,7 +58,7 @@ export function resetTraffic(to: Entry[]): void {
   });
 }
 
-/** A WebSocket's entry changes until it closes. */
+/** A WebSocket's entry changes until it closes, and a TCP exchange's while its answer goes on. */
 export function reviseTraffic(revised: readonly Entry[]): void {
   const byId = new Map(revised.map((entry) => [entry.id, entry]));
   draw();

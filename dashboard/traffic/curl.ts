@@ -1,7 +1,7 @@
 import type { CapturedBody, Entry } from "../../src/base/api.ts";
 import type { Address } from "../../src/base/shared/address.ts";
 import { REDACTED } from "../../src/base/redact/redact.ts";
-import { targetOf } from "./kind.ts";
+import { contentTypeIn, targetOf } from "./kind.ts";
 import { charsetOf } from "../../src/base/shared/content_type.ts";
 
 /** What curl sets for itself, and what would send the request to another lane than the command names. */
@@ -71,7 +71,7 @@ export function asCurl(
   let pipe = "";
   if (hasBody(entry)) {
     if (!entry.requestHeaders["content-type"]) lines.push("-H content-type:");
-    const sentIn = charsetOf([entry.requestHeaders["content-type"] ?? []].flat()[0]);
+    const sentIn = charsetOf(contentTypeIn(entry.requestHeaders));
     if (!isWhole) {
       lines.push(`--data-binary @${BODY_FILE}`);
       caveats.push(`The whole body was not kept, so put it in ${BODY_FILE}`);

@@ -25,7 +25,7 @@ export function kindOf(entry: Entry): Kind {
 
 /** A gRPC call that ends without a status has failed, whatever HTTP says. */
 export function lacksGrpcStatus({ grpcStatus, protocol, responseHeaders }: Entry): boolean {
-  return grpcStatus === null && protocol === "HTTP/2" && isGrpcType([responseHeaders["content-type"] ?? []].flat()[0]);
+  return grpcStatus === null && protocol === "HTTP/2" && isGrpcType(contentTypeIn(responseHeaders));
 }
 
 export function isFaulted({ faults }: Pick<Entry, "faults">): boolean {
@@ -34,4 +34,8 @@ export function isFaulted({ faults }: Pick<Entry, "faults">): boolean {
 
 export function targetOf({ path, query }: Pick<Entry, "path" | "query">): string {
   return query ? `${path}?${query}` : path;
+}
+
+export function contentTypeIn(headers: Entry["requestHeaders"]): string | undefined {
+  return [headers["content-type"] ?? []].flat()[0];
 }
