@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { ROUTES } from "../../routes/list.ts";
+import { operations } from "../../routes/openapi.ts";
+import { ControlApi } from "../../src/base/shared/control_api.ts";
 import { read } from "../support/markdown.ts";
 import { ROOT } from "../support/processes.ts";
 import { test } from "../support/world.ts";
@@ -66,6 +69,19 @@ test("the dashboard imports only what is shared with it, and calls the API only 
     "dashboard/state/api.ts",
     "dashboard/state/socket.ts",
   ]);
+});
+
+test("ControlApi calls only routes that the API's description has", async () => {
+  const described = operations(ROUTES).map(({ method, path }) => `${method} ${path.replace(/\{\w+\}/g, "7")}`);
+  const called = [];
+  const api = new ControlApi((route, { method }) => {
+    called.push(`${method} /_chaos/${route.split("?")[0]}`);
+    return Response.json({});
+  });
+  const names = Object.getOwnPropertyNames(ControlApi.prototype).filter((name) => name !== "constructor");
+  for (const name of names) await api[name]("7", "7");
+  assert.equal(called.length, names.length);
+  assert.deepEqual(called.filter((call) => !described.includes(call)), []);
 });
 
 test("only base/runtime leans on a runtime's internals", () => {
