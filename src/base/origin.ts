@@ -16,6 +16,8 @@ export interface Origin {
   readonly testSite: string | null;
   /** The longest that its client would wait; `null` for no limit of its own, and absent if that is unknown. */
   readonly timeoutMs?: number | null;
+  /** Whether that is only its library's last resort, and nobody's choice. */
+  readonly isLastResort?: boolean;
   /** For how long its client's thread had been busy by then, where that is known. */
   readonly busyMs?: number;
   /** For a browser's request: a page's call to its API, or else a document, an asset or a preflight. */
@@ -26,4 +28,9 @@ export interface Origin {
   readonly hasFakeClock?: boolean;
   /** Whether its mock came with a client or a transport of the test's own, and so without the app's time limits. */
   readonly hasTestsClient?: boolean;
+}
+
+/** Null if nobody gave its client a timeout, and nothing if that is unknown. */
+export function chosenTimeoutOf(origin: Origin | undefined): number | null | undefined {
+  return origin?.isLastResort ? null : origin?.timeoutMs;
 }

@@ -1,7 +1,7 @@
 // Assertions in the words of each language's runners.
 import assert from "node:assert/strict";
 import { Assertion } from "../../src/sweep/checks/assertion.ts";
-import { keepsError } from "../../src/sweep/checks/handlers.ts";
+import { keepsError, returnsResponse } from "../../src/sweep/checks/handlers.ts";
 import { test } from "../support/world.ts";
 
 function read(line, message, sides = [], type = "AssertionError") {
@@ -95,4 +95,16 @@ test("a handler keeps its error if it returns or stores it, and the outermost on
   ];
   assert.deepEqual([...kept, ...dropped].filter((one) => keeps(one)), kept);
   assert.deepEqual([keeps(kept[0], dropped[0]), keeps(dropped[3], kept[0], "caller()")], [false, true]);
+});
+
+test("a response is handed on if every function on the way returns it, and none its body", () => {
+  const hands = (...functions) => returnsResponse(functions, { linesFrom: (text) => text.split("\n") });
+  const post = "response = await self.client.post(\nurl,\n)\nreturn response";
+  const handed = [[post], [post, "answer = await self.post(url)\nreturn self.wrap(answer)"], ["return fetch(url);"]];
+  const read = [
+    [post, "return self.post(url).text"],
+    ["const response = await fetch(url);\nreturn response.json();"],
+    ["response = get(url)\nsave(response)\ndef other(response):\nreturn response"],
+  ];
+  assert.deepEqual([...handed, ...read].filter((one) => hands(...one)), handed);
 });

@@ -32,6 +32,8 @@ Deno.test("a wait is its caller's to limit where the test could have passed a li
   const callers = [
     ["go", GO],
     ["py", CLASS],
+    ["py", `"""Use it so:\nclient = Client(URL)\n"""\n${CLASS}`],
+    ["js", HELPER, { timeoutMs: 300_000, isLastResort: true }],
     ["py", CLASS.replace("timeout=None", "**options").replace("timeout=self.timeout", "**self.options")],
     ["py", "def get(url, timeout=None):\nreturn requests.get(url, timeout=timeout) <"],
     ["js", HELPER],

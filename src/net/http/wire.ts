@@ -21,6 +21,7 @@ export class Wire {
     return this.#bytes <= UNUSED_BYTES;
   }
 
+  /** It keeps the chunk, so that must not be a lent one. */
   add(chunk: Uint8Array): void {
     if (!this.#isUsed) this.#bytes += chunk.length;
     if (this.isWhole) this.#chunks.push(chunk);

@@ -135,9 +135,14 @@ export class Origins {
   }
 
   #addCall(event: Extract<ProbeEvent, { type: "call" }>): void {
-    const { pid, test, method, url, localPort, timeoutMs, busyMs } = event;
+    const { pid, test, method, url, localPort, timeoutMs, isLastResort, busyMs } = event;
     const site = parseSite(/^(http|ws)s:/i.test(url) ? "https" : "http", authorityIn(url) ?? "");
-    const origin = Object.assign(this.#originAt(event), timeoutMs !== undefined && { timeoutMs }, busyMs && { busyMs });
+    const origin = Object.assign(
+      this.#originAt(event),
+      timeoutMs !== undefined && { timeoutMs },
+      isLastResort && { isLastResort },
+      busyMs && { busyMs },
+    );
     if (event.hasFakeClock) Object.assign(origin, { hasFakeClock: true });
     if (!site) return this.#addUnswept(`${method} ${pathOf(url)}`, "its URL names no web host", origin);
     const usePort = this.#tests.portUser(pid, test);

@@ -199,6 +199,8 @@ export const probeEvent = z.discriminatedUnion("type", [
     test: z.string().optional(),
     /** The longest that the client will wait for the answer; `null` if it has no limit of its own. */
     timeoutMs: z.number().nullable().optional(),
+    /** Whether that is only the five minutes that undici and aiohttp wait when they are given no timeout. */
+    isLastResort: z.boolean().optional(),
     /** For how long its thread has so far been computing, or waiting for a processor. That part of a gap is no pause. */
     busyMs: z.number().optional(),
     /** Whether a page makes it. It is then its `test`'s in set-up too, and with none a fixture's. */

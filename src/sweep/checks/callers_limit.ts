@@ -1,4 +1,5 @@
 // A library often leaves the time limit to its caller, and its tests give none. Only the source shows that they could have.
+import { chosenTimeoutOf } from "../../base/origin.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { sitesOf } from "../plan/callers.ts";
 import { lineOf, type Sources } from "../sources.ts";
@@ -19,7 +20,7 @@ const MAX_LINES = 25;
 /** The line at which the test, or any other caller, could have given this call a time limit. */
 export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string | undefined {
   const sites = sitesOf(record);
-  if (sites.length === 0 || !record.origin?.testSite || record.origin.timeoutMs) return undefined;
+  if (sites.length === 0 || !record.origin?.testSite || chosenTimeoutOf(record.origin)) return undefined;
   const [entry, files] = [sites.at(-1)!, [...new Set(sites.map((site) => sources.linesOfFile(site)))]];
   const signature = signatureAt(entry, sources);
   if (/\.go:\d+$/.test(entry)) {
@@ -53,7 +54,12 @@ function isSettingOfClass(
   };
   const isMade = new RegExp(`(?<!class )\\b${name}\\(`);
   return [name, ...bases.match(/\w+/g) ?? []].some(takesLimit) &&
-    !files.some((own) => own.some((line) => isMade.test(line) && !/^(#|>>>|\*|\/\/)/.test(line)));
+    !files.some((own) => codeOf(own).some((line) => isMade.test(line)));
+}
+
+/** Without comments and docstrings, which show how to make a class. */
+function codeOf(lines: readonly string[]): string[] {
+  return lines.join("\n").replace(/"""[^]*?"""/g, "").split("\n").filter((line) => !/^(#|\*|\/\/)/.test(line));
 }
 
 function signatureAt(site: string, sources: Files): string {

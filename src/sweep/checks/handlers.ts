@@ -1,4 +1,4 @@
-// Whether the app hands an error on as a value, in a field at which the test's assertion did not look.
+// Whether the app hands a failure on as a value, in a field at which the test's assertion did not look.
 import type { Sources } from "../sources.ts";
 
 /** How far below a call its handler is looked for, and how long that is taken to be. */
@@ -6,6 +6,9 @@ const LINES = { toHandler: 15, ofHandler: 8 };
 
 const HANDLER = /\bcatch\b[\s(]*(?:async\b|function\b)?[\s(]*(\w*)|^except\b[^:]*?(?: as (\w+))?:/;
 const NEXT_FUNCTION = /^(export |(async )?(def|function) |class |@)/;
+
+/** How a response's body is read. */
+export const BODY = /\.(content|text|body|data|json)\b/;
 
 /** These look at an error, throw it or log it. What is logged shows when the test runs. */
 const OTHER_USE = /^\W*(else )?(if|elif|switch|while)\b|\b(throw|raise|reject|console|print|log\w*|debug)\b/;
@@ -29,4 +32,17 @@ function handlerKeeps(lines: readonly string[]): boolean | undefined {
   const use = new RegExp(`(?<![\\w.])${name}\\b`);
   return body.flatMap((line) => line.replace(/(["']).*?\1|(\/\/|#).*/g, "").split(";"))
     .some((statement) => use.test(statement) && !OTHER_USE.test(statement) && !HANDLER.test(statement));
+}
+
+/** Whether each function on the way from a call hands the response itself on, with its status. */
+export function returnsResponse(sites: readonly string[], sources: Pick<Sources, "linesFrom">): boolean {
+  return sites.length > 0 && sites.every((site) => {
+    const [call = "", ...rest] = sources.linesFrom(site, LINES.toHandler + LINES.ofHandler);
+    if (BODY.test(call)) return false;
+    const end = rest.findIndex((line) => NEXT_FUNCTION.test(line));
+    const name = /^(?:const |let )?(\w+)\s*(?::[^=]+)?=[^=]/.exec(call)?.[1];
+    const isReturned = new RegExp(`^return (await )?([\\w.]+\\()?${name}\\)?;?$`);
+    return call.startsWith("return ") ||
+      rest.slice(0, end === -1 ? undefined : end).some((line) => isReturned.test(line));
+  });
 }

@@ -3,7 +3,7 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import type { TestRun } from "../observation.ts";
 import { whereLimitIsTaken } from "./callers_limit.ts";
 import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
-import { LAST_RESORT_MS, waitingHit } from "./long_timeout.ts";
+import { waitingHit } from "./long_timeout.ts";
 
 /** How runtimes say that nothing is left which could settle a promise, or wake a goroutine. */
 const NEVER_SETTLES =
@@ -62,7 +62,7 @@ function waitingWords({ record, call }: Hit, { trial }: Evidence): Words {
       fix: `${fix} If it has one that is longer than this, raise the sweep's --timeout.`,
     };
   }
-  const detail = limitMs === null || limitMs === LAST_RESORT_MS
+  const detail = limitMs === null || record.origin?.isLastResort
     ? `Its client has no timeout${limitMs ? ` but its library's last resort, ${formatDuration(limitMs)}` : ""}.`
     : `Its client's timeout of ${formatDuration(limitMs)} did not end this wait.`;
   return { headline, details: [detail], fix };

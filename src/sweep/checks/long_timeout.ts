@@ -1,9 +1,7 @@
+import { chosenTimeoutOf } from "../../base/origin.ts";
 import { formatDuration } from "../../base/words.ts";
 import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
 import { MAX_ATTEMPTS, wasProgressing } from "./progress.ts";
-
-/** What undici and aiohttp wait when they are given no timeout: a last resort, and nobody's choice. */
-export const LAST_RESORT_MS = 300_000;
 
 /** A client that gives up only after this long has a long timeout. */
 export const LONG_MS = 15_000;
@@ -53,8 +51,8 @@ export function waitingHit({ hits, run }: Evidence): Hit | undefined {
 
 /** A limit that has already passed does not cover this wait, as one for the headers does not cover the body. */
 function limitOf({ record }: Hit, evidence: Evidence): number | undefined {
-  const own = record.origin?.timeoutMs;
-  if (own && own !== LAST_RESORT_MS && own > record.durationMs) return own;
+  const own = chosenTimeoutOf(record.origin);
+  if (own && own > record.durationMs) return own;
   return pendingTimer(record.start, evidence);
 }
 

@@ -1,5 +1,6 @@
 import process from "node:process";
 import { DEFAULT_LANE } from "../../base/default_lane.ts";
+import { chosenTimeoutOf } from "../../base/origin.ts";
 import { redactText, secretsIn } from "../../base/redact/output.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { isPreflight } from "../../net/http/cors.ts";
@@ -74,7 +75,7 @@ export class CommandRunner implements TestRunner {
       onStart: () => supervisor.start(),
       onListening: ({ observers }) =>
         observers.push({
-          onFault: ({ link, request }) => supervisor.faulted(link, request.origin?.timeoutMs),
+          onFault: ({ link, request }) => supervisor.faulted(link, chosenTimeoutOf(request.origin)),
           onEnd: ({ lane, link }, record) => isSwept({ lane, record }) && recorded(link, record),
         }),
     }).finally(() => supervisor.stop());

@@ -1,5 +1,5 @@
 import type { Baseline } from "../checks/baseline.ts";
-import { LAST_RESORT_MS, LONG_MS } from "../checks/long_timeout.ts";
+import { LONG_MS } from "../checks/long_timeout.ts";
 import { Progress } from "../checks/progress.ts";
 import type { TestId } from "../observation.ts";
 import type { Deadline } from "../runners/runner.ts";
@@ -66,7 +66,7 @@ export function deadlineFor({ id, limit, baseline }: Timed, startMs = limit.time
     },
     onFault(elapsedMs, clientMs): void {
       lateMs ??= Math.max(0, elapsedMs - cleanMs);
-      if (holds && clientMs && clientMs !== LAST_RESORT_MS && clientMs > timeoutMs) overMs = elapsedMs + GLANCE_MS;
+      if (holds && clientMs && clientMs > timeoutMs) overMs = elapsedMs + GLANCE_MS;
     },
     onRecord(record, elapsedMs): void {
       if (progress.add(record)) limitMs = Math.min(maxMs, Math.max(limitMs, elapsedMs - (lateMs ?? 0) + quietMs));

@@ -33,6 +33,8 @@ for (const node of NODES) {
     assert.deepEqual(calls.filter(({ wasRedirected }) => !wasRedirected), []);
     const timeoutOf = (name) => calls.find(({ path }) => path.split("/").includes(name)).timeoutMs;
     assert.deepEqual(Object.fromEntries(Object.keys(TIMEOUTS).map((name) => [name, timeoutOf(name)])), TIMEOUTS);
+    const isLastResort = (name) => calls.find(({ path }) => path.split("/").includes(name)).isLastResort;
+    assert.deepEqual(Object.keys(TIMEOUTS).filter(isLastResort), ["fetch"]);
     assert.deepEqual(["controller", "got", "fetch3"].map(timeoutOf), [undefined, undefined, undefined]);
   }, withPackages());
 

@@ -16,6 +16,7 @@ export interface Source {
 }
 
 export interface Call extends Source {
+  isLastResort?: boolean;
   method: string;
   /** Such as `https://api.example.com:8443`. */
   origin: string;

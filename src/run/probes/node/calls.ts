@@ -39,9 +39,9 @@ export function isForProxy({ method, path }: { method: string; path: string }): 
 const urlOf = (call: Call) => isForProxy(call) ? call.path : call.origin + call.path;
 
 export function reportCall(call: Call, localPort?: number): void {
-  const { method, test, timeoutMs } = call;
+  const { method, test, timeoutMs, isLastResort } = call;
   const [frames, busyMs] = [framesAlong(call.trail), eventLoopUtilization?.().active];
-  emit({ type: "call", method, url: urlOf(call), localPort, frames, test, timeoutMs, busyMs });
+  emit({ type: "call", method, url: urlOf(call), localPort, frames, test, timeoutMs, isLastResort, busyMs });
 }
 
 export function reportUnswept(call: Call, why: string, more?: { isRefusal?: true; goesOut?: boolean }): void {

@@ -100,7 +100,9 @@ function callOf(request: Request, socket?: Socket): Call {
   const timeoutMs = isUnknown
     ? undefined
     : shortest(source.timeoutMs, limit) ?? (limit === 0 ? source.timeoutMs : undefined);
-  return { ...source, method: request.method, origin: new URL(request.origin).origin, path: request.path, timeoutMs };
+  const isLastResort = timeoutMs === DEFAULT_TIMEOUT_MS && !source.timeoutMs && request.headersTimeout == null;
+  const { method, origin, path } = request;
+  return { ...source, method, origin: new URL(origin).origin, path, timeoutMs, isLastResort };
 }
 
 /** A full pool keeps a request's handler, and makes the request later, in another request's callback. */

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from ..patching import Steps
 
+_DEFAULT_TIMEOUT = 300
+
 
 def patch(module: Any) -> None:
     around(module.BaseConnector, "connect", _acquire)
@@ -31,7 +33,7 @@ def _acquire(connector: Any, req: Any, traces: Any = None, timeout: Any = None) 
     if isinstance(address, (tuple, str, bytes)) or made.was_tried:
         url = connection.url_of(req.url.raw_host, req.url.port, made.tls, req.url.raw_path_qs)
         limit = connection.shortest(getattr(timeout, "total", None), getattr(timeout, "sock_read", None))
-        connection.report_call(req.method, url, address, limit, made.obstacle)
+        connection.report_call(req.method, url, address, limit, made.obstacle, isLastResort=limit == _DEFAULT_TIMEOUT)
 
 
 def _resolve(connector: Any, host: str, port: int, *args: Any, **kwargs: Any) -> Steps:

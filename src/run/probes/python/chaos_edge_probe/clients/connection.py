@@ -135,7 +135,9 @@ def shortest(*seconds: object) -> float | None:
     return min((limit for limit in seconds if isinstance(limit, (int, float)) and 0 < limit < 1e9), default=None)
 
 
-def report_call(method: str, url: str, address: object, timeout: float | None, obstacle: str | None) -> None:
+def report_call(
+    method: str, url: str, address: object, timeout: float | None, obstacle: str | None, **more: object
+) -> None:
     """`address` is the client's own end of the connection, or None if there is none to be had."""
     _use_network()
     if isinstance(address, (str, bytes)):
@@ -147,7 +149,7 @@ def report_call(method: str, url: str, address: object, timeout: float | None, o
     port = {"localPort": address[1]} if isinstance(address, tuple) else {}
     timeout_ms = timeout and round(timeout * 1000)
     frames = stacks.frames()
-    channel.emit("call", method=method, url=url, **port, timeoutMs=timeout_ms, busyMs=_busy_ms(), frames=frames)
+    channel.emit("call", method=method, url=url, **port, **more, timeoutMs=timeout_ms, busyMs=_busy_ms(), frames=frames)
 
 
 def _busy_ms() -> int:
