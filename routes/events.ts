@@ -47,7 +47,7 @@ async function* events(
   const pollMs = Math.max(100, store.leaseMs / 2);
   const { log } = first;
   let cursor = cursorAt(log, from ?? log.last);
-  // A reader that comes back may have missed a clearing, or what became of a WebSocket.
+  // A reader that comes back may have missed a clearing, or what became of a WebSocket or a TCP exchange.
   let clearedAt = from !== undefined && from <= log.cleared ? 0 : log.clearedAt;
   let revisions = from === undefined ? log.revisions : 0;
   let announced = "";

@@ -166,6 +166,38 @@ test("a shared journal has the exchanges and their causes", async (t) => {
   );
 });
 
+test("every instance learns what became of an exchange after it was stored, from few rows", async (t) => {
+  if (RUNTIME === "node") return;
+  const db = await tcpServer(t);
+  const services = { db: db.target };
+  const [a, b] = await cluster(t, 2, { services, global: forDb({ truncate: { bytes: 1000 } }) });
+  const port = await portOfDb(a);
+  const states = async (p) => (await p.entries()).map((one) => [one.outcome, one.responseBytes]);
+  const total = async () => (await b.entries()).reduce((sum, one) => sum + one.responseBytes, 0);
+  // The server keeps talking, since a silence would begin another exchange.
+  const listenUntil = async (condition) => {
+    const client = await dial(t, port);
+    await echo(client, "SUBSCRIBE");
+    const timer = setInterval(() => db.wires.at(-1).socket.write("x"), 100);
+    await until(condition).finally(() => clearInterval(timer));
+    return client;
+  };
+
+  const cut = await listenUntil(async () => await total() > 0);
+  db.wires[0].socket.write(pattern(2000));
+  await until(async () => cut.ending && `${(await states(b)).at(-1)}` === "dropped,1000");
+  assert.match((await b.entries()).at(-1).faults[0].detail, /off after 1000 bytes/);
+
+  await a.send("/reload", { json: { services } });
+  const totals = new Set();
+  const subscriber = await listenUntil(async () => totals.add(await total()).size > 4);
+  await until(async () => await total() === cut.text.length + subscriber.text.length);
+  using kv = await Deno.openKv(`${t.dir}/kv.db`);
+  const rows = await Array.fromAsync(kv.list({ prefix: ["chaos-edge", "data"] }));
+  const ids = rows.filter(({ key }) => key[3] === "sockets").map(({ key }) => key[4]);
+  assert.deepEqual(ids, [...new Set(ids)]);
+});
+
 test("an exchange has a span, which is no error and has nothing of HTTP", async (t) => {
   const [db, collector] = [await tcpServer(t), await t.upstream()];
   const otel = { serviceName: "shop", endpoint: collector.url, flushIntervalMs: 1 };

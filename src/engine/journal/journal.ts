@@ -115,7 +115,7 @@ export class LaneLog {
 
   revise(changed: SocketRecord | TrafficRecord): void {
     changed.revision = ++this.revisions;
-    if ("onRevise" in changed) changed.onRevise?.();
+    changed.onRevise?.();
   }
 
   /** The records that have changed since this revision. */

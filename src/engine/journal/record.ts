@@ -77,21 +77,25 @@ export interface TrafficRecord extends Call {
   /** Whether the client got no usable answer, for that or any other reason. */
   unanswered: boolean;
   results: readonly FaultResult[];
-  /** As a socket's, if more of a TCP service's answer has come since it was made. */
+  /** As in `SocketRecord`, for a TCP exchange that has changed since it was recorded. */
   revision?: number;
+  onRevise?(): void;
   /** Why a TCP service's upstream failed, which its client cannot be told. */
   cause?: string;
   /** Set if its instance shared no findings, so that nobody judged the records which were dropped before it. */
   sharedNoFindings?: true;
   /** The id of the record before it of the same call, or 0. The verdict sets it. */
   earlier: number;
-  /** Only under `run` and `sweep`. It never leaves this instance's memory. */
+
+  // No store holds the fields from here on.
+
+  /** Only under `run` and `sweep`. */
   origin?: Origin;
-  /** What the upstream answered, even if a fault kept that from the client. Nor does this. */
+  /** What the upstream answered, even if a fault kept that from the client. */
   upstreamStatus?: number;
-  /** Until the client got the head of its response. Nor does this. */
+  /** Until the client got the head of its response. */
   headMs?: number;
-  /** Of a TCP exchange: the size that `when.bytes` saw, before any more was sent. Nor does this. */
+  /** Of a TCP exchange: the size that `when.bytes` saw, before any more was sent. */
   messageBytes?: number;
   /** Only in a sweep: whether its TCP connection began outside every test's body, and whether this is its first message. */
   session?: { isFixtures: boolean; isOpening: boolean };

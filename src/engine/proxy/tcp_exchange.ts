@@ -99,14 +99,20 @@ export class TcpExchange extends Exchange implements TcpWatcher {
 
   protected override record(ending: Ending): void {
     const earlier = this.#record;
-    if (earlier && ending === "complete" && earlier.responseBytes === this.responseFlow!.bytes) return;
+    if (earlier && ending === "complete" && earlier.responseBytes === this.responseFlow!.bytes) {
+      // The record shares its results, and a fault that was set to act on more of the answer has now been skipped.
+      if (this.ended && this.results?.some(({ state }) => state === "skipped")) this.snapshot.log.revise(earlier);
+      return;
+    }
     const record = recordOf(this, ending, undefined);
     record.status = record.bodyHash = null;
     record.upstreamStatus = undefined;
     record.responseHeaders = NONE;
     record.cause = this.#cause;
     record.messageBytes = this.link.message?.length;
-    if (earlier) return this.snapshot.log.revise(Object.assign(earlier, record, { id: earlier.id }));
+    if (earlier) {
+      return this.snapshot.log.revise(Object.assign(earlier, record, { id: earlier.id, start: earlier.start }));
+    }
     this.#record = record;
     for (const observer of this.parts.observers) observer.onEnd?.(this, record);
   }

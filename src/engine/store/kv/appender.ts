@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { Unreadable } from "../store.ts";
 import { Batcher } from "./batcher.ts";
 import type { NewRow, Row } from "./database.ts";
@@ -16,8 +15,8 @@ export interface Parcel {
   /** How many ids it takes. */
   ids: number;
   bytes: Uint8Array;
-  /** Of WebSockets whose records are in this batch or an earlier one. */
-  news?: Uint8Array;
+  /** Of records in this batch or an earlier one. It replaces the news of that name, if the log has not grown since. */
+  news?: { name: string; bytes: Uint8Array };
   rows: NewRow[];
 }
 
@@ -44,8 +43,8 @@ export class Appender {
   append(parcel: Parcel): Promise<number> {
     const resend = this.#resends.get(parcel);
     if (resend) return resend();
-    const { rows, bytes, news = [] } = parcel;
-    const size = rows.reduce((sum, { value }) => sum + value.length, bytes.length + news.length);
+    const { rows, bytes, news } = parcel;
+    const size = rows.reduce((sum, { value }) => sum + value.length, bytes.length + (news?.bytes.length ?? 0));
     return new Promise((resolve) => {
       if (size > SHARED_BYTES) this.#send([{ parcel, resolve }]);
       else this.#jobs.add(parcel.epoch, { parcel, resolve });
@@ -80,7 +79,7 @@ function decide(parcels: Parcel[], logs: Row[]): ReturnType<Decide<(number | Unr
     const last = before.last + ids;
     const parts = [
       ...ids > 0 ? inParts([...keys.batches(epoch), last], bytes) : [],
-      ...news ? inParts([...keys.sockets(epoch), last, randomUUID()], news) : [],
+      ...news ? inParts([...keys.sockets(epoch), last, news.name], news.bytes) : [],
     ].map((part) => ({ ...part, expireIn: JOURNAL_KEPT_MS }));
     set.push({ key: logs[i].key, value: encode({ ...before, last }) }, ...parts);
     return last;

@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { groupBy } from "../../../base/group_by.ts";
+import { TCP } from "../../../base/shared/tcp_url.ts";
 import { wallClock } from "../../../base/wall_clock.ts";
 import { ENTRIES_PER_LANE, type LaneLog } from "../../journal/journal.ts";
 import type { TrafficRecord } from "../../journal/record.ts";
@@ -43,7 +45,8 @@ export class KvTraffic implements Traffic {
 
   record(snapshot: Snapshot, record: TrafficRecord): void {
     this.#outboxes.use(snapshot).add(record);
-    if (record.socket) record.socket.onRevise = () => this.#outboxes.use(snapshot).revise(record);
+    const changing = record.protocol === TCP ? record : record.socket;
+    if (changing) changing.onRevise = () => this.#outboxes.use(snapshot).revise(record);
   }
 
   awaitOthers(): Promise<number[]> {
@@ -63,13 +66,8 @@ export class KvTraffic implements Traffic {
   async #readBatches(log: LaneLog, last: number, news: SocketNews): Promise<void> {
     const from = Math.max(log.last, last - ENTRIES_PER_LANE) + 1;
     const rows = await this.#db.list(keys.batches(log.epoch), { from });
-    const parts = new Map<number, Uint8Array[]>();
-    for (const { key, value } of rows) {
-      const lastId = Number(key.at(-2));
-      parts.set(lastId, [...parts.get(lastId) ?? [], value as Uint8Array]);
-    }
-    for (const [lastId, bytes] of parts) {
-      const batch = unpack(bytes);
+    for (const [lastId, parts] of groupBy(rows, ({ key }) => Number(key.at(-2)))) {
+      const batch = unpack(parts.map(({ value }) => value as Uint8Array));
       for (const [i, record] of batch.entries()) {
         log.add(record, lastId - batch.length + i + 1);
         news.add(record);

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Queue } from "../../../base/queue.ts";
 import { ENTRIES_PER_LANE } from "../../journal/journal.ts";
 import { type TrafficRecord, weigh } from "../../journal/record.ts";
@@ -32,8 +33,10 @@ export class Outbox {
   readonly #parts: OutboxParts;
   readonly #flushes = new Queue();
   #records: TrafficRecord[] = [];
-  /** The WebSockets that have changed since their handshakes. */
+  /** The records of WebSockets and TCP exchanges that have changed since they were added. */
   readonly #revised = new Set<TrafficRecord>();
+  /** The news that was last packed. */
+  #news?: { name: string; records: Set<TrafficRecord> };
   #bytes = 0;
   #dropped = 0;
   /** Packed, and not yet known to be stored. Its ids include the dropped. */
@@ -79,15 +82,26 @@ export class Outbox {
 
   #pack(): Parcel {
     const rows = this.#takeTallies();
-    const revised = [...this.#revised].slice(0, NEWS_A_PARCEL);
-    for (const record of revised) this.#revised.delete(record);
-    const news = revised.length > 0 ? packNews(revised) : undefined;
-    const room = rows.reduce((left, { value }) => left - value.length, BATCH_BYTES - (news?.length ?? 0));
+    const news = this.#takeNews();
+    const room = rows.reduce((left, { value }) => left - value.length, BATCH_BYTES - (news?.bytes.length ?? 0));
     let bytes = pack(this.#records);
     while (bytes.length > room && this.#records.length > 1) bytes = pack(this.#halve());
     const ids = this.#dropped + this.#records.length;
     [this.#records, this.#bytes, this.#dropped] = [[], 0, 0];
     return { epoch: this.snapshot.info.epoch, ids, bytes, news, rows };
+  }
+
+  /** A subscriber's record changes for as long as it listens, so one row is rewritten until there is a new record. */
+  #takeNews(): Parcel["news"] {
+    const revised = [...this.#revised].slice(0, NEWS_A_PARCEL);
+    for (const record of revised) this.#revised.delete(record);
+    if (this.#records.length > 0) this.#news = undefined;
+    if (revised.length === 0) return undefined;
+    const all = new Set([...this.#news?.records ?? [], ...revised]);
+    const { name, records } = this.#news = this.#news && all.size <= NEWS_A_PARCEL
+      ? { name: this.#news.name, records: all }
+      : { name: randomUUID(), records: new Set(revised) };
+    return { name, bytes: packNews([...records]) };
   }
 
   async #deliver(parcel: Parcel): Promise<void> {
