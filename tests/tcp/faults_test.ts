@@ -181,3 +181,11 @@ test("when.body says that it cannot see inside TLS", async (t) => {
   assert.match((await p.lastEntry()).faults[0].detail, /cannot see inside the TLS/);
   assert.match((await p.api("verdict")).warnings[0], /never fired.*TLS/);
 });
+
+test("and says so too if the hello came in one read with what asked for TLS", async (t) => {
+  const { p, connect } = await withDb(t, [{ when: { body: "COMMIT" }, dropConnection: {} }]);
+  const client = await connect();
+  await echo(client, "STARTTLS\x16\x03\x01\x00\x06\x01\x00\x00\x02\x03\x03");
+  await echo(client, `\x17\x03\x03\x00\x20${"x".repeat(32)}`);
+  assert.match(details(await p.entries())[1], /cannot see inside the TLS/);
+});

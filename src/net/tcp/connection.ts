@@ -164,7 +164,7 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
     this.fromClient += chunk.length;
     // To pass a later message would put a hole in the stream, and its answer would be taken for the lost one's.
     if (this.isSilenced) return this.#links.at(-1)?.watcher?.grew(chunk);
-    this.hasTls ||= isClientHello(chunk);
+    this.hasTls ||= isTlsRecord(chunk);
     const upstream = this.#upstream;
     const { asking } = upstream;
     const lead = this.#leadOfText(chunk);
@@ -305,8 +305,13 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
   }
 }
 
-/** A handshake record that holds just one hello (RFC 8446, 5.1 and 4). */
-function isClientHello(bytes: Uint8Array): boolean {
-  return bytes[0] === 0x16 && bytes[1] === 3 && bytes[5] === 1 && bytes[6] === 0 &&
-    (bytes[3] << 8 | bytes[4]) === (bytes[7] << 8 | bytes[8]) + 4;
+/**
+ * A handshake record that holds just one hello, or one whole record of data (RFC 8446, 5.1 and 4). A hello need not
+ * begin a read: MySQL's follows the request for TLS without waiting for an answer.
+ */
+function isTlsRecord(bytes: Uint8Array): boolean {
+  if (bytes[1] !== 3) return false;
+  const length = bytes[3] << 8 | bytes[4];
+  if (bytes[0] === 0x17) return bytes[2] === 3 && length === bytes.length - 5;
+  return bytes[0] === 0x16 && bytes[5] === 1 && bytes[6] === 0 && length === (bytes[7] << 8 | bytes[8]) + 4;
 }
