@@ -61,6 +61,29 @@ test("a side that does not read holds the other back, also behind a fault", asyn
   await sleep(150);
 });
 
+test("a reset reaches a side that only writes", async (t) => {
+  const chunk = new Uint8Array(1 << 20);
+  const flood = (socket) => {
+    const more = () => socket.write(chunk, (error) => error || more());
+    socket.removeAllListeners("data").pause();
+    more();
+  };
+  const { p, db, connect } = await withDb(t, [], flood);
+  const passed = async () => (await p.api("open")).connections[0].listed.map((one) => one.fromClient + one.toClient);
+  const clients = [];
+  for (const i of [0, 1]) {
+    clients.push(await connect());
+    flood(clients[i].socket);
+    await until(() => db.wires[i]);
+  }
+  await until(async () => `${await passed()}` === `${await sleep(100).then(passed)}`, "full buffers");
+  clients[0].socket.resetAndDestroy();
+  db.wires[1].socket.resetAndDestroy();
+  await until(() => db.wires[0].ending, "the server's error");
+  await until(() => clients[1].ending, "the client's error");
+  await until(async () => (await passed()).length === 0);
+});
+
 test("an exchange is in the journal when its client has the answer, with none of its bytes", async (t) => {
   const { p, db, connect } = await withDb(t, [], (socket) => (socket.write("hi;"), socket.pipe(socket)));
   const client = await connect();

@@ -125,7 +125,7 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
   }
 
   flowed(): void {
-    const isFull = this.#upstream.isFull && !this.isSilenced && !this.#isClosed;
+    const isFull = this.#upstream.isFull && !this.isSilenced && !this.#isClosed && this.#upstreamEnd !== "reset";
     if (isFull === this.#isPaused) return;
     this.#isPaused = isFull;
     if (isFull) this.#socket.pause();
@@ -134,6 +134,7 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
 
   ended(how: "end" | "close" | "reset"): void {
     this.#upstreamEnd = how;
+    this.flowed();
     this.#passEndOn();
   }
 
@@ -164,6 +165,11 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
     this.fromClient += chunk.length;
     // To pass a later message would put a hole in the stream, and its answer would be taken for the lost one's.
     if (this.isSilenced) return this.#links.at(-1)?.watcher?.grew(chunk);
+    if (this.#upstreamEnd === "reset") {
+      // A client that reads only once it has sent everything would otherwise never come to the reset.
+      if (this.#socket.writableNeedDrain) this.#close("broken", "reset");
+      return;
+    }
     this.hasTls ||= isTlsRecord(chunk);
     const upstream = this.#upstream;
     const { asking } = upstream;

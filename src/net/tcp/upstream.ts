@@ -19,6 +19,9 @@ const WINDOW_BYTES = 4 * 1024 * 1024;
 /** What an exchange that waits takes, however short its message. */
 const EXCHANGE_BYTES = 4096;
 
+/** How long a reset waits for what was written before it, which a peer that does not read never takes. */
+const RESET_WAIT_MS = 500;
+
 /** A message's way to the upstream. It gets the rest once its rules have let it go. */
 interface Call {
   readonly link: TcpLink;
@@ -264,8 +267,11 @@ export class TcpUpstream {
 
 /** What was written goes first. A socket that has sent its FIN cannot be reset on every runtime. */
 export function reset(socket: Socket): void {
-  if (socket.writableEnded) socket.destroy();
-  else resetAfterWrites({ socket, tcp: socket });
+  if (socket.writableEnded) return void socket.destroy();
+  resetAfterWrites({ socket, tcp: socket });
+  if (socket.destroyed) return;
+  const timer = setTimeout(() => socket.destroyed || socket.resetAndDestroy(), RESET_WAIT_MS);
+  socket.once("close", () => clearTimeout(timer));
 }
 
 export function replyOf(body: Answer | null): Reply {
