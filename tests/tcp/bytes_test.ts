@@ -138,6 +138,10 @@ test("a reload that moves or removes a service closes its connections, and may m
   const http = await connect();
   http.write("GET / HTTP/1.1\r\nhost: a\r\n\r\n");
   await until(() => http.text.startsWith("HTTP/1.1 200"));
+  await p.reload({ services: { db: other.target } });
+  http.write("GET / HTTP/1.1\r\nhost: a\r\n\r\n");
+  await until(() => http.text.includes("a reload has made a TCP service"));
+  assert.equal(other.wires.length, 1);
 });
 
 test("under faults that only delay, both streams stay whole and in order", async (t) => {

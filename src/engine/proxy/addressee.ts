@@ -59,8 +59,9 @@ export function askedBy(link: Link, parts: Parts, port: string | undefined): Ask
   const { services } = parts.lanes.default;
   if (port !== undefined) {
     const service = services.withPort(port);
-    if (service) return { service };
-    throw new ProxyError("no-service", `this port is the service ${port}'s, which the config no longer has`);
+    if (service && !service.target?.origin.startsWith("tcp:")) return { service };
+    const change = service ? "a reload has made a TCP service; connect again" : "the config no longer has";
+    throw new ProxyError("no-service", `this port is the service ${port}'s, which ${change}`);
   }
   const redirect = link.inbound?.redirect;
   if (redirect instanceof MockAnswer) {
