@@ -13,7 +13,7 @@ Deno.test("what cannot work on a TCP service is refused, with its place and the 
     [withTarget("tcp://localhost"), /services.db.target: expected a port/],
     [withTarget("kafka://localhost"), /expected a port after the host/],
     [withTarget("tcp://localhost:70000"), /one host and a port/],
-    [withTarget("mongodb://a:1,b:2/x"), /one host and a port/],
+    [withTarget("mongodb://me:S3cret@a:1,b:2/x"), /one host and a port.*"mongodb:\/\/\[redacted\]@a:1,b:2\/x"/],
     [withTarget("redis://${HOST}:1"), /one host and a port/],
     [withTarget("mongodb+srv://cluster.test"), /a TCP port/],
     [withTarget("udp://localhost:53"), /a TCP port/],
@@ -43,10 +43,10 @@ test("the library and run give the target's own URL at the proxy's port, and tcp
   const db = await tcpServer(t);
   const urls = (at) => ({
     a: `tcp://${at.a}`,
-    b: `postgresql+psycopg://Me:S3cret@${at.b}/Shop?sslmode=disable`,
+    b: `postgresql+psycopg://Me:x@S3cret@${at.b}/Shop?sslmode=disable`,
     c: `redis://${at.c}?password=AbC`,
     d: `jdbc:sqlserver://${at.d};databaseName=Shop`,
-    e: `amqp://${at.e}/`,
+    e: `nats://S3cret@${at.e}/`,
   });
   const each = (valueOf) => Object.fromEntries([..."abcde"].map((name) => [name, valueOf(name)]));
   const config = { port: 0, services: urls(each(() => `127.0.0.1:${db.port}`)) };
@@ -59,7 +59,7 @@ test("the library and run give the target's own URL at the proxy's port, and tcp
 
   const file = t.file("chaos.json", JSON.stringify(config));
   const { stdout } = await t.cli(["run", "--config", file, "--", "sh", "-c", "echo $CHAOS_URL_A $CHAOS_URL_B"]);
-  assert.match(stdout, /^127.0.0.1:\d+ postgresql\+psycopg:\/\/Me:S3cret@127.0.0.1:\d+\/Shop\?sslmode=disable$/m);
+  assert.match(stdout, /^127.0.0.1:\d+ postgresql\+psycopg:\/\/Me:x@S3cret@127.0.0.1:\d+\/Shop\?sslmode=disable$/m);
   const { run } = await t.serve(["--config", file]);
   assert.doesNotMatch(run.stdout, /S3cret|AbC/);
 });

@@ -37,7 +37,8 @@ const HARMLESS = new RegExp(
 const HOLDS_URL = /^(referer|refresh|link|(content )?location)$/;
 export const URL_START = /^(\/|[a-z][a-z\d+]*:\/\/)/i;
 
-const USER_INFO = /(:\/\/)[^\s/?#@:]*:[^\s/?#@]*@/g;
+/** A password may hold a bare `@`. For NATS and Redis, what stands alone before the host is a secret, and no user. */
+const USER_INFO = /(:\/\/)(?:[^\s/?#@:]*:|(?<=(?:nats|rediss?):\/\/))[^\s/?#@]*@(?:[^\s/?#@&]*@)*/g;
 
 /** How many URLs deep within one another a credential is looked for. */
 const MAX_NESTING = 4;

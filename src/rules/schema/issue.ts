@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { Spelled } from "./spellings.ts";
+import { redactUrl } from "../../base/redact/redact.ts";
 import { fold } from "../../base/shared/fold.ts";
 import type { Path } from "../../base/shared/config_path.ts";
 
@@ -14,6 +15,7 @@ export interface Problem {
 
 /** A received value, short enough for one line of a message. */
 export function show(value: unknown): string {
+  if (typeof value === "string" && value.includes("://")) value = redactUrl(value);
   if (value instanceof Spelled) return value.source.slice(0, 60);
   if (value === undefined || value === null) return "nothing";
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
