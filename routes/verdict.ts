@@ -4,6 +4,7 @@ import { toJunit } from "../src/base/junit.ts";
 import { windowAt } from "../src/rules/conditions/time_window.ts";
 import { statsOf } from "../src/rules/rule_set/stats.ts";
 import { DEFAULT_LANE } from "../src/base/default_lane.ts";
+import { windowsStartOf } from "../src/engine/snapshot.ts";
 import { suiteOf } from "../src/engine/verdict/junit.ts";
 import { laneQuery, noSuchLane, snapshotOf } from "./lane_id.ts";
 import { json, type Route, route } from "./route.ts";
@@ -19,7 +20,7 @@ export const verdictRoutes: Route[] = [
       const snapshot = snapshotOf(instance, lane);
       const { info, config, ruleSet } = snapshot;
       const stats = statsOf(info.version, ruleSet, await instance.store.traffic.counts(snapshot));
-      const elapsedMs = instance.proxy.now() - (info.resetAt ?? info.at);
+      const elapsedMs = instance.proxy.now() - windowsStartOf(info);
       for (const [i, { rule: { when, enabled } }] of ruleSet.rules.entries()) {
         if (when && enabled !== false && config.enabled !== false) stats.rules[i].window = windowAt(when, elapsedMs);
       }

@@ -93,7 +93,7 @@ export class VerdictError extends Error {
   readonly verdict: Verdict;
 
   constructor(verdict: Verdict) {
-    const found = verdict.findings.map(({ kind, message, fix }) => `${kind}: ${message}${fix ? `\n    ${fix}` : ""}`);
+    const found = verdict.findings.map(({ kind, message, fix }) => `${kind}: ${message}\n    ${fix}`);
     const lines = [...found, ...verdict.warnings];
     super(["The client failed its chaos verdict:", ...lines].join("\n  "));
     this.verdict = verdict;

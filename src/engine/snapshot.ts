@@ -60,3 +60,13 @@ export function generationOf({ version, resets = 0 }: VersionInfo): number {
 export function sameVersion(a: VersionInfo | undefined, b: VersionInfo | undefined): boolean {
   return a?.id === b?.id;
 }
+
+/** The moment from which a version's time windows count. */
+export function windowsStartOf({ at, resetAt }: VersionInfo): number {
+  return resetAt ?? at;
+}
+
+/** Whether the rules came from whoever started the proxy, and not over HTTP. */
+export function isFromOperator({ source }: Pick<VersionInfo, "source">): boolean {
+  return source === "file" || source === "library";
+}

@@ -2,6 +2,7 @@
 // parsed, each search takes linear time, and all but the credentials stays as it was written.
 import type { BodyKind } from "../shared/content_type.ts";
 import { redactLines } from "./lines.ts";
+import { matchAt } from "./match_at.ts";
 import { isSecretName, REDACTED, redactFields, redactUrl, URL_START } from "./redact.ts";
 
 const AFTER_NAME = /\s*:\s*/y;
@@ -158,11 +159,6 @@ function unquoted(string: string): string {
 
 function isQuote(character: string): boolean {
   return character === '"' || character === "'";
-}
-
-function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
 }
 
 function lengthAt(sticky: RegExp, text: string, at: number): number {

@@ -1,4 +1,5 @@
 // Finds credentials in text by what stands around them. The text is anybody's, so each search takes linear time.
+import { matchAt } from "./match_at.ts";
 import { isSecretName } from "./redact.ts";
 
 export type Span = [start: number, end: number];
@@ -59,9 +60,4 @@ function closingQuote(text: string, start: number, quote: string, escapes: numbe
     backslashes = text[at] === "\\" ? backslashes + 1 : 0;
   }
   return at;
-}
-
-function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
-  sticky.lastIndex = at;
-  return sticky.exec(text);
 }

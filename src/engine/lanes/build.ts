@@ -7,7 +7,7 @@ import { Services } from "../../rules/rule_set/services.ts";
 import { Tallies } from "../../rules/rule_set/tallies.ts";
 import { compileUpstream } from "../../rules/rule_set/upstream.ts";
 import { compileVerdict } from "../../rules/rule_set/verdict_rules.ts";
-import type { Snapshot, VersionInfo } from "../snapshot.ts";
+import { type Snapshot, type VersionInfo, windowsStartOf } from "../snapshot.ts";
 import type { Store } from "../store/store.ts";
 import type { Tracers } from "../telemetry/tracers.ts";
 
@@ -20,7 +20,7 @@ export async function build(
   { config, text }: Draft,
   { store, tracers }: { store: Store; tracers: Tracers },
 ): Promise<Built> {
-  const since = info.resetAt ?? info.at;
+  const since = windowsStartOf(info);
   const ruleSet = compile(config, since);
   return {
     info,

@@ -5,7 +5,7 @@ import { Queue } from "../../base/queue.ts";
 import { type Draft, UnreadFile } from "../../rules/config/read.ts";
 import { type Config, DEFAULT_LANE_TTL_MS } from "../../rules/config/schema.ts";
 import { Refused } from "../../net/http/refused.ts";
-import { sameVersion, type VersionInfo } from "../snapshot.ts";
+import { isFromOperator, sameVersion, type VersionInfo } from "../snapshot.ts";
 import { DEFAULT_LANE } from "../../base/default_lane.ts";
 import { MAX_LANES, MissingText, StoreDown, Unreadable } from "../store/store.ts";
 import type { Metrics } from "../telemetry/metrics.ts";
@@ -128,7 +128,7 @@ export class Changes {
   async #carryOut(change: Change, isReload: boolean): Promise<Omit<Changed, "warnings">> {
     const { lane, source, follows, read } = change;
     const { lanes, policy } = this.#parts;
-    const isOperators = source === "file" || source === "library";
+    const isOperators = isFromOperator(change);
     let stored = isOperators ? undefined : await this.#stored(lane);
     const current = lanes.isLive(stored) ? stored : undefined;
     if (follows && !follows(current?.version ?? 0)) throw wrongVersion(current?.version);

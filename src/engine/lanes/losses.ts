@@ -2,7 +2,7 @@ import type { Loss, Lost } from "../../base/api.ts";
 import { sha256 } from "../../base/hash.ts";
 import { Queue } from "../../base/queue.ts";
 import { asYaml } from "../../rules/config/as_yaml.ts";
-import type { VersionInfo } from "../snapshot.ts";
+import { isFromOperator, type VersionInfo } from "../snapshot.ts";
 import type { Store, Stored } from "../store/store.ts";
 
 const MAX_LOSSES = 50;
@@ -67,9 +67,9 @@ export class Losses {
     if (info.epoch !== this.#epoch) [this.#epoch, this.#seen] = [info.epoch, 0];
     const isNews = info.version > this.#seen;
     const mayHaveReplaced = isNews && info.source === "file" && info.version > 1 && info.at >= this.#since;
-    if (mayHaveReplaced || !isOperators(info) && this.#baseOf(info) === undefined) {
+    if (mayHaveReplaced || !isFromOperator(info) && this.#baseOf(info) === undefined) {
       this.#replay(await this.#store.history(info));
-    } else if (isOperators(info) && isNews) this.#filed = { fileHash: info.fileHash, text: current.text };
+    } else if (isFromOperator(info) && isNews) this.#filed = { fileHash: info.fileHash, text: current.text };
     this.#seen = Math.max(this.#seen, info.version);
   }
 
@@ -82,14 +82,10 @@ export class Losses {
       const hasReplaced = before && info.source === "file" && info.version > this.#seen && info.at >= this.#since;
       if (hasReplaced && before.text !== base && before.text !== text) this.add(lossOf(before, base, "file"));
       // A save gives the file's new hash to the version that it wrote.
-      if (isOperators(info) || before && before.info.fileHash !== info.fileHash) base = text;
+      if (isFromOperator(info) || before && before.info.fileHash !== info.fileHash) base = text;
     }
     this.#filed = base === undefined ? known : { fileHash: history.at(-1)!.info.fileHash, text: base };
   }
-}
-
-function isOperators({ source }: VersionInfo): boolean {
-  return source === "file" || source === "library";
 }
 
 function lossOf({ info, text }: Stored, base: string | undefined, cause: Loss["cause"]): Loss {

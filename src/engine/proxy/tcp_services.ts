@@ -5,6 +5,7 @@ import type { Served } from "../../net/listeners/inbound.ts";
 import { TcpConnection, type TcpPort } from "../../net/tcp/connection.ts";
 import type { Services } from "../../rules/rule_set/services.ts";
 import { rounded } from "../journal/entry.ts";
+import { windowsStartOf } from "../snapshot.ts";
 import type { Delivery } from "./addressee.ts";
 import type { ProxyParts } from "./exchange.ts";
 import { handle } from "./handle.ts";
@@ -108,7 +109,7 @@ export class TcpServices {
     const { info, ruleSet } = lanes.default;
     const { timed } = ruleSet.forTcp(name);
     if (timed.length === 0) return info;
-    const since = info.resetAt ?? info.at;
+    const since = windowsStartOf(info);
     return `${info.id} ${since} ${timed.map((when) => windowAt(when, now() - since)!.open)}`;
   }
 }
