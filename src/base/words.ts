@@ -1,4 +1,4 @@
-// Quantities as they stand in a rule's sentence.
+// Quantities and lists, as they stand in a sentence.
 
 export function formatTime(ms: number): string {
   if (ms > 0 && ms % 3_600_000 === 0) return `${ms / 3_600_000} h`;

@@ -57,7 +57,7 @@ export interface ProxyParts {
   now(): number;
   /** Only where probes are at work. It is asked once for each request. */
   readonly originOf?: (link: Link, to: Addressee) => Origin;
-  /** Likewise, and asked first. */
+  /** Only where probes are at work. It is asked before `originOf`. */
   readonly setAside?: (link: Link, to: Addressee) => Aside | undefined;
   /** Only where this proxy has taken the place of the user's own: the one that their environment has for a site. */
   readonly ownProxyFor?: (site: Target) => HttpProxy | undefined;
@@ -68,7 +68,7 @@ export interface ProxyParts {
   readonly onGap?: (gap: Gap) => void;
 }
 
-/** What becomes of a request that is no call of its own. Neither way does it meet a rule or an observer. */
+/** What becomes of a request that is not watched, such as a page's asset. It meets no rule and no observer. */
 export type Aside = "pass" | "cut";
 
 /** A fault that a person has picked for one request. */
@@ -166,8 +166,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
     return this.snapshot.info.lane;
   }
 
-  /** The client's own connection to the upstream, unless a rule has sent the request elsewhere. */
-  /** The proxy through which its target is called. No environment was written for a config's own target on this machine. */
+  /** The HTTP proxy through which its target is called. The environment's is not used for a configured target on this machine. */
   get proxy(): HttpProxy | undefined {
     const { upstream, target, parts: { ownProxyFor } } = this;
     if (upstream?.proxy || !ownProxyFor || this.line) return upstream?.proxy;
@@ -176,6 +175,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
     return isAskedFor || !isLocal(target.hostname) ? ownProxyFor(target) : undefined;
   }
 
+  /** The client's own connection to the upstream, unless a rule has sent the request elsewhere. */
   get line(): Line | undefined {
     return this.#line?.server.site === this.target ? this.#line : undefined;
   }
@@ -194,7 +194,7 @@ export class Exchange implements Observed, Watcher, Caller, Metered, Recordable 
     return wallClock(this.arrived, performance.now());
   }
 
-  /** Those that it is to pass. Throws a `ProxyError` for a path that is too costly to match. */
+  /** The rules that it is to pass. Throws a `ProxyError` for a path that is too costly to match. */
   rules(): readonly MatchedRule[] {
     return this.snapshot.ruleSet.match(this.request.method, this.request.url);
   }

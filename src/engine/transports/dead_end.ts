@@ -5,7 +5,7 @@ import { answer, type ProxiedRequest, type Reply } from "../../net/http/message.
 import { pathOf } from "../../net/http/request_target.ts";
 import type { Sender } from "./in_place.ts";
 
-/** The requests that a recording had no answer to, and that went nowhere else. */
+/** A request that a recording had no answer to, and that went nowhere else. */
 export interface Gap {
   /** The test that was running. */
   readonly test: string | null;

@@ -24,7 +24,10 @@ export interface Subject {
 const GRPC_WAITS = 5;
 
 /** The call with its body in memory; and that body decompressed, or the reason why it cannot be had. */
-export async function held(call: UpstreamRequest, limit: number): Promise<[UpstreamRequest, Uint8Array | string]> {
+export async function withWholeBody(
+  call: UpstreamRequest,
+  limit: number,
+): Promise<[UpstreamRequest, Uint8Array | string]> {
   const message = { headers: new HeaderList(call.headers), body: call.body };
   let bytes = await buffer(message, limit);
   for (let i = 1; i < GRPC_WAITS && typeof bytes === "string" && isGrpc(message.headers); i++) {
@@ -39,7 +42,12 @@ export function decompressed(headers: HeaderList, bytes: Uint8Array, limit: numb
   return headers.get("content-encoding")?.includes("aws-chunked") ? bytes : decodedWhole(headers, bytes, limit);
 }
 
-export function given(reply: Reply, source: "stub" | "recording", { request }: Subject, caller: Caller): Reply {
+export function asUpstreamReply(
+  reply: Reply,
+  source: "stub" | "recording",
+  { request }: Subject,
+  caller: Caller,
+): Reply {
   caller.reachedUpstream = true;
   reply.headers.append(SOURCE_HEADER, source);
   openToPage(request.headers, reply.headers);

@@ -7,7 +7,7 @@ import { type Content, NO_CONTENT } from "../../rules/calls/content.ts";
 import { nameOf, operationsOf } from "../../rules/calls/operation.ts";
 import type { ConditionContext } from "../../rules/conditions/condition.ts";
 import type { Stubs } from "../../rules/stubs/stubs.ts";
-import { given, type Sender, type Subject } from "./in_place.ts";
+import { asUpstreamReply, type Sender, type Subject } from "./in_place.ts";
 
 export interface StubSettings {
   readonly stubs: Stubs;
@@ -47,7 +47,7 @@ export function stubbed({ stubs, isForOthers, stateFor }: StubSettings, subject:
       // The verdict tells a retry by its body. A gRPC stream's may be waiting for this answer.
       if (isGrpc(request.headers)) caller.discardBody();
       else await discard(message.body);
-      return given(reply, "stub", subject, caller);
+      return asUpstreamReply(reply, "stub", subject, caller);
     },
   };
 }

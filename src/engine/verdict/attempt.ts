@@ -47,7 +47,7 @@ export interface Attempt {
 /** Whether a request could be the start of any finding. Most are not, and cost the verdict next to nothing. */
 export function isSuspect(record: TrafficRecord, expect: Expectations): boolean {
   if (record.protocol === TCP) return false;
-  return hasFailed(record) || waitedTooLong(record.waitedMs, expect) ||
+  return invitesRetry(record) || waitedTooLong(record.waitedMs, expect) ||
     !!expect.noRetryOn?.includes(statusMeant(record)!);
 }
 
@@ -70,7 +70,7 @@ export function toAttempt(record: TrafficRecord): Attempt {
   const { id, start, durationMs, grpcStatus, outcome, connection, keys, reachedUpstream, waitedMs } = record;
   const [request, answer] = [new HeaderList(record.requestHeaders), new HeaderList(record.responseHeaders)];
   const end = start + durationMs - (outcome === "client-left" ? Math.min(LEAVING_MS, durationMs / 2) : 0);
-  const failed = hasFailed(record);
+  const failed = invitesRetry(record);
   const askedMs = !failed ? undefined : isGrpc(request) ? pushback(answer) : retryAfter(answer, end);
   return {
     id,
@@ -105,7 +105,7 @@ function wasRefused(record: TrafficRecord): boolean {
 }
 
 /** A client that cancels a read of its own accord has not failed, and nor has one that polls for a 404 to go away. */
-function hasFailed(record: TrafficRecord): boolean {
+function invitesRetry(record: TrafficRecord): boolean {
   const { outcome, spoiled } = record;
   const status = statusMeant(record) ?? 0;
   return spoiled || status >= 500 || status === 429 || status === 408 || outcome === "upstream-error" ||

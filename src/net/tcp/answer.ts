@@ -1,11 +1,14 @@
 import { Channel, weighChunk } from "../http/channel.ts";
+import { HeaderList } from "../http/header_list.ts";
+import type { Reply } from "../http/message.ts";
 
 /** What an upstream sends in one exchange. With no parser, nothing tells its end, so its reader hears of each pause. */
 export class Answer extends Channel<Uint8Array> {
   /** Is called when all that has come has been dealt with, and more is asked for. */
   onPause?: () => void;
-  /** When that last was, by `performance.now()`; nothing while there is more to deal with. */
+  /** When its present pause began, by `performance.now()`; nothing while there is more to deal with. */
   pausedAt: number | undefined;
+  /** The size of the last read. */
   lastBytes = 0;
 
   add(chunk: Uint8Array): void {
@@ -21,4 +24,9 @@ export class Answer extends Channel<Uint8Array> {
     }
     return super.next();
   }
+}
+
+/** The path and its faults work on replies, so an answer gets a head that is never sent. */
+export function replyOf(body: Answer | null): Reply {
+  return { status: 200, headers: new HeaderList([]), body, source: "upstream" };
 }

@@ -11,11 +11,13 @@ import type { Target } from "../http/target.ts";
 import { connectionId, type Served } from "../listeners/inbound.ts";
 import type { Ending } from "../listeners/link.ts";
 import type { Transport } from "../upstream/transport.ts";
+import { replyOf } from "./answer.ts";
 import { type Tally, type TcpClient, TcpLink } from "./link.ts";
-import { replyOf, reset, TcpUpstream, type UpstreamListener } from "./upstream.ts";
+import { reset } from "./reset.ts";
+import { TcpUpstream, type UpstreamEnd, type UpstreamListener } from "./upstream.ts";
 
 /** What either side sends after so long a silence begins another exchange, as a subscriber's messages do. */
-export const SILENCE_MS = 1000;
+const SILENCE_MS = 1000;
 
 /** A read of this size is seldom an answer's last, so it is taken for that only after a short pause. */
 const LARGE_BYTES = 8192;
@@ -48,18 +50,19 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
   isSilenced = false;
   readonly #socket: Socket;
   readonly #upstream: TcpUpstream;
-  /** Those that have not ended. */
+  /** The exchanges that have not ended. */
   readonly #links: TcpLink[] = [];
   /** Those that have an answer, in the order that it came. */
   readonly #undelivered: TcpLink[] = [];
   #isDelivering = false;
   #isPaused = false;
   #isClosed = false;
-  #upstreamEnd?: "end" | "close" | "reset";
+  #upstreamEnd?: UpstreamEnd;
+  /** When the client last sent anything. */
   #heardAt = 0;
   /** The end of the client's last message, while a rule looks for a text. */
   #tail?: Uint8Array;
-  /** One whose exchange has ended, and of which more may yet come. */
+  /** The last answer, if its exchange has ended. What follows it within `SILENCE_MS` is counted as more of it. */
   #lastAnswer?: { rules: unknown; at: number; tally: Tally };
   #timer?: ReturnType<typeof setTimeout>;
 
@@ -132,7 +135,7 @@ export class TcpConnection implements Served, TcpClient, UpstreamListener {
     else this.#socket.resume();
   }
 
-  ended(how: "end" | "close" | "reset"): void {
+  ended(how: UpstreamEnd): void {
     this.#upstreamEnd = how;
     this.flowed();
     this.#passEndOn();

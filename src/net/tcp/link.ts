@@ -27,6 +27,7 @@ export interface TcpWatcher extends Watcher {
   answered(): Tally | undefined;
 }
 
+/** Adds bytes to the record of an exchange that has ended. */
 export type Tally = (bytes: number) => void;
 
 /** What a link needs of its connection. */
@@ -61,10 +62,10 @@ export class TcpLink implements Link {
   /** The end of the message before, if a text that a rule looks for begins there. */
   lead?: Uint8Array;
   answer?: Answer;
-  /** What its faults have made of that. */
+  /** The answer as its faults have left it. */
   reply?: Reply;
   watcher?: TcpWatcher;
-  /** In place of that, if it only carries more of an answer whose exchange has ended. */
+  /** Set in place of a watcher, on a link that only carries more of an answer whose exchange has ended. */
   tally?: Tally;
   ending?: Ending;
 

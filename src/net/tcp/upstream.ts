@@ -1,17 +1,17 @@
 import type { Socket } from "node:net";
 import { batchWrites } from "../../base/write_batch.ts";
 import { drained } from "../http/body.ts";
-import { closeGently, resetAfterWrites } from "../http/close_gently.ts";
+import { closeGently } from "../http/close_gently.ts";
 import { ClientLeft, type Cut } from "../http/failures.ts";
-import { HeaderList } from "../http/header_list.ts";
 import type { Body, Reply } from "../http/message.ts";
 import type { OwnAddresses } from "../http/own_addresses.ts";
 import type { Target } from "../http/target.ts";
 import { refuseLoop } from "../upstream/dial.ts";
 import { openSocket } from "../upstream/open_socket.ts";
 import type { Caller } from "../upstream/transport.ts";
-import { Answer } from "./answer.ts";
+import { Answer, replyOf } from "./answer.ts";
 import type { TcpLink } from "./link.ts";
+import { reset } from "./reset.ts";
 
 /** How much may wait for its faults, before its client has to. Latency delays this much side by side. */
 const WINDOW_BYTES = 4 * 1024 * 1024;
@@ -19,10 +19,7 @@ const WINDOW_BYTES = 4 * 1024 * 1024;
 /** What an exchange that waits takes, however short its message. */
 const EXCHANGE_BYTES = 4096;
 
-/** How long a reset waits for what was written before it, which a peer that does not read never takes. */
-const RESET_WAIT_MS = 500;
-
-/** A message's way to the upstream. It gets the rest once its rules have let it go. */
+/** A message on its way to the upstream. It has only its link until its rules have let it go. */
 interface Call {
   readonly link: TcpLink;
   body?: Body;
@@ -30,6 +27,8 @@ interface Call {
   resolve?(reply: Reply): void;
   reject?(error: unknown): void;
 }
+
+export type UpstreamEnd = "end" | "close" | "reset";
 
 export interface UpstreamListener {
   /** The rules now in force, as a link has them. */
@@ -44,8 +43,8 @@ export interface UpstreamListener {
   unanswered(link: TcpLink): void;
   /** `isFull` may have changed. */
   flowed(): void;
-  /** Nothing more will come. `reset` says that the client is to hear that as one. */
-  ended(how: "end" | "close" | "reset"): void;
+  /** Nothing more will come: the upstream has sent a FIN, could not be reached, or has reset the connection. */
+  ended(how: UpstreamEnd): void;
 }
 
 function weighExchange(bytes = 0): number {
@@ -263,17 +262,4 @@ export class TcpUpstream {
     if (calls.length === 0 && !this.#isConnected) this.#listener.refused();
     this.#listener.ended(this.#isConnected ? "reset" : "close");
   }
-}
-
-/** What was written goes first. A socket that has sent its FIN cannot be reset on every runtime. */
-export function reset(socket: Socket): void {
-  if (socket.writableEnded) return void socket.destroy();
-  resetAfterWrites({ socket, tcp: socket });
-  if (socket.destroyed) return;
-  const timer = setTimeout(() => socket.destroyed || socket.resetAndDestroy(), RESET_WAIT_MS);
-  socket.once("close", () => clearTimeout(timer));
-}
-
-export function replyOf(body: Answer | null): Reply {
-  return { status: 200, headers: new HeaderList([]), body, source: "upstream" };
 }

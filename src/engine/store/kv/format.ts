@@ -1,6 +1,6 @@
 // Store format 2. Every later release must open it, so a change here needs a new number and a migration. It only adds to
 // format 1: `createdAt`, `resets`, `resetAt`, `clearedAt`, findings, receipts, progress, and more fields in a batch.
-// Decoding fills in what format 1 lacks, so no code outside this folder knows of it. A log's `recent` is no longer used.
+// Decoding fills in what format 1 lacks, so no code outside this folder knows of it. A log's `recent` is ignored.
 // A record is UTF-8 JSON with a `format` member. A longer value is bytes, in parts, under keys that end in 0, 1, 2…
 import * as z from "zod";
 import { version } from "../../../base/api.ts";
