@@ -8,7 +8,7 @@ const headers = z.record(z.string(), z.union([z.string(), z.array(z.string())]))
 const approximated = z.array(z.object({ rule: z.string(), fault: z.string() }))
   .describe("Faults that the edge listener can only approximate");
 
-export const issue = z.object({
+const issue = z.object({
   path: z.string(),
   message: z.string(),
   line: z.int().optional(),

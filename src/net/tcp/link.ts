@@ -8,8 +8,8 @@ import type { Transport } from "../upstream/transport.ts";
 import type { Answer } from "./answer.ts";
 
 /** The methods of exchanges that the client begins, and of those that the server does. */
-export const SEND = "SEND";
-export const PUSH = "PUSH";
+const SEND = "SEND";
+const PUSH = "PUSH";
 
 export interface TcpWatcher extends Watcher {
   /** Whether a fault has acted on it so far. */
