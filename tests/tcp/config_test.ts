@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { redactText } from "../../src/base/redact/output.ts";
 import { createApp, startServer } from "../../src/mod.ts";
 import { readConfigValue } from "../../src/rules/config/read.ts";
 import { test } from "../support/world.ts";
@@ -56,6 +57,7 @@ test("the library and run give the target's own URL at the proxy's port, and tcp
   assert.deepEqual(server.services, urls(each((name) => `127.0.0.1:${portIn(server.services[name])}`)));
   await echo(await dial(t, portIn(server.services.d)), "a");
   assert.doesNotMatch(await (await fetch(`${server.url}/_chaos/health`)).text(), /S3cret|AbC/);
+  assert.doesNotMatch(redactText(Object.values(server.services).join("\n"), []), /S3cret|AbC/);
 
   const file = t.file("chaos.json", JSON.stringify(config));
   const { stdout } = await t.cli(["run", "--config", file, "--", "sh", "-c", "echo $CHAOS_URL_A $CHAOS_URL_B"]);

@@ -17,7 +17,7 @@ const LINE_START = /(?<=(?:^|[\r\n])[ \t<>*-]{0,40})/y;
 
 /** A password may hold a bare `@`, or else a bare `/` unless it could be a port. A token may stand in for the user. */
 const URL_PASSWORD = /(:\/\/[^\s:/"[]{0,256}:)([^\s/"]+|(?!\d+\/)[^\s@"]{1,256})@/g;
-const URL_TOKEN = /(https?:\/\/)([^\s:/?#"@]+)(?::(?:x-oauth-basic)?)?@/gi;
+const URL_TOKEN = /((?:https?|nats|rediss?):\/\/)([^\s:/?#"@]+)(?::(?:x-oauth-basic)?)?@/gi;
 
 /** The values that are named like credentials. */
 export function* namedSecrets(text: string): Generator<Span> {
