@@ -174,7 +174,7 @@ export class SweepJob {
     const report = reportFor(this.#command);
     this.#live.say(`\n${terminalReport(report)}`);
     // Files are passed around, so whatever on the command line is named like a credential stays out of them too.
-    const redacted = this.#command.map((word) => redactOutput(word, [], process.env));
+    const redacted = this.#command.map((word) => redactOutput(word, process.env));
     const forFiles = redacted.every((word, i) => word === this.#command[i]) ? report : reportFor(redacted);
     asUsage(() => this.#folder.finish(forFiles, tests.length > 0 ? undefined : result.called.map(({ id }) => id)));
     asUsage(() => this.#folder.keepRecording(this.#remote.made));

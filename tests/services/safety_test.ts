@@ -188,3 +188,12 @@ test("with nothing intercepted, proxy requests go to the target, with one warnin
   assert.equal(p.run.output.match(/HTTP proxy/g).length, 1);
   assert.deepEqual(readdirSync(t.dir), []);
 });
+
+test("a tunnel passes its server's reset on as a reset", async (t) => {
+  const p = await intercepting(t);
+  const server = await startRawUpstream(t, (socket) => socket.resetAndDestroy());
+  const wire = await tunnel(t, p.port, `127.0.0.1:${server.port}`);
+  wire.write("hello");
+  await until(() => wire.ending);
+  assert.equal(wire.ending, "ECONNRESET");
+});

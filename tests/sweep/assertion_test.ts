@@ -30,6 +30,7 @@ const CASES = {
       "{'detail': 'x'}",
       "{}",
     ]],
+    ["assert verify(key) == Result.VERIFIED", "", ["<Result.UNVERIFIED: 2>", "<Result.VERIFIED: 3>"]],
     ["assert not report.errors", "assert not ['x']"],
     ["assert stats.failed == 0", "assert 12.0 == 0", ["12.0", "0"]],
     ["expect(list).toEqual(all)", "", ["{ items: [ 1 ], isPartial: true }", "{ items: [ 1, 2 ], isPartial: false }"]],

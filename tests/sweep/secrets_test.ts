@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { redactOutput } from "../../src/base/redact/output.ts";
 import { test } from "../support/world.ts";
+import { sweep } from "./support.ts";
 
 /** What is between « and » is to go. */
 function check(marked, env = {}) {
-  assert.equal(redactOutput(marked.replace(/[«»]/g, ""), [], env), marked.replace(/«.*?»/g, "[redacted]"));
+  assert.equal(redactOutput(marked.replace(/[«»]/g, ""), env), marked.replace(/«.*?»/g, "[redacted]"));
 }
 
 test("a value that is named like a credential goes whole, however it is quoted", () => {
@@ -44,7 +45,17 @@ test("a known credential does not hide another", () => {
 test("a long run of near misses is got through", () => {
   for (const piece of ["a", " ", "\\", "://", "://a:", "://a:b/", "http://a", 'token:"', "token=[", "token: ", "a "]) {
     for (const lead of ["@", '@ token:"', "@ token", "@ x://u:"]) {
-      assert.ok(redactOutput(lead + piece.repeat(2 ** 18 / piece.length), [], {}).startsWith("@"));
+      assert.ok(redactOutput(lead + piece.repeat(2 ** 18 / piece.length), {}).startsWith("@"));
     }
   }
+});
+
+test("a call that is not swept is listed without the password in its URL", async (t) => {
+  const program = `test("finds", () => {
+    emit("unswept", { what: "GET https://ada:hunter2@api.test/users", why: "its mock refuses it", frames: [] });
+    return call("/a");
+  });`;
+  const { report, output } = await sweep(t, program, ["--faults", "error"]);
+  assert.deepEqual(report.notSwept.map(({ what }) => what), ["GET https://api.test/users"]);
+  assert.doesNotMatch(output, /hunter2/);
 });

@@ -13,9 +13,9 @@ interface Traffic {
   responseHeaders: readonly string[];
 }
 
-/** Takes credentials out of a command's output: those that its traffic or environment held, and whatever looks like one. */
-export function redactOutput(output: string, records: readonly Traffic[], env: NodeJS.ProcessEnv): string {
-  return redactText(output, secretsIn(records, env));
+/** Takes credentials out of a command's output: those that its environment holds, and whatever looks like one. */
+export function redactOutput(output: string, env: NodeJS.ProcessEnv): string {
+  return redactText(output, secretsIn([], env));
 }
 
 /** Takes out the known `secrets`, whatever looks like one, and terminal escapes. */

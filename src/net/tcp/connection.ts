@@ -13,7 +13,7 @@ import type { Ending } from "../listeners/link.ts";
 import type { Transport } from "../upstream/transport.ts";
 import { replyOf } from "./answer.ts";
 import { type Tally, type TcpClient, TcpLink } from "./link.ts";
-import { reset } from "./reset.ts";
+import { reset } from "../http/reset.ts";
 import { TcpUpstream, type UpstreamEnd, type UpstreamListener } from "./upstream.ts";
 
 /** What either side sends after so long a silence begins another exchange, as a subscriber's messages do. */

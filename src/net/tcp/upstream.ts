@@ -11,7 +11,7 @@ import { openSocket } from "../upstream/open_socket.ts";
 import type { Caller } from "../upstream/transport.ts";
 import { Answer, replyOf } from "./answer.ts";
 import type { TcpLink } from "./link.ts";
-import { reset } from "./reset.ts";
+import { reset } from "../http/reset.ts";
 
 /** How much may wait for its faults, before its client has to. Latency delays this much side by side. */
 const WINDOW_BYTES = 4 * 1024 * 1024;

@@ -1,6 +1,8 @@
+import { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { closeGently } from "../http/close_gently.ts";
 import type { Meter, Tunnel } from "../http/tunnel.ts";
+import { reset } from "../http/reset.ts";
 
 /** Joins two sockets byte for byte, under backpressure. Each direction ends by itself, after what it still holds. */
 export function splice(client: Duplex, server: Duplex, meters?: Tunnel["meters"]): void {
@@ -10,7 +12,10 @@ export function splice(client: Duplex, server: Duplex, meters?: Tunnel["meters"]
 
 function pass(from: Duplex, to: Duplex, meter: Meter | undefined): void {
   const end = (): void => void to.end();
-  const close = (): void => closeGently(to);
+  let wasReset = false;
+  // Under TLS, the socket that could be reset is out of reach here.
+  const close = (): void => wasReset && to instanceof Socket && !("encrypted" in to) ? reset(to) : closeGently(to);
+  from.on("error", (error: NodeJS.ErrnoException) => wasReset = error.code === "ECONNRESET");
   from.on("end", end).on("close", close).on("data", (chunk) => {
     meter?.add(chunk);
     if (to.writable && !to.write(chunk)) from.pause();

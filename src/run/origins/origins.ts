@@ -191,7 +191,8 @@ export class Origins {
 
   #addUnswept(what: string, why: string, origin: Origin, isRefusal?: boolean): void {
     const { isFixture, sites, testSite, test } = origin;
-    const one = { what: what.slice(0, MAX.text), why: why.slice(0, MAX.text), site: sites[0] ?? testSite };
+    const withoutPassword = what.replace(/(?<=:\/\/)[^/\s]*@/, "");
+    const one = { what: withoutPassword.slice(0, MAX.text), why: why.slice(0, MAX.text), site: sites[0] ?? testSite };
     const key = JSON.stringify(one);
     const known = this.#unswept.get(key);
     if (isFixture || known && !this.#early.has(known.origin)) return;

@@ -5,7 +5,7 @@ import type { Sources } from "../sources.ts";
 
 /** Words by which a value says that it is a failure, or less than the whole truth. */
 const TROUBLE =
-  /^(err|errors?|errored|exception|fail(ed|ure|ures|ing)?|unavailable|unreachable|timeout|timed|refused|reset|eof|aborted|broken|closed|denied|invalid|unable|cannot|could|sorry|unknown|stale|partial|incomplete|truncated|degraded|fallback|cached|offline|down|unhealthy|retry|retrying|pending|queued|skipped|warnings?|econn\w+)$/;
+  /^(err|errors?|errored|exception|fail(ed|ure|ures|ing)?|unavailable|unreachable|timeout|timed|refused|reset|eof|aborted|broken|closed|denied|invalid|unable|cannot|could|sorry|unknown|un(verified|confirmed|checked|determined)|inconclusive|indeterminate|stale|partial|incomplete|truncated|degraded|fallback|cached|offline|down|unhealthy|retry|retrying|pending|queued|skipped|warnings?|econn\w+)$/;
 const APOLOGY = /try again|went wrong|\boops\b|bad gateway/i;
 const NOTHING = /^(null|none|nil|undefined|nan|false)$/;
 const BAD_STATUS = /^(30[1-8]|40[0-9]|41[0-9]|42[0-9]|50[0-4])$/;

@@ -130,7 +130,7 @@ export class Supervisor {
     const { says, isOver } = stall.check(ms, lastLines, [...this.#open.keys()].at(-1)) ?? {};
     if (isOver) this.#end(ms, says);
     else if (says) {
-      this.#settings.say([says, ...quoted(redactOutput(lastLines.join("\n"), [], process.env))].join("\n"));
+      this.#settings.say([says, ...quoted(redactOutput(lastLines.join("\n"), process.env))].join("\n"));
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { resetAfterWrites } from "../http/close_gently.ts";
+import { resetAfterWrites } from "./close_gently.ts";
 
 /** How long a reset waits for what was written before it, which a peer that does not read never takes. */
 const RESET_WAIT_MS = 500;
