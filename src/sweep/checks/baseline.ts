@@ -90,6 +90,12 @@ export class Baseline {
     return { endpoint, requests: most.requests, repeats: known || most.repeats };
   }
 
+  /** Whether the test never gets a success from a request's endpoint. */
+  isAlwaysRefused(record: TrafficRecord): boolean {
+    const usual = this.records.filter((one) => this.#endpoints.of(one) === this.#endpoints.of(record));
+    return usual.length > 0 && usual.every((one) => (statusMeant(one) ?? 500) >= 400);
+  }
+
   /** Whether the test calls a request's endpoint anyway. */
   calls(record: TrafficRecord): boolean {
     return this.#most.has(this.#endpoints.of(record));

@@ -30,7 +30,7 @@ export const hang: Check = (evidence) => {
   const { details, ...words } = waiting ? waitingWords(waiting, evidence) : runningWords(evidence);
   const taker = waiting && whereLimitIsTaken(waiting.record, evidence.sources);
   if (taker) details.push(`The limit seems to be the caller's to give, by way of ${taker}, and the test gives none.`);
-  const mayBeTests = !waiting && run.test !== null && evidence.baseline.meetsRefusal;
+  const mayBeTests = !waiting && run.test !== null && evidence.baseline.isAlwaysRefused(hits[0].record);
   if (mayBeTests) details.push("It tests an error's path, and may itself be waiting for that very error.");
   return [{
     ...common,

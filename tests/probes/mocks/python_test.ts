@@ -39,7 +39,7 @@ for (const [age, [python, options]] of Object.entries(RELEASES)) {
       async (t) => {
         const endings = await endingsUnder(t, FAULTS[fault], [python, "-B", `${FOLDER}/answers.py`]);
         const names = Object.keys(endings);
-        assert.equal(names.length, 16);
+        assert.equal(names.length, 17);
         const expected = names.map((name) => [name, `${byClient[name.split(" ").at(-1)]} o1`.trim()]);
         assert.deepEqual(endings, Object.fromEntries(expected));
       },

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import tempfile
 from unittest import mock
 
 import aiohttp
@@ -55,6 +56,20 @@ answers = [json.dumps(ORDER).encode()]
 session = requests.Session()
 session.mount("https://api.test", FakeAdapter())
 twice("own requests", lambda: app.by_requests(session))
+
+
+class Caching(requests.adapters.HTTPAdapter):
+    """Wraps the body as CacheControl does."""
+
+    def build_response(self, request, raw):
+        raw._fp = tempfile._TemporaryFileWrapper(raw._fp, "body", delete=False)
+        return super().build_response(request, raw)
+
+
+with responses.RequestsMock() as mocked:
+    mocked.post(URL, json=ORDER)
+    session.mount("https://api.test", Caching())
+    twice("wrapped requests", lambda: app.by_requests(session))
 
 # As pytest-httpx does.
 answers = [httpx.Response(200, json=ORDER)]

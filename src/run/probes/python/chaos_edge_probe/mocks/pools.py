@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from io import BytesIO
-
 from . import originals
 
 TYPE_CHECKING = False
@@ -47,7 +45,8 @@ def in_memory(raw: Any) -> bytes | None:
     inner = getattr(raw, "_fp", raw)
     # VCR.py's response holds it.
     inner = getattr(inner, "_content", inner)
-    if not isinstance(inner, BytesIO):
+    # CacheControl wraps it, and passes its methods on.
+    if not hasattr(inner, "getvalue"):
         return None
     # A mock closes an empty body at once.
-    return b"" if inner.closed else inner.getvalue()
+    return b"" if inner.closed else bytes(inner.getvalue())
