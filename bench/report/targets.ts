@@ -112,6 +112,7 @@ export function targets(results: Results): Judgement[] {
     limit("websockets", "kib", "Memory a WebSocket", "under", 44, " KiB"),
     times("tcp", "rps", "`redis-benchmark` through a TCP service, req/s", "nginx", 0.5),
     limit("tcp-idle", "kib", "Memory an idle TCP connection", "under", 20, " KiB"),
+    limit("tcp-idle", "cold", "The same in a new process", "under", 20, " KiB"),
     times("upload", "speed", "A large upload, MB/s", "caddy", 0.5),
     limit("memory", "part4", "RSS under load", "under", 130, " MiB"),
     limit("mixed-load", "after", "RSS after a mixed load", "under", 250, " MiB"),
