@@ -8,8 +8,8 @@ import { pattern, until } from "./clients.ts";
 import { gush, settled } from "./flow.ts";
 import { connectEnd, startEnd } from "./pairings.ts";
 
-/** The kernel's buffers on the way hold up to half of this. A sender that nothing holds back writes twice as much. */
-const HELD_BYTES = 48e6;
+/** Linux may grow one socket's buffers to 36 MiB, and two lie on the way. A sender that nothing holds back writes twice as much. */
+const HELD_BYTES = 80e6;
 
 /** Around the sizes of a TLS record, a read and a window. */
 const messages = fc.record({
@@ -40,7 +40,7 @@ const CHECKS = {
       const call = client.open("PUT", "/a?b", headersOf(request), { keeps: true });
       write(call.request, request);
       const { status, headers, body, isWhole } = await call.ended;
-      assert.deepEqual(seen, ["PUT", "/a?b", request.note, request.body]);
+      assert.deepEqual(seen, ["PUT", "/a?b", request.note, request.body], `It got ${status}: ${body.subarray(0, 300)}`);
       assert.deepEqual([status, headers["x-note"], body, isWhole], [201, response.note, response.body, true]);
     });
     await fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
@@ -117,8 +117,9 @@ export async function checkPairings(t, clients, upstream, options = {}) {
       await p.send("/_chaos/journal", { method: "DELETE" });
       const client = await connectEnd(t, near, p.port);
       const late = () => new Error("it never ended");
-      await within(60_000, check({ client, up, outcome }), late).catch((cause) => {
-        throw new Error(`${near.name} to ${upstream.name}: ${name}`, { cause });
+      await within(60_000, check({ client, up, outcome }), late).catch(async (cause) => {
+        const last = await p.lastEntry().catch(() => undefined);
+        throw new Error(`${near.name} to ${upstream.name}: ${name} (${last?.outcome}: ${last?.error})`, { cause });
       });
       client.socket.destroy();
     }
