@@ -12,7 +12,10 @@ const BAD_STATUS = /^(30[1-8]|40[0-9]|41[0-9]|42[0-9]|50[0-4])$/;
 
 /** It was to throw, or to say no. */
 const NOT_REFUSED =
-  /DID NOT RAISE|\w not raised|Missing expected (exception|rejection)|promise resolved .*instead of reject|to be rejected.* but it was fulfilled|did not throw|An error is expected but got nil|^assert not True|^assert True is False|^True is not false|Should be false/im;
+  /DID NOT RAISE|\w not raised|Missing expected (exception|rejection)|promise resolved .*instead of reject|to be rejected.* but it was fulfilled|did not throw|\] to throw (?!.* but )|An error is expected but got nil|^assert not True|^assert True is False|^True is not false|Should be false/im;
+
+/** It is about what was thrown. */
+const ABOUT_THROWING = /\b(toThrow\w*|throws?|throwsAsync|thrown|rejects|be\W+rejected\w*|raises|assertRaises\w*)\b/;
 
 /** Its subject is the test's mock, or the clock. */
 const MOCKS_OWN =
@@ -29,7 +32,7 @@ const GO_SIDES = [
 ];
 
 /** The expected value comes first in this line. */
-const REVERSED = /(assert\s+|assertEqual\(\s*)([[{("'\d]|expected|want)/;
+const REVERSED = /(assert\s+|assertEqual\(\s*)\(?([[{"'\d]|expected|want)/;
 
 export class Assertion {
   /** Where the two sides are unknown, this is all of its words. */
@@ -82,6 +85,8 @@ export class Assertion {
     const { message, causes } = this.#error;
     if (causes.length > 0 || `${message} ${this.actual}`.toLowerCase().includes(MARKER)) return true;
     if (/(Response|status\w*)\W{1,4}(50[0-4]|429)\b/i.test(message)) return true;
+    // The app raised another error than the one that the test expects.
+    if (ABOUT_THROWING.test(`${this.#line}\n${message.split("\n")[0]}`) && !NOT_REFUSED.test(message)) return true;
     if (APOLOGY.test(this.actual) && !APOLOGY.test(this.expected)) return true;
     const [actual, expected] = [wordsOf(this.actual), wordsOf(this.expected)];
     const isStatus = expected.some((word) => /^[234]\d\d$/.test(word)) || /status|\bcode/i.test(this.#line + message);
