@@ -28,6 +28,8 @@ export interface Origin {
   readonly hasFakeClock?: boolean;
   /** Whether its mock came with a client or a transport of the test's own, and so without the app's time limits. */
   readonly hasTestsClient?: boolean;
+  /** Where a test made a plain client for it, and the project's own kind of client, whose place that may have taken. */
+  readonly standIn?: { site: string; own: string };
 }
 
 /** Null if nobody gave its client a timeout, and nothing if that is unknown. */

@@ -32,6 +32,7 @@ import type { ProbeReport } from "./probes/report.ts";
 import { openRoutePort, type RoutePort } from "./routing/route_port.ts";
 import { portableShortcut, type RunFacts, shortcutFor } from "./shortcuts.ts";
 import { untilReaped } from "./unreaped.ts";
+import { listRules } from "../rules/config/rule_list.ts";
 import { TCP } from "../base/shared/tcp_url.ts";
 
 const POLL_MS = 30;
@@ -42,6 +43,7 @@ export interface ProbeOptions {
   /** How many times the last of them runs, in one process. */
   repeat?: number;
   liftLimits?: boolean;
+  needsLines?: boolean;
   watching?: Watching;
   /** With `false`, calls are only observed, and go direct unless a service names their host. */
   redirects?: boolean;
@@ -99,7 +101,7 @@ export class ProbeHost {
   /** Gives the variables that load the probes. `trustFile` is one of the files by which clients trust the CA. */
   async open(server: Server, trustFile: string | undefined): Promise<Record<string, string>> {
     const workspace = this.#workspace;
-    const { tests, repeat, liftLimits = false, watching } = this.#options;
+    const { tests, repeat, liftLimits = false, needsLines, watching } = this.#options;
     const { certificates, lanes } = this.#instance;
     const folder = this.#folder = workspace.subfolder();
     const events = this.#events = workspace.write(() => new EventsFile(join(folder, "events")));
@@ -117,6 +119,7 @@ export class ProbeHost {
       tests: tests?.map(({ id, file }) => ({ id, file })),
       repeat,
       liftLimits,
+      needsLines: needsLines ?? listRules(lanes.default.config).some(({ rule }) => rule.when?.site),
       keyHash: trustFile || lanes.default.config.discover ? await certificates.keyHash() : undefined,
       watching,
     };
@@ -150,7 +153,8 @@ export class ProbeHost {
     const mocked = this.#mocked.callOf(link);
     if (!mocked) return origin;
     const hasFakeClock = mocked.hasFakeClock || origin.hasFakeClock;
-    return { ...origin, isMocked: true, hasFakeClock, hasTestsClient: mocked.hasTestsClient };
+    const standIn = mocked.plainClient && this.#origins.standInOf(mocked.plainClient);
+    return { ...origin, isMocked: true, hasFakeClock, hasTestsClient: mocked.hasTestsClient, standIn };
   }
 
   /** The attempts that a client makes from below its probe all get the same object. */

@@ -4,7 +4,7 @@ import { parseSite } from "../../net/http/site.ts";
 import type { Target } from "../../net/http/target.ts";
 import { type Arrived, isSamePlace, PendingCalls, type ToldCall } from "./pending_calls.ts";
 import type { ProjectFiles } from "./project_files.ts";
-import type { Frame, ProbeEvent, Shortcut } from "../probes/protocol.ts";
+import type { Frame, MockedCall, ProbeEvent, Shortcut } from "../probes/protocol.ts";
 import type { ProbeReport, StrayWrite, Unswept } from "../probes/report.ts";
 import { sitesOf } from "./sites.ts";
 import { Symptoms } from "./symptoms.ts";
@@ -167,6 +167,12 @@ export class Origins {
 
   place(frames: readonly Frame[]): Pick<Origin, "sites" | "testSite"> {
     return sitesOf(frames, this.#around.project, this.#tests.hasRunner ? this.#testFiles : undefined);
+  }
+
+  standInOf({ madeAt, subclasses }: NonNullable<MockedCall["plainClient"]>): Origin["standIn"] {
+    const site = this.place(madeAt).testSite;
+    const own = subclasses.find(({ file }) => this.place([{ file, line: 1 }]).sites.length > 0);
+    return site && own ? { site, own: own.name } : undefined;
   }
 
   #isResent({ method, url, site, origin: { during } }: Call, request: Arrived): boolean {

@@ -46,6 +46,8 @@ export interface Plan {
   repeat?: number;
   /** Whether to switch the runner's own time limits and reruns off, since in a trial they prove nothing. */
   liftLimits: boolean;
+  /** Whether the lines of calls matter more than a measure of coverage that would move them. */
+  needsLines?: boolean;
   /** The SHA-256 of the key in the proxy's certificates, in base64, by which Chromium is told to trust them. */
   keyHash?: string;
   /** Only with this are a test's pages looked at. */
@@ -102,6 +104,9 @@ const mockedCall = z.object({
   hasFakeClock: z.boolean().optional(),
   /** Whether the mock came with a client or a transport of the test's own, and so without the app's time limits. */
   hasTestsClient: z.boolean().optional(),
+  /** For a library's client of which there are subclasses, and which is none of them. */
+  plainClient: z.object({ madeAt: frames, subclasses: z.array(z.object({ name: z.string(), file: z.string() })) })
+    .optional(),
   /** The time as the program has it, which shows a clock that is faked out of the probe's sight. */
   nowMs: z.number().optional(),
 });

@@ -9,12 +9,16 @@ const ABOUT_REPEATS: readonly Kind[] = ["duplicate-write", "changed-retry", ...A
 /** What is left of some signs, once the test's mock has been allowed for. */
 export function despiteMocks(signs: Sign[], evidence: Evidence): Sign[] {
   const isTestsWait = evidence.hits.every((hit) => hit.record.origin?.hasTestsClient && !hit.wasRetried);
-  const doubt = "The test brings its own client or transport, so the app's own may have a timeout.";
-  return signs.filter((sign) => !mayBeMocks(sign, evidence)).map((sign) =>
-    isTestsWait && ABOUT_WAITS.includes(sign.kind)
-      ? { ...sign, level: "advice", details: [...sign.details, doubt] }
-      : sign
-  );
+  const doubtOf = ({ kind, record }: Sign): string | false => {
+    const { site, own } = record.origin?.standIn ?? {};
+    if (site) return `The test brings a plain client, at ${site}, and the project's own ${own} may cope with this.`;
+    return isTestsWait && ABOUT_WAITS.includes(kind) &&
+      "The test brings its own client or transport, so the app's own may have a timeout.";
+  };
+  return signs.filter((sign) => !mayBeMocks(sign, evidence)).map((sign) => {
+    const doubt = doubtOf(sign);
+    return doubt ? { ...sign, level: "advice", details: [...sign.details, doubt] } : sign;
+  });
 }
 
 /** Whether a sign may be the doing of the test's mock or clock, and not the app's. */

@@ -67,6 +67,7 @@ export class CommandRunner implements TestRunner {
         repeat,
         redirects,
         liftLimits: !isClean,
+        needsLines: true,
         watching,
         ambiguousCalls: this.#ambiguousCalls,
         onEvent,

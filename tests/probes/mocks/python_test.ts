@@ -76,3 +76,37 @@ test("a sweep finds the bug behind a mock, and blames nobody for a refusal, a fa
   assert.equal(report.trials.length, 6, output);
   assert.match(output, /its mock answers with an error on purpose:\n +GET https:\/\/api.test\/users\/7, at shop.py:38/);
 }, withPython("pytest", "pytest_socket", "responses"));
+
+test("a plain session that a test puts in the place of the project's own brings advice, and no bug", async (t) => {
+  t.file(
+    "api.py",
+    `import requests
+class Checked(requests.Session):
+    def send(self, *args, **kwargs):
+        response = super().send(*args, **kwargs)
+        response.raise_for_status()
+        return response
+make_session = Checked
+def name():
+    return make_session().get("https://api.test/name", timeout=1).json()["name"]
+def city():
+    return requests.Session().get("https://api.test/city", timeout=1).json()["name"]
+`,
+  );
+  t.file(
+    "test_api.py",
+    `import api, pytest, requests, responses
+@responses.activate
+@pytest.mark.parametrize("call", ["name", "city"])
+def test_gets(call, monkeypatch):
+    monkeypatch.setattr(api, "make_session", lambda: requests.Session())
+    responses.get(f"https://api.test/{call}", json={"name": "x"})
+    assert getattr(api, call)() == "x"
+`,
+  );
+  const command = ["sweep", "--faults", "outage", "--", PYTHON, "-m", "pytest"];
+  const { output } = await cli(t, command, { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" });
+  const { bugs, report } = resultsOf(t);
+  assert.deepEqual(bugs, ["crash api.py:11"], output);
+  assert.match(JSON.stringify(report.advice), /plain client, at test_api\.py:5, and the project's own Checked/);
+}, withPython("pytest", "responses"));

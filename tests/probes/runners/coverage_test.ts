@@ -19,3 +19,29 @@ for (const tool of ["c8", "nyc"]) {
     }
   }, NEWEST);
 }
+
+test("under nyc, a sweep and a rule get the source's own line, and any other run its coverage", async (t) => {
+  const project = createProject(t, "mocha", NEWEST);
+  const { url } = await t.upstream((response) => response.end("{}"));
+  const get = `exports.get = async () => {\n  const url = "${url}";\n\n\n  return (await fetch(url)).json();\n};`;
+  project.write("api.cjs", get);
+  project.write("test/api.test.cjs", `it("gets", async () => void await require("../api.cjs").get());`);
+  project.write("package.json", JSON.stringify({ nyc: { cache: false } }));
+  const command = [
+    "--",
+    NEWEST.node,
+    "node_modules/.bin/nyc",
+    NEWEST.node,
+    "node_modules/.bin/mocha",
+    "test/api.test.cjs",
+  ];
+  const printed = async (args, when) => {
+    project.write("chaos.yaml", JSON.stringify({ discover: true, global: [{ when, fail: { status: 503 } }] }));
+    return (await t.cli([...args, ...command], { cwd: project.root })).output;
+  };
+  assert.match(await printed(["sweep", "--faults", "outage"]), /Bug 1: crash at api\.cjs:5/);
+  assert.match(await printed(["run"], { site: "api.cjs:5" }), /1 failing/);
+  const measured = await printed(["run"]);
+  assert.match(measured, /api\.cjs +\| +100/);
+  assert.doesNotMatch(measured, /api\.cjs:\d+(?![:\d])/);
+}, NEWEST);

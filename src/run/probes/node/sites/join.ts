@@ -1,4 +1,4 @@
-import { type CallSite, fileAt, isLibrary } from "./stack.ts";
+import { type CallSite, fileAt, isLibrary, isRewritten } from "./stack.ts";
 
 export interface Caller {
   site: CallSite;
@@ -18,7 +18,7 @@ const isAwaiter = (site?: CallSite) => site?.getFunctionName()?.endsWith("__awai
 function callersIn(sites: CallSite[]): Caller[] {
   const callers = sites.flatMap((site, i): Caller[] => {
     const file = fileAt(site);
-    if (!file) return [];
+    if (!file || isRewritten(file)) return [];
     if (isLibrary(file)) return [{ site, file }];
     // Such a function's body is a generator with a frame of its own, and its shell is not in the source map.
     if (isAwaiter(sites[i - 1])) return [];

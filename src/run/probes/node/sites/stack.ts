@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import process from "node:process";
 import type { Frame } from "../../protocol.ts";
 import { fileOf, framesOf } from "../frames.ts";
 
@@ -12,6 +13,7 @@ export interface Capture {
 const DEPTH = 64;
 const LIBRARY = /[\\/](node_modules|deno[\\/]npm)[\\/]/;
 const PROBE_FOLDER = dirname(__filename);
+const NYC_CONFIG = process.versions.deno ? undefined : process.env.NYC_CONFIG;
 
 // A test may replace these, and jsdom does.
 const RealError = Error;
@@ -38,6 +40,12 @@ export function callSitesOf(capture?: Capture): CallSite[] {
 export function fileAt(site: CallSite): string | undefined {
   const file = fileOf(site.getFileName() ?? "");
   return file?.startsWith(PROBE_FOLDER) ? undefined : file;
+}
+
+/** Whether nyc has rewritten it, so that its lines on a stack are not the source's. */
+export function isRewritten(file: string): boolean {
+  const { __coverage__: measured = {} } = globalThis as { __coverage__?: object };
+  return file in measured && ['"instrument":true', '"hookRequire":true'].every((on) => NYC_CONFIG?.includes(on));
 }
 
 /** Only a first guess, to save work: chaos-edge decides what is the project's. */

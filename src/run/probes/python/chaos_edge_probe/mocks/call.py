@@ -61,6 +61,9 @@ class Call:
     def obstacle(self) -> str | None:
         return None
 
+    def details(self) -> dict[str, object]:
+        return {}
+
 
 def run(call: Call) -> Any:
     if network():
@@ -186,6 +189,7 @@ def _tell(call: Call, what: str, **more: object) -> dict[str, Any]:
             "frames": stacks.frames(),
             "hasFakeClock": is_fake("monotonic", "time", "sleep"),
             "nowMs": time.time_ns() // 1_000_000,
+            **call.details(),
         }
         return channel.ask({"mock": what, "call": described, **more}) or {}
     except Exception as error:

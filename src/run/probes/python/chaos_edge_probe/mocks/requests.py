@@ -10,7 +10,7 @@ import sys
 
 from ..clients.connection import network
 from ..patching import around
-from . import originals, own_transports, pools
+from . import originals, own_transports, pools, stand_ins
 from .call import Call, bytes_of, callers, run
 
 TYPE_CHECKING = False
@@ -44,6 +44,9 @@ class _Call(Call):
     def drain(self, response: Any) -> None:
         with response:
             response.raw.read(decode_content=False)
+
+    def details(self) -> dict[str, object]:
+        return stand_ins.describe(sys.modules["requests"].Session)
 
 
 class _CallPastAdapter(_Call):
@@ -81,6 +84,7 @@ def patch(sessions: Any) -> None:
     _real_send = sessions.HTTPAdapter.send
     around(sessions.Session, "send", originals.stay_on_top(sessions.HTTPAdapter, "send", _wrap))
     around(sessions.Session, "get_adapter", _cover_adapter)
+    stand_ins.watch(sessions.Session)
 
 
 def patch_requests_mock(module: Any) -> None:
