@@ -12,6 +12,8 @@ export interface Origin {
   readonly isProbed: boolean;
   /** The lines of the project's own code that led to it, as `app/billing.py:42`, innermost first. Tests' are left out. */
   readonly sites: readonly string[];
+  /** The SDK that the innermost of those lines called. */
+  readonly sdk?: string;
   /** The innermost line of a test's own code that led to it. */
   readonly testSite: string | null;
   /** The longest that its client would wait; `null` for no limit of its own, and absent if that is unknown. */

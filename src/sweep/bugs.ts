@@ -9,7 +9,7 @@ import type { Sources } from "./sources.ts";
 import type { TrialResult } from "./trials/result.ts";
 import { regraded, type Shown } from "./trials/shown.ts";
 
-/** Where so many callers of one line go wrong in one way, the cause is in that line. */
+/** Where so many callers of one line or SDK go wrong in one way, the cause is in what they share. */
 const CALLERS_OF_ONE_CAUSE = 3;
 
 interface Showing {
@@ -58,8 +58,11 @@ function byCause(showings: readonly Showing[], accepted: boolean, sourceOf: Sour
 }
 
 function bugOf(id: string, showings: readonly Showing[], accepted: boolean, sourceOf: SourceOf): Bug {
-  const [{ sign: { kind, headline, details, fix, sites: [site = null, ...callers] } }] = showings;
+  const [{ sign: { kind, headline, details: own, fix, sdk, sites: [site = null, ...callers] } }] = showings;
   const each = (pick: (showing: Showing) => string | never[]): string[] => [...new Set(showings.flatMap(pick))];
+  const others = sdk ? each(({ sign }) => sign.sites[0]).slice(1) : [];
+  const shared = `The same goes for ${others.join(", ")}. All call ${sdk}, so one setting of its client may mend them.`;
+  const details = others.length > 0 ? [...own, shared] : own;
   return {
     ...{ id, kind, headline, effect: EXPLANATIONS[kind].effect, details, fix, site, callers: [...new Set(callers)] },
     source: sourceOf(showings[0].sign),

@@ -31,6 +31,7 @@ const HELPER = `export async function get(url, { signal } = {}) {
 Deno.test("a wait is its caller's to limit where the test could have passed a limit in", () => {
   const callers = [
     ["go", GO],
+    ["go", "func (s *Service) Diff(ctx context.Context) error {\n_, err := s.sdk.Get(ctx, s.id) <"],
     ["py", CLASS],
     ["py", `"""Use it so:\nclient = Client(URL)\n"""\n${CLASS}`],
     ["js", HELPER, { timeoutMs: 300_000, isLastResort: true }],
@@ -39,6 +40,7 @@ Deno.test("a wait is its caller's to limit where the test could have passed a li
     ["js", HELPER],
   ];
   const own = [
+    ["go", "func (s *Service) Diff(ctx context.Context) error {\n_, err := s.sdk.Get(s.id) <"],
     ["go", `package main\n${GO}`],
     ["go", GO.replace("WithContext(ctx, ", "(")],
     ["go", `${GO}\nfunc Refresh() {\nGet(context.Background()) <`],

@@ -21,6 +21,15 @@ test("a client that reads Retry-After only as seconds is caught by a date, and o
   assert.match(reportFile(t, report.trials[0].config), /retryDateMs/);
 });
 
+test("GitLab's limit has the time of its reset, and a client that waits for that is not blamed", async (t) => {
+  const program = `
+    const get = () => fetch(process.env.CHAOS_URL + "/api/v4/user", { headers: { "private-token": "t" } });
+    const { ok, headers } = await get();
+    if (!ok) await sleep(1000 * headers.get("ratelimit-reset") - Date.now()).then(get);`;
+  const { outcomes, report } = await sweep(t, program, ["--faults", "rate-limit"]);
+  assert.deepEqual([outcomes, report.bugs], [{ "GET /api/v4/user rate-limit": "survived" }, []]);
+});
+
 test("a fault is tried only where the API could produce it, and in its form", async (t) => {
   const program = `
     const aws = { "x-amz-target": "DynamoDB_20120810.GetItem", "content-type": "application/x-amz-json-1.0" };

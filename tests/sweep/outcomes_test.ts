@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { sdkAt } from "../../src/run/origins/sdk.ts";
 import { test } from "../support/world.ts";
 import { sweep } from "./support.ts";
 
@@ -184,6 +185,34 @@ test("the project's own user agent is not taken for an SDK", async (t) => {
   const program = `test("gets", () => call("/a", { at: "shop/api.js:1", headers: { "user-agent": "Shop/1.0" } }));`;
   const { report } = await sweep(t, program, ["--faults", "error"]);
   assert.deepEqual([report.advice.length, /came from/.test(report.trials[0].details.join())], [1, false]);
+});
+
+test("hasty retries at three lines that call one SDK are one bug, and those through a plain client three", async (t) => {
+  const program = `
+    for (const library of ["@acme/api", "axios"]) {
+      for (const name of "abc") {
+        const at = ["node_modules/" + library + "/index.js:1", library.slice(-3) + "_" + name + ".js:1"];
+        const get = () => call("/" + at[1][1] + name, { at });
+        test(at[1], () => get().catch(get));
+      }
+    }`;
+  const { report } = await sweep(t, program, ["--faults", "rate-limit"]);
+  assert.deepEqual(report.bugs.map(({ site }) => site), ["api_a.js:1", "ios_a.js:1", "ios_b.js:1", "ios_c.js:1"]);
+  assert.equal(report.bugs[0].id, "ignored-retry-after by @acme");
+  assert.match(report.bugs[0].details.at(-1), /^The same goes for api_b.js:1, api_c.js:1. All call @acme,/);
+});
+
+test("an SDK is known by the folder of its package", () => {
+  const files = {
+    "/go/pkg/mod/github.com/!acme/go-shop/v80@v80.0.0/shop/shop.go": "github.com/Acme/go-shop",
+    "/app/vendor/github.com/acme/shop/client.go": "github.com/acme/shop",
+    "/usr/local/go/src/net/http/client.go": undefined,
+    "C:\\venv\\Lib\\site-packages\\stripe\\_api.py": "stripe",
+    "/venv/lib/python3.12/site-packages/requests/api.py": undefined,
+    "/app/node_modules/.pnpm/openai@6/node_modules/openai/client.js": "openai",
+    "/app/node_modules/@mswjs/interceptors/lib/fetch.js": undefined,
+  };
+  assert.deepEqual(Object.keys(files).map((file) => sdkAt({ file, line: 1 })), Object.values(files));
 });
 
 test("a query and a mutation of one name are two endpoints, and odd paths meet their faults", async (t) => {

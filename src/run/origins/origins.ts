@@ -6,6 +6,7 @@ import { type Arrived, isSamePlace, PendingCalls, type ToldCall } from "./pendin
 import type { ProjectFiles } from "./project_files.ts";
 import type { Frame, MockedCall, ProbeEvent, Shortcut } from "../probes/protocol.ts";
 import type { ProbeReport, StrayWrite, Unswept } from "../probes/report.ts";
+import { sdkAt } from "./sdk.ts";
 import { sitesOf } from "./sites.ts";
 import { Symptoms } from "./symptoms.ts";
 import { TestLog } from "./test_log.ts";
@@ -143,6 +144,9 @@ export class Origins {
       isLastResort && { isLastResort },
       busyMs && { busyMs },
     );
+    const called = event.frames[event.frames.findIndex(({ file }) => this.#around.project.pathOf(file)) - 1];
+    const sdk = called && origin.sites.length > 0 && sdkAt(called);
+    if (sdk) Object.assign(origin, { sdk });
     if (event.hasFakeClock) Object.assign(origin, { hasFakeClock: true });
     if (!site) return this.#addUnswept(`${method} ${pathOf(url)}`, "its URL names no web host", origin);
     const usePort = this.#tests.portUser(pid, test);

@@ -23,13 +23,14 @@ export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string
   if (sites.length === 0 || !record.origin?.testSite || chosenTimeoutOf(record.origin)) return undefined;
   const [entry, files] = [sites.at(-1)!, [...new Set(sites.map((site) => sources.linesOfFile(site)))]];
   const signature = signatureAt(entry, sources);
+  const call = statementAt(sources.linesOfFile(sites[0]), lineOf(sites[0]) - 1);
   if (/\.go:\d+$/.test(entry)) {
-    const isHandedOn = files.some((lines) => lines.some((line) => line.includes("WithContext(")));
+    const isHandedOn = /\(\s*ctx\b/.test(call) ||
+      files.some((lines) => lines.some((line) => line.includes("WithContext(")));
     return signature.includes("context.Context") && isHandedOn && !files.at(-1)!.includes("package main")
       ? entry
       : undefined;
   }
-  const call = statementAt(sources.linesOfFile(sites[0]), lineOf(sites[0]) - 1);
   if (LIMIT.test(signature) && PASSES_LIMIT.test(call)) return entry;
   const isTaken = (parameters: string): boolean =>
     LIMIT.test(parameters) || parameters.includes("**") && call.includes("**self.");

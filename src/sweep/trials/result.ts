@@ -105,13 +105,11 @@ function wordsOf([first]: readonly Shown[], plain: Words): Words {
   return { outcome, headline, details };
 }
 
-/** An SDK has a retry loop of its own, which is the one to mend. */
+/** An SDK has a retry loop of its own, which is the one to mend. Without a probe, only its `User-Agent` shows it. */
 function senderOf(record: TrafficRecord): string | undefined {
-  const agent = agentOf(record);
-  const isProjects = (name: string): boolean => sitesOf(record).some((site) => site.split("/").includes(name));
-  return agent && !PLAIN_CLIENT.test(agent) && !isProjects(agent.split("/")[0].toLowerCase())
-    ? `The request came from ${agent}. If that is an SDK, look at its retry settings first.`
-    : undefined;
+  const agent = sitesOf(record).length > 0 ? undefined : agentOf(record);
+  const sender = record.origin?.sdk ?? (agent && !PLAIN_CLIENT.test(agent) && agent);
+  return sender ? `The request came from ${sender}. If that is an SDK, look at its retry settings first.` : undefined;
 }
 
 /** Whether a trial shows neither that the test copes nor that it does not. */

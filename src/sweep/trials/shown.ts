@@ -1,16 +1,21 @@
 import type { Sign } from "../checks/check.ts";
-import { ADVICE_KINDS } from "../kinds.ts";
+import { ADVICE_KINDS, type Kind } from "../kinds.ts";
 import { sitesOf } from "../plan/callers.ts";
 import type { Calls } from "../plan/calls.ts";
 import type { Endpoint, Endpoints } from "../plan/endpoints.ts";
 import { fileOf, type Sources } from "../sources.ts";
 
+/** What a client's settings decide, for all its calls. */
+const BY_SETTINGS: readonly Kind[] = ["hang", "long-timeout", "no-backoff", "ignored-retry-after"];
+
 /** What is kept of a sign. */
 export interface Shown extends Omit<Sign, "record" | "cause"> {
   /** Equal for the signs of one cause, and the same after edits that move lines: `hang in app/http.py ~3f2a1c`. */
   id: string;
-  /** Its id if the cause turns out to be in the line that makes the call, and not in this one caller. */
+  /** Its id if the cause turns out to be in what it shares with others: the line that makes the call, or its `sdk`. */
   siteId: string;
+  /** The SDK whose settings may mend it. */
+  sdk?: string;
   endpoint: string;
   /** The lines that led to the call, innermost first. */
   sites: readonly string[];
@@ -50,7 +55,10 @@ export function shownOf(
     : named(...place([cause.site]));
   const shownAt = typeof cause === "object" && "site" in cause ? cause.site : sign.errorSite;
   const errorSite = shownAt === sites[0] ? undefined : shownAt;
-  return { ...sign, id, siteId: cause === "caller" ? ofSite : id, endpoint, sites, errorSite };
+  const isSetting = cause === "site" && sign.proof === "traffic" && BY_SETTINGS.includes(sign.kind);
+  const sdk = isSetting ? record.origin?.sdk : undefined;
+  const siteId = sdk ? named("by", sdk) : cause === "caller" ? ofSite : id;
+  return { ...sign, id, siteId, sdk, endpoint, sites, errorSite };
 }
 
 /** The same sign as another kind or at another level, which its ids follow. */

@@ -37,6 +37,8 @@ export interface Answer {
   body?: unknown;
   /** Places in the body, each with the place in the request whose value it takes. Ids differ from run to run. */
   echo?: Record<string, string>;
+  /** As the option of `fail`. */
+  rateLimitResetMs?: number;
 }
 
 /** What an API never does is absent. */
