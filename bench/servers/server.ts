@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Child, type Pin } from "./child.ts";
 import { expectSame, HELLO, HELLO_PATH } from "./payloads.ts";
@@ -80,7 +81,13 @@ export class Server implements AsyncDisposable {
   }
 }
 
+/** From below the range that the system hands out, where another program could take it before its server does. */
 export function freePort(): number {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
+  try {
+    using listener = Deno.listen({ hostname: "127.0.0.1", port: randomInt(20_000, 32_000) });
+    return listener.addr.port;
+  } catch (error) {
+    if (error instanceof Deno.errors.AddrInUse) return freePort();
+    throw error;
+  }
 }

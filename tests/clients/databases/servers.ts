@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import process from "node:process";
+import { freePort } from "../../../bench/servers/server.ts";
 import { until } from "../../support/clients.ts";
 import { launch } from "../../support/processes.ts";
 
@@ -19,11 +20,6 @@ export const NEEDS = {
   needs: [`${BIN}/initdb`, "redis-server", "node"],
   lacks: existsSync(NODE_MODULES) ? [] : ["the packages of tests/clients/databases"],
 };
-
-function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
-}
 
 async function serve(t, command, ready) {
   const run = launch(t, command);
