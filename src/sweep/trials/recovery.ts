@@ -8,8 +8,8 @@ import type { Rounds, TrialRunner } from "./trial_runner.ts";
 /** So many more failures drain the usual pool, if each leaks a place in it. */
 const DRAINING = 11;
 
-/** They are tried only for a test that fails this quickly. */
-const QUICK_MS = 300;
+/** They are tried only for a test that can fail this quickly. */
+const QUICK_MS = 500;
 
 const TWICE: Rounds = { count: 2, faulted: [1] };
 const MANY: Rounds = { count: DRAINING + 3, faulted: [1, ...Array.from({ length: DRAINING }, (_, i) => i + 3)] };
@@ -26,9 +26,10 @@ export function worthRecovering(results: readonly TrialResult[]): TrialResult[] 
   );
 }
 
-/** Gives the trial with its new sign, if the app does not recover. */
+/** Gives the trial with its new sign, if the app does not recover. `all` are the sweep's trials. */
 export async function tryRecovery(
   result: TrialResult,
+  all: readonly TrialResult[],
   runner: TrialRunner,
   names: Names,
   priority: number,
@@ -40,7 +41,10 @@ export async function tryRecovery(
       sign: ran.rounds[0].gaps?.length ? undefined : noRecovery(ran.trial, ran.rounds, names.endpoints),
     };
   };
-  const isQuick = result.testMs < QUICK_MS;
+  // One trial may have been slow only because the machine was busy.
+  const isQuick = all.some(({ faults, outcome, testMs }) =>
+    faults[0].call === result.faults[0].call && outcome === "failed" && testMs < QUICK_MS
+  );
   const first = await attempt(isQuick ? MANY : TWICE);
   if (!first.sign) return undefined;
   const rounds = isQuick && first.rounds[1].result === "passed" ? MANY : TWICE;
