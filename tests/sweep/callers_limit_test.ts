@@ -38,6 +38,7 @@ Deno.test("a wait is its caller's to limit where the test could have passed a li
     ["py", CLASS.replace("timeout=None", "**options").replace("timeout=self.timeout", "**self.options")],
     ["py", "def get(url, timeout=None):\nreturn requests.get(url, timeout=timeout) <"],
     ["js", HELPER],
+    ["js", "async revoke(token, httpOptions) {\nreturn this.client.post(token, httpOptions); <"],
   ];
   const own = [
     ["go", "func (s *Service) Diff(ctx context.Context) error {\n_, err := s.sdk.Get(s.id) <"],

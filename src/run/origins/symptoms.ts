@@ -46,12 +46,12 @@ export class Symptoms {
     if (this.#pages.length < MAX.pages) this.#pages.push({ test, errors: placed, view });
   }
 
-  #addTimer({ pid, id, ms, frames = [] }: Extract<ProbeEvent, { type: "timer" }>): void {
+  #addTimer({ pid, id, ms, isSleep, frames = [] }: Extract<ProbeEvent, { type: "timer" }>): void {
     const key = `${pid} ${id}`;
     const known = this.#timers.get(key);
     if (known) known.clearedAt = wallClock();
     else if (ms !== undefined && this.#timers.size < MAX.timers && this.#place(frames).sites.length > 0) {
-      this.#timers.set(key, { ms, setAt: wallClock() });
+      this.#timers.set(key, { ms, isSleep, setAt: wallClock() });
     }
   }
 

@@ -237,8 +237,13 @@ export const probeEvent = z.discriminatedUnion("type", [
   event("uncaught", { error: testError, frames }),
   /** What the program logged or printed, where its runner may keep that out of the output. */
   event("log", { message: z.string() }),
-  /** A long timer, which may be a call's timeout, is set. Without `ms`, it has been cleared. */
-  event("timer", { id: z.int(), ms: z.number().optional(), frames: frames.optional() }),
+  /** A long timer is set, which may be a call's timeout unless it `isSleep`. Without `ms`, it has been cleared. */
+  event("timer", {
+    id: z.int(),
+    ms: z.number().optional(),
+    isSleep: z.boolean().optional(),
+    frames: frames.optional(),
+  }),
   /** A TCP port that is used for other than an HTTP client's call: listened on, unless 0 was asked for, or connected to. */
   event("port", { port: z.int(), listens: z.boolean() }),
   /** A sentence for the user, such as that a library's release is one that the probe does not fit. */

@@ -7,6 +7,8 @@ export type PlacedError = TestError & Pick<Origin, "sites" | "testSite">;
 /** A long timer that the project's code set, itself or through a library. Times are in ms since the epoch. */
 export interface Timer {
   ms: number;
+  /** Whether it is known to be a pause, and so no time limit. */
+  isSleep?: boolean;
   setAt: number;
   clearedAt?: number;
 }

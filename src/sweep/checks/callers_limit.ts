@@ -13,6 +13,8 @@ const CONSTRUCTOR = /^(def __init__|constructor)\(/;
 /** One with a default of its own was meant to apply anyway. */
 const LIMIT = /\b\w*(timeout|signal|deadline)\w*\b(?![^,=]*=\s*(?!\s|None|undefined|null|\{))/i;
 const PASSES_LIMIT = /\b(timeout|signal)\w*\s*([=:]\s*(?!None|null|undefined|\d)[\w.]+|[,}])|\*\*\w+/i;
+/** A parameter that is named for being handed to the HTTP client. */
+const CLIENTS_OPTIONS = /[(,{]\s*(http|requests?|fetch|axios)_?(options|opts|config|init|kwargs)\b/i;
 
 /** How many lines a signature or a call is taken to have, at most. */
 const MAX_LINES = 25;
@@ -31,7 +33,7 @@ export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string
       ? entry
       : undefined;
   }
-  if (LIMIT.test(signature) && PASSES_LIMIT.test(call)) return entry;
+  if (CLIENTS_OPTIONS.test(signature) || LIMIT.test(signature) && PASSES_LIMIT.test(call)) return entry;
   const isTaken = (parameters: string): boolean =>
     LIMIT.test(parameters) || parameters.includes("**") && call.includes("**self.");
   return sites.find((site) => isSettingOfClass(site, sources, files, isTaken));

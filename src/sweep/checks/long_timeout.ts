@@ -1,5 +1,6 @@
 import { chosenTimeoutOf } from "../../base/origin.ts";
 import { formatDuration } from "../../base/words.ts";
+import type { Timer } from "../../run/probes/report.ts";
 import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
 import { MAX_ATTEMPTS, wasProgressing } from "./progress.ts";
 
@@ -9,6 +10,9 @@ export const LONG_MS = 15_000;
 /** How far a request's clock and its run's may differ, and how long before or after a request its timer is set. */
 const CLOCK_MS = 10;
 const TIMER_MS = 2000;
+
+/** How much later than its client the proxy may learn that a request is over. */
+const LAG_MS = 50;
 
 /** The test took too long, and there is reason to think that it would have ended. */
 export const longTimeout: Check = (evidence) => {
@@ -53,14 +57,18 @@ export function waitingHit({ hits, run }: Evidence): Hit | undefined {
 function limitOf({ record }: Hit, evidence: Evidence): number | undefined {
   const own = chosenTimeoutOf(record.origin);
   if (own && own > record.durationMs) return own;
-  return pendingTimer(record.start, evidence);
+  return pendingTimers(record.start, evidence).find(({ isSleep }) => !isSleep)?.ms;
 }
 
 /** A client that has set itself a long pause after a failure is not hung. */
 function pausing(evidence: Evidence): Sign[] {
   const { trial, hits: [{ record, call }], run } = evidence;
   const last = run.records.at(-1)!;
-  const pauseMs = run.timedOut && !waitingHit(evidence) && pendingTimer(last.start + last.durationMs, evidence);
+  const endedAt = last.start + last.durationMs;
+  // A sleep that began before the failure is that of some work in the background.
+  const follows = ({ isSleep, setAt }: Timer): boolean =>
+    !isSleep || setAt > Math.max(last.start + 1, endedAt - LAG_MS);
+  const pauseMs = run.timedOut && !waitingHit(evidence) && pendingTimers(endedAt, evidence).find(follows)?.ms;
   if (!pauseMs || run.records.filter(({ callId }) => callId === record.callId).length >= MAX_ATTEMPTS) return [];
   return [{
     kind: "long-timeout",
@@ -75,10 +83,10 @@ function pausing(evidence: Evidence): Sign[] {
   }];
 }
 
-/** The length of a timer that was set around that time, and was still to fire when the run was ended. */
-function pendingTimer(around: number, { run }: Evidence): number | undefined {
+/** The timers that were set around that time, and were still to fire when the run was ended. */
+function pendingTimers(around: number, { run }: Evidence): Timer[] {
   const endedAt = run.startedAt + run.durationMs - CLOCK_MS;
-  return run.timers.find(({ ms, setAt, clearedAt = Infinity }) =>
+  return run.timers.filter(({ ms, setAt, clearedAt = Infinity }) =>
     Math.abs(setAt - around) < TIMER_MS && Math.min(clearedAt, setAt + ms) > endedAt
-  )?.ms;
+  );
 }

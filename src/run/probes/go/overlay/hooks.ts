@@ -14,6 +14,8 @@ export const HOOKS: Record<string, Hook[]> = {
   "runtime/proc.go": [["newg.ancestors = saveAncestors(callergp)", "; chaosInherit(newg, callergp)"]],
   // At the struct's end, since some libraries know the offsets of its fields.
   "runtime/runtime2.go": [[/^type g struct \{\n[^]*?\n(?=\})/m, "chaos chaosGoroutine"]],
+  "runtime/time.go": [["func timeSleep(ns int64) {", "ChaosTimer(ns)"]],
+  "time/sleep.go": [["func NewTimer(d Duration) *Timer {", "chaosTimer(d)"]],
   "context/context.go": [["func WithValue(parent Context, key, val any) Context {", "chaosValue(parent, key, val)"]],
   "internal/nettrace/nettrace.go": [],
   "net/dial.go": [[

@@ -70,6 +70,7 @@ _ADAPTERS = {
     "threading": "handoffs:patch_threading",
     "concurrent.futures.thread": "handoffs:patch_executor",
     "anyio.to_thread": "handoffs:patch_anyio",
+    "time": "timers:patch_time",
     "logging": "symptoms:patch_logging",
     "subprocess": "subprocesses:patch",
     "_pytest.config": "runners.pytest:patch",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextvars import ContextVar
 
-from . import stacks, symptoms
+from . import stacks, symptoms, timers
 from .patching import FAILED, around
 
 TYPE_CHECKING = False
@@ -23,19 +23,21 @@ _anyio_caller: ContextVar[Stack | None] = ContextVar("chaos_edge_anyio_caller", 
 
 def patch_asyncio(module: Any) -> None:
     around(module.BaseEventLoop, "create_task", _create_task)
+    timers.patch_asyncio(module)
     running_loop, current_task = module.events._get_running_loop, module.tasks.current_task
 
     def task_entry() -> tuple[FrameType, Stack] | None:
         loop = running_loop()
         task = loop and current_task(loop)
         creator = getattr(task, _CREATOR, None)
-        return creator and (getattr(task.get_coro(), "cr_frame", None), creator)  # type: ignore[return-value]
+        return creator and (_frame_of(task.get_coro()), creator)
 
     stacks.task_entry = task_entry
 
 
 def patch_uvloop(module: Any) -> None:
     around(module.Loop, "create_task", _create_task)
+    timers.patch_uvloop(module)
 
 
 def patch_threading(module: Any) -> None:
@@ -51,6 +53,11 @@ def patch_executor(module: Any) -> None:
 
 def patch_anyio(module: Any) -> None:
     around(module, "run_sync", _run_in_thread)
+
+
+def _frame_of(coroutine: Any) -> Any:
+    """What aiohttp's `get` gives only wraps a coroutine."""
+    return getattr(getattr(coroutine, "_coro", coroutine), "cr_frame", None)
 
 
 def _create_task(*_: Any, **__: Any) -> Steps:

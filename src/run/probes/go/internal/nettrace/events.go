@@ -46,6 +46,9 @@ func init() {
 		return
 	}
 	runtime.ChaosIsOn = true
+	if ChaosPlan.LiftLimits {
+		runtime.ChaosOnTimer = chaosTimer
+	}
 	ChaosFolder, _ = os.Getwd()
 	ChaosEnviron = os.Environ()
 	fields := ChaosFields{}

@@ -1,0 +1,16 @@
+package nettrace
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+var chaosLastTimer atomic.Int64
+
+// chaosTimer tells of a long pause. A call's time limit is its context's, so no timer is taken for one.
+func chaosTimer(ns int64) {
+	if length := time.Duration(ns); length >= 3*time.Second && length < 24*time.Hour {
+		id := chaosLastTimer.Add(1)
+		ChaosEmit("timer", ChaosFields{"id": id, "ms": length.Milliseconds(), "isSleep": true, "frames": ChaosFrames()})
+	}
+}
