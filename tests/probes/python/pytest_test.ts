@@ -92,6 +92,12 @@ test("a selected run loads one file, starts no workers, and spoils neither cover
   assert.deepEqual([read(".coverage"), read(".pytest_cache/v/cache/lastfailed")], ["mine", lastFailed]);
 }, withPython("pytest", "xdist", "pytest_cov"));
 
+test("the probe's own files are no part of a coverage report", async (t) => {
+  const p = await project(t, { "app.py": "import http.client, logging\nlogging.warning('measured')\n" });
+  const { output } = await p.run(["sh", "-c", '"$0" -m coverage run app.py && "$0" -m coverage report', PYTHON]);
+  assert.deepEqual(output.match(/^\S+\.py\b/gm), ["app.py"], output);
+}, withPython("coverage"));
+
 test("xdist's workers report their tests, by ids with no group", async (t) => {
   const p = await project(t, {
     "test_a.py": `import pytest\n@pytest.mark.xdist_group("g")\ndef test_one(): pass\ndef test_two(): assert False`,

@@ -77,6 +77,7 @@ _ADAPTERS = {
     "unittest": "runners.unittest:patch",
     "unittest.async_case": "runners.unittest:patch_async",
     "django.test.runner": "runners.django:patch",
+    "coverage.inorout": "runners.coverage:patch_files",
     "coverage.results": "runners.coverage:patch_threshold",
     "coverage.control": "runners.coverage:patch_data_file",
 }

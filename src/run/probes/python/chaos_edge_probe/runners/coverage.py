@@ -1,4 +1,4 @@
-"""A run of a few tests must neither miss a coverage threshold nor replace the user's data."""
+"""The probe is not measured. A run of a few tests must neither miss a threshold nor replace the user's data."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from ..patching import Steps
 
+_PROBE_FOLDER = os.path.realpath(os.path.join(__file__, "..", "..", "..")) + os.sep
+
 
 def patch_threshold(module: Any) -> None:
     around(module, "should_fail_under", _never_fail)
@@ -21,6 +23,15 @@ def patch_threshold(module: Any) -> None:
 
 def patch_data_file(module: Any) -> None:
     around(module.Coverage, "__init__", _move_data_file)
+
+
+def patch_files(module: Any) -> None:
+    around(module.InOrOut, "check_include_omit_etc", _omit_probe)
+
+
+def _omit_probe(_: Any, filename: str, *__: Any, **___: Any) -> Steps:
+    yield
+    return "is chaos-edge's probe" if os.path.realpath(filename).startswith(_PROBE_FOLDER) else None
 
 
 def _is_selected_run() -> bool:
