@@ -91,6 +91,17 @@ test("equal requests are told apart by their port or their order, and none takes
   );
 });
 
+test("a call through a test's wrapper of the client is the app's, and one from a test's callback is not", async (t) => {
+  const [up, probe] = await Promise.all([t.upstream(), probedRun(t)]);
+  t.file("app.js", "const request = https.request(options);\nawait this.hooks.fetch(user);\n");
+  probe.begin(A);
+  for (const line of [1, 2]) await probe.call(`${up.url}/a`, ["app.test.js:5", `app.js:${line}`, "app.test.js:9"]);
+  assert.deepEqual(await originsOf(probe, "sites", "testSite"), [[["app.js:1"], "app.test.js:9"], [
+    [],
+    "app.test.js:5",
+  ]]);
+});
+
 test("a refusal at one of a name's addresses does not cost the call its origin", async (t) => {
   const [up, probe] = await Promise.all([t.upstream(), probedRun(t)]);
   probe.tell("GET", `http://localhost:${up.port}/a`, ["app.py:1"]);

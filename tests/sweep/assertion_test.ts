@@ -1,7 +1,7 @@
 // Assertions in the words of each language's runners.
 import assert from "node:assert/strict";
 import { Assertion } from "../../src/sweep/checks/assertion.ts";
-import { keepsError, returnsResponse } from "../../src/sweep/checks/handlers.ts";
+import { isDeclaredToGiveResponse, keepsError, returnsResponse } from "../../src/sweep/checks/handlers.ts";
 import { test } from "../support/world.ts";
 
 function read(line, message, sides = [], type = "AssertionError") {
@@ -118,4 +118,20 @@ test("a response is handed on if every function on the way returns it, and none 
     ["response = get(url)\nsave(response)\ndef other(response):\nreturn response"],
   ];
   assert.deepEqual([...handed, ...read].filter((one) => hands(...one)), handed);
+});
+
+test("a function's declared result shows that it gives the response itself", () => {
+  const gives = ([extension, signature]) =>
+    isDeclaredToGiveResponse([`api.${extension}:2`], { linesOfFile: () => [signature, "send()"] });
+  const responses = [
+    ["go", "func (c *Client) Do(req *http.Request) (*http.Response, error) {"],
+    ["py", "def get(self, url: str) -> requests.Response:"],
+    ["ts", "export async function get(url: string): Promise<Response> {"],
+  ];
+  const others = [
+    ["go", "func parse(res *http.Response) (*User, error) {"],
+    ["py", "def get(self, url: str) -> SearchResponse:"],
+    ["ts", "export async function get(url: string): Promise<UserResponse> {"],
+  ];
+  assert.deepEqual([...responses, ...others].filter(gives), responses);
 });

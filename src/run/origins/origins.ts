@@ -7,7 +7,7 @@ import type { ProjectFiles } from "./project_files.ts";
 import type { Frame, MockedCall, ProbeEvent, Shortcut } from "../probes/protocol.ts";
 import type { ProbeReport, StrayWrite, Unswept } from "../probes/report.ts";
 import { sdkAt } from "./sdk.ts";
-import { sitesOf } from "./sites.ts";
+import { sitesOf, withoutWrapper } from "./sites.ts";
 import { Symptoms } from "./symptoms.ts";
 import { TestLog } from "./test_log.ts";
 
@@ -163,9 +163,11 @@ export class Origins {
   }
 
   #originAt({ pid, test, frames, inPage }: { pid: number; test?: string; frames: Frame[]; inPage?: boolean }): Origin {
-    const origin: Origin = { ...this.#tests.momentOf(pid, test), isProbed: true, ...this.place(frames) };
+    const { hasRunner } = this.#tests;
+    const place = this.place(hasRunner ? withoutWrapper(frames, this.#around.project, this.#testFiles) : frames);
+    const origin: Origin = { ...this.#tests.momentOf(pid, test), isProbed: true, ...place };
     if (inPage) Object.assign(origin, { page: "call", test: test ?? null, isFixture: test === undefined });
-    if (!this.#tests.hasRunner) this.#early.add(origin);
+    if (!hasRunner) this.#early.add(origin);
     return origin;
   }
 

@@ -1,6 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { growingCache } from "../../base/cache.ts";
+import type { Frame } from "../probes/protocol.ts";
 
 const INSTALLED = /(^|\/)(node_modules|site-packages|dist-packages|vendor|\.tox|\.yarn|pkg\/mod\/.*@v[^/]*)\//;
 const PYTHON_PACKAGE = /^.*\/(?:site|dist)-packages\/(.+)/;
@@ -13,6 +14,7 @@ export class ProjectFiles {
   readonly #roots: string[];
   readonly #workspace: string;
   readonly #paths = growingCache<string, { path?: string }>(20_000);
+  readonly #lines = growingCache<string, string[]>(100);
 
   constructor(root: string, workspace: string) {
     this.#roots = [realPathOf(root) ?? root, root];
@@ -24,6 +26,17 @@ export class ProjectFiles {
     let known = this.#paths.get(file);
     if (!known) this.#paths.set(file, known = { path: isAbsolute(file) ? this.#find(file) : undefined });
     return known.path;
+  }
+
+  /** Empty if it cannot be read. */
+  lineAt({ file, line }: Frame): string {
+    let lines = this.#lines.get(file);
+    try {
+      if (!lines) this.#lines.set(file, lines = readFileSync(file, "utf8").split(/\r\n?|\n/));
+    } catch {
+      // A file that was generated for the run may be gone.
+    }
+    return lines?.[line - 1] ?? "";
   }
 
   #find(file: string): string | undefined {

@@ -7,9 +7,22 @@ const TEST_FILE = /(^|\/)(conftest\.py|tests\.py|test_[^/]*\.py|[^/]*_test\.(py|
 
 const MAX_SITES = 32;
 
-/** Whether a file of the project is a test's by its name alone. */
-function isTestPath(path: string): boolean {
-  return TEST_FOLDER.test(path) || TEST_FILE.test(path);
+function isTests(path: string, testFiles: ReadonlySet<string>): boolean {
+  return testFiles.has(path) || TEST_FOLDER.test(path) || TEST_FILE.test(path);
+}
+
+/** A line that calls an HTTP client's own function. */
+const CALLS_CLIENT = /(?<![\w.])(https?\.(request|get)|fetch|(requests|httpx)\.[a-z]+)\(|\burlopen\(/;
+
+/** A call's stack, less a function that a test has wrapped around the app's client. */
+export function withoutWrapper(
+  frames: readonly Frame[],
+  project: ProjectFiles,
+  testFiles: ReadonlySet<string>,
+): readonly Frame[] {
+  const own = frames.filter(({ file }) => project.pathOf(file) !== undefined);
+  const at = own.findIndex(({ file }) => !isTests(project.pathOf(file)!, testFiles));
+  return at > 0 && CALLS_CLIENT.test(project.lineAt(own[at])) ? own.slice(at) : frames;
 }
 
 /**
@@ -26,7 +39,7 @@ export function sitesOf(
     const path = project.pathOf(file);
     if (path === undefined) continue;
     const site = `${path}:${line}`;
-    if (testFiles && (testFiles.has(path) || isTestPath(path))) return { sites, testSite: site };
+    if (testFiles && isTests(path, testFiles)) return { sites, testSite: site };
     if (site !== sites.at(-1) && sites.length < MAX_SITES) sites.push(site);
   }
   return { sites, testSite: null };

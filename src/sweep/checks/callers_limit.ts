@@ -2,22 +2,15 @@
 import { chosenTimeoutOf } from "../../base/origin.ts";
 import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { sitesOf } from "../plan/callers.ts";
-import { lineOf, type Sources } from "../sources.ts";
+import { lineOf } from "../sources.ts";
+import { type Files, signatureAt, statementAt } from "./statements.ts";
 
-type Files = Pick<Sources, "linesOfFile">;
-
-const DECLARED = /^((async )?def|func) /;
-const JS_FUNCTION =
-  /^[^/*]*\bfunction\b|^(export )?(const|let) \w+ = (async )?\(|^(\w+ )*(?!(if|for|while|switch|catch)\b)#?\w+(<.*>)?\((.*\).*\{)?$/;
 const CONSTRUCTOR = /^(def __init__|constructor)\(/;
 /** One with a default of its own was meant to apply anyway. */
 const LIMIT = /\b\w*(timeout|signal|deadline)\w*\b(?![^,=]*=\s*(?!\s|None|undefined|null|\{))/i;
 const PASSES_LIMIT = /\b(timeout|signal)\w*\s*([=:]\s*(?!None|null|undefined|\d)[\w.]+|[,}])|\*\*\w+/i;
 /** A parameter that is named for being handed to the HTTP client. */
 const CLIENTS_OPTIONS = /[(,{]\s*(http|requests?|fetch|axios)_?(options|opts|config|init|kwargs)\b/i;
-
-/** How many lines a signature or a call is taken to have, at most. */
-const MAX_LINES = 25;
 
 /** The line at which the test, or any other caller, could have given this call a time limit. */
 export function whereLimitIsTaken(record: TrafficRecord, sources: Files): string | undefined {
@@ -63,23 +56,4 @@ function isSettingOfClass(
 /** Without comments and docstrings, which show how to make a class. */
 function codeOf(lines: readonly string[]): string[] {
   return lines.join("\n").replace(/"""[^]*?"""/g, "").split("\n").filter((line) => !/^(#|\*|\/\/)/.test(line));
-}
-
-function signatureAt(site: string, sources: Files): string {
-  const lines = sources.linesOfFile(site);
-  const start = /\.(go|py):\d+$/.test(site) ? DECLARED : JS_FUNCTION;
-  const at = lines.slice(0, lineOf(site)).findLastIndex((line, i) =>
-    start.test(line) && /[:{]$|=>/.test(statementAt(lines, i))
-  );
-  return at === -1 ? "" : statementAt(lines, at);
-}
-
-/** A line, and those below it until its brackets are closed. */
-function statementAt(lines: readonly string[], index: number): string {
-  let text = "";
-  for (const line of lines.slice(index, index + MAX_LINES)) {
-    text += ` ${line}`;
-    if (text.split("(").length <= text.split(")").length) break;
-  }
-  return text;
 }

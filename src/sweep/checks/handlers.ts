@@ -1,5 +1,6 @@
 // Whether the app hands a failure on as a value, in a field at which the test's assertion did not look.
 import type { Sources } from "../sources.ts";
+import { type Files, signatureAt } from "./statements.ts";
 
 /** How far below a call its handler is looked for, and how long that is taken to be. */
 const LINES = { toHandler: 15, ofHandler: 8 };
@@ -9,6 +10,9 @@ const NEXT_FUNCTION = /^(export |(async )?(def|function) |class |@)/;
 
 /** How a response's body is read. */
 export const BODY = /\.(content|text|body|data|json)\b/;
+
+const GIVES_RESPONSE =
+  /\) \((\w+ )?\*http\.Response, [\w ]*error\) \{$|-> (requests|httpx)\.Response:$|\): Promise<Response> (\{|=>)/;
 
 /** These look at an error, throw it or log it. What is logged shows when the test runs. */
 const OTHER_USE = /^\W*(else )?(if|elif|switch|while)\b|\b(throw|raise|reject|console|print|log\w*|debug)\b/;
@@ -45,4 +49,9 @@ export function returnsResponse(sites: readonly string[], sources: Pick<Sources,
     return call.startsWith("return ") ||
       rest.slice(0, end === -1 ? undefined : end).some((line) => isReturned.test(line));
   });
+}
+
+/** Whether the function that the test called is declared to give its client's own response. */
+export function isDeclaredToGiveResponse(sites: readonly string[], sources: Files): boolean {
+  return sites.length > 0 && GIVES_RESPONSE.test(signatureAt(sites.at(-1)!, sources));
 }
