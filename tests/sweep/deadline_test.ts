@@ -162,3 +162,22 @@ test("a teardown that waits for the request that a fault took is no hang of the 
   const { code, report } = await sweep(t, program, ["--faults", "outage", "--timeout", "1s"]);
   assert.deepEqual([code, report.trials[0].outcome], [0, "failed"]);
 });
+
+test("a test that waits for its mock after the app has given up shows no hang, and endless retries do", async (t) => {
+  const program = `
+    const arrived = async (path, before = shared.seen.length) => {
+      while (!shared.seen.slice(before).some(({ url }) => url === path)) await sleep(20);
+    };
+    test("queues", () => Promise.all([arrived("/queued"), retry(() => call("/queued", post({ "idempotency-key": "k" }, "a.js:1"))).catch(() => {})]));
+    const insist = () => call("/insists", { at: "b.js:1" }).catch((error) => error.status && sleep(150).then(insist));
+    test("insists", insist);`;
+  const { bugs } = await sweep(t, program, [
+    "--faults",
+    "lost-answer,outage,one-way",
+    "--timeout",
+    "1s",
+    "--jobs",
+    "1",
+  ]);
+  assert.deepEqual(bugs, ["hang b.js:1"]);
+});

@@ -11,6 +11,9 @@ export const LONG_MS = 15_000;
 const CLOCK_MS = 10;
 const TIMER_MS = 2000;
 
+/** No probe tells of a timer that is shorter than this. */
+const UNTOLD_MS = 3000;
+
 /** How much later than its client the proxy may learn that a request is over. */
 const LAG_MS = 50;
 
@@ -81,6 +84,16 @@ function pausing(evidence: Evidence): Sign[] {
     details: ["The sweep did not wait for its end."],
     fix: "If its callers cannot wait that long, shorten the pause. To see what happens then, raise --timeout.",
   }];
+}
+
+/** Whether a run that was ended had made its last attempt, and was not just pausing before the next. */
+export function hasStoppedCalling(evidence: Evidence): boolean {
+  const { timedOut, records, startedAt, durationMs } = evidence.run;
+  const ends = records.map((record) => record.start + record.durationMs);
+  const pausesMs = records.slice(1).map(({ start }, i) => start - ends[i]);
+  const quietMs = startedAt + durationMs - ends.at(-1)!;
+  return timedOut && quietMs > Math.min(UNTOLD_MS, durationMs / 2) && pausesMs.every((ms) => ms < quietMs) &&
+    pendingTimers(ends.at(-1)!, evidence).length === 0;
 }
 
 /** The timers that were set around that time, and were still to fire when the run was ended. */

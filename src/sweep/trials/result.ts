@@ -2,6 +2,7 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import { Assertion } from "../checks/assertion.ts";
 import { type Evidence, injectedStatus, type Outcome, recordsAfter } from "../checks/check.ts";
 import type { Grade } from "../checks/grade.ts";
+import { hasStoppedCalling } from "../checks/long_timeout.ts";
 import type { Screenshots } from "../checks/pages.ts";
 import { agentOf } from "../checks/sdk.ts";
 import { sitesOf } from "../plan/callers.ts";
@@ -32,6 +33,8 @@ export interface TrialResult extends Trial, Words, Timelines {
   /** Whether a fault's request got to the upstream, and whether the test then called something new. */
   reachedUpstream: boolean;
   tookAnotherWay: boolean;
+  /** Whether it was ended long after its last call. */
+  hasStoppedCalling: boolean;
   /** How long the client paused before its retry. */
   pauseMs?: number;
   /** The injected status, if the test's assertion met that very number. */
@@ -84,6 +87,7 @@ export function resultFrom(
     gotThrough: hits.length > 0 && hits.every(({ gotThrough }) => gotThrough),
     reachedUpstream: hit?.record.reachedUpstream ?? false,
     tookAnotherWay: later.some((record) => !baseline.calls(record)),
+    hasStoppedCalling: hasStoppedCalling(evidence),
     pauseMs: retry && retry.start - hit!.record.start - hit!.record.durationMs,
     statusSeen: error?.isAssertion && new Assertion(error, names.sources).actual.trim() === `${status}`
       ? status

@@ -54,14 +54,16 @@ function isBareHang({ kind, proof }: Shown): boolean {
 }
 
 /** A test that ends whenever its mock gets the request, and never otherwise, is itself waiting for that. */
-function waitsForItsMock({ reachedUpstream, test }: TrialResult, siblings: readonly TrialResult[]): boolean {
+function waitsForItsMock(result: TrialResult, siblings: readonly TrialResult[]): boolean {
   const hangs = ({ signs }: TrialResult): boolean => signs.some(isBareHang);
   const brief = siblings.filter(({ faults: [{ fault }], gotThrough }) => fault.wait !== "timeout" && !gotThrough);
   const [reached, kept] = [true, false].map((side) => brief.filter((one) => one.reachedUpstream === side));
   const isBothWays = kept.some(({ faults }) => "fail" in faults[0].form.rule) &&
     kept.some(({ faults }) => "dropConnection" in faults[0].form.rule);
-  return test.id !== null && !reachedUpstream && isBothWays && kept.every(hangs) && reached.length > 0 &&
-    !reached.some(hangs);
+  // Only an outage keeps a client that retries from its mock.
+  const gaveUp = result.wasRetried && result.hasStoppedCalling;
+  return result.test.id !== null && !result.reachedUpstream && (isBothWays || gaveUp) && kept.every(hangs) &&
+    reached.length > 0 && !reached.some(hangs);
 }
 
 /** What a test does not recover from at both of its ends with a TCP service has one cause. */
