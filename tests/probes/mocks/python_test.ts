@@ -110,3 +110,38 @@ def test_gets(call, monkeypatch):
   assert.deepEqual(bugs, ["crash api.py:11"], output);
   assert.match(JSON.stringify(report.advice), /plain client, at test_api\.py:5, and the project's own Checked/);
 }, withPython("pytest", "responses"));
+
+test("async clients meet their faults in tests that forbid sockets", async (t) => {
+  t.file(
+    "api.py",
+    `import aiohttp, httpx
+async def by_aiohttp():
+    async with aiohttp.ClientSession() as session, session.get("https://api.test/a") as response:
+        return await response.json(content_type=None)
+async def by_httpx():
+    async with httpx.AsyncClient() as client:
+        return (await client.get("https://api.test/b")).json()
+`,
+  );
+  t.file(
+    "test_api.py",
+    `import api, asyncio, aiohttp, aioresponses, respx, unittest.mock
+class Response(aiohttp.ClientResponse):
+    def __init__(self, *args, **options):
+        super().__init__(*args, stream_writer=unittest.mock.Mock(output_size=0), **options)
+def test_aiohttp():
+    with aioresponses.aioresponses() as mock:
+        mock.get("https://api.test/a", payload=[1], response_class=Response)
+        assert asyncio.run(api.by_aiohttp()) == [1]
+@respx.mock
+def test_httpx():
+    respx.get("https://api.test/b").respond(json=[1])
+    assert asyncio.run(api.by_httpx()) == [1]
+`,
+  );
+  const pytest = [PYTHON, "-m", "pytest", "-p", "pytest_socket", "--disable-socket", "--allow-unix-socket"];
+  const { output } = await cli(t, ["sweep", "--faults", "outage", "--", ...pytest], {
+    PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
+  });
+  assert.deepEqual(resultsOf(t).bugs.sort(), ["crash api.py:3", "crash api.py:7"], output);
+}, withPython("pytest", "pytest_socket", "aioresponses", "respx"));

@@ -90,3 +90,10 @@ for (const [name, command] of Object.entries(COMPILED)) {
     assert.ok(calls.every(({ wasRedirected }) => wasRedirected));
   }, withPackages());
 }
+
+test("under ts-node's loader for modules, lines are those of the source", async (t) => {
+  const command = ["node", "--loader", "ts-node/esm", "--require", "ts-node/register", "mapped/module.mts"];
+  const env = { TS_NODE_TRANSPILE_ONLY: "true", TS_NODE_COMPILER_OPTIONS: '{"module":"esnext","target":"es2022"}' };
+  const { calls } = await probed(t, command, { env });
+  assert.deepEqual(calls.map(({ sites }) => sites), [[lineOf("mapped/module.mts", "fetch")]]);
+}, withPackages());

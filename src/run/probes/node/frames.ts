@@ -1,8 +1,26 @@
+import Module from "node:module";
 import { isAbsolute } from "node:path";
+import process from "node:process";
 import { fileURLToPath } from "node:url";
 import type { Frame } from "../protocol.ts";
 
-const FRAME = /^\s+at (?:async )?(?:(.*?) \()?(.+?):(\d+)(?::\d+)?\)?$/;
+const FRAME = /^\s+at (?:async )?(?:(.*?) \()?(.+?):(\d+)(?::(\d+))?\)?$/;
+
+let mapsModules = false;
+
+/** ts-node's loader compiles on another thread, and so leaves the stacks of this one with the compiled code's lines. */
+export function mapTsNodesModules(): void {
+  if (!`${process.execArgv} ${process.env.NODE_OPTIONS}`.includes("ts-node/esm")) return;
+  process.setSourceMapsEnabled(true);
+  mapsModules = true;
+}
+
+/** A frame that something has mapped names a path, and no URL. */
+function sourceLine(place: string, line: number, column: number): number {
+  const map = mapsModules && /^file:.*\.[mc]?tsx?$/.test(place) ? Module.findSourceMap(place) : undefined;
+  const entry = map?.findEntry(line - 1, column - 1);
+  return entry && "originalLine" in entry ? entry.originalLine + 1 : line;
+}
 
 /** The file that a stack or a source map names, unless it is the runtime's own, or evaluated code. */
 export function fileOf(name: string): string | undefined {
@@ -17,9 +35,9 @@ export function framesOf(error: unknown): Frame[] {
     // A message may quote another error's stack.
     const start = message && stack!.includes(message) ? stack!.indexOf(message) + message.length : 0;
     return stack!.slice(start).split("\n").flatMap((text) => {
-      const [, name, place = "", line] = FRAME.exec(text) ?? [];
+      const [, name, place = "", line, column] = FRAME.exec(text) ?? [];
       const file = fileOf(place);
-      return file ? [{ file, line: Number(line), function: name }] : [];
+      return file ? [{ file, line: sourceLine(place, Number(line), Number(column)), function: name }] : [];
     });
   } catch {
     // Anything can be thrown.

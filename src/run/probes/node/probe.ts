@@ -1,6 +1,7 @@
 // What Node, Bun and Deno load before a program.
 import { announce, isAllowed, plan } from "./channel.ts";
 import { followCalls } from "./follow_calls.ts";
+import { mapTsNodesModules } from "./frames.ts";
 import { guarded } from "./guard.ts";
 import { hideProxyWarning } from "./named_hosts.ts";
 import { hookRunners } from "./runners/list.ts";
@@ -15,5 +16,6 @@ shared("probe", () => {
   if (plan && isAllowed("net")) followCalls();
   else leadNamedSockets();
   guarded(trustCaForNamedHosts);
+  if (plan) guarded(mapTsNodesModules);
   if (plan) hookRunners();
 });

@@ -59,6 +59,7 @@ _ADAPTERS = {
     "botocore.awsrequest": "mocks.botocore:remember_pool",
     "moto.core.botocore_stubber": "mocks.botocore:patch_moto",
     "aiohttp.client": "mocks.aiohttp:remember",
+    "asyncio": "mocks.loops:patch",
     "aioresponses.core": "mocks.aiohttp:patch_aioresponses",
     "respx.router": "mocks.others:patch_respx",
     "vcr.cassette": "mocks.others:patch_vcr",
