@@ -37,7 +37,8 @@ def test_patient():
 const APP_GO = `package app
 import ("net/http"; "os"; "time")
 func get(path string) bool {
-	answer, err := http.Get(os.Getenv("API") + path)
+	client := http.Client{Transport: &http.Transport{ResponseHeaderTimeout: 40 * time.Second}}
+	answer, err := client.Get(os.Getenv("API") + path)
 	return err == nil && answer.StatusCode == 200
 }
 func Sleeps() { if !get("/sleeps") { time.Sleep(40 * time.Second) } }
