@@ -20,7 +20,7 @@ function clone(t) {
   const path = join(t.dir, "clone");
   cpSync(ROOT, path, {
     recursive: true,
-    filter: (name) => !["node_modules", ".git", "dist", "bin"].includes(basename(name)),
+    filter: (name) => !/^(node_modules|\.git|dist|bin|__pycache__|.*\.venv)$/.test(basename(name)),
   });
   return path;
 }
