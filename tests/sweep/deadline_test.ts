@@ -83,6 +83,15 @@ test("a slow start is not held against the client, and a command that outstays i
   assert.equal(deadline.atMs, 6500);
 });
 
+test("each round of a test has the whole limit", () => {
+  const deadline = deadlineFor({ id: "a (run 2)", earlier: ["a"], limit: fixedLimit(500, 4000) });
+  deadline.onFault(500);
+  deadline.onEvent({ type: "test-end", test: "b" }, 2000);
+  assert.equal(deadline.atMs, 4000);
+  deadline.onEvent({ type: "test-end", test: "a" }, 3000);
+  assert.equal(deadline.atMs, 7000);
+});
+
 test("a test that is ended while it makes progress is pointed to --timeout, and not blamed", async (t) => {
   const program = `for (let i = 0; i < 40; i++) await call("/users/" + i).catch(() => sleep(200));`;
   const { code, report } = await sweep(t, program, ["--faults", "outage", "--timeout", "3s"]);

@@ -207,6 +207,18 @@ test("a cached error, a leaked lock and a drained pool do not recover; a breaker
   assert.match(reportFile(t, pool.config), /app.test.js > pool \(run 13\)/);
 });
 
+test("rounds that together take longer than the time limit are no failure to recover", async (t) => {
+  const { bugs } = await swept(
+    t,
+    `
+    let pause = 0;
+    test("wary", async () => { await sleep(pause); await get("/wary").catch((error) => { pause = 300; throw error; }); });`,
+    "error",
+    ["--timeout", "2s"],
+  );
+  assert.deepEqual(bugs, []);
+});
+
 test("a test that only waits for its mock's request is no hang of the app's", async (t) => {
   const { bugs } = await swept(
     t,

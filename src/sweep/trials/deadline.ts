@@ -49,15 +49,17 @@ export interface Timed {
   id: TestId;
   limit: TimeLimit;
   baseline: Baseline;
+  /** Earlier rounds of the test in the same process. Each round has the whole limit to itself. */
+  earlier?: readonly TestId[];
 }
 
 /**
  * Under an outage every call backs off in turn, and a correct client's pauses add up to more than any fixed limit. A start
  * that is slower than usual, by up to `startMs`, is not held against the client. `holds` says that the fault keeps its client waiting.
  */
-export function deadlineFor({ id, limit, baseline }: Timed, startMs = limit.timeoutMs, holds = false): Deadline {
-  const { cleanMs, timeoutMs, quietMs, maxMs } = limit;
-  const progress = new Progress(baseline);
+export function deadlineFor(timed: Timed, startMs = timed.limit.timeoutMs, holds = false): Deadline {
+  const { id, baseline, earlier, limit: { cleanMs, timeoutMs, quietMs, maxMs } } = timed;
+  let progress = new Progress(baseline);
   let lateMs: number | undefined;
   let [limitMs, overMs] = [timeoutMs, Infinity];
   return {
@@ -72,8 +74,10 @@ export function deadlineFor({ id, limit, baseline }: Timed, startMs = limit.time
       if (progress.add(record)) limitMs = Math.min(maxMs, Math.max(limitMs, elapsedMs - (lateMs ?? 0) + quietMs));
     },
     onEvent(event, elapsedMs): void {
+      if (event.type !== "test-end") return;
+      if (earlier?.includes(event.test)) [lateMs, limitMs, progress] = [elapsedMs, timeoutMs, new Progress(baseline)];
       // A request that the test gave up on can keep its process alive.
-      if (event.type === "test-end" && event.test === id) overMs = Math.min(overMs, elapsedMs + cleanMs + EXIT_MS);
+      if (event.test === id) overMs = Math.min(overMs, elapsedMs + cleanMs + EXIT_MS);
     },
   };
 }

@@ -9,7 +9,7 @@ import type { Aimed, Trial } from "../plan/trial.ts";
 import { cleanConfig, trialConfig } from "../plan/trial_config.ts";
 import type { RunRequest } from "../runners/runner.ts";
 import type { Secrets } from "../secrets.ts";
-import { deadlineFor, patientLimit } from "./deadline.ts";
+import { deadlineFor, patientLimit, type Timed } from "./deadline.ts";
 import { watchingFor } from "./page_time.ts";
 import { resultFrom, type TrialResult } from "./result.ts";
 import type { Place, Runs } from "./runs.ts";
@@ -141,8 +141,10 @@ export class TrialRunner {
     const config = faulted.length === 0
       ? cleanConfig(own)
       : this.#configOf({ ...trial, faults: lasting }, faulted.map(idOf));
-    const { run } = await this.#start({ ...test, id: idOf(count) }, attempt, false, () => ({ config, repeat: count }));
-    const rounds = Array.from({ length: count }, (_, i) => focus(run, idOf(i + 1)));
+    const ids = Array.from({ length: count }, (_, i) => idOf(i + 1));
+    const last = { ...test, id: idOf(count), earlier: ids.slice(0, -1) };
+    const { run } = await this.#start(last, attempt, false, () => ({ config, repeat: count }));
+    const rounds = ids.map((id) => focus(run, id));
     lendLines(trial.faults, rounds[0]);
     return { trial, rounds, keep: () => files.keep(trial, config, run.output) };
   }
@@ -171,7 +173,7 @@ export class TrialRunner {
   }
 
   #start(
-    test: SoloTest,
+    test: SoloTest & Timed,
     { priority, isOwed, isAlone, isFresh, isPatient }: Attempt,
     holds: boolean,
     request: () => Pick<RunRequest, "config"> & Partial<RunRequest>,
