@@ -88,6 +88,7 @@ export const fileFlows = {
     await field(page, "Draft").click();
     const [dialog] = await Promise.all([page.waitForEvent("dialog"), page.close({ runBeforeUnload: true })]);
     assert.equal(dialog.type(), "beforeunload");
-    await dialog.dismiss();
+    // Chromium may crash if a profile is closed while one of its tabs is still closing, or deciding not to.
+    await Promise.all([page.waitForEvent("close"), dialog.accept()]);
   },
 };
