@@ -63,7 +63,9 @@ export async function startEnd(t, { isSecure, isHttp2 }) {
   const outer = isSecure && tls.createServer({ ...keys, ALPNProtocols: [isHttp2 ? "h2" : "http/1.1"] }, (socket) => {
     inner.emit("connection", asPeer(socket).on("error", () => {}));
   });
-  const valve = await startValve(t, (await listening(t, outer || inner)).port, "client");
+  // On Deno, an HTTP server that is not listening hangs up after each answer, though it has promised keep-alive.
+  const { port } = await listening(t, inner);
+  const valve = await startValve(t, outer ? (await listening(t, outer)).port : port, "client");
   const target = `${isSecure ? "https" : "http"}://127.0.0.1:${valve.port}`;
   return Object.assign(up, { valve, config: { target, upstream: { ca: t.file("ca.pem", ca), http2: !!isHttp2 } } });
 }
