@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { sha256 } from "../base/hash.ts";
+import { readSourceLines } from "../base/source_lines.ts";
 import { redactCode } from "./secrets.ts";
 
 export function fileOf(site: string): string {
@@ -83,11 +83,6 @@ export class Sources {
   }
 
   #read(file: string): string[] {
-    try {
-      return readFileSync(resolve(this.#root, file), "utf8").split(/\r\n?|\n/);
-    } catch {
-      // A file that was generated for the run may be gone.
-      return [];
-    }
+    return readSourceLines(resolve(this.#root, file));
   }
 }

@@ -230,7 +230,7 @@ export class Sweep {
         plural(trials.length, "trial")
       }.`,
     );
-    for (const hint of groupHints([...this.#chosen])) listener.say(hint);
+    for (const hint of groupHints(chosen)) listener.say(hint);
     return trials;
   }
 

@@ -97,6 +97,17 @@ test("--group makes one endpoint of a route's paths, and a sweep suggests it", a
   assert.deepEqual(report.notes, ["--group PUT /tags/:tag fits none of the command's endpoints."]);
 });
 
+test("--group is not suggested for words that different lines ask for", async (t) => {
+  const program = `
+    test("a", async () => {
+      for (const tag of ["red", "blue"]) await call("/tags/" + tag, { at: "app.js:1" });
+      await call("/user/orgs", { at: "app.js:2" });
+      await call("/user/repos", { at: "app.js:3" });
+    });`;
+  const { stdout } = await sweep(t, program, ["--faults", "outage"]);
+  assert.deepEqual(stdout.match(/'GET .*'/g), ["'GET /tags/:id'"]);
+});
+
 test("a combination is not survived unless all its faults fired", async (t) => {
   const program = `await call("/a").then(() => call("/b")).catch(() => {});`;
   const { outcomes } = await sweep(t, program, ["--faults", "error", "--random", "1"]);

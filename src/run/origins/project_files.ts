@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { growingCache } from "../../base/cache.ts";
+import { readSourceLines } from "../../base/source_lines.ts";
 import type { Frame } from "../probes/protocol.ts";
 
 const INSTALLED = /(^|\/)(node_modules|site-packages|dist-packages|vendor|\.tox|\.yarn|pkg\/mod\/.*@v[^/]*)\//;
@@ -31,12 +32,8 @@ export class ProjectFiles {
   /** Empty if it cannot be read. */
   lineAt({ file, line }: Frame): string {
     let lines = this.#lines.get(file);
-    try {
-      if (!lines) this.#lines.set(file, lines = readFileSync(file, "utf8").split(/\r\n?|\n/));
-    } catch {
-      // A file that was generated for the run may be gone.
-    }
-    return lines?.[line - 1] ?? "";
+    if (!lines) this.#lines.set(file, lines = readSourceLines(file));
+    return lines[line - 1] ?? "";
   }
 
   #find(file: string): string | undefined {

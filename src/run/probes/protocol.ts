@@ -14,6 +14,9 @@ export const PLAN_VARIABLE = "CHAOS_PROBE";
 /** Each probe sets this to its process's id, for the processes that it starts. */
 export const PARENT_VARIABLE = "CHAOS_PROBE_PARENT";
 
+/** Every probe tells of timers from this length up to a day. A shorter one has fired before a trial is ended. */
+export const SHORTEST_TIMER_MS = 3000;
+
 /** A test, as its `test-start` named it. */
 export interface TestRef {
   id: string;

@@ -1,5 +1,6 @@
 import { chosenTimeoutOf } from "../../base/origin.ts";
 import { formatDuration } from "../../base/words.ts";
+import { SHORTEST_TIMER_MS } from "../../run/probes/protocol.ts";
 import type { Timer } from "../../run/probes/report.ts";
 import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
 import { MAX_ATTEMPTS, wasProgressing } from "./progress.ts";
@@ -10,9 +11,6 @@ export const LONG_MS = 15_000;
 /** How far a request's clock and its run's may differ, and how long before or after a request its timer is set. */
 const CLOCK_MS = 10;
 const TIMER_MS = 2000;
-
-/** No probe tells of a timer that is shorter than this. */
-const UNTOLD_MS = 3000;
 
 /** How much later than its client the proxy may learn that a request is over. */
 const LAG_MS = 50;
@@ -92,7 +90,7 @@ export function hasStoppedCalling(evidence: Evidence): boolean {
   const ends = records.map((record) => record.start + record.durationMs);
   const pausesMs = records.slice(1).map(({ start }, i) => start - ends[i]);
   const quietMs = startedAt + durationMs - ends.at(-1)!;
-  return timedOut && quietMs > Math.min(UNTOLD_MS, durationMs / 2) && pausesMs.every((ms) => ms < quietMs) &&
+  return timedOut && quietMs > Math.min(SHORTEST_TIMER_MS, durationMs / 2) && pausesMs.every((ms) => ms < quietMs) &&
     pendingTimers(ends.at(-1)!, evidence).length === 0;
 }
 

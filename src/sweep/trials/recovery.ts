@@ -14,22 +14,33 @@ const QUICK_MS = 500;
 const TWICE: Rounds = { count: 2, faulted: [1] };
 const MANY: Rounds = { count: DRAINING + 3, faulted: [1, ...Array.from({ length: DRAINING }, (_, i) => i + 3)] };
 
+export interface Candidate {
+  result: TrialResult;
+  /** Whether any trial of its call failed quickly. One may have been slow only because the machine was busy. */
+  isQuick: boolean;
+}
+
 /** For each call, the first trial that failed its test with an answer, and the first that did with none. */
-export function worthRecovering(results: readonly TrialResult[]): TrialResult[] {
+export function worthRecovering(results: readonly TrialResult[]): Candidate[] {
   const failed = results.filter((result) =>
     result.faults.length === 1 && result.test.id !== null && result.outcome === "failed" && !showsBug(result) &&
     result.test.baseline.pages.length === 0 && !result.gotThrough && result.faults[0].fault.course &&
     result.faults[0].fault.wait !== "timeout"
   );
-  return [...groupBy(failed, ({ faults }) => faults[0].call).values()].flatMap((own) =>
-    [...groupBy(own, ({ faults: [{ form }] }) => "fail" in form.rule).values()].map(([first]) => first)
+  const quick = new Set(
+    results.filter(({ outcome, testMs }) => outcome === "failed" && testMs < QUICK_MS).map(({ faults }) =>
+      faults[0].call
+    ),
+  );
+  return [...groupBy(failed, ({ faults }) => faults[0].call)].flatMap(([call, own]) =>
+    [...groupBy(own, ({ faults: [{ form }] }) => "fail" in form.rule).values()]
+      .map(([result]) => ({ result, isQuick: quick.has(call) }))
   );
 }
 
-/** Gives the trial with its new sign, if the app does not recover. `all` are the sweep's trials. */
+/** Gives the trial with its new sign, if the app does not recover. */
 export async function tryRecovery(
-  result: TrialResult,
-  all: readonly TrialResult[],
+  { result, isQuick }: Candidate,
   runner: TrialRunner,
   names: Names,
   priority: number,
@@ -41,10 +52,6 @@ export async function tryRecovery(
       sign: ran.rounds[0].gaps?.length ? undefined : noRecovery(ran.trial, ran.rounds, names.endpoints),
     };
   };
-  // One trial may have been slow only because the machine was busy.
-  const isQuick = all.some(({ faults, outcome, testMs }) =>
-    faults[0].call === result.faults[0].call && outcome === "failed" && testMs < QUICK_MS
-  );
   const first = await attempt(isQuick ? MANY : TWICE);
   if (!first.sign) return undefined;
   const rounds = isQuick && first.rounds[1].result === "passed" ? MANY : TWICE;

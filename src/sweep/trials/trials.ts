@@ -80,14 +80,13 @@ export class Trials {
 
   /** Whether the app gets over the faults that failed its tests. */
   async tryRecoveries(names: Names): Promise<void> {
-    const { done } = this;
-    const failed = worthRecovering(done);
+    const failed = worthRecovering(this.done);
     if (failed.length >= LONG_STAGE) {
       this.#listener.say(`Running ${failed.length} failed trials again, to see whether the app recovers.`);
     }
     await this.#runs.all(
-      failed.map(async (result, priority) => {
-        const worse = await tryRecovery(result, done, this.#runner, names, priority);
+      failed.map(async (candidate, priority) => {
+        const worse = await tryRecovery(candidate, this.#runner, names, priority);
         if (!worse) return;
         this.results.set(worse.id, worse);
         this.#listener.revised(worse);
