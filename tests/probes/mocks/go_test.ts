@@ -59,6 +59,16 @@ test(
   NEEDS_GO,
 );
 
+test("a mock is swept beneath the app's own RoundTrippers, whose retries meet the fault", async (t) => {
+  cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
+  const { output } = await cli(t, ["sweep", "--faults", "error,lost-answer", "--", "go", "test", "./wrapped"]);
+  const { bugs, outcomes, report } = resultsOf(t);
+  assert.deepEqual(bugs, ["duplicate-write wrapped/wrapped.go:15"], output);
+  assert.equal(outcomes["POST /payments error"], "survived");
+  assert.equal(outcomes["POST /search error"], "survived");
+  assert.equal(report.notSwept.length, 1, "only the 500 that the mock gives on purpose");
+}, NEEDS_GO);
+
 test("a request that is still waiting is a hang, whatever else its mock has refused", async (t) => {
   cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
   const command = ["go", "test", "./libraries", "-run", "RefusedFirst"];

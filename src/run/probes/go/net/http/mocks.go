@@ -29,12 +29,15 @@ type chaosMockReply struct {
 	Why      string
 }
 
-// chaosMocked leaves the program's own RoundTrippers alone: a cache is no upstream, and a retry has to meet the fault.
+// chaosMocked goes beneath the program's own RoundTrippers: a cache is no upstream, and a retry has to meet the fault.
 func chaosMocked(transport RoundTripper) RoundTripper {
-	if _, isReal := transport.(*Transport); isReal || !runtime.ChaosIsOn || transport == nil || !chaosIsTests(transport) {
+	if _, isReal := transport.(*Transport); isReal || !runtime.ChaosIsOn || transport == nil {
 		return transport
 	}
-	return chaosMock{transport}
+	if chaosIsTests(transport) {
+		return chaosMock{transport}
+	}
+	return chaosUnderWrappers(transport)
 }
 
 func chaosIsTests(transport RoundTripper) bool {
@@ -51,6 +54,9 @@ func chaosIsTests(transport RoundTripper) bool {
 	if kind.Kind() == reflect.Func {
 		return isInTest(value)
 	}
+	if _, isOurs := transport.(chaosInnerMock); isOurs {
+		return false
+	}
 	for _, word := range []string{"mock", "gock", "fake", "stub"} {
 		if strings.Contains(strings.ToLower(kind.String()), word) {
 			return true
@@ -63,12 +69,17 @@ func chaosIsTests(transport RoundTripper) bool {
 	return isInTest(method.Func)
 }
 
-func (m chaosMock) RoundTrip(req *Request) (*Response, error) {
+func chaosCanSweep() bool {
 	call := nettrace.ChaosCurrent().Call
 	// The clock of testing/synctest starts in 2000, and stands still while a socket is read.
-	if call == nil || call.Goroutine != runtime.ChaosGoroutineID() || time.Now().Year() == 2000 {
+	return call != nil && call.Goroutine == runtime.ChaosGoroutineID() && time.Now().Year() != 2000
+}
+
+func (m chaosMock) RoundTrip(req *Request) (*Response, error) {
+	if !chaosCanSweep() {
 		return m.mock.RoundTrip(req)
 	}
+	call := nettrace.ChaosCurrent().Call
 	// A mock may change the request, or use its body up.
 	sent := req.Clone(req.Context())
 	req = req.WithContext(req.Context())
