@@ -107,7 +107,7 @@ const DIALECTS = {
   searches: {
     read: [
       ...["/search", "/v1/users/search/", "/multi_search", "/productSearch", "/search.json", "/accounts/get"],
-      ...["/api/getUser", "/books/_search?size=1", "/1/indexes/*/queries"],
+      ...["/api/getUser", "/books/_search?size=1", "/1/indexes/*/queries", "/search/v1/scrape?q=moon"],
       { url: "/query", json: { vector: [1] } },
     ],
     repeatable: ["/books/_doc/1", "/vectors/upsert", bulk({ delete: { _id: "1" } }, { index: { _id: "2" } }, { a: 1 })],
@@ -118,6 +118,7 @@ const DIALECTS = {
         "/budget",
         "/estimate",
         "/create-search",
+        "/search/save?q=moon",
         "/queries",
         "/books/_doc",
         "/books/_update/1",

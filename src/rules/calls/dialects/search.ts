@@ -1,4 +1,4 @@
-// Searches and other questions that are sent by POST. Only the path's last segment counts: `/search/orders` may save one.
+// Searches and other questions that are sent by POST. Mostly the path's last segment counts: `/search/orders` may save one.
 import type { Dialect } from "./dialect.ts";
 import { effectOfName, wordsOf } from "./verbs.ts";
 
@@ -29,7 +29,9 @@ export const search: Dialect = {
       return isSeen && !WRITING_STATEMENT.test(statement.replace(/\\[nrt]/g, " ")) ? "read" : undefined;
     }
     if (last === "upsert") return "repeatable";
-    const reads = ASKS.test(wordsOf(last)) && !ALSO_WRITES.test(wordsOf(last)) ||
+    // With its question in the URL and no body, it has nothing to save.
+    const isUnderSearch = path.includes("/search/") && request.query.has("q") && content.text === "";
+    const reads = (isUnderSearch || ASKS.test(wordsOf(last))) && !ALSO_WRITES.test(wordsOf(last)) ||
       GETS.test(last) && effectOfName(last) === "read" || OTHERS.test(path);
     return reads ? "read" : undefined;
   },
