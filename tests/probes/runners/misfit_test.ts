@@ -20,6 +20,21 @@ for (const [name, file] of Object.entries(STRANGERS)) {
   }, { needs: ["node"] });
 }
 
+test("an old jest, which reads its config with no promise, runs as it would", async (t) => {
+  const project = createProject(t, "node_test");
+  project.write(
+    `node_modules/${STRANGERS.jest}`,
+    'exports.readConfigs = () => ({ configs: [{ testRunner: "jasmine" }] });',
+  );
+  project.write(
+    "jest.cjs",
+    `console.log(require("./node_modules/${STRANGERS.jest}").readConfigs().configs[0].testRunner);`,
+  );
+  const { code, output, runners, notes } = await project.run(["node", "jest.cjs"]);
+  assert.deepEqual([code, output, runners], [0, "jasmine\n", []]);
+  assert.match(notes[0], /only under jest-circus/);
+}, { needs: ["node"] });
+
 test("a plain script under node --test gets a note", async (t) => {
   const { code, notes } = await createProject(t, "node_test").run(["node", "--test", "mark.cjs", "other.test.cjs"]);
   assert.deepEqual([code, notes.map((note) => note.split(" with ")[0])], [0, ["mark.cjs declares no test"]]);

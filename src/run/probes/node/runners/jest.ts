@@ -11,8 +11,13 @@ interface GlobalConfig {
   watchAll: boolean;
 }
 
+interface Configs {
+  globalConfig: GlobalConfig;
+  configs: { testRunner: string }[];
+}
+
 interface JestConfig {
-  readConfigs(...args: unknown[]): Promise<{ globalConfig: GlobalConfig; configs: { testRunner: string }[] }>;
+  readConfigs(...args: unknown[]): Configs | Promise<Configs>;
 }
 
 interface SearchSource {
@@ -50,20 +55,27 @@ export function hookJest(): void {
   let isFollowed = false;
   let isWatching = false;
   const end = () => isFollowed && emit({ type: "runner-end" });
+  const follow = (found: Configs): Configs => {
+    isFollowed = found.configs.every(({ testRunner }) => CIRCUS.test(testRunner));
+    if (!isFollowed) {
+      emit({
+        type: "note",
+        message: "jest's tests can be told apart only under jest-circus, its default since release 27.",
+      });
+      return found;
+    }
+    emit({ type: "runner", name: "jest", shortcut: shortcutWith([...launch!.execArgv, ...launch!.argv]) });
+    const globalConfig = isTrial ? forTrial(found.globalConfig) : found.globalConfig;
+    isWatching = globalConfig.watch || globalConfig.watchAll;
+    return { ...found, globalConfig };
+  };
 
   onLoad<JestConfig>(/\/jest-config\/build\/index\.js$/, ({ exports }) => {
     if (!hasMethods(exports, "readConfigs")) return standAside("jest");
-    around(exports, "readConfigs", async (_exports, args, read) => {
-      const found = await read(...args);
-      isFollowed = found.configs.every(({ testRunner }) => CIRCUS.test(testRunner));
-      if (!isFollowed) {
-        emit({ type: "note", message: "jest's tests can be told apart only with its default runner, jest-circus." });
-        return found;
-      }
-      emit({ type: "runner", name: "jest", shortcut: shortcutWith([...launch!.execArgv, ...launch!.argv]) });
-      const globalConfig = isTrial ? forTrial(found.globalConfig) : found.globalConfig;
-      isWatching = globalConfig.watch || globalConfig.watchAll;
-      return { ...found, globalConfig };
+    // Before release 26 it gives no promise.
+    around(exports, "readConfigs", (_exports, args, read) => {
+      const found = read(...args);
+      return "then" in found ? found.then(follow) : follow(found);
     });
   });
 
