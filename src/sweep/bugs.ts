@@ -50,11 +50,15 @@ function sourcesIn(trials: readonly TrialResult[], sources: Sources): SourceOf {
 }
 
 function byCause(showings: readonly Showing[], accepted: boolean, sourceOf: SourceOf): Bug[] {
-  return [...groupBy(showings, ({ sign }) => sign.siteId)].flatMap(([siteId, atSite]) => {
-    const byId = groupBy(atSite, ({ sign }) => sign.id);
-    const causes = byId.size >= CALLERS_OF_ONE_CAUSE ? new Map([[siteId, atSite]]) : byId;
-    return [...causes].map(([id, own]) => bugOf(id, own, accepted, sourceOf));
-  }).sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+  const bySite = groupBy(showings, ({ sign }) => sign.siteId);
+  const shared = new Set(
+    [...bySite].filter(([, own]) => new Set(own.map(({ sign }) => sign.id)).size >= CALLERS_OF_ONE_CAUSE).map(([id]) =>
+      id
+    ),
+  );
+  const causes = groupBy([...bySite.values()].flat(), ({ sign }) => shared.has(sign.siteId) ? sign.siteId : sign.id);
+  return [...causes].map(([id, own]) => bugOf(id, own, accepted, sourceOf))
+    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
 
 function bugOf(id: string, showings: readonly Showing[], accepted: boolean, sourceOf: SourceOf): Bug {

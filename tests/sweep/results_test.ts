@@ -234,6 +234,37 @@ test("a test that only waits for its mock's request is no hang of the app's", as
   assert.deepEqual(bugs, []);
 });
 
+test("a test whose own assertion fails in a callback has failed, though it never ends", async (t) => {
+  const { bugs, outcomes } = await swept(
+    t,
+    `
+    const stuck = (at) => async () => {
+      const error = described({ name: "AssertionError", message: "no items", code: "ERR_ASSERTION", at });
+      emit("uncaught", { error, frames: error.frames });
+      await sleep(99_000);
+    };
+    test("its own", () => get("/own").catch(stuck()));
+    test("the app's", () => get("/apps").catch(stuck("apps.js:2")));`,
+    "error",
+    ["--timeout", "1s"],
+  );
+  assert.deepEqual([bugs, outcomes["GET /own error"]], [["hang apps.js:1"], "not-retried"]);
+});
+
+test("a hang is listed once at its line, and a client that has given up is not told to stop retrying", async (t) => {
+  const { bugs, report } = await swept(
+    t,
+    `
+    const sdk = "node_modules/@acme/sdk/index.js:1";
+    test("a", () => retry(() => call("/a", { at: [sdk, "a.js:1"], timeoutMs: null })).catch(() => sleep(99_000)));`,
+    "outage,hang",
+    ["--timeout", "1s"],
+  );
+  assert.deepEqual(bugs, ["hang a.js:1"]);
+  assert.deepEqual(report.bugs[0].trials.toSorted(), ["GET /a hang", "GET /a outage"]);
+  assert.match(report.trials.find(({ id }) => id === "GET /a outage").fix, /^Make sure that this failure ends/);
+});
+
 test("a token that was issued and is not renewed gets advice, and an API key does not", async (t) => {
   const { advice } = await swept(
     t,

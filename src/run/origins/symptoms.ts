@@ -1,7 +1,7 @@
 import type { Origin } from "../../base/origin.ts";
 import { wallClock } from "../../base/wall_clock.ts";
 import type { Frame, ProbeEvent, TestError } from "../probes/protocol.ts";
-import type { PlacedError, ProbeReport, SeenPage, Timer } from "../probes/report.ts";
+import type { PlacedError, ProbeReport, SeenPage, Timer, Uncaught } from "../probes/report.ts";
 
 const MAX = { uncaught: 10, pages: 1000, logs: 500, timers: 1000, frames: 100, causes: 10, message: 10_000 };
 
@@ -10,7 +10,7 @@ type Place = (frames: readonly Frame[]) => Pick<Origin, "sites" | "testSite">;
 /** What a run's processes showed beside their tests' results: errors that nothing caught, log lines, timers and pages. */
 export class Symptoms {
   readonly #place: Place;
-  readonly #uncaught: PlacedError[] = [];
+  readonly #uncaught: Uncaught[] = [];
   readonly #pages: SeenPage[] = [];
   readonly #logs: string[] = [];
   readonly #timers = new Map<string, Timer>();
@@ -36,8 +36,8 @@ export class Symptoms {
     if (event.type === "log") {
       if (this.#logs.length < MAX.logs) this.#logs.push(event.message.slice(0, MAX.message));
     } else if (event.type === "timer") this.#addTimer(event);
-    else if (!this.#isTests(event.frames) && this.#uncaught.length < MAX.uncaught) {
-      this.#uncaught.push(this.placed(event.error));
+    else if ((event.error.isAssertion || !this.#isTests(event.frames)) && this.#uncaught.length < MAX.uncaught) {
+      this.#uncaught.push({ ...this.placed(event.error), at: wallClock() });
     }
   }
 

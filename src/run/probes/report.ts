@@ -4,6 +4,9 @@ import type { PageView, Shortcut, TestError, TestRef } from "./protocol.ts";
 /** An error, and the project's lines through which it passed. */
 export type PlacedError = TestError & Pick<Origin, "sites" | "testSite">;
 
+/** `at` is in ms since the epoch. */
+export type Uncaught = PlacedError & { at: number };
+
 /** A long timer that the project's code set, itself or through a library. Times are in ms since the epoch. */
 export interface Timer {
   ms: number;
@@ -64,7 +67,7 @@ export interface ProbeReport {
   strayWrites: StrayWrite[];
   notes: string[];
   /** Errors that nothing caught, and that no test's own code left so. */
-  uncaught: PlacedError[];
+  uncaught: Uncaught[];
   logs: string[];
   timers: Timer[];
   pages?: SeenPage[];

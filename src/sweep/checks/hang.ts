@@ -3,7 +3,7 @@ import type { TrafficRecord } from "../../engine/journal/record.ts";
 import type { TestRun } from "../observation.ts";
 import { whereLimitIsTaken } from "./callers_limit.ts";
 import { type Check, type Evidence, type Hit, sentence, type Sign, whatRan } from "./check.ts";
-import { waitingHit } from "./long_timeout.ts";
+import { hasStoppedCalling, waitingHit } from "./long_timeout.ts";
 
 /** How runtimes say that nothing is left which could settle a promise, or wake a goroutine. */
 const NEVER_SETTLES =
@@ -68,13 +68,14 @@ function waitingWords({ record, call }: Hit, { trial }: Evidence): Words {
   return { headline, details: [detail], fix };
 }
 
-function runningWords({ trial, hits, run }: Evidence): Words {
+function runningWords(evidence: Evidence): Words {
+  const { trial, hits, run } = evidence;
   const attempts = run.records.filter(({ callId }) => callId === hits[0].record.callId);
-  return { headline: sentence(trial, "does not end", whatRan(run)), details: [], fix: fixFor(attempts) };
+  return { headline: sentence(trial, "does not end", whatRan(run)), details: [], fix: fixFor(attempts, evidence) };
 }
 
-function fixFor(attempts: TrafficRecord[]): string {
-  if (attempts.length > 2) {
+function fixFor(attempts: TrafficRecord[], evidence: Evidence): string {
+  if (attempts.length > 2 && !hasStoppedCalling(evidence)) {
     return `Stop retrying after a few attempts or a deadline; it had made ${plural(attempts.length, "attempt")}. ` +
       "If it does stop, raise the sweep's --timeout.";
   }
