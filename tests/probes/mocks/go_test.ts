@@ -59,6 +59,14 @@ test(
   NEEDS_GO,
 );
 
+test("a call or a panic after a test has reported its failure is no bug of the app's", async (t) => {
+  cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
+  const command = ["go", "test", "./libraries", "-run", "CallsAgain"];
+  const { output } = await cli(t, ["sweep", "--faults", "rate-limit,lost-answer", "--", ...command]);
+  const { bugs, report } = resultsOf(t);
+  assert.deepEqual([bugs, report.trials.map(({ outcome }) => outcome)], [[], ["failed", "failed"]], output);
+}, NEEDS_GO);
+
 test("a mock is swept beneath the app's own RoundTrippers, whose retries meet the fault", async (t) => {
   cpSync(`${ROOT}tests/probes/mocks/go`, t.dir, { recursive: true });
   const { output } = await cli(t, ["sweep", "--faults", "error,lost-answer", "--", "go", "test", "./wrapped"]);

@@ -43,3 +43,7 @@ func Note() error {
 	_, err := call(http.DefaultClient, "POST", "/notes")
 	return err
 }
+
+type Receipt struct{ text string }
+
+func (r *Receipt) Text() string { return r.text }

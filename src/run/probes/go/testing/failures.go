@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"internal/nettrace"
+	"runtime"
 	"strings"
 )
 
@@ -24,6 +25,8 @@ type chaosFailures struct {
 	failure    *chaosFailure
 	lastLine   string
 	lastCauses []chaosThrown
+	// Whether the test itself has found a failure, and not its server or its mock. What it does next shows nothing.
+	isDecided bool
 }
 
 const (
@@ -56,6 +59,10 @@ func (c *common) chaosFail() {
 			failure.Type, failure.IsAssertion = "error", false
 		}
 		test.lastLine, test.lastCauses = "", nil
+		if test.goroutine == runtime.ChaosGoroutineID() && nettrace.ChaosCurrent().Call == nil {
+			test.isDecided = true
+			test.enterTeardown()
+		}
 		for ; test != nil; test = test.parent {
 			test.failure = test.failure.then(failure)
 		}
@@ -83,12 +90,16 @@ func (first *chaosFailure) then(next *chaosFailure) *chaosFailure {
 	return &joined
 }
 
-// A test that reports an error and goes on to use the nil result has failed for that error, and not for the panic.
-func (panicked *chaosFailure) after(earlier *chaosFailure) *chaosFailure {
-	if earlier != nil && !earlier.IsAssertion {
-		return earlier.then(panicked)
+// A test that reports a failure and goes on to use the nil result has failed for that, and not for the panic.
+func (failures *chaosFailures) endingIn(panicked *chaosFailure) *chaosFailure {
+	if failures.failure == nil || failures.failure.IsAssertion && !failures.isDecided {
+		return panicked
 	}
-	return panicked
+	joined := failures.failure.then(panicked)
+	if joined.IsAssertion {
+		joined.Type, joined.IsAssertion = "error", false
+	}
+	return joined
 }
 
 // chaosCauses is the first error among the values, and those that it wraps.

@@ -8,8 +8,9 @@ import (
 
 type chaosTest struct {
 	nettrace.ChaosTest
-	file   string
-	parent *chaosTest
+	file      string
+	parent    *chaosTest
+	goroutine uint64
 	// The rest is under chaosLock.
 	isInTeardown bool
 	chaosFailures
@@ -21,7 +22,7 @@ var (
 )
 
 func chaosOpen(name string, function any, parent *chaosTest) *chaosTest {
-	test := &chaosTest{parent: parent}
+	test := &chaosTest{parent: parent, goroutine: runtime.ChaosGoroutineID()}
 	fields := nettrace.ChaosFields{}
 	if parent == nil {
 		test.file = chaosFileOf(function)
@@ -91,12 +92,14 @@ func (c *common) chaosPause() (resume func()) {
 }
 
 func (c *common) chaosCleanUp() {
-	c.chaosWith(func(test *chaosTest) {
-		if !test.isInTeardown {
-			test.isInTeardown = true
-			test.enterPhase("teardown")
-		}
-	})
+	c.chaosWith((*chaosTest).enterTeardown)
+}
+
+func (test *chaosTest) enterTeardown() {
+	if !test.isInTeardown {
+		test.isInTeardown = true
+		test.enterPhase("teardown")
+	}
 }
 
 func (c *common) chaosEnd() {
@@ -123,7 +126,7 @@ func (c *common) chaosPanic(value any) {
 	for open := c; open != nil; open = open.parent {
 		open.chaosWith(func(test *chaosTest) {
 			delete(chaosTests, open)
-			test.failure = failure.after(test.failure)
+			test.failure = test.endingIn(failure)
 			test.close("failed")
 		})
 	}

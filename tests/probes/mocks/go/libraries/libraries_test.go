@@ -39,6 +39,20 @@ func TestGoesOn(t *testing.T) {
 	}
 }
 
+func TestCallsAgain(t *testing.T) {
+	httpmock.Activate()
+	defer httpmock.DeactivateAndReset()
+	httpmock.RegisterResponder("POST", "https://api.test/notes", httpmock.NewStringResponder(200, "n1"))
+	var receipt *shop.Receipt
+	if shop.Note() == nil {
+		receipt = &shop.Receipt{}
+	} else {
+		t.Fail()
+		shop.Note()
+	}
+	t.Log(receipt.Text())
+}
+
 func TestRefusedFirst(t *testing.T) {
 	httpmock.Activate()
 	defer httpmock.DeactivateAndReset()
