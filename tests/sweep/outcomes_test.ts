@@ -202,6 +202,29 @@ test("hasty retries at three lines that call one SDK are one bug, and those thro
   assert.match(report.bugs[0].details.at(-1), /^The same goes for api_b.js:1, api_c.js:1. All call @acme,/);
 });
 
+test("three calls with no timeout on a session that an object holds are one bug, and three without it three", async (t) => {
+  t.file("held.py", "r = self.session.get(a)\nr = self.session.post(b)\nself.session.get(c)\n");
+  t.file("bare.py", "client.get(a)\nclient.get(b)\nclient.get(c)\n");
+  const program = `
+    for (const file of ["held", "bare"]) {
+      for (const line of "123") test(file + line, () => call("/" + file + "/at" + line, { at: file + ".py:" + line, timeoutMs: null }));
+    }`;
+  const { report } = await sweep(t, program, ["--faults", "hang", "--timeout", "600ms", "--jobs", "6"]);
+  assert.deepEqual(report.bugs.map(({ site }) => site), ["held.py:1", "bare.py:1", "bare.py:2", "bare.py:3"]);
+  assert.equal(report.bugs[0].id, "hang by self.session in held.py");
+  assert.match(report.bugs[0].details.at(-1), /^The same goes for held.py:2, held.py:3. All call self.session,/);
+});
+
+test("the same lines are one bug for two endpoints, and a decorator of several calls is not shown as a caller", async (t) => {
+  t.file("app.py", "post(a)\n\npost(b)\n\nreturn func(*args)\n");
+  const program = `
+    for (const [path, line] of [["/a", 1], ["/b", 1], ["/c", 3]]) {
+      test(path, () => retry(() => call(path, post({}, ["app.py:" + line, "app.py:5"]))));
+    }`;
+  const { report } = await sweep(t, program, ["--faults", "lost-answer"]);
+  assert.deepEqual(report.bugs.map(({ source }) => source.map(({ site }) => site)), [["app.py:1"], ["app.py:3"]]);
+});
+
 test("an SDK is known by the folder of its package", () => {
   const files = {
     "/go/pkg/mod/github.com/!acme/go-shop/v80@v80.0.0/shop/shop.go": "github.com/Acme/go-shop",

@@ -202,8 +202,8 @@ test("a token in a path reaches no file, name or id, whether or not a variable h
   const program = `
     console.log("using ${bare}");
     test("sends with ${named}", async () => {
-      for (const path of ["/bot${bare}/send", "/hooks/key-${named}"]) {
-        await retry(() => call(path, post({ authorization: "Bearer ${named}" }, "bot.js:3")));
+      for (const [i, path] of ["/bot${bare}/send", "/hooks/key-${named}"].entries()) {
+        await retry(() => call(path, post({ authorization: "Bearer ${named}" }, "bot.js:" + (3 + i))));
       }
     });`;
   const flags = ["--faults", "lost-answer", "--accept", `${t.dir}/chaos-report/known.txt`, "--update-accept"];

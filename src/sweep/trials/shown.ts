@@ -8,14 +8,17 @@ import { fileOf, type Sources } from "../sources.ts";
 /** What a client's settings decide, for all its calls. */
 const BY_SETTINGS: readonly Kind[] = ["hang", "long-timeout", "no-backoff", "ignored-retry-after"];
 
+/** A call on a client that an object holds, such as `self.session.get(`. A local variable may be another one each time. */
+const HELD_CLIENT = /\b((?:\w+\.)+#?\w*(?:session|client))\.\w+(?:<.*>)?\(/i;
+
 /** What is kept of a sign. */
 export interface Shown extends Omit<Sign, "record" | "cause"> {
   /** Equal for the signs of one cause, and the same after edits that move lines: `hang in app/http.py ~3f2a1c`. */
   id: string;
-  /** Its id if the cause turns out to be in what it shares with others: the line that makes the call, or its `sdk`. */
+  /** Its id if the cause turns out to be in what it shares with others: the line that makes the call, or its `client`. */
   siteId: string;
-  /** The SDK whose settings may mend it. */
-  sdk?: string;
+  /** The SDK, or the object in its file, whose settings may mend it. */
+  client?: string;
   endpoint: string;
   /** The lines that led to the call, innermost first. */
   sites: readonly string[];
@@ -57,8 +60,17 @@ export function shownOf(
   const errorSite = shownAt === sites[0] ? undefined : shownAt;
   const isSetting = cause === "site" && sign.proof === "traffic" && BY_SETTINGS.includes(sign.kind);
   const sdk = isSetting ? record.origin?.sdk : undefined;
-  const siteId = sdk ? named("by", sdk) : cause === "caller" ? ofSite : id;
-  return { ...sign, id, siteId, sdk, endpoint, sites, errorSite };
+  const held = isSetting && !sdk && sign.kind === "hang" && sitesOf(record).length > 0
+    ? HELD_CLIENT.exec(sources.lineAt(sites[0]))?.[1]
+    : undefined;
+  const siteId = sdk
+    ? named("by", sdk)
+    : held
+    ? named("by", held, ...place(sites).slice(0, 2))
+    : cause === "caller"
+    ? ofSite
+    : id;
+  return { ...sign, id, siteId, client: sdk ?? held, endpoint, sites, errorSite };
 }
 
 /** The same sign as another kind or at another level, which its ids follow. */
