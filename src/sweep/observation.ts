@@ -46,6 +46,7 @@ export interface TestRun extends
     | "records"
     | "findings"
     | "uncaught"
+    | "testThrewAt"
     | "timers"
     | "pages"
     | "check"
@@ -83,6 +84,7 @@ export function focus(run: Observation, test: TestId, cleanExitCode = 0): TestRu
     durationMs,
     output,
     uncaught,
+    testThrewAt: run.testThrewAt,
     timers,
     check,
     wasRefusedByMock: run.unswept.some((one) => one.isRefusal && (test === null || one.test === test)),

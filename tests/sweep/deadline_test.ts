@@ -92,6 +92,18 @@ test("each round of a test has the whole limit", () => {
   assert.equal(deadline.atMs, 7000);
 });
 
+test("a test whose own assertion goes uncaught is not waited for", () => {
+  const limitAfter = (files, baseline = { hasUncaught: false }) => {
+    const deadline = deadlineFor({ id: "a.test.js > a", limit: fixedLimit(500, 9000), baseline }, 0);
+    const frames = files.map((file) => ({ file, line: 1 }));
+    deadline.onEvent({ type: "uncaught", error: { isAssertion: true, frames } }, 1000);
+    return deadline.atMs;
+  };
+  assert.equal(limitAfter(["/p/node_modules/chai/index.js", "/p/a.test.js", "/p/app.js"]), 1500);
+  assert.equal(limitAfter(["/p/app.js", "/p/a.test.js"]), 9000);
+  assert.equal(limitAfter(["/p/a.test.js"], { hasUncaught: true }), 9000);
+});
+
 test("a test that is ended while it makes progress is pointed to --timeout, and not blamed", async (t) => {
   const program = `for (let i = 0; i < 40; i++) await call("/users/" + i).catch(() => sleep(200));`;
   const { code, report } = await sweep(t, program, ["--faults", "outage", "--timeout", "3s"]);

@@ -159,7 +159,7 @@ test("a rejection that the app leaves, and a process that it ends, are crashes",
   const { report } = await swept(
     t,
     `
-    const leave = (at) => (error) => emit("uncaught", { error: described(error), frames: framesAt(at) });
+    const leave = (at) => (error) => emit("uncaught", { error: described(Object.assign(error, { at })), frames: framesAt(at) });
     test("app", () => get("/app").catch(leave("app.js:2")));
     test("own", () => get("/own").catch(leave([])));
     test("exits", () => get("/exits").catch(() => process.exit(1)));
@@ -234,21 +234,37 @@ test("a test that only waits for its mock's request is no hang of the app's", as
   assert.deepEqual(bugs, []);
 });
 
-test("a test whose own assertion fails in a callback has failed, though it never ends", async (t) => {
+test("a test that throws in its own callback has failed, though it never ends", async (t) => {
   const { bugs, outcomes } = await swept(
     t,
     `
-    const stuck = (at) => async () => {
-      const error = described({ name: "AssertionError", message: "no items", code: "ERR_ASSERTION", at });
-      emit("uncaught", { error, frames: error.frames });
+    const stuck = (at, name = "AssertionError", code = "ERR_ASSERTION") => async () => {
+      const error = described({ name, message: "no items", code, at });
+      emit("uncaught", { error, frames: framesAt("callback.js:1") });
       await sleep(99_000);
     };
     test("its own", () => get("/own").catch(stuck()));
+    test("its mistake", () => get("/mistake").catch(stuck([], "TypeError", null)));
     test("the app's", () => get("/apps").catch(stuck("apps.js:2")));`,
     "error",
     ["--timeout", "1s"],
   );
   assert.deepEqual([bugs, outcomes["GET /own error"]], [["hang apps.js:1"], "not-retried"]);
+});
+
+test("an error that the app gives to a callback is not lost, unless the test looks and finds none", async (t) => {
+  t.file("save.js", "function save(order, callback) {\n  send(order, callback);\n}\n");
+  t.file("blind.test.js", "save(order, function (err, result) {\n  done();\n});\n");
+  t.file("wary.test.js", "save(order, (err) => {\n  done(err);\n});\n");
+  const { outcomes } = await swept(
+    t,
+    `
+    for (const name of ["blind", "wary"]) {
+      test(name, () => call("/" + name, post({}, "save.js:2")).catch(() => {}), name + ".test.js");
+    }`,
+    "error",
+  );
+  assert.deepEqual(outcomes, { "POST /blind error": "lost-write", "POST /wary error": "UNNOTICED" });
 });
 
 test("a hang is listed once at its line, and a client that has given up is not told to stop retrying", async (t) => {

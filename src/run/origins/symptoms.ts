@@ -1,7 +1,7 @@
 import type { Origin } from "../../base/origin.ts";
 import { wallClock } from "../../base/wall_clock.ts";
 import type { Frame, ProbeEvent, TestError } from "../probes/protocol.ts";
-import type { PlacedError, ProbeReport, SeenPage, Timer, Uncaught } from "../probes/report.ts";
+import type { PlacedError, ProbeReport, SeenPage, Timer } from "../probes/report.ts";
 
 const MAX = { uncaught: 10, pages: 1000, logs: 500, timers: 1000, frames: 100, causes: 10, message: 10_000 };
 
@@ -10,17 +10,19 @@ type Place = (frames: readonly Frame[]) => Pick<Origin, "sites" | "testSite">;
 /** What a run's processes showed beside their tests' results: errors that nothing caught, log lines, timers and pages. */
 export class Symptoms {
   readonly #place: Place;
-  readonly #uncaught: Uncaught[] = [];
+  readonly #uncaught: PlacedError[] = [];
   readonly #pages: SeenPage[] = [];
   readonly #logs: string[] = [];
   readonly #timers = new Map<string, Timer>();
+  #testThrewAt?: number;
 
   constructor(place: Place) {
     this.#place = place;
   }
 
-  get report(): Pick<ProbeReport, "uncaught" | "logs" | "timers" | "pages"> {
-    return { uncaught: this.#uncaught, logs: this.#logs, timers: [...this.#timers.values()], pages: this.#pages };
+  get report(): Pick<ProbeReport, "uncaught" | "testThrewAt" | "logs" | "timers" | "pages"> {
+    const [uncaught, timers] = [this.#uncaught, [...this.#timers.values()]];
+    return { uncaught, testThrewAt: this.#testThrewAt, logs: this.#logs, timers, pages: this.#pages };
   }
 
   placed(error: TestError): PlacedError {
@@ -36,8 +38,9 @@ export class Symptoms {
     if (event.type === "log") {
       if (this.#logs.length < MAX.logs) this.#logs.push(event.message.slice(0, MAX.message));
     } else if (event.type === "timer") this.#addTimer(event);
-    else if ((event.error.isAssertion || !this.#isTests(event.frames)) && this.#uncaught.length < MAX.uncaught) {
-      this.#uncaught.push({ ...this.placed(event.error), at: wallClock() });
+    else if (this.#isThrownByTest(event.error)) this.#testThrewAt ??= wallClock();
+    else if (!this.#isTests(event.frames) && this.#uncaught.length < MAX.uncaught) {
+      this.#uncaught.push(this.placed(event.error));
     }
   }
 
@@ -53,6 +56,11 @@ export class Symptoms {
     else if (ms !== undefined && this.#timers.size < MAX.timers && this.#place(frames).sites.length > 0) {
       this.#timers.set(key, { ms, isSleep, setAt: wallClock() });
     }
+  }
+
+  /** An assertion's innermost frames are its library's. */
+  #isThrownByTest({ isAssertion, frames }: TestError): boolean {
+    return this.#isTests(isAssertion ? frames : frames.slice(0, 1));
   }
 
   #isTests(frames: readonly Frame[]): boolean {

@@ -4,9 +4,6 @@ import type { PageView, Shortcut, TestError, TestRef } from "./protocol.ts";
 /** An error, and the project's lines through which it passed. */
 export type PlacedError = TestError & Pick<Origin, "sites" | "testSite">;
 
-/** `at` is in ms since the epoch. */
-export type Uncaught = PlacedError & { at: number };
-
 /** A long timer that the project's code set, itself or through a library. Times are in ms since the epoch. */
 export interface Timer {
   ms: number;
@@ -67,7 +64,9 @@ export interface ProbeReport {
   strayWrites: StrayWrite[];
   notes: string[];
   /** Errors that nothing caught, and that no test's own code left so. */
-  uncaught: Uncaught[];
+  uncaught: PlacedError[];
+  /** When a test's own code first threw where nothing caught it, as in a callback. In ms since the epoch. */
+  testThrewAt?: number;
   logs: string[];
   timers: Timer[];
   pages?: SeenPage[];

@@ -36,7 +36,7 @@ export class Baseline {
       !isFaulted(record) && !isExchange(record) && (statusMeant(record) ?? 500) >= 400
     );
     this.testMs = runs[0].testMs;
-    this.hasUncaught = runs[0].uncaught.length > 0;
+    this.hasUncaught = runs[0].uncaught.length > 0 || runs[0].testThrewAt !== undefined;
     this.writes = new UsualWrites(runs.map(({ records }) => records), endpoints);
     this.records = runs[0].records;
     this.pages = runs.flatMap(({ pages }) => pages ?? []);

@@ -1,6 +1,7 @@
 // Whether the app hands a failure on as a value, in a field at which the test's assertion did not look.
-import type { Sources } from "../sources.ts";
-import { type Files, signatureAt } from "./statements.ts";
+import type { Origin } from "../../base/origin.ts";
+import { lineOf, type Sources } from "../sources.ts";
+import { type Files, signatureAt, statementAt } from "./statements.ts";
 
 /** How far below a call its handler is looked for, and how long that is taken to be. */
 const LINES = { toHandler: 15, ofHandler: 8 };
@@ -54,4 +55,20 @@ export function returnsResponse(sites: readonly string[], sources: Pick<Sources,
 /** Whether the function that the test called is declared to give its client's own response. */
 export function isDeclaredToGiveResponse(sites: readonly string[], sources: Files): boolean {
   return sites.length > 0 && GIVES_RESPONSE.test(signatureAt(sites.at(-1)!, sources));
+}
+
+const TAKES_CALLBACK = /\b(callback|cb)\b/;
+const CALLBACK = /\bfunction\s*\w*\s*\(\s*(\w*)|\(\s*(\w*)[^()]*\)\s*=>|(\w+)\s*=>/;
+
+/** Whether the test gives the app a callback that never looks at its first argument, where Node's callbacks get an error. */
+export function ignoresCallbackError(origin: Origin | undefined, sources: Files): boolean {
+  const { sites = [], testSite } = origin ?? {};
+  const statement = (site: string): string => statementAt(sources.linesOfFile(site), lineOf(site) - 1);
+  const entry = sites.at(-1);
+  if (!entry || !testSite || !TAKES_CALLBACK.test(signatureAt(entry, sources) + statement(entry))) return false;
+  const call = statement(testSite);
+  const head = CALLBACK.exec(call);
+  if (!head) return false;
+  const name = head.slice(1).find(Boolean);
+  return !name || !new RegExp(`\\b${name}\\b`).test(call.slice(head.index + head[0].length));
 }

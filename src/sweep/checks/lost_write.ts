@@ -1,6 +1,6 @@
 import { sitesOf } from "../plan/callers.ts";
 import { type Check, type Evidence, sentence, whatRan } from "./check.ts";
-import { keepsError } from "./handlers.ts";
+import { ignoresCallbackError, keepsError } from "./handlers.ts";
 import { wasSpokenOf } from "./spoken.ts";
 import { isTelemetry } from "./writes.ts";
 
@@ -17,9 +17,10 @@ export const lostWrite: Check = (evidence) => {
   const missing = baseline.writes.missingIn(run.records);
   const record = missing.find((one) => !isTelemetry(one)) ?? missing.at(0);
   if (!record) return [];
+  const isHandedBack = keepsError(sitesOf(record), sources) || ignoresCallbackError(record.origin, sources);
   const said = wasSpokenOf(evidence)
     ? "only a line of output"
-    : keepsError(sitesOf(record), sources) && "an error that the test does not look at";
+    : isHandedBack && "an error that the test does not look at";
   const does = said ? `is dropped with ${said}` : "is dropped in silence";
   return [{
     kind: "lost-write",

@@ -3,7 +3,7 @@ import { isFaulted, type TrafficRecord } from "../../engine/journal/record.ts";
 import { sitesOf } from "../plan/callers.ts";
 import { Assertion } from "./assertion.ts";
 import { type Check, type Evidence, type Hit, injectedStatus, recordsAfter, sentence, type Sign } from "./check.ts";
-import { BODY, isDeclaredToGiveResponse, keepsError, returnsResponse } from "./handlers.ts";
+import { BODY, ignoresCallbackError, isDeclaredToGiveResponse, keepsError, returnsResponse } from "./handlers.ts";
 import { wasSpokenOf } from "./spoken.ts";
 import { fieldsOf, isAccepted, isTelemetry } from "./writes.ts";
 
@@ -40,7 +40,7 @@ function asserted(hit: Hit, evidence: Evidence): Words | undefined {
     return undefined;
   }
   const assertion = new Assertion(error, sources);
-  if (assertion.isAboutMock) return undefined;
+  if (assertion.isAboutMock || ignoresCallbackError(hit.record.origin, sources)) return undefined;
   const readsResponse = isDeclaredToGiveResponse(sitesOf(hit.record), sources) ||
     BODY.test(sources.lineAt(error.testSite!)) && returnsResponse(sitesOf(hit.record), sources);
   if (readsResponse && injectedStatus(hit) && hit.record.origin?.testSite) return undefined;

@@ -128,13 +128,11 @@ function observationOf(report: RunReport, output: string): Observation {
 }
 
 /**
- * A teardown that does not end is a fixture's doing, as when it waits for the request that a fault took. And a test whose
- * own assertion has failed in a callback never gets to call `done`.
+ * A teardown that does not end is a fixture's doing, as when it waits for the request that a fault took. And a test that
+ * has thrown in its own callback never gets to call `done`.
  */
 function asItStood(run: Observation, { atMs, open, stalled }: TimeUp): Observation {
-  const hasFailed = run.uncaught.some(({ isAssertion, sites, testSite, at }) =>
-    isAssertion && sites.length === 0 && testSite !== null && at < run.startedAt + atMs
-  );
+  const hasFailed = run.testThrewAt !== undefined && run.testThrewAt < run.startedAt + atMs;
   const tests = run.tests.map((test): TestResult => {
     if (open.get(test.id) === false) return { ...test, result: hasFailed ? "failed" : "unfinished", error: undefined };
     return open.has(test.id) && test.result === "unfinished" ? { ...test, result: "failed" } : test;

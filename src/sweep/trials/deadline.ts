@@ -1,3 +1,4 @@
+import { partsOfTestId, type TestError } from "../../run/probes/protocol.ts";
 import type { Baseline } from "../checks/baseline.ts";
 import { LONG_MS } from "../checks/long_timeout.ts";
 import { Progress } from "../checks/progress.ts";
@@ -10,7 +11,7 @@ const WAITS_MS = LONG_MS;
 /** Past the usual timeouts of the languages that have no probe to tell of theirs. */
 const PATIENT_MS = 65_000;
 
-/** For a client whose timeout is known to be longer than the run may take. */
+/** For a client whose timeout is known to be longer than the run may take, and for a test that has failed in a callback. */
 const GLANCE_MS = 500;
 
 /** For a runner to print its report and exit, on top of that. */
@@ -74,10 +75,20 @@ export function deadlineFor(timed: Timed, startMs = timed.limit.timeoutMs, holds
       if (progress.add(record)) limitMs = Math.min(maxMs, Math.max(limitMs, elapsedMs - (lateMs ?? 0) + quietMs));
     },
     onEvent(event, elapsedMs): void {
+      if (event.type === "uncaught" && !earlier && !baseline.hasUncaught && isThrownBy(id, event.error)) {
+        overMs = Math.min(overMs, elapsedMs + GLANCE_MS);
+      }
       if (event.type !== "test-end") return;
       if (earlier?.includes(event.test)) [lateMs, limitMs, progress] = [elapsedMs, timeoutMs, new Progress(baseline)];
       // A request that the test gave up on can keep its process alive.
       if (event.test === id) overMs = Math.min(overMs, elapsedMs + cleanMs + EXIT_MS);
     },
   };
+}
+
+/** Whether an error comes from the test's own file. An assertion's innermost frames are its library's. */
+function isThrownBy(test: TestId, { isAssertion, frames }: TestError): boolean {
+  const own = frames.map(({ file }) => file.replaceAll("\\", "/"))
+    .find((file) => !isAssertion || !/\/(node_modules|site-packages)\//.test(file));
+  return test !== null && own?.endsWith(`/${partsOfTestId(test)[0]}`) === true;
 }

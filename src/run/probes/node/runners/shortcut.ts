@@ -17,7 +17,9 @@ export const launch = plan && {
 /** Starts this runtime as this process was started, but with these arguments. */
 export function shortcutWith(args: string[], changes: Record<string, string> = {}): Shortcut {
   const kept = Object.entries(launch!.env).filter(([name]) => !NOT_PASSED_ON.test(name));
-  const env = { NODE_COMPILE_CACHE: join(plan!.cache, "node-compile"), ...Object.fromEntries(kept), ...changes };
+  // The first run has checked the types, which takes ts-node seconds.
+  const speed = { NODE_COMPILE_CACHE: join(plan!.cache, "node-compile"), TS_NODE_TRANSPILE_ONLY: "true" };
+  const env = { ...speed, ...Object.fromEntries(kept), ...changes };
   return { argv: [process.execPath, ...args], cwd: launch!.cwd, env };
 }
 
