@@ -44,7 +44,7 @@ export const HOOKS: Record<string, Hook[]> = {
   ],
   "net/http/client.go": [[
     /^func send\(ireq \*Request, rt RoundTripper, deadline time.Time\) \(resp \*Response, .*\{/m,
-    "defer chaosSend(ireq, rt, deadline)(&resp); rt = chaosMocked(rt)",
+    "defer chaosSend(ireq, rt, deadline)(&resp); rt, chaosEnd := chaosMocked(rt); defer chaosEnd()",
   ]],
   "testing/testing.go": [
     [/^func MainStart\(.*\{/m, "chaosMain(&tests, &benchmarks, &fuzzTargets, &examples)"],

@@ -36,6 +36,9 @@ func Post(path string) (status, attempts int, err error) {
 	retries := &retrying{RoundTripper: signing{http.DefaultTransport}}
 	client := http.Client{Transport: retries}
 	response, err := client.Post("https://api.test"+path, "application/json", strings.NewReader("{}"))
+	if retries.RoundTripper.(signing).next != http.DefaultTransport {
+		panic("the wrappers have changed")
+	}
 	if err != nil {
 		return 0, retries.attempts, err
 	}

@@ -30,12 +30,12 @@ type chaosMockReply struct {
 }
 
 // chaosMocked goes beneath the program's own RoundTrippers: a cache is no upstream, and a retry has to meet the fault.
-func chaosMocked(transport RoundTripper) RoundTripper {
+func chaosMocked(transport RoundTripper) (_ RoundTripper, end func()) {
 	if _, isReal := transport.(*Transport); isReal || !runtime.ChaosIsOn || transport == nil {
-		return transport
+		return transport, func() {}
 	}
 	if chaosIsTests(transport) {
-		return chaosMock{transport}
+		return chaosMock{transport}, func() {}
 	}
 	return chaosUnderWrappers(transport)
 }

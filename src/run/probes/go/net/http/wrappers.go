@@ -3,12 +3,24 @@ package http
 import (
 	"reflect"
 	"sync"
+	"unsafe"
 )
 
 const chaosMaxWrappers = 16
 
-// chaosWrapping is held while a wrapper is looked into, so a call that has got past it sees no more changes.
-var chaosWrapping sync.Mutex
+// A wrapper's field holds a chaosInnerMock only while a call is in flight, since a test may look at it afterwards.
+var chaosWrapping struct {
+	sync.Mutex
+	calls int
+	swaps []chaosSwap
+}
+
+type chaosSwap struct {
+	field    *RoundTripper
+	original RoundTripper
+	// The two words of what was put there. Interfaces whose values hold a map or a function cannot be compared.
+	ours [2]uintptr
+}
 
 // chaosInnerMock is a mock beneath the program's own RoundTrippers, which may each call it any number of times.
 type chaosInnerMock struct{ mock RoundTripper }
@@ -27,13 +39,30 @@ func (m chaosInnerMock) RoundTrip(req *Request) (*Response, error) {
 }
 
 // chaosUnderWrappers gives the same wrappers, with each mock that their fields hold replaced by a chaosInnerMock.
-func chaosUnderWrappers(transport RoundTripper) RoundTripper {
+func chaosUnderWrappers(transport RoundTripper) (_ RoundTripper, end func()) {
 	chaosWrapping.Lock()
 	defer chaosWrapping.Unlock()
+	chaosWrapping.calls++
 	if changed := chaosReplaceMocks(transport, chaosMaxWrappers); changed != nil {
-		return changed
+		transport = changed
 	}
-	return transport
+	return transport, chaosRestoreMocks
+}
+
+//go:norace
+func chaosRestoreMocks() {
+	chaosWrapping.Lock()
+	defer chaosWrapping.Unlock()
+	if chaosWrapping.calls--; chaosWrapping.calls > 0 {
+		return
+	}
+	for _, swap := range chaosWrapping.swaps {
+		// The program may have put something else there meanwhile.
+		if *(*[2]uintptr)(unsafe.Pointer(swap.field)) == swap.ours {
+			*swap.field = swap.original
+		}
+	}
+	chaosWrapping.swaps = nil
 }
 
 // chaosReplaceMocks changes a pointer's struct in place, since a copy would split its state. It gives nil unless the
@@ -73,7 +102,12 @@ func chaosReplaceMocks(wrapper RoundTripper, depth int) RoundTripper {
 			next = chaosReplaceMocks(inner, depth-1)
 		}
 		if next != nil {
+			original := *field
 			*field, isChanged = next, true
+			if !isCopy {
+				swap := chaosSwap{field, original, *(*[2]uintptr)(unsafe.Pointer(field))}
+				chaosWrapping.swaps = append(chaosWrapping.swaps, swap)
+			}
 		}
 	}
 	if isCopy && isChanged {
